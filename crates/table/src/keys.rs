@@ -1,0 +1,70 @@
+//! The forms in which names and cells are compared.
+
+use jiff::{Timestamp, civil::DateTime, tz::Offset};
+
+/// A column's name without its letter case and its stray spaces.
+pub fn name_key(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// A level without its spelling: `1`, `1.0`, ` 1`, `yes` and `TRUE` share one key.
+pub fn level_key(text: &str) -> String {
+    let key = name_key(text);
+    // Whole numbers stay text, because an f64 would merge long identifiers.
+    if !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_digit()) {
+        let digits = key.trim_start_matches('0');
+        return if digits.is_empty() { "0" } else { digits }.to_owned();
+    }
+    parse_number(&key).map_or(key, |number| (number + 0.0).to_string())
+}
+
+/// A finite number in plain notation, or a boolean word as 1 or 0.
+pub fn parse_number(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let is_any = |words: [&str; 2]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    match text.parse::<f64>() {
+        Ok(number) => number.is_finite().then_some(number),
+        Err(_) if is_any(["true", "yes"]) => Some(1.0),
+        Err(_) if is_any(["false", "no"]) => Some(0.0),
+        Err(_) => None,
+    }
+}
+
+/// An ISO 8601 date or time as seconds since 1970. A time without an offset counts as UTC.
+pub fn parse_date(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let instant = text.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?));
+    instant.ok().map(|instant| instant.as_duration().as_secs_f64())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_level_share_a_key() {
+        for text in ["1", "1.0", " 1", "01", "Yes", "TRUE"] {
+            assert_eq!(level_key(text), "1", "{text}");
+        }
+        assert_eq!(level_key("-0.0"), "0");
+        assert_eq!(level_key(" Near  Bay"), "near bay");
+    }
+
+    #[test]
+    fn long_identifiers_stay_apart() {
+        assert_ne!(level_key("90071992547409931"), level_key("90071992547409932"));
+    }
+
+    #[test]
+    fn only_finite_numbers_are_numbers() {
+        assert_eq!(parse_number(" 1e3 "), Some(1000.0));
+        assert_eq!([parse_number("inf"), parse_number("NaN"), parse_number("T")], [None; 3]);
+    }
+
+    #[test]
+    fn dates_count_seconds_since_1970() {
+        assert_eq!(parse_date("1970-01-02"), Some(86_400.0));
+        assert_eq!(parse_date("1970-01-01T02:00:00+01:00"), Some(3_600.0));
+        assert_eq!(parse_date("02/01/1970"), None);
+    }
+}

@@ -1,0 +1,14 @@
+//! Internal to confero: typed, named columns in memory.
+//!
+//! Columns are matched by name and levels by text, both through the keys of [`name_key`] and [`level_key`], so that
+//! sites need agree on neither order nor spelling.
+
+mod column;
+mod keys;
+mod levels;
+mod table;
+
+pub use column::{Column, Kind};
+pub use keys::{level_key, name_key, parse_date, parse_number};
+pub use levels::{Levels, LevelsBuilder};
+pub use table::{Table, TableError};

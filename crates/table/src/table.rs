@@ -1,0 +1,130 @@
+//! Named columns of equal length.
+
+use std::{collections::HashMap, sync::Arc};
+
+use crate::{Column, name_key};
+
+#[derive(Debug, thiserror::Error)]
+pub enum TableError {
+    #[error("two columns are named {0:?}, not counting letter case and spaces: rename one")]
+    DuplicateName(String),
+    #[error("column {name:?} has {found} rows, but the table has {expected}")]
+    Length { name: String, found: usize, expected: usize },
+    #[error("there is no column {name:?}; the columns are {}", listed(.present))]
+    NoSuchColumn { name: String, present: Vec<String> },
+}
+
+fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 30;
+    let shown = names.iter().take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+}
+
+/// A table. Columns are shared, so a clone or a choice of columns copies no cells.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Table {
+    rows: usize,
+    columns: Vec<(String, Arc<Column>)>,
+    position_of_key: HashMap<String, usize>,
+}
+
+impl Table {
+    pub fn new<S: Into<String>>(columns: impl IntoIterator<Item = (S, Column)>) -> Result<Self, TableError> {
+        let mut columns = columns.into_iter().peekable();
+        let mut table = Self::with_rows(columns.peek().map_or(0, |(_, column)| column.rows()));
+        columns.try_for_each(|(name, column)| table.push(name, column))?;
+        Ok(table)
+    }
+
+    /// A table that has rows but no columns yet.
+    pub fn with_rows(rows: usize) -> Self {
+        Self { rows, ..Self::default() }
+    }
+
+    pub fn push(&mut self, name: impl Into<String>, column: Column) -> Result<(), TableError> {
+        let name = name.into();
+        if column.rows() != self.rows {
+            return Err(TableError::Length { name, found: column.rows(), expected: self.rows });
+        }
+        if self.get(&name).is_some() {
+            return Err(TableError::DuplicateName(name));
+        }
+        self.push_shared(name, Arc::new(column));
+        Ok(())
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = (&str, &Column)> {
+        self.columns.iter().map(|(name, column)| (name.as_str(), &**column))
+    }
+
+    /// The column whose name has the same [`name_key`].
+    pub fn get(&self, name: &str) -> Option<&Column> {
+        self.position_of_key.get(&name_key(name)).map(|&position| &*self.columns[position].1)
+    }
+
+    /// As [`Self::get`], with an error that lists the columns present.
+    pub fn column(&self, name: &str) -> Result<&Column, TableError> {
+        self.get(name).ok_or_else(|| TableError::NoSuchColumn {
+            name: name.to_owned(),
+            present: self.columns().map(|(name, _)| name.to_owned()).collect(),
+        })
+    }
+
+    /// The columns whose names pass `keep`.
+    pub fn filter_columns(&self, mut keep: impl FnMut(&str) -> bool) -> Self {
+        let mut table = Self::with_rows(self.rows);
+        for (name, column) in self.columns.iter().filter(|(name, _)| keep(name)) {
+            table.push_shared(name.clone(), Arc::clone(column));
+        }
+        table
+    }
+
+    /// The table without the named columns, each of which must exist.
+    pub fn without(&self, names: &[impl AsRef<str>]) -> Result<Self, TableError> {
+        let key = |name: &str| self.column(name).map(|_| name_key(name));
+        let keys = names.iter().map(|name| key(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        Ok(self.filter_columns(|name| !keys.contains(&name_key(name))))
+    }
+
+    /// A copy of the given rows, in the given order.
+    pub fn take(&self, rows: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator + Clone>) -> Self {
+        let rows = rows.into_iter();
+        let columns = self.columns.iter().map(|(name, column)| (name.clone(), Arc::new(column.take(rows.clone()))));
+        Self { rows: rows.len(), columns: columns.collect(), position_of_key: self.position_of_key.clone() }
+    }
+
+    fn push_shared(&mut self, name: String, column: Arc<Column>) {
+        self.position_of_key.insert(name_key(&name), self.columns.len());
+        self.columns.push((name, column));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbers(values: &[f64]) -> Column {
+        Column::Numbers(values.to_vec())
+    }
+
+    #[test]
+    fn names_match_whatever_their_case_and_spaces() {
+        let table = Table::new([("Max Temp", numbers(&[1.0, 2.0])), ("b", numbers(&[3.0, 4.0]))]).unwrap();
+        assert_eq!(table.take([1]).get(" max  temp"), Some(&numbers(&[2.0])));
+        assert_eq!(table.without(&["MAX TEMP"]).unwrap(), Table::new([("b", numbers(&[3.0, 4.0]))]).unwrap());
+        let message = table.without(&["c"]).unwrap_err().to_string();
+        assert_eq!(message, r#"there is no column "c"; the columns are "Max Temp", "b""#);
+    }
+
+    #[test]
+    fn twin_names_and_uneven_columns_are_refused() {
+        let twins = Table::new([("a", numbers(&[1.0])), ("A ", numbers(&[1.0]))]);
+        assert!(matches!(twins, Err(TableError::DuplicateName(_))));
+        let uneven = Table::new([("a", numbers(&[1.0])), ("b", numbers(&[]))]);
+        assert!(matches!(uneven, Err(TableError::Length { found: 0, expected: 1, .. })));
+    }
+}
