@@ -1,0 +1,82 @@
+//! What a site is asked, and what it tells per row.
+
+use confero_table::Table;
+use serde::{Deserialize, Serialize};
+
+use crate::{FusionError, Profile, is_moderate, is_variance, require};
+
+/// Anything that can stand as a site.
+pub trait Answerer: Send + Sync {
+    fn profile(&self) -> &Profile;
+
+    /// Answers every row. A row's answer must not depend on the other rows.
+    fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention>;
+}
+
+/// Rows to answer.
+#[derive(Debug, Clone, Copy)]
+pub struct Query<'a> {
+    pub rows: &'a Table,
+    /// Columns that the log-density must leave out, because not every site has them as one kind. Densities over
+    /// different columns have different units, and cannot be compared.
+    pub uncompared: &'a [String],
+}
+
+/// One site's answers, `[rows]` each, in the target's units.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Answers {
+    pub mean: Vec<f64>,
+    /// The variance u, where the model has one.
+    pub uncertainty: Option<Vec<f64>>,
+    /// How likely the row is among the site's own, unless the site withholds it.
+    pub log_density: Option<Vec<f64>>,
+    pub familiar: Option<Vec<bool>>,
+    /// The columns with cells far outside the site's range, unless the site withholds them.
+    pub far_out: Option<Vec<FarOut>>,
+}
+
+/// The rows, ascending, whose cell in `column` is far outside a range.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FarOut {
+    pub column: String,
+    pub rows: Vec<u32>,
+}
+
+impl Answers {
+    /// Checks that these answer `rows` rows with usable numbers, as `profile` promised.
+    pub fn check(&self, profile: &Profile, rows: usize) -> Result<(), FusionError> {
+        let lengths = [
+            Some(self.mean.len()),
+            self.uncertainty.as_ref().map(Vec::len),
+            self.log_density.as_ref().map(Vec::len),
+            self.familiar.as_ref().map(Vec::len),
+        ];
+        require(lengths.into_iter().flatten().all(|length| length == rows), "it does not hold one answer per row")?;
+        require(self.uncertainty.is_some() == profile.mean_uncertainty.is_some(), "its u contradicts the profile")?;
+        require(self.mean.iter().copied().all(is_moderate), "a mean is not finite")?;
+        require(self.uncertainty.iter().flatten().copied().all(is_variance), "a u is negative or not finite")?;
+        require(self.log_density.iter().flatten().copied().all(is_moderate), "a log-density is not finite")?;
+        let is_valid = |far: &FarOut| {
+            profile.columns.iter().any(|column| column.name == far.column)
+                && far.rows.is_sorted_by(|a, b| a < b)
+                && far.rows.last().is_none_or(|&last| (last as usize) < rows)
+        };
+        require(self.far_out.iter().flatten().all(is_valid), "it calls a cell far out that does not exist")
+    }
+}
+
+/// Why a site gives no answer. No variant has room for a cell.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Abstention {
+    #[error("the queries have no column {}", quoted(.0))]
+    MissingColumns(Vec<String>),
+    #[error("its query budget is spent")]
+    BudgetSpent,
+    #[error("its model failed")]
+    Failed,
+}
+
+pub(crate) fn quoted(names: &[String]) -> String {
+    names.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,57 @@
+//! Sites in one process.
+
+use std::sync::Arc;
+
+use confero_table::Table;
+use rayon::prelude::*;
+
+use crate::{
+    Abstention, Answerer, Answers, FusionError, FusionSettings, Predictions, Profile, Query, Reply, Roster, fuse,
+};
+
+/// Sites that fit together, asked side by side on rayon's current pool.
+#[derive(Clone)]
+pub struct Federation {
+    sites: Vec<Arc<dyn Answerer>>,
+    roster: Roster,
+}
+
+impl Federation {
+    pub fn new(sites: Vec<Arc<dyn Answerer>>) -> Result<Self, FusionError> {
+        let roster = Roster::new(sites.iter().map(|site| site.profile()))?;
+        Ok(Self { sites, roster })
+    }
+
+    pub fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
+    pub fn profiles(&self) -> impl ExactSizeIterator<Item = &Profile> {
+        self.sites.iter().map(|site| site.profile())
+    }
+
+    pub fn predict(&self, rows: &Table, settings: &FusionSettings) -> Result<Predictions, FusionError> {
+        self.fuse(&self.ask(rows), rows.rows(), settings)
+    }
+
+    /// Each site's answers, in the order of [`Self::profiles`]. Ask once to fuse under several rules.
+    pub fn ask(&self, rows: &Table) -> Vec<Result<Answers, Abstention>> {
+        let query = Query { rows, uncompared: &self.roster.uncompared };
+        self.sites.par_iter().map(|site| site.answer(query)).collect()
+    }
+
+    /// Fuses what [`Self::ask`] returned for `rows` rows.
+    pub fn fuse(
+        &self,
+        answers: &[Result<Answers, Abstention>],
+        rows: usize,
+        settings: &FusionSettings,
+    ) -> Result<Predictions, FusionError> {
+        let replies = self.profiles().zip(answers).map(|(profile, answers)| Reply {
+            profile,
+            answers: answers.as_ref(),
+            weight_cap: 1.0,
+        });
+        fuse(&replies.collect::<Vec<_>>(), rows, settings)
+    }
+}

@@ -1,0 +1,65 @@
+//! Internal to confero: what sites tell ([`Profile`], [`Answers`]), and how it is fused into [`Predictions`].
+//!
+//! Files, the hub, studies and Python all end in the one function [`fuse`].
+
+mod answer;
+mod errors;
+mod federation;
+mod fuse;
+mod interval;
+mod predictions;
+mod profile;
+mod residuals;
+mod roster;
+mod rules;
+mod settings;
+
+pub use answer::{Abstention, Answerer, Answers, FarOut, Query};
+pub use errors::{Coverage, Errors};
+pub use federation::Federation;
+pub use fuse::{Reply, fuse};
+pub use predictions::{Absence, Predictions, Share};
+pub use profile::{Feature, Profile};
+pub use residuals::Residuals;
+pub use roster::Roster;
+pub use rules::Rule;
+pub use settings::{FusionOptions, FusionSettings};
+
+/// Why sites cannot be fused. Each is a fault in the user's input.
+#[derive(Debug, thiserror::Error)]
+pub enum FusionError {
+    #[error("a federation needs at least one model")]
+    NoSites,
+    #[error("two models are named {0:?}: train one of them again under another name")]
+    DuplicateSite(String),
+    #[error("the models predict different targets: {:?} at site {:?}, and {:?} at site {:?}", .targets[0], .sites[0], .targets[1], .sites[1])]
+    DifferentTargets { sites: [String; 2], targets: [String; 2] },
+    #[error("the queries have no column {}, which site {site:?} needs; no other site can answer either", answer::quoted(.columns))]
+    MissingColumns { site: String, columns: Vec<String> },
+    #[error(
+        "rule {rule} weighs sites by their uncertainty u, and the model of site {site:?} has none: use familiarity, mean or median"
+    )]
+    NoUncertainty { rule: Rule, site: String },
+    #[error("there is no rule {0:?}; the rules are {names}", names = Rule::ALL.map(Rule::name).join(", "))]
+    UnknownRule(String),
+    #[error("{setting} is {value}, but must be {allowed}")]
+    OutOfRange { setting: &'static str, value: f64, allowed: &'static str },
+    #[error("{0}")]
+    Malformed(&'static str),
+}
+
+/// `Ok` if `holds`, else what is malformed.
+fn require(holds: bool, otherwise: &'static str) -> Result<(), FusionError> {
+    if holds { Ok(()) } else { Err(FusionError::Malformed(otherwise)) }
+}
+
+/// Larger magnitudes are refused in profiles and answers, so that no sum or square in a rule overflows.
+const LARGEST: f64 = 1e150;
+
+fn is_moderate(value: f64) -> bool {
+    value.abs() <= LARGEST
+}
+
+fn is_variance(value: f64) -> bool {
+    (0.0..=LARGEST * LARGEST).contains(&value)
+}

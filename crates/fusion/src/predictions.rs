@@ -1,0 +1,40 @@
+//! The outcome of fusing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::FarOut;
+
+/// Fused predictions, `[rows]` each, in the target's units. They are NaN if no site answered.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Predictions {
+    pub prediction: Vec<f64>,
+    /// `-inf` where the sites hold too few residuals for the level; `upper` is then `inf`.
+    pub lower: Vec<f64>,
+    pub upper: Vec<f64>,
+    /// Whether any site knows rows like this one.
+    pub familiar: Vec<bool>,
+    /// The sites that were fused, by name.
+    pub answered: Vec<String>,
+    /// The other sites that were asked, by name.
+    pub absent: Vec<Absence>,
+    /// One per name in `answered`, if the settings ask to explain.
+    pub shares: Vec<Share>,
+    /// Cells far outside the range of every site that has the column and tells.
+    pub far_out: Vec<FarOut>,
+}
+
+/// One site's part in the predictions, `[rows]` each.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Share {
+    pub site: String,
+    pub weight: Vec<f64>,
+    pub mean: Vec<f64>,
+    pub uncertainty: Option<Vec<f64>>,
+}
+
+/// A site that was asked but not fused.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Absence {
+    pub site: String,
+    pub reason: String,
+}

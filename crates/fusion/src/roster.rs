@@ -1,0 +1,70 @@
+//! What follows from the profiles of all sites together.
+
+use std::collections::{HashMap, HashSet};
+
+use confero_table::{Kind, name_key};
+
+use crate::{Feature, FusionError, Profile};
+
+/// The target and the columns of sites that fit together.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Roster {
+    pub target: String,
+    /// Every column of any site. One that sites read as different kinds is a level, which each can view as its own.
+    pub columns: Vec<Feature>,
+    /// See [`Query::uncompared`](crate::Query::uncompared).
+    pub uncompared: Vec<String>,
+}
+
+impl Roster {
+    /// Checks that the sites have distinct names and one target.
+    pub fn new<'a>(profiles: impl IntoIterator<Item = &'a Profile>) -> Result<Self, FusionError> {
+        let profiles: Vec<&Profile> = profiles.into_iter().collect();
+        let first = *profiles.first().ok_or(FusionError::NoSites)?;
+        let mut names = HashSet::new();
+        for profile in &profiles {
+            if !names.insert(&profile.name) {
+                return Err(FusionError::DuplicateSite(profile.name.clone()));
+            }
+            if name_key(&profile.target) != name_key(&first.target) {
+                return Err(FusionError::DifferentTargets {
+                    sites: [first.name.clone(), profile.name.clone()],
+                    targets: [first.target.clone(), profile.target.clone()],
+                });
+            }
+        }
+        let tallies = tally_columns(&profiles);
+        let uncompared = tallies.iter().filter(|tally| tally.kinds_differ || tally.sites < profiles.len());
+        Ok(Self {
+            target: first.target.clone(),
+            uncompared: uncompared.map(|tally| tally.column.name.clone()).collect(),
+            columns: tallies.into_iter().map(|tally| tally.column).collect(),
+        })
+    }
+}
+
+struct Tally {
+    column: Feature,
+    sites: usize,
+    kinds_differ: bool,
+}
+
+fn tally_columns(profiles: &[&Profile]) -> Vec<Tally> {
+    let mut tallies: Vec<Tally> = Vec::new();
+    let mut positions = HashMap::new();
+    for column in profiles.iter().flat_map(|profile| &profile.columns) {
+        let position = *positions.entry(name_key(&column.name)).or_insert_with(|| {
+            tallies.push(Tally { column: column.clone(), sites: 0, kinds_differ: false });
+            tallies.len() - 1
+        });
+        let tally = &mut tallies[position];
+        tally.sites += 1;
+        if tally.column.kind == Kind::Empty {
+            tally.column.kind = column.kind;
+        } else if column.kind != Kind::Empty && column.kind != tally.column.kind {
+            tally.column.kind = Kind::Level;
+            tally.kinds_differ = true;
+        }
+    }
+    tallies
+}
