@@ -1,0 +1,59 @@
+//! How a command ends when it cannot finish.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use confero_fusion::FusionError;
+use confero_table::TableError;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The input or the flags are wrong: exit status 2.
+    Input(String),
+    /// Anything else: exit status 1.
+    Other(String),
+    /// Whoever read our output has seen enough: exit status 0.
+    ClosedPipe,
+}
+
+impl Failure {
+    pub fn input(cause: impl Display) -> Self {
+        Self::Input(cause.to_string())
+    }
+
+    pub fn other(cause: impl Display) -> Self {
+        Self::Other(cause.to_string())
+    }
+
+    /// Prints the cause, and returns the exit status.
+    pub fn report(self) -> u8 {
+        let (status, cause) = match self {
+            Self::Input(cause) => (2, cause),
+            Self::Other(cause) => (1, cause),
+            Self::ClosedPipe => return 0,
+        };
+        let _ = writeln!(io::stderr(), "error: {cause}");
+        status
+    }
+}
+
+/// For writes to standard output.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe { Self::ClosedPipe } else { Self::other(error) }
+    }
+}
+
+impl From<TableError> for Failure {
+    fn from(error: TableError) -> Self {
+        Self::input(error)
+    }
+}
+
+impl From<FusionError> for Failure {
+    fn from(error: FusionError) -> Self {
+        Self::input(error)
+    }
+}

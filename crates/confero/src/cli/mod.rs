@@ -1,0 +1,81 @@
+//! The command line. Each command translates flags into a call, and its outcome into text.
+
+mod evaluate;
+mod failure;
+mod hub;
+mod inspect;
+mod predict;
+mod progress;
+mod site;
+mod study;
+mod train;
+mod training_flags;
+
+use std::{ffi::OsString, num::NonZeroUsize};
+
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+
+/// Regression across sites that share neither their rows nor their models' parameters.
+///
+/// Each site trains a model on its own table. A query goes to every site, and a rule fuses their answers into one
+/// prediction with an interval. To see whether that would help with your data, start with `confero evaluate`.
+#[derive(Parser)]
+#[command(name = "confero", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// How many threads compute; results do not depend on it [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = parse_threads, display_order = 900)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Split one table into sites, and measure whether federating them would help
+    Evaluate(evaluate::Args),
+    /// Train one site's model on its own table
+    Train(train::Args),
+    /// Ask several sites, and fuse their answers into one prediction per row
+    Predict(predict::Args),
+    /// Show what a model holds, and what it would disclose
+    Inspect(inspect::Args),
+    /// Run the experiments of a plan file, and write tables and a report
+    Study(study::Args),
+    /// Run the service that passes queries to sites and fuses their answers
+    Hub(hub::Args),
+    /// Join a hub, and answer its queries from behind a firewall
+    Site(site::Args),
+}
+
+/// Runs the program on `arguments`, the first of which is its name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    match Cli::try_parse_from(arguments) {
+        Ok(cli) => dispatch(cli).map_or_else(Failure::report, |()| 0),
+        Err(usage) => {
+            // Help that meets a closed pipe is no error.
+            let _ = usage.print();
+            if usage.use_stderr() { 2 } else { 0 }
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<(), Failure> {
+    let threads = cli.threads.map_or(0, NonZeroUsize::get);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
+    match cli.command {
+        Command::Evaluate(args) => evaluate::run(args),
+        Command::Train(args) => train::run(args),
+        Command::Predict(args) => predict::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Study(args) => study::run(args),
+        Command::Hub(args) => hub::run(args),
+        Command::Site(args) => site::run(args),
+    }
+}
+
+fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 1024).ok_or("must be from 1 to 1024")
+}

@@ -1,0 +1,72 @@
+//! Progress and warnings, on standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// How often a log that cannot show a bar gets a line.
+const LINE_INTERVAL: Duration = Duration::from_secs(15);
+
+pub fn warn(message: impl Display) {
+    // A closed standard error must not end the work.
+    let _ = writeln!(io::stderr(), "warning: {message}");
+}
+
+/// A bar on a terminal, and an occasional line elsewhere. It clears itself when dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    last_line: Mutex<Instant>,
+}
+
+impl Progress {
+    /// For work of a known size.
+    pub fn bar(label: &str) -> Self {
+        Self::new(ProgressBar::new(1), label, "{prefix} {wide_bar} {percent:>3}% {elapsed}, {eta} left")
+    }
+
+    /// For a stream of unknown length.
+    pub fn counter(label: &str) -> Self {
+        Self::new(ProgressBar::no_length(), label, "{prefix} {human_pos} {elapsed}")
+    }
+
+    fn new(bar: ProgressBar, label: &str, template: &str) -> Self {
+        let style = ProgressStyle::with_template(template).expect("the templates above are valid");
+        let bar = bar.with_style(style).with_prefix(label.to_owned()).with_finish(ProgressFinish::AndClear);
+        Self { bar, last_line: Mutex::new(Instant::now()) }
+    }
+
+    /// Sets a bar to a share from 0 to 1.
+    pub fn set_share(&self, share: f64) {
+        self.bar.update(|state| {
+            state.set_len(10_000);
+            state.set_pos((share * 10_000.0) as u64);
+        });
+        self.log(format_args!("{:.0}%", 100.0 * share));
+    }
+
+    /// Advances a counter.
+    pub fn add(&self, count: u64) {
+        self.bar.inc(count);
+        self.log(self.bar.position());
+    }
+
+    /// Warns without tearing the bar.
+    pub fn warn(&self, message: impl Display) {
+        self.bar.suspend(|| warn(message));
+    }
+
+    fn log(&self, position: impl Display) {
+        if self.bar.is_hidden()
+            && let Ok(mut last_line) = self.last_line.try_lock()
+            && last_line.elapsed() >= LINE_INTERVAL
+        {
+            *last_line = Instant::now();
+            let _ = writeln!(io::stderr(), "{} {position}", self.bar.prefix());
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The flags that set how a model is trained.

@@ -1,0 +1,8 @@
+//! Runs the real program in fresh folders, as a user would.
+
+mod evaluate;
+mod federation;
+mod model_files;
+mod study;
+mod support;
+mod tables;
