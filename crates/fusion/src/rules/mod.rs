@@ -6,13 +6,12 @@ mod uncertainty;
 
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Answers, FusionError, Profile};
 
 /// A named way to weigh sites.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(into = "&'static str", try_from = "String")]
+#[derive(Clone, Copy)]
 pub struct Rule {
     name: &'static str,
     summary: &'static str,
@@ -124,17 +123,15 @@ impl FromStr for Rule {
     }
 }
 
-impl TryFrom<String> for Rule {
-    type Error = FusionError;
-
-    fn try_from(name: String) -> Result<Self, FusionError> {
-        name.parse()
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
     }
 }
 
-impl From<Rule> for &'static str {
-    fn from(rule: Rule) -> Self {
-        rule.name
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 
