@@ -6,6 +6,7 @@ mod hub;
 mod inspect;
 mod predict;
 mod progress;
+mod reading_flags;
 mod site;
 mod study;
 mod train;
