@@ -1,6 +1,9 @@
 //! What a user can say about a file that the file does not say itself.
 
+use confero_table::{Kind, name_key};
 use serde::{Deserialize, Serialize};
+
+use crate::Fault;
 
 /// How to read a table. What is left out is worked out from the file. Columns are named as in [`Table::get`].
 ///
@@ -26,6 +29,31 @@ pub struct ReadOptions {
     pub ignore: Vec<String>,
     /// The only columns to read, if any are given.
     pub only: Vec<String>,
+}
+
+impl ReadOptions {
+    pub(crate) fn reads(&self, column: &str) -> bool {
+        !lists(&self.ignore, column) && (self.only.is_empty() || lists(&self.only, column))
+    }
+
+    /// The kind that the user gave a column.
+    pub(crate) fn kind_of(&self, column: &str) -> Result<Option<Kind>, Fault> {
+        match (lists(&self.categorical, column), lists(&self.numeric, column)) {
+            (true, true) => Err(Fault::Option(format!("column {column:?} cannot be both categorical and numeric"))),
+            (true, false) => Ok(Some(Kind::Level)),
+            (false, true) => Ok(Some(Kind::Number)),
+            (false, false) => Ok(None),
+        }
+    }
+
+    pub(crate) fn named_columns(&self) -> impl Iterator<Item = &String> {
+        [&self.only, &self.ignore, &self.categorical, &self.numeric].into_iter().flatten()
+    }
+}
+
+fn lists(names: &[String], name: &str) -> bool {
+    let key = name_key(name);
+    names.iter().any(|listed| name_key(listed) == key)
 }
 
 /// The mark before a number's fraction. The other mark may then part thousands.

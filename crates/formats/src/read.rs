@@ -1,10 +1,15 @@
-//! A whole table from a file.
+//! The ways in: a whole table, a stream of chunks, or one column of text.
 
-use std::{fs::File, io, path::Path};
+use std::path::Path;
 
-use confero_table::{Column, Kind, Levels, LevelsBuilder, Table, name_key, parse_date, parse_number};
+use confero_table::{Column, Kind, Table};
 
-use crate::{Fault, ReadError, ReadOptions};
+use crate::{
+    Chunk, Fault, ReadError, ReadOptions, Wanted,
+    cells::{Cell, ColumnReader, Style, finish_columns},
+    collector::Collector,
+    input, sources,
+};
 
 /// A table, and what its reader should be told about it.
 #[derive(Debug)]
@@ -13,59 +18,69 @@ pub struct Reading {
     pub warnings: Vec<String>,
 }
 
-/// Reads the table at `path`.
+/// Reads the table at `path`, or on standard input if that is `-`. The format follows from the content.
 pub fn read_table(path: &Path, options: &ReadOptions) -> Result<Reading, ReadError> {
-    read(path, options).map_err(|fault| ReadError { file: path.display().to_string(), fault })
+    let mut table = Table::default();
+    let warnings = read(path, options, None, &mut |chunk| {
+        table = chunk.table;
+        Ok(())
+    })?;
+    Ok(Reading { table, warnings })
+}
+
+/// Hands the `wanted` columns to `each`, a chunk at a time and at least once, and returns the warnings. The options'
+/// lists of columns play no part.
+pub fn read_chunks<E: From<ReadError>>(
+    path: &Path,
+    options: &ReadOptions,
+    wanted: &Wanted,
+    mut each: impl FnMut(Chunk<'_>) -> Result<(), E>,
+) -> Result<Vec<String>, E> {
+    let mut callers_error = None;
+    let outcome = read(path, options, Some(wanted), &mut |chunk| {
+        each(chunk).map_err(|error| {
+            callers_error = Some(error);
+            Fault::Stopped
+        })
+    });
+    outcome.map_err(|error| callers_error.unwrap_or_else(|| error.into()))
 }
 
 /// Types cells of text that come from no file exactly as a file's would be: as `kind`, or else as what they hold.
-/// Returns the column and any warnings.
+/// Returns the column and any warnings, in which rows count from 1.
 pub fn read_text_column<S: AsRef<str>>(
     name: &str,
     cells: impl IntoIterator<Item = Option<S>>,
     kind: Option<Kind>,
     options: &ReadOptions,
 ) -> Result<(Column, Vec<String>), Fault> {
-    Ok((typed(name, cells.into_iter().collect(), kind, options), Vec::new()))
-}
-
-fn read(path: &Path, options: &ReadOptions) -> Result<Reading, Fault> {
-    let file = File::open(path)?;
-    let gzipped = path.extension().is_some_and(|extension| extension == "gz");
-    let bytes: Box<dyn io::Read> =
-        if gzipped { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) };
-    let mut reader = csv::Reader::from_reader(bytes);
-    let names = reader.headers().map_err(io::Error::from)?.clone();
-    let mut builders: Vec<LevelsBuilder> = names.iter().map(|_| LevelsBuilder::default()).collect();
-    for record in reader.records() {
-        let record = record.map_err(io::Error::from)?;
-        builders.iter_mut().zip(&record).for_each(|(builder, cell)| builder.push(Some(cell)));
+    let kind = kind.filter(|&kind| kind != Kind::Empty);
+    let mut reader = ColumnReader::new(name, if kind.is_some() { kind } else { options.kind_of(name)? });
+    for (row, cell) in (1..).zip(cells) {
+        reader.push(row, cell.as_ref().map_or(Cell::Empty, |text| Cell::Text(text.as_ref().trim())))?;
     }
-    let columns = names.iter().zip(builders).map(|(name, cells)| (name, typed(name, cells.finish(), None, options)));
-    let table = Table::new(columns)?.without(&options.ignore)?;
-    let table = table.filter_columns(|name| options.only.is_empty() || lists(&options.only, name));
-    Ok(Reading { table, warnings: Vec::new() })
+    let column = finish_columns(&mut [&mut reader], &Style::new(options))?.remove(0);
+    Ok((column, reader.warnings()))
 }
 
-fn lists(names: &[String], name: &str) -> bool {
-    names.iter().any(|listed| name_key(listed) == name_key(name))
+/// What messages call the file at `path`.
+pub fn file_name(path: &Path) -> String {
+    if input::is_standard_input(path) { "standard input".to_owned() } else { path.display().to_string() }
 }
 
-fn typed(name: &str, cells: Levels, kind: Option<Kind>, options: &ReadOptions) -> Column {
-    let mostly = |parse: fn(&str) -> Option<f64>| {
-        let texts = cells.texts();
-        2 * texts.iter().filter(|text| parse(text).is_some()).count() >= texts.len()
-    };
-    let kind = kind.unwrap_or(match () {
-        () if lists(&options.categorical, name) => Kind::Level,
-        () if lists(&options.numeric, name) || mostly(parse_number) => Kind::Number,
-        () if mostly(parse_date) => Kind::Date,
-        () => Kind::Level,
-    });
-    let column = Column::Levels(cells);
-    match kind {
-        Kind::Number => Column::Numbers(column.numbers().into_owned()),
-        Kind::Date => Column::Dates(column.dates().into_owned()),
-        Kind::Level | Kind::Empty => column,
+fn read(
+    path: &Path,
+    options: &ReadOptions,
+    wanted: Option<&Wanted>,
+    each: &mut dyn FnMut(Chunk<'_>) -> Result<(), Fault>,
+) -> Result<Vec<String>, ReadError> {
+    let file = file_name(path);
+    let mut collector = Collector::new(options, wanted, each);
+    let outcome = input::open(path, options.encoding.as_deref(), wanted.is_none())
+        .and_then(|input| sources::read(input, options, &mut collector))
+        .and_then(|()| collector.finish());
+    match outcome {
+        Ok(warnings) => Ok(warnings.iter().map(|warning| format!("{file}: {warning}")).collect()),
+        Err(fault) => Err(ReadError { file, fault }),
     }
 }

@@ -2,10 +2,9 @@
 
 use std::{borrow::Cow, fmt};
 
-use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Levels, parse_date, parse_number};
+use crate::{Levels, date_text, keys::number_of_level, parse_date};
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,7 +60,7 @@ impl Column {
     pub fn numbers(&self) -> Cow<'_, [f64]> {
         match self {
             Self::Numbers(values) => Cow::Borrowed(values),
-            Self::Levels(levels) => levels.map(f64::NAN, |text| parse_number(text).unwrap_or(f64::NAN)).into(),
+            Self::Levels(levels) => levels.map(f64::NAN, |text| number_of_level(text).unwrap_or(f64::NAN)).into(),
             Self::Dates(values) => vec![f64::NAN; values.len()].into(),
         }
     }
@@ -78,15 +77,10 @@ impl Column {
     /// The cells as text: numbers in their shortest exact form, dates in ISO 8601.
     pub fn levels(&self) -> Cow<'_, Levels> {
         let number_text = |value: &f64| value.is_finite().then(|| value.to_string());
-        let date_text = |seconds: &f64| {
-            let instant = Timestamp::from_duration(SignedDuration::try_from_secs_f64(*seconds).ok()?).ok()?;
-            let text = instant.to_string();
-            Some(text.trim_end_matches("T00:00:00Z").trim_end_matches('Z').to_owned())
-        };
         match self {
             Self::Levels(levels) => Cow::Borrowed(levels),
             Self::Numbers(values) => Cow::Owned(values.iter().map(number_text).collect()),
-            Self::Dates(values) => Cow::Owned(values.iter().map(date_text).collect()),
+            Self::Dates(values) => Cow::Owned(values.iter().copied().map(date_text).collect()),
         }
     }
 

@@ -1,13 +1,15 @@
 //! The forms in which names and cells are compared.
 
-use jiff::{Timestamp, civil::DateTime, tz::Offset};
+use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::Offset};
+use unicode_normalization::UnicodeNormalization;
 
-/// A column's name without its letter case and its stray spaces.
+/// A column's name without its letter case, its stray spaces and its way of composing accents.
 pub fn name_key(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    let key = name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    if key.is_ascii() { key } else { key.nfc().collect() }
 }
 
-/// A level without its spelling: `1`, `1.0`, ` 1`, `yes` and `TRUE` share one key.
+/// A level without its spelling: `1`, `1.0`, `1,0`, ` 1`, `yes` and `TRUE` share one key.
 pub fn level_key(text: &str) -> String {
     let key = name_key(text);
     // Whole numbers stay text, because an f64 would merge long identifiers.
@@ -15,7 +17,15 @@ pub fn level_key(text: &str) -> String {
         let digits = key.trim_start_matches('0');
         return if digits.is_empty() { "0" } else { digits }.to_owned();
     }
-    parse_number(&key).map_or(key, |number| (number + 0.0).to_string())
+    number_of_level(&key).map_or(key, |number| (number + 0.0).to_string())
+}
+
+/// As [`parse_number`], and with a decimal comma unless that may part thousands.
+pub(crate) fn number_of_level(text: &str) -> Option<f64> {
+    let Some((whole, fraction)) = text.split_once(',') else { return parse_number(text) };
+    let digits = whole.trim_start_matches(['-', '+']);
+    let may_part_thousands = fraction.len() == 3 && digits.len() <= 3 && !digits.starts_with('0');
+    if may_part_thousands { None } else { parse_number(&format!("{whole}.{fraction}")) }
 }
 
 /// A finite number in plain notation, or a boolean word as 1 or 0.
@@ -37,17 +47,25 @@ pub fn parse_date(text: &str) -> Option<f64> {
     instant.ok().map(|instant| instant.as_duration().as_secs_f64())
 }
 
+/// The inverse of [`parse_date`], or `None` for NaN and for years past 9999.
+pub fn date_text(seconds: f64) -> Option<String> {
+    let text = Timestamp::from_duration(SignedDuration::try_from_secs_f64(seconds).ok()?).ok()?.to_string();
+    Some(text.trim_end_matches("T00:00:00Z").trim_end_matches('Z').to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn spellings_of_one_level_share_a_key() {
-        for text in ["1", "1.0", " 1", "01", "Yes", "TRUE"] {
+        for text in ["1", "1.0", "1,0", " 1", "01", "Yes", "TRUE"] {
             assert_eq!(level_key(text), "1", "{text}");
         }
         assert_eq!(level_key("-0.0"), "0");
         assert_eq!(level_key(" Near  Bay"), "near bay");
+        assert_eq!(level_key("Zu\u{308}rich"), "zürich");
+        assert_eq!(level_key("1,000"), "1,000");
     }
 
     #[test]

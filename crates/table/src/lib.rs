@@ -9,6 +9,6 @@ mod levels;
 mod table;
 
 pub use column::{Column, Kind};
-pub use keys::{level_key, name_key, parse_date, parse_number};
+pub use keys::{date_text, level_key, name_key, parse_date, parse_number};
 pub use levels::{Levels, LevelsBuilder};
 pub use table::{Table, TableError};

@@ -16,7 +16,8 @@ pub enum TableError {
 
 fn listed(names: &[String]) -> String {
     const SHOWN: usize = 30;
-    let shown = names.iter().take(SHOWN).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ");
+    let quoted = |name: &String| format!("{:?}", name.chars().take(100).collect::<String>());
+    let shown = names.iter().take(SHOWN).map(quoted).collect::<Vec<_>>().join(", ");
     if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }
 

@@ -1,0 +1,170 @@
+//! Routes the cells of any format to the columns that are wanted, and hands those over in chunks.
+
+use std::collections::HashMap;
+
+use confero_table::{Kind, Table, TableError, name_key};
+
+use crate::{
+    Fault, ReadOptions,
+    cells::{Cell, ColumnReader, Style, finish_columns},
+    limits,
+};
+
+/// A chunk of long texts ends early, so that memory stays flat.
+const CHUNK_TEXT_BYTES: usize = 8 << 20;
+
+/// What to take from a stream of rows.
+#[derive(Debug, Clone)]
+pub struct Wanted {
+    /// Each is read as its kind, so that no row's reading depends on its chunk. Those that the file lacks are skipped.
+    pub columns: Vec<(String, Kind)>,
+    /// Columns to take as they are written. Each must exist.
+    pub kept: Vec<String>,
+    /// The most rows in a chunk.
+    pub rows: usize,
+}
+
+/// Consecutive rows.
+#[derive(Debug)]
+pub struct Chunk<'a> {
+    pub table: Table,
+    /// `[kept columns][rows]`
+    pub kept: Vec<Vec<String>>,
+    /// The names of all the file's columns.
+    pub header: &'a [String],
+}
+
+/// A column as its file announces it. One with an empty name is not read.
+pub(crate) struct Heading {
+    pub name: String,
+    pub kind: Option<Kind>,
+}
+
+pub(crate) struct Collector<'a> {
+    options: &'a ReadOptions,
+    /// `None` for a whole table.
+    wanted: Option<&'a Wanted>,
+    each: &'a mut dyn FnMut(Chunk<'_>) -> Result<(), Fault>,
+    pub style: Style,
+    header: Vec<String>,
+    /// Each with its position in a row.
+    readers: Vec<(usize, ColumnReader)>,
+    kept: Vec<(usize, Vec<String>)>,
+    rows: usize,
+    text_bytes: usize,
+    warnings: Vec<String>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(
+        options: &'a ReadOptions,
+        wanted: Option<&'a Wanted>,
+        each: &'a mut dyn FnMut(Chunk<'_>) -> Result<(), Fault>,
+    ) -> Self {
+        let (header, readers, kept, warnings) = Default::default();
+        Self {
+            options,
+            wanted,
+            each,
+            style: Style::new(options),
+            header,
+            readers,
+            kept,
+            rows: 0,
+            text_bytes: 0,
+            warnings,
+        }
+    }
+
+    pub fn start(&mut self, headings: Vec<Heading>) -> Result<(), Fault> {
+        limits::check_columns(headings.len())?;
+        let named = || headings.iter().enumerate().filter(|(_, heading)| !heading.name.is_empty());
+        self.header = named().map(|(_, heading)| heading.name.clone()).collect();
+        let positions: HashMap<String, usize> = named().map(|(at, heading)| (name_key(&heading.name), at)).collect();
+        let position_of = |name: &String| {
+            let absent = || TableError::NoSuchColumn { name: name.clone(), present: self.header.clone() };
+            positions.get(&name_key(name)).copied().ok_or_else(absent)
+        };
+        if let Some(wanted) = self.wanted {
+            let kinds: HashMap<_, _> = wanted.columns.iter().map(|(name, kind)| (name_key(name), *kind)).collect();
+            for (position, Heading { name, .. }) in named() {
+                self.readers
+                    .extend(kinds.get(&name_key(name)).map(|&kind| (position, ColumnReader::new(name, Some(kind)))));
+            }
+            for name in &wanted.kept {
+                self.kept.push((position_of(name)?, Vec::new()));
+            }
+        } else {
+            self.options.named_columns().try_for_each(|name| position_of(name).map(drop))?;
+            for (position, Heading { name, kind }) in named().filter(|(_, heading)| self.options.reads(&heading.name)) {
+                self.readers.push((position, ColumnReader::new(name, self.options.kind_of(name)?.or(*kind))));
+            }
+        }
+        self.twin_among(&headings).map_or(Ok(()), |name| Err(TableError::DuplicateName(name).into()))
+    }
+
+    /// The positions in a row that [`Self::push`] asks for, ascending.
+    pub fn positions(&self) -> Vec<usize> {
+        let read = self.readers.iter().map(|(position, _)| *position);
+        let mut positions: Vec<usize> = read.chain(self.kept.iter().map(|(position, _)| *position)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+
+    /// Refuses, before it is read, a whole table that would be too large.
+    pub fn expect_rows(&self, rows: u64) -> Result<(), Fault> {
+        if self.wanted.is_none() { limits::check_cells(rows, self.readers.len()) } else { Ok(()) }
+    }
+
+    /// Adds the row that messages call `row`.
+    pub fn push<'c>(&mut self, row: u64, cell_at: impl Fn(usize) -> Cell<'c>) -> Result<(), Fault> {
+        if self.wanted.is_some_and(|wanted| self.rows >= wanted.rows || self.text_bytes >= CHUNK_TEXT_BYTES) {
+            self.hand_over()?;
+        }
+        self.rows += 1;
+        self.expect_rows(self.rows as u64)?;
+        for (position, reader) in &mut self.readers {
+            let cell = cell_at(*position);
+            self.text_bytes += cell.text_bytes();
+            reader.push(row, cell)?;
+        }
+        for (position, texts) in &mut self.kept {
+            let cell = cell_at(*position);
+            self.text_bytes += cell.text_bytes();
+            texts.push(cell.to_string());
+        }
+        Ok(())
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    /// Hands over the last rows, and returns the warnings.
+    pub fn finish(mut self) -> Result<Vec<String>, Fault> {
+        self.hand_over()?;
+        self.warnings.extend(self.readers.iter().flat_map(|(_, reader)| reader.warnings()));
+        Ok(self.warnings)
+    }
+
+    /// A name that two columns have. It matters only if one of them is read.
+    fn twin_among(&self, headings: &[Heading]) -> Option<String> {
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        headings.iter().for_each(|heading| *counts.entry(name_key(&heading.name)).or_default() += 1);
+        let mut names = self.positions().into_iter().map(|position| &headings[position].name);
+        names.find(|name| counts[&name_key(name)] > 1).cloned()
+    }
+
+    fn hand_over(&mut self) -> Result<(), Fault> {
+        let mut readers: Vec<&mut ColumnReader> = self.readers.iter_mut().map(|(_, reader)| reader).collect();
+        let columns = finish_columns(&mut readers, &self.style)?;
+        let mut table = Table::with_rows(self.rows);
+        for (reader, column) in readers.iter().zip(columns) {
+            table.push(reader.name(), column)?;
+        }
+        let kept = self.kept.iter_mut().map(|(_, texts)| std::mem::take(texts)).collect();
+        (self.rows, self.text_bytes) = (0, 0);
+        (self.each)(Chunk { table, kept, header: &self.header })
+    }
+}

@@ -1,0 +1,161 @@
+//! Finds the table among the rows of a text file or a sheet: below a title, around empty rows, above a total.
+
+use std::mem;
+
+use super::{
+    header::{self, SAMPLE_ROWS},
+    row::{Row, Rows},
+};
+use crate::{
+    Fault,
+    collector::{Collector, Heading},
+    error::excerpt,
+};
+
+/// The sample of first rows ends early if they are this long together.
+const SAMPLE_BYTES: usize = 4 << 20;
+const WORDS_FOR_TOTAL: [&str; 5] = ["total", "totals", "total:", "grand total", "sum"];
+
+pub fn read(rows: &mut impl Rows, header_row: Option<u64>, collector: &mut Collector<'_>) -> Result<(), Fault> {
+    let mut sample = sample(rows, header_row)?;
+    let header_at = if header_row.is_some() { 0 } else { header::find(&sample) };
+    let mut sampled = sample.drain(header_at..);
+    let header = sampled.next().ok_or(Fault::Empty)?;
+    if header_at > 0 {
+        let row = header.number;
+        collector.warn(format!("took row {row} as the header and skipped the rows above; --header-row names another"));
+    }
+    collector.start(header.texts().map(|name| Heading { name: name.to_owned(), kind: None }).collect())?;
+    let mut body = Body::new(&header, rows.has_even_rows(), collector);
+    for mut row in sampled {
+        body.push(&mut row, rows.unended_row())?;
+    }
+    let mut row = Row::default();
+    while rows.next(&mut row)? {
+        body.push(&mut row, rows.unended_row())?;
+    }
+    body.finish();
+    Ok(())
+}
+
+/// The first rows, from `header_row` or else from the first that is not blank.
+fn sample(rows: &mut impl Rows, header_row: Option<u64>) -> Result<Vec<Row>, Fault> {
+    let (mut sample, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
+    while sample.len() < SAMPLE_ROWS && bytes < SAMPLE_BYTES && rows.next(&mut row)? {
+        if !sample.is_empty() || !row.is_blank() && row.number >= header_row.unwrap_or(0) {
+            bytes += row.text.len();
+            sample.push(row.clone());
+        }
+    }
+    match header_row {
+        Some(number) if sample.first().is_none_or(|first| first.number != number) => {
+            Err(Fault::Option(format!("row {number} is empty, so it cannot be the header")))
+        }
+        _ => Ok(sample),
+    }
+}
+
+/// The rows below the header.
+struct Body<'a, 'c> {
+    collector: &'a mut Collector<'c>,
+    header: &'a Row,
+    /// The position after the last name.
+    named_width: usize,
+    /// The positions before it that have no name.
+    unnamed: Vec<usize>,
+    has_even_rows: bool,
+    /// That of the first row, which may differ from the header's by trailing separators.
+    width: Option<usize>,
+    /// A row that is labelled as a total, held back until another follows.
+    total: Option<Row>,
+    has_inner_total: bool,
+    /// The first empty row that was written out with separators, and whether data follows it.
+    empty_row: Option<(u64, bool)>,
+    /// The first row and position with a cell that has no name above it.
+    nameless_cell: Option<(u64, usize)>,
+}
+
+impl<'a, 'c> Body<'a, 'c> {
+    fn new(header: &'a Row, has_even_rows: bool, collector: &'a mut Collector<'c>) -> Self {
+        let is_named = |&position: &usize| !header.text_at(position).is_empty();
+        let named_width = (0..header.width()).rfind(is_named).map_or(0, |last| last + 1);
+        let unnamed = (0..named_width).filter(|position| !is_named(position)).collect();
+        let (width, total, has_inner_total, empty_row, nameless_cell) = Default::default();
+        Self {
+            collector,
+            header,
+            named_width,
+            unnamed,
+            has_even_rows,
+            width,
+            total,
+            has_inner_total,
+            empty_row,
+            nameless_cell,
+        }
+    }
+
+    fn push(&mut self, row: &mut Row, unended_row: Option<u64>) -> Result<(), Fault> {
+        let label = row.filled().next();
+        // In a single column, `""` is how an empty cell is written.
+        if label.is_none() && !(self.header.width() == 1 && row.width() == 1 && row.text.is_empty()) {
+            if row.width() > 1 {
+                self.empty_row.get_or_insert((row.number, false));
+            }
+            return Ok(());
+        }
+        if let Some((_, is_inner)) = &mut self.empty_row {
+            *is_inner = true;
+        }
+        if let Some(total) = self.total.take() {
+            self.has_inner_total = true;
+            self.push_data(&total, unended_row)?;
+        }
+        if !self.has_inner_total && self.width.is_some() && label.is_some_and(is_word_for_total) {
+            self.total = Some(mem::take(row));
+            return Ok(());
+        }
+        self.push_data(row, unended_row)
+    }
+
+    fn push_data(&mut self, row: &Row, unended_row: Option<u64>) -> Result<(), Fault> {
+        let (found, expected) = (row.width(), self.header.width());
+        let is_filled = |&position: &usize| !row.text_at(position).is_empty();
+        let usual = *self.width.get_or_insert(found);
+        let fits = found == expected
+            || found == usual && found >= self.named_width && !(expected..found).any(|at| is_filled(&at));
+        if self.has_even_rows && !fits {
+            return Err(if found < expected && unended_row == Some(row.number) {
+                Fault::Truncated(format!(
+                    "its last row, {}, has {found} cells, but the header has {expected}",
+                    row.number
+                ))
+            } else {
+                Fault::Ragged { row: row.number, found, expected }
+            });
+        }
+        if self.nameless_cell.is_none() {
+            let position = self.unnamed.iter().copied().chain(self.named_width..found).find(is_filled);
+            self.nameless_cell = position.map(|position| (row.number, position));
+        }
+        self.collector.push(row.number, |position| row.cell(position))
+    }
+
+    fn finish(self) {
+        if let Some((row, true)) = self.empty_row {
+            self.collector.warn(format!("skipped the rows whose cells are all empty, such as row {row}"));
+        }
+        if let Some((row, position)) = self.nameless_cell {
+            let column = position + 1;
+            self.collector.warn(format!("left out cells with no name in the header, as in row {row}, column {column}"));
+        }
+        if let Some(total) = &self.total {
+            let (row, label) = (total.number, excerpt(total.filled().next().unwrap_or_default()));
+            self.collector.warn(format!("left out the last row, {row}, which is labelled {label:?}"));
+        }
+    }
+}
+
+fn is_word_for_total(text: &str) -> bool {
+    WORDS_FOR_TOTAL.iter().any(|word| text.eq_ignore_ascii_case(word))
+}

@@ -1,0 +1,87 @@
+//! A row of a text file or a sheet.
+
+use std::fmt::Write;
+
+use crate::cells::Cell;
+
+/// Its buffers are used again for the next row.
+#[derive(Debug, Clone, Default)]
+pub struct Row {
+    /// As an editor or a spreadsheet shows it.
+    pub number: u64,
+    /// The cells' texts, joined.
+    pub text: String,
+    /// Where each cell ends in `text`.
+    pub ends: Vec<usize>,
+    /// In a sheet, per cell: its value, unless that is text.
+    pub values: Vec<Option<Cell<'static>>>,
+}
+
+impl Row {
+    pub fn clear(&mut self, number: u64) {
+        self.number = number;
+        self.text.clear();
+        self.ends.clear();
+        self.values.clear();
+    }
+
+    pub fn push_text(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        self.values.push(None);
+    }
+
+    pub fn push_value(&mut self, value: Cell<'static>) {
+        write!(self.text, "{value}").expect("a string takes any text");
+        self.ends.push(self.text.len());
+        self.values.push(Some(value));
+    }
+
+    pub fn width(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Without spaces around it, and empty past the row's end.
+    #[inline]
+    pub fn text_at(&self, position: usize) -> &str {
+        let Some(&end) = self.ends.get(position) else { return "" };
+        let text = &self.text[position.checked_sub(1).map_or(0, |before| self.ends[before])..end];
+        if matches!(text.as_bytes(), [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~']) {
+            return text;
+        }
+        // After a space, the CSV parser takes quotes for text.
+        let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
+        quoted.unwrap_or(text).trim()
+    }
+
+    #[inline]
+    pub fn cell(&self, position: usize) -> Cell<'_> {
+        self.values.get(position).copied().flatten().unwrap_or_else(|| Cell::Text(self.text_at(position)))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.width()).map(|position| self.text_at(position))
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.texts().filter(|text| !text.is_empty())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.filled().next().is_none()
+    }
+}
+
+/// A source of rows that may have a title above them.
+pub trait Rows {
+    /// Fills `row` with the next one, or returns false at the end.
+    fn next(&mut self, row: &mut Row) -> Result<bool, crate::Fault>;
+
+    /// Whether every row spells out its empty cells, so that a row of another width is a fault.
+    fn has_even_rows(&self) -> bool;
+
+    /// The number of the last row, if it has been read and has no line end.
+    fn unended_row(&self) -> Option<u64> {
+        None
+    }
+}

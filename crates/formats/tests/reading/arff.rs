@@ -1,0 +1,98 @@
+//! ARFF and KEEL.
+
+use confero_formats::Fault;
+use confero_table::Table;
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+};
+
+use crate::support::*;
+
+const KEEL: &str = "@relation toy
+@attribute length real[0.0,9.5]
+@attribute count integer [0, 2]
+@attribute grade{1, 2}
+@inputs length, count
+@outputs grade
+@data
+1.234,0,2
+<null>, 2, 1
+";
+
+const ARFF: &str = "% A comment, with a comma\r
+@RELATION 'a toy'\r
+\r
+@ATTRIBUTE 'top speed'\tNUMERIC\r
+@attribute colour {'dark red', green}\r
+@attribute note string\r
+@attribute seen date \"yyyy-MM-dd\"\r
+@DATA\r
+% Another\r
+1.5, green, 'it\\'s, so', \"2020-04-03\"\r
+?,?,?,?\r
+{2 'a b', 3 2021-01-01}\r
+";
+
+#[test]
+fn keel_reads_as_declared() {
+    let columns = [("length", numbers(&[1.234, NAN])), ("count", numbers(&[0.0, 2.0])), ("grade", levels(&["2", "1"]))];
+    let expected = Table::new(columns).unwrap();
+    for text in [KEEL, KEEL.trim_end(), &KEEL.replace('\n', "\r")] {
+        assert_eq!(table(text), expected);
+    }
+}
+
+#[test]
+fn arff_reads_quotes_comments_and_sparse_rows() {
+    let columns = [
+        ("top speed", numbers(&[1.5, NAN, 0.0])),
+        ("colour", levels(&["green", "", "dark red"])),
+        ("note", levels(&["it's, so", "", "a b"])),
+        ("seen", dates(&["2020-04-03", "", "2021-01-01"])),
+    ];
+    assert_eq!(table(gzip(ARFF.as_bytes())), Table::new(columns).unwrap());
+}
+
+#[test]
+fn a_fault_names_its_row() {
+    assert_mentions(&refusal(KEEL.replace("1.234,0,2", "1,2")), &["row 8", "2 cells"]);
+    assert_mentions(&refusal(KEEL.replace("1.234,0,2", "1,2,3,4,5")), &["row 8", "more cells"]);
+    assert_mentions(&refusal(KEEL.replace("integer", "relational")), &["row 3", "\"count\""]);
+    assert_mentions(&refusal(ARFF.replace("{2 ", "{4 ")), &["row 12", "attribute number \"4\""]);
+}
+
+#[test]
+fn a_cut_before_a_rows_last_cell_is_recognised() {
+    for text in [KEEL, ARFF] {
+        let data = text.to_lowercase().find("@data").unwrap();
+        for end in 0..text.len() {
+            match read(&text[..end]) {
+                Ok(reading) => assert!(end > data && reading.table.rows() <= table(text).rows()),
+                Err(error) => assert!(error.is_truncated(), "{end}: {error}"),
+            }
+        }
+    }
+    assert!(read(&KEEL[..KEEL.len() - 6]).unwrap_err().is_truncated());
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn any_mutation_gives_a_table_or_a_message(
+        text in select(&[KEEL, ARFF]),
+        edits in vec((any::<Index>(), 0..6_usize, r#"([{}'"\\,% \n?é0-9]|@data|@attribute |99999999999999999999){0,3}"#), 1..5),
+    ) {
+        let mut bytes = text.as_bytes().to_vec();
+        for (place, removed, inserted) in edits {
+            let start = place.index(bytes.len());
+            bytes.splice(start..bytes.len().min(start + removed), inserted.bytes());
+        }
+        match read(&bytes) {
+            Ok(reading) => prop_assert!(reading.table.rows() < bytes.split(|byte| b"\r\n".contains(byte)).count()),
+            Err(error) => prop_assert!(!matches!(error.fault, Fault::Io(_) | Fault::Stopped), "{error}"),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Streams of rows.
+
+use confero_formats::{ReadError, ReadOptions, Wanted, read_chunks};
+use confero_table::{Column, Kind};
+
+use crate::support::*;
+
+/// Column x as `kind`, a row at a time, and the warnings.
+fn rows_of_x(text: &str, kind: Kind) -> Result<(Vec<Column>, Vec<String>), ReadError> {
+    let wanted = Wanted { columns: vec![("x".to_owned(), kind)], kept: Vec::new(), rows: 1 };
+    let mut rows = Vec::new();
+    let warnings = read_chunks::<ReadError>(file(text).path(), &ReadOptions::default(), &wanted, |chunk| {
+        assert_eq!(chunk.table.columns().len(), 1);
+        rows.push(chunk.table.get("x").unwrap().clone());
+        Ok(())
+    })?;
+    Ok((rows, warnings))
+}
+
+#[test]
+fn a_row_is_read_as_the_wanted_kind_whatever_its_chunk() {
+    let (rows, warnings) = rows_of_x("x,unused\nT,03/04/2020\n1,b\nT,c\n", Kind::Number).unwrap();
+    assert_eq!(rows, [numbers(&[NAN]), numbers(&[1.0]), numbers(&[NAN])]);
+    assert_eq!(warnings.len(), 1);
+    assert_mentions(&warnings[0], &["2 cells", "row 2"]);
+    assert_eq!(rows_of_x("x\n007\nb\n", Kind::Level).unwrap().0, [levels(&["007"]), levels(&["b"])]);
+}
+
+#[test]
+fn what_a_chunk_showed_holds_for_the_next() {
+    let (rows, _) = rows_of_x("x\n13/04/2020\n03/04/2020\n", Kind::Date).unwrap();
+    assert_eq!(rows, [dates(&["2020-04-13"]), dates(&["2020-04-03"])]);
+}
+
+#[test]
+fn a_chunk_that_overturns_an_earlier_reading_is_refused() {
+    let refusal = rows_of_x("x,y\n1.234,1\n\"0,5\",2\n", Kind::Number).unwrap_err();
+    assert_mentions(&refusal.to_string(), &["row 2", "--decimal"]);
+}
+
+#[test]
+fn a_header_alone_gives_one_empty_chunk() {
+    assert_eq!(rows_of_x("x,y\n", Kind::Number).unwrap().0, [numbers(&[])]);
+}

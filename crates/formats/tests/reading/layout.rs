@@ -1,0 +1,82 @@
+//! Where in a text file the table is.
+
+use confero_formats::ReadOptions;
+use confero_table::Table;
+
+use crate::support::*;
+
+fn clean() -> Table {
+    Table::new([("a", numbers(&[1.0, 3.0])), ("b", levels(&["x", "z"])), ("c", numbers(&[2.5, 4.0]))]).unwrap()
+}
+
+#[test]
+fn harmless_differences_are_silent() {
+    let files = [
+        "a,b,c\n1,x,2.5\n3,z,4",
+        "\n\na,b,c\n  \n1,x,2.5\n3,z,4\n,,\n,,\n",
+        "sep=;\na;b;c\n1;x;2,5\n3;z;4\n",
+        "a,b,c\n1,x,2.5,\n3,z,4,\n",
+        "a,b,c,\n1,x,2.5\n3,z,4\n",
+        ",a,b,c\n,1,x,2.5\n,3,z,4\n",
+        "a, b, c\r\n1, \"x\", 2.5\r3, \"z\", 4\n",
+    ];
+    for text in files {
+        let reading = read(text).unwrap();
+        assert_eq!((reading.table, reading.warnings), (clean(), vec![]), "{text:?}");
+    }
+}
+
+#[test]
+fn what_is_skipped_is_told() {
+    let files = [
+        ("Report, final\n\na,b,c\n1,x,2.5\n3,z,4\n", "took row 3 as the header"),
+        ("Report;;\nExported;2020-04-03;\na;b;c\n1;x;2,5\n3;z;4\n", "took row 3 as the header"),
+        ("# a comment\na,b,c\n1,x,2.5\n3,z,4\n", "took row 2 as the header"),
+        ("inputs,,output\na,b,c\n1,x,2.5\n3,z,4\n", "took row 2 as the header"),
+        (",a,b,c\n0,1,x,2.5\n1,3,z,4\n", "no name in the header, as in row 2, column 1"),
+        ("a,b,c\n1,x,2.5\n,,\n3,z,4\n", "all empty, such as row 3"),
+        ("a,b,c\n1,x,2.5\n3,z,4\nTotal,,6.5\n", "last row, 4, which is labelled \"Total\""),
+    ];
+    for (text, warning) in files {
+        let reading = read(text).unwrap();
+        assert_eq!(reading.table, clean(), "{text:?}");
+        assert_mentions(&reading.warnings.join("\n"), &[warning]);
+    }
+}
+
+#[test]
+fn a_level_named_total_is_data() {
+    assert_eq!(table("a,y\nmen,1\ntotal,2\nwomen,3\ntotal,4\n").get("y"), Some(&numbers(&[1.0, 2.0, 3.0, 4.0])));
+}
+
+#[test]
+fn a_single_column_keeps_its_header_and_its_empty_cells() {
+    assert_eq!(table("a\n1\n\"\"\n3\n"), Table::new([("a", numbers(&[1.0, NAN, 3.0]))]).unwrap());
+    assert_eq!(table("a\nx|y\nz\nw\n"), Table::new([("a", levels(&["x|y", "z", "w"]))]).unwrap());
+}
+
+#[test]
+fn flags_name_the_header_and_the_separator() {
+    let options = ReadOptions { header_row: Some(2), separator: Some(':'), ..ReadOptions::default() };
+    assert_eq!(read_with("p:q:r\na:b:c\n1:x:2.5\n3:z:4\n", &options).unwrap().table, clean());
+}
+
+#[test]
+fn a_ragged_row_is_refused_by_its_line_whatever_ends_lines() {
+    for end in ["\n", "\r\n", "\r"] {
+        for (row, found) in [("3,z", "2 cells"), ("3,5,z,4", "4 cells"), ("3,5,z,", "4 cells"), ("p,q,r,s", "4 cells")]
+        {
+            let text = ["a,b,c", "1,x,2", "", row, "5,y,6", ""].join(end);
+            assert_mentions(&refusal(text), &["row 4", found, "header has 3"]);
+        }
+    }
+    assert_mentions(&refusal("a,b\n1,\"x\ny\"\n2\n"), &["row 4"]);
+}
+
+#[test]
+fn twin_columns_matter_only_if_they_are_read() {
+    assert_mentions(&refusal("a,b,A\n1,2,3\n"), &["two columns are named \"a\""]);
+    let options = ReadOptions { ignore: vec!["a".to_owned()], ..ReadOptions::default() };
+    assert_eq!(read_with("a,b,A\n1,2,3\n", &options).unwrap().table, Table::new([("b", numbers(&[2.0]))]).unwrap());
+    assert_mentions(&read_with("b\n1\n", &options).unwrap_err().to_string(), &["no column \"a\"", "are \"b\""]);
+}
