@@ -4,11 +4,13 @@
 //! sites need agree on neither order nor spelling.
 
 mod column;
+mod concerns;
 mod keys;
 mod levels;
 mod table;
 
 pub use column::{Column, Kind};
+pub use concerns::{Concern, concerns};
 pub use keys::{date_text, level_key, name_key, parse_date, parse_number};
 pub use levels::{Levels, LevelsBuilder};
 pub use table::{Table, TableError};

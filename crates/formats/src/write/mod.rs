@@ -96,6 +96,20 @@ impl TableWriter {
     }
 }
 
+/// Tries the first step of replacing `path`, and leaves no trace.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    // Opening and closing a pipe would end it.
+    if is_stream(path) { Ok(()) } else { Target::open(Some(path)).map(drop) }
+}
+
+/// A pipe or a device, such as /dev/null, which must not be replaced.
+fn is_stream(path: &Path) -> bool {
+    path.exists() && !path.is_file()
+}
+
 enum Target {
     Replaced(AtomicWriteFile),
     Stream(Box<dyn Write>),
@@ -105,10 +119,7 @@ impl Target {
     fn open(path: Option<&Path>) -> io::Result<Self> {
         Ok(match path {
             None => Self::Stream(Box::new(io::stdout())),
-            // A pipe or a device, such as /dev/null, must not be replaced.
-            Some(path) if path.exists() && !path.is_file() => {
-                Self::Stream(Box::new(File::options().write(true).open(path)?))
-            }
+            Some(path) if is_stream(path) => Self::Stream(Box::new(File::options().write(true).open(path)?)),
             Some(path) => Self::Replaced(AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?),
         })
     }

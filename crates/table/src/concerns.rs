@@ -1,0 +1,172 @@
+//! Signs that a table is not fit to train on as it stands.
+
+use std::{collections::HashSet, fmt};
+
+use crate::{Column, Levels, Table, TableError, name_key};
+
+/// How many rows, spread over the table, are looked at.
+const SAMPLE_ROWS: usize = 4_000;
+/// Fewer rows show these signs by chance.
+const FEWEST_ROWS: usize = 20;
+/// The share of the variance of the target's ranks that no honest column explains alone.
+const GIVEAWAY: f64 = 0.995;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Concern {
+    RowsWithoutTarget { rows: usize, of: usize },
+    Identifier { column: String },
+    GivesTargetAway { column: String },
+}
+
+impl fmt::Display for Concern {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RowsWithoutTarget { rows, of } => {
+                write!(formatter, "rows without a target are left out: {rows} of {of}")
+            }
+            Self::Identifier { column } => write!(
+                formatter,
+                "column {column:?} looks like an identifier, which tells nothing about new rows: leave it out with \
+                 --ignore"
+            ),
+            Self::GivesTargetAway { column } => write!(
+                formatter,
+                "column {column:?} all but gives the target away: unless it is known before the target is, leave it \
+                 out with --ignore"
+            ),
+        }
+    }
+}
+
+/// What to warn of before training to predict `target` from the other columns.
+pub fn concerns(table: &Table, target: &str) -> Result<Vec<Concern>, TableError> {
+    let targets = table.column(target)?.numbers();
+    let with_target = || (0..table.rows()).filter(|&row| !targets[row].is_nan());
+    let filled = with_target().count();
+    let sample: Vec<usize> = with_target().step_by(filled.div_ceil(SAMPLE_ROWS).max(1)).collect();
+    let mut concerns = Vec::new();
+    if filled < table.rows() {
+        concerns.push(Concern::RowsWithoutTarget { rows: table.rows() - filled, of: table.rows() });
+    }
+    for (name, column) in table.columns().filter(|(name, _)| name_key(name) != name_key(target)) {
+        let (is_identifier, explained) = match column {
+            Column::Levels(levels) => (are_all_distinct(levels), explained_by_levels(levels, &targets, &sample)),
+            Column::Numbers(values) | Column::Dates(values) => {
+                let filled = sample.iter().filter(|&&row| !values[row].is_nan());
+                let (values, targets): (Vec<f64>, Vec<f64>) = filled.map(|&row| (values[row], targets[row])).unzip();
+                let is_number = matches!(column, Column::Numbers(_));
+                (is_number && are_serial_numbers(name, &values, table.rows()), explained_by_order(&values, &targets))
+            }
+        };
+        concerns.extend(is_identifier.then(|| Concern::Identifier { column: name.to_owned() }));
+        concerns.extend((explained >= GIVEAWAY).then(|| Concern::GivesTargetAway { column: name.to_owned() }));
+    }
+    Ok(concerns)
+}
+
+/// Allows for a few repeats.
+fn are_all_distinct(levels: &Levels) -> bool {
+    let filled = levels.codes().iter().filter(|&&code| code != Levels::MISSING).count();
+    filled >= FEWEST_ROWS && 10 * levels.texts().len() >= 9 * filled
+}
+
+/// Whole numbers without a repeat that rise, or nearly fill their range, or are called an id.
+fn are_serial_numbers(name: &str, values: &[f64], rows: usize) -> bool {
+    let mut seen = HashSet::new();
+    if values.len() < FEWEST_ROWS || !values.iter().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits())) {
+        return false;
+    }
+    let range = values.iter().copied().fold(f64::MIN, f64::max) - values.iter().copied().fold(f64::MAX, f64::min);
+    values.is_sorted() || range < 2.0 * rows as f64 || name_key(name).ends_with("id")
+}
+
+/// The square of Spearman's correlation, which sees through a change of unit or a logarithm. NaN if it says nothing.
+fn explained_by_order(values: &[f64], targets: &[f64]) -> f64 {
+    if values.len() < FEWEST_ROWS {
+        return f64::NAN;
+    }
+    let (values, targets) = (centred_ranks(values), centred_ranks(targets));
+    dot(&values, &targets).powi(2) / (dot(&values, &values) * dot(&targets, &targets))
+}
+
+/// The share of variance that lies between levels, adjusted for how many there are. NaN if it says nothing.
+fn explained_by_levels(levels: &Levels, targets: &[f64], sample: &[usize]) -> f64 {
+    let filled = sample.iter().filter(|&&row| levels.text(row).is_some());
+    let (codes, targets): (Vec<u32>, Vec<f64>) = filled.map(|&row| (levels.codes()[row], targets[row])).unzip();
+    let ranks = centred_ranks(&targets);
+    let mut rows: Vec<(u32, f64)> = codes.into_iter().zip(ranks.iter().copied()).collect();
+    rows.sort_by_key(|&(code, _)| code);
+    let (mut within, mut freedom) = (0.0, 0);
+    for level in rows.chunk_by(|a, b| a.0 == b.0) {
+        let mean = level.iter().map(|(_, rank)| rank).sum::<f64>() / level.len() as f64;
+        within += level.iter().map(|(_, rank)| (rank - mean).powi(2)).sum::<f64>();
+        freedom += level.len() - 1;
+    }
+    if freedom < FEWEST_ROWS {
+        return f64::NAN;
+    }
+    1.0 - (within / freedom as f64) / (dot(&ranks, &ranks) / (rows.len() - 1) as f64)
+}
+
+/// Ties share their mean rank.
+fn centred_ranks(values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    for tie in order.chunk_by(|&a, &b| values[a] == values[b]) {
+        let above = values.len() - below - tie.len();
+        tie.iter().for_each(|&row| ranks[row] = below as f64 - above as f64);
+        below += tie.len();
+    }
+    ranks
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ROWS: u32 = 200;
+
+    /// Ten values in a scattered order.
+    fn target(row: u32) -> f64 {
+        (row * 7 % 10).into()
+    }
+
+    fn numbers(cell: impl Fn(u32) -> f64) -> Column {
+        Column::Numbers((0..ROWS).map(cell).collect())
+    }
+
+    fn levels(cell: impl Fn(u32) -> f64) -> Column {
+        Column::Levels((0..ROWS).map(|row| Some(format!("level {}", cell(row)))).collect())
+    }
+
+    fn concerns_of(column: Column) -> Vec<Concern> {
+        concerns(&Table::new([("x", column), ("y", numbers(target))]).unwrap(), "y").unwrap()
+    }
+
+    #[test]
+    fn identifiers_are_found_in_any_order() {
+        for column in [numbers(|row| (row * 1000).into()), numbers(|row| (row * 77 % ROWS).into()), levels(f64::from)] {
+            assert_eq!(concerns_of(column), [Concern::Identifier { column: "x".to_owned() }]);
+        }
+    }
+
+    #[test]
+    fn the_target_is_found_in_any_guise() {
+        for column in [numbers(|row| 32.0 - 1.8 * target(row)), numbers(|row| target(row).exp()), levels(target)] {
+            assert_eq!(concerns_of(column), [Concern::GivesTargetAway { column: "x".to_owned() }]);
+        }
+    }
+
+    #[test]
+    fn useful_constant_and_empty_columns_raise_none() {
+        let useful = numbers(|row| target(row) + f64::from(row % 3));
+        for column in [useful, levels(|row| (target(row) / 2.0).floor()), numbers(|_| 1.0), numbers(|_| f64::NAN)] {
+            assert_eq!(concerns_of(column), []);
+        }
+    }
+}
