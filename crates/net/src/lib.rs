@@ -1,1 +1,28 @@
-//! Internal to confero.
+//! Internal to confero: the network, its noises, training and sampling. Slices in, slices out.
+//!
+//! Every matrix product runs a row at a time and skips that row's zeros, of which ReLU and dropout make plenty. That is
+//! faster than a dense product, and it makes a row's bits independent of the rows around it.
+
+mod adam;
+mod backprop;
+mod buffer;
+mod gains;
+mod inputs;
+mod kernels;
+mod network;
+mod noise;
+mod random;
+mod sampler;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod trainer;
+
+pub use adam::Decay;
+pub use inputs::{Inputs, Matrix};
+pub use network::Network;
+pub use noise::{Noise, UnknownNoise};
+pub use random::Key;
+pub use sampler::{Masks, Moments, Sampler};
+pub use shape::Shape;
+pub use trainer::{Diverged, Regime, Trainer};

@@ -1,0 +1,171 @@
+//! One batch's loss and gradient. All memory is taken up front.
+
+use crate::{
+    Inputs, Key, Network, Shape,
+    buffer::{Buffer, LINE, padded},
+    inputs::gather,
+    kernels::{self, Rows},
+    noise::{ActsOn, variational},
+};
+
+/// A batch and its activations. Rows that pad it to a multiple of [`LINE`] get no error, and so add no gradient.
+#[derive(Clone)]
+pub(crate) struct Batch {
+    rows: usize,
+    /// `[padded rows, input stride]`, before and after the gains.
+    inputs: Buffer,
+    gained: Buffer,
+    targets: Vec<f32>,
+    /// `[depth, padded rows, stride]` for a noise on activations, or `[later weights]`.
+    pub masks: Buffer,
+    /// `[later weights]` times their masks.
+    noisy_weights: Buffer,
+    /// `[padded rows, stride]` per hidden layer.
+    activations: Vec<Buffer>,
+    /// `[padded rows]`: the outputs, and the loss's gradient for each.
+    pub outputs: Buffer,
+    errors: Buffer,
+    /// `[padded rows, stride]`: the gradient before one layer's ReLU, and room for the next.
+    deltas: [Buffer; 2],
+    transposed: Buffer,
+    ones: Buffer,
+}
+
+impl Batch {
+    pub(crate) fn new(network: &Network, most_rows: usize) -> Self {
+        let Shape { depth, .. } = network.shape;
+        let (rows, stride, input_stride) = (padded(most_rows), network.shape.stride(), network.shape.input_stride());
+        let noisy_weights = if network.noise.acts_on_weights() { network.shape.later_weights().len() } else { 0 };
+        Self {
+            rows: 0,
+            inputs: Buffer::zeros(rows * input_stride),
+            gained: Buffer::zeros(rows * input_stride),
+            targets: Vec::with_capacity(rows),
+            masks: Buffer::zeros(if noisy_weights > 0 { noisy_weights } else { depth * rows * stride }),
+            noisy_weights: Buffer::zeros(noisy_weights),
+            activations: vec![Buffer::zeros(rows * stride); depth],
+            outputs: Buffer::zeros(rows),
+            errors: Buffer::zeros(rows),
+            deltas: [(); 2].map(|()| Buffer::zeros(rows * stride)),
+            transposed: Buffer::zeros(stride.max(input_stride) * stride.max(rows)),
+            ones: Buffer::copy_of(&vec![1.0; rows]),
+        }
+    }
+
+    pub(crate) fn load(&mut self, shape: Shape, inputs: &dyn Inputs, targets: &[f32], rows: &[usize]) {
+        self.rows = rows.len();
+        gather(inputs, rows, &mut self.inputs, shape.input_stride());
+        self.targets.clear();
+        self.targets.extend(rows.iter().map(|&row| targets[row]));
+    }
+
+    pub(crate) fn draw_masks(&mut self, network: &Network, key: Key, p: f32) {
+        (network.noise.draw)(network.level, key, p, &mut self.masks);
+    }
+
+    /// Runs the batch under its masks, and returns its mean squared error.
+    pub(crate) fn forward(&mut self, network: &Network, gains: Option<&[f32]>) -> f32 {
+        let Network { shape, level, .. } = *network;
+        let (stride, filled) = (shape.stride(), self.rows * shape.stride());
+        self.prepare_noise(network);
+        if let Some(gains) = gains {
+            kernels::scale_rows(level, &self.inputs, gains, &mut self.gained);
+        }
+        let later_weights = later_weights(network, &self.noisy_weights);
+        let mut input = Rows::new(if gains.is_some() { &self.gained } else { &self.inputs }, shape.input_stride());
+        for (layer, output) in self.activations.iter_mut().enumerate() {
+            let weights = if layer == 0 { &network.buffer[shape.weights(0)] } else { network.within(later_weights, layer) };
+            let mask = activation_mask(network, &self.masks, layer);
+            kernels::forward(level, input, weights, network.biases(layer), mask, &mut output[..filled]);
+            input = Rows::new(output, stride);
+        }
+        let (weights, bias) = (network.within(later_weights, shape.depth), network.biases(shape.depth)[0]);
+        kernels::read_out(level, input.values, weights, bias, &mut self.outputs[..self.rows]);
+
+        let mut loss = 0.0;
+        self.errors.fill(0.0);
+        for ((error, output), target) in self.errors.iter_mut().zip(&*self.outputs).zip(&self.targets) {
+            loss += (output - target).powi(2);
+            *error = 2.0 * (output - target) / self.rows as f32;
+        }
+        loss / self.rows as f32
+    }
+
+    fn prepare_noise(&mut self, network: &Network) {
+        let shape = network.shape;
+        if network.noise.acts_on_weights() {
+            let weights = &network.buffer[shape.later_weights()];
+            kernels::scale_rows(network.level, &self.masks, weights, &mut self.noisy_weights);
+        } else if network.noise.is_learned {
+            let per_layer = self.masks.len() / shape.depth;
+            let log_variances = network.buffer[shape.log_variances()].chunks_exact(shape.stride());
+            for (mask, log_variances) in self.masks.chunks_exact_mut(per_layer).zip(log_variances) {
+                variational::rescale(mask, log_variances, &mut self.transposed[..shape.stride()]);
+            }
+        }
+    }
+
+    /// Fills `gradient`, which is laid out as the network's buffer. Gains count as part of the first layer's weights.
+    pub(crate) fn backward(&mut self, network: &Network, gradient: &mut [f32]) {
+        let Network { shape, level, .. } = *network;
+        let (depth, stride) = (shape.depth, shape.stride());
+        let last = Rows::new(&self.activations[depth - 1], stride);
+        let (errors, mask) = (Rows::new(&self.errors, self.errors.len()), weight_mask(network, &self.masks, depth));
+        kernels::product(level, errors, last, mask, &mut gradient[shape.weights(depth)]);
+        gradient[shape.biases(depth).start] = self.errors.iter().sum();
+        for layer in (0..depth).rev() {
+            self.propagate_to(network, layer);
+            self.layer_gradient(network, layer, gradient);
+        }
+    }
+
+    /// Turns `deltas[0]` from the next layer's into this one's.
+    fn propagate_to(&mut self, network: &Network, layer: usize) {
+        let Network { shape, level, .. } = *network;
+        let (stride, [above, below]) = (shape.stride(), &mut self.deltas);
+        let weights = network.within(later_weights(network, &self.noisy_weights), layer + 1);
+        let (deltas, transposed) = if layer + 1 == shape.depth {
+            // The output's deltas are one column, which is padded to a matrix.
+            above[..self.errors.len() * LINE].fill(0.0);
+            above.iter_mut().step_by(LINE).zip(&*self.errors).for_each(|(delta, error)| *delta = *error);
+            (Rows::new(above, LINE), weights)
+        } else {
+            kernels::transpose(level, Rows::new(weights, stride), &mut self.transposed);
+            (Rows::new(above, stride), &*self.transposed)
+        };
+        let mask = activation_mask(network, &self.masks, layer);
+        kernels::backward(level, deltas, Rows::new(transposed, stride), &self.activations[layer], mask, below);
+        self.deltas.swap(0, 1);
+    }
+
+    fn layer_gradient(&mut self, network: &Network, layer: usize, gradient: &mut [f32]) {
+        let Network { shape, level, .. } = *network;
+        let (rows, stride) = (self.errors.len(), shape.stride());
+        let deltas = Rows::new(&self.deltas[0], stride);
+        let input = match layer {
+            0 => Rows::new(&self.inputs, shape.input_stride()),
+            _ => Rows::new(&self.activations[layer - 1], stride),
+        };
+        kernels::transpose(level, input, &mut self.transposed);
+        let mask = weight_mask(network, &self.masks, layer);
+        kernels::product(level, Rows::new(&self.transposed, rows), deltas, mask, &mut gradient[shape.weights(layer)]);
+        kernels::product(level, Rows::new(&self.ones, rows), deltas, None, &mut gradient[shape.biases(layer)]);
+        if let Some(mask) = activation_mask(network, &self.masks, layer).filter(|_| network.noise.is_learned) {
+            let gradient = &mut gradient[shape.log_variances()][layer * stride..][..stride];
+            variational::data_gradient(mask, &self.activations[layer], deltas.values, gradient);
+        }
+    }
+}
+
+fn later_weights<'a>(network: &'a Network, noisy_weights: &'a [f32]) -> &'a [f32] {
+    if network.noise.acts_on_weights() { noisy_weights } else { &network.buffer[network.shape.later_weights()] }
+}
+
+fn activation_mask<'a>(network: &Network, masks: &'a [f32], layer: usize) -> Option<&'a [f32]> {
+    let length = masks.len() / network.shape.depth;
+    (network.noise.acts_on == ActsOn::Activations).then(|| &masks[layer * length..][..length])
+}
+
+fn weight_mask<'a>(network: &Network, masks: &'a [f32], layer: usize) -> Option<&'a [f32]> {
+    (network.noise.acts_on == ActsOn::Weights && layer > 0).then(|| network.within(masks, layer))
+}

@@ -1,0 +1,49 @@
+//! Where a network's input rows come from.
+
+/// Rows of inputs. A large table can encode each row on demand, and so need not be held twice.
+pub trait Inputs: Sync {
+    fn width(&self) -> usize;
+
+    /// Overwrites all of `inputs`, which is `[width]`.
+    fn write_row(&self, row: usize, inputs: &mut [f32]);
+}
+
+/// Inputs held in memory.
+#[derive(Debug, Clone)]
+pub struct Matrix {
+    width: usize,
+    /// `[rows, width]`.
+    values: Vec<f32>,
+}
+
+impl Matrix {
+    pub fn new(width: usize, values: Vec<f32>) -> Self {
+        Self { width, values }
+    }
+
+    /// The first `rows` rows of `source`.
+    pub fn copy_of(source: &dyn Inputs, rows: usize) -> Self {
+        let width = source.width();
+        let mut values = vec![0.0; rows * width];
+        (0..rows).for_each(|row| source.write_row(row, &mut values[row * width..][..width]));
+        Self { width, values }
+    }
+}
+
+impl Inputs for Matrix {
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn write_row(&self, row: usize, inputs: &mut [f32]) {
+        inputs.copy_from_slice(&self.values[row * self.width..][..self.width]);
+    }
+}
+
+/// Writes `rows` of `source` into `block`, `stride` apart.
+pub(crate) fn gather(source: &dyn Inputs, rows: &[usize], block: &mut [f32], stride: usize) {
+    let width = source.width();
+    for (index, &row) in rows.iter().enumerate() {
+        source.write_row(row, &mut block[index * stride..][..width]);
+    }
+}

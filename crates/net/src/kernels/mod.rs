@@ -1,0 +1,61 @@
+//! The vector code. Each kernel is written once, and compiled for every instruction set; `level` picks one.
+//!
+//! Matrices are row-major, and every row is padded with zeros to a multiple of [`LINE`](crate::buffer::LINE).
+
+mod product;
+mod transpose;
+
+use std::sync::LazyLock;
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+pub(crate) use product::{Rows, backward, forward, product};
+pub(crate) use transpose::transpose;
+
+/// The best instruction set of this processor.
+pub(crate) fn best_level() -> Level {
+    static BEST: LazyLock<Level> = LazyLock::new(Level::new);
+    *BEST
+}
+
+/// `output[row] = bias + rows[row] · weights`.
+pub(crate) fn read_out(level: Level, rows: &[f32], weights: &[f32], bias: f32, output: &mut [f32]) {
+    #[simd]
+    fn kernel<S: Simd>(simd: S, rows: &[f32], weights: &[f32], bias: f32, output: &mut [f32]) {
+        for (row, output) in rows.chunks_exact(weights.len()).zip(output) {
+            *output = bias + dot(simd, row, weights);
+        }
+    }
+    dispatch!(level, simd => kernel(simd, rows, weights, bias, output));
+}
+
+/// `output[row] = rows[row] ⊙ factors`.
+pub(crate) fn scale_rows(level: Level, rows: &[f32], factors: &[f32], output: &mut [f32]) {
+    #[simd]
+    fn kernel<S: Simd>(_: S, rows: &[f32], factors: &[f32], output: &mut [f32]) {
+        for (row, output) in rows.chunks_exact(factors.len()).zip(output.chunks_exact_mut(factors.len())) {
+            for ((output, value), factor) in output.iter_mut().zip(row).zip(factors) {
+                *output = value * factor;
+            }
+        }
+    }
+    if !factors.is_empty() {
+        dispatch!(level, simd => kernel(simd, rows, factors, output));
+    }
+}
+
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
+    let mut sum = S::f32s::splat(simd, 0.0);
+    for (left, right) in left.chunks_exact(S::f32s::LEN).zip(right.chunks_exact(S::f32s::LEN)) {
+        sum = S::f32s::from_slice(simd, left).mul_add(S::f32s::from_slice(simd, right), sum);
+    }
+    sum.reduce_sum()
+}
+
+/// The vector that starts at `values[at]`.
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
+    S::f32s::from_slice(simd, &values[at..][..S::f32s::LEN])
+}

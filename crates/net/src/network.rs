@@ -1,0 +1,144 @@
+//! A network's parameters, and its pass without noise.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use rand::RngExt;
+
+use crate::{
+    Inputs, Key, Noise, Shape,
+    buffer::Buffer,
+    inputs::gather,
+    kernels::{self, Rows},
+    shape::span,
+};
+
+/// How many rows go through a layer together: few enough that they stay in the first-level cache.
+pub(crate) const BLOCK_ROWS: usize = 32;
+
+/// A multilayer perceptron with ReLU, one output, and a noise of strength `p` after each hidden layer.
+#[derive(Debug, Clone)]
+pub struct Network {
+    pub(crate) shape: Shape,
+    pub(crate) noise: Noise,
+    pub(crate) p: f32,
+    pub(crate) buffer: Buffer,
+    pub(crate) level: Level,
+}
+
+impl Network {
+    /// Starts as PyTorch does: weights and biases uniform within `1 / sqrt(fan in)`.
+    pub fn new(shape: Shape, noise: Noise, p: f32, key: Key) -> Self {
+        let (mut network, mut rng) = (Self::zeros(shape, noise, p), key.rng());
+        for layer in 0..=shape.depth {
+            let bound = (shape.fan_in(layer).max(1) as f32).sqrt().recip();
+            for range in shape.unpadded(layer) {
+                network.buffer[range].fill_with(|| bound * (2.0 * rng.random::<f32>() - 1.0));
+            }
+        }
+        network
+    }
+
+    /// The inverse of [`Self::parameters`]; `None` if their number does not fit.
+    pub fn from_parameters(shape: Shape, noise: Noise, p: f32, mut parameters: &[f32]) -> Option<Self> {
+        let log_variances = if noise.is_learned { shape.depth * shape.width } else { 0 };
+        if parameters.len() != shape.parameters() + log_variances {
+            return None;
+        }
+        let mut network = Self::zeros(shape, noise, p);
+        for range in stored_ranges(shape, noise) {
+            network.buffer[range.clone()].copy_from_slice(parameters.split_off(..range.len())?);
+        }
+        Some(network)
+    }
+
+    fn zeros(shape: Shape, noise: Noise, p: f32) -> Self {
+        Self { shape, noise, p, buffer: Buffer::zeros(shape.buffer_length()), level: kernels::best_level() }
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// Per layer `[fan in, fan out]` weights, then biases; last, for a learned noise, `[depth, width]` log-variances.
+    pub fn parameters(&self) -> Vec<f32> {
+        stored_ranges(self.shape, self.noise).flat_map(|range| &self.buffer[range]).copied().collect()
+    }
+
+    /// The single weight-scaled pass, for each of `rows`.
+    pub fn predict(&self, inputs: &dyn Inputs, rows: &[usize]) -> Vec<f32> {
+        let mut scratch = Scratch::new(self.shape, rows.len().min(BLOCK_ROWS), rows.len().min(BLOCK_ROWS));
+        let mut outputs = vec![0.0; rows.len()];
+        for (rows, outputs) in rows.chunks(BLOCK_ROWS).zip(outputs.chunks_mut(BLOCK_ROWS)) {
+            let Scratch { first, later, .. } = scratch.enter(self, inputs, rows);
+            self.finish(first, &self.buffer[self.shape.later_weights()], |_| None, later, outputs);
+        }
+        outputs
+    }
+
+    /// A hidden layer's or the output's part of `later_weights`.
+    pub(crate) fn within<'a>(&self, later_weights: &'a [f32], layer: usize) -> &'a [f32] {
+        let range = self.shape.weights(layer);
+        &later_weights[span(range.start - self.shape.later_weights().start, range.len())]
+    }
+
+    pub(crate) fn biases(&self, layer: usize) -> &[f32] {
+        &self.buffer[self.shape.biases(layer)]
+    }
+
+    /// Runs the layers after the first on its `[outputs, stride]` activations. `mask` gives each layer's multipliers.
+    pub(crate) fn finish<'a>(
+        &self,
+        first: &[f32],
+        later_weights: &[f32],
+        mask: impl Fn(usize) -> Option<&'a [f32]>,
+        [even, odd]: &mut [Buffer; 2],
+        outputs: &mut [f32],
+    ) {
+        let (depth, stride) = (self.shape.depth, self.shape.stride());
+        let (mut current, mut next) = (&mut even[..outputs.len() * stride], &mut odd[..outputs.len() * stride]);
+        for layer in 1..depth {
+            let input = Rows::new(if layer == 1 { first } else { current }, stride);
+            kernels::forward(self.level, input, self.within(later_weights, layer), self.biases(layer), mask(layer), next);
+            (current, next) = (next, current);
+        }
+        let last = if depth == 1 { first } else { current };
+        kernels::read_out(self.level, last, self.within(later_weights, depth), self.biases(depth)[0], outputs);
+    }
+}
+
+fn stored_ranges(shape: Shape, noise: Noise) -> impl Iterator<Item = Range<usize>> {
+    let learned_layers = 0..if noise.is_learned { shape.depth } else { 0 };
+    let log_variances = move |layer| span(shape.log_variances().start + layer * shape.stride(), shape.width);
+    (0..=shape.depth).flat_map(move |layer| shape.unpadded(layer)).chain(learned_layers.map(log_variances))
+}
+
+/// Memory for passes over one block of rows.
+pub(crate) struct Scratch {
+    /// `[rows, input stride]`.
+    pub inputs: Buffer,
+    /// `[rows, stride]`: the first layer's activations, which no noise has touched and all passes share.
+    pub first: Buffer,
+    /// `[later rows, stride]` each.
+    pub later: [Buffer; 2],
+}
+
+impl Scratch {
+    pub(crate) fn new(shape: Shape, rows: usize, later_rows: usize) -> Self {
+        Self {
+            inputs: Buffer::zeros(rows * shape.input_stride()),
+            first: Buffer::zeros(rows * shape.stride()),
+            later: [(); 2].map(|()| Buffer::zeros(later_rows * shape.stride())),
+        }
+    }
+
+    /// Fetches `rows`, and runs the first layer on them.
+    pub(crate) fn enter(&mut self, network: &Network, inputs: &dyn Inputs, rows: &[usize]) -> &mut Self {
+        let shape = network.shape;
+        gather(inputs, rows, &mut self.inputs, shape.input_stride());
+        let (block, weights) = (Rows::new(&self.inputs, shape.input_stride()), &network.buffer[shape.weights(0)]);
+        let first = &mut self.first[..rows.len() * shape.stride()];
+        kernels::forward(network.level, block, weights, network.biases(0), None, first);
+        self
+    }
+}

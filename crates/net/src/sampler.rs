@@ -1,0 +1,130 @@
+//! L noisy passes, and their mean and variance (thesis eq. 3 and 4).
+
+use crate::{
+    Inputs, Key, Network,
+    buffer::Buffer,
+    kernels,
+    network::{BLOCK_ROWS, Scratch},
+    noise::{ActsOn, variational},
+};
+
+/// Which masks a pass uses. Either way a row's answer depends on that row alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Masks {
+    /// One set for all rows, which makes a model L fixed networks.
+    Shared,
+    /// A set for each row, keyed by its inputs.
+    PerRow,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Moments {
+    pub mean: f64,
+    /// Divided by L.
+    pub variance: f64,
+}
+
+impl Moments {
+    fn of(draws: &[f32]) -> Self {
+        let count = draws.len() as f64;
+        let mean = draws.iter().map(|&draw| f64::from(draw)).sum::<f64>() / count;
+        Self { mean, variance: draws.iter().map(|&draw| (f64::from(draw) - mean).powi(2)).sum::<f64>() / count }
+    }
+}
+
+/// A network, and the noise of each of its passes.
+#[derive(Debug, Clone)]
+pub struct Sampler {
+    network: Network,
+    passes: usize,
+    key: Key,
+    masks: Masks,
+    /// `[depth, passes, stride]` multipliers of activations, or `[passes, later weights]` weights with noise.
+    pub(crate) noise: Buffer,
+}
+
+impl Sampler {
+    pub fn new(network: Network, passes: usize, key: Key, masks: Masks) -> Self {
+        let shape = network.shape;
+        let per_pass = match network.noise.acts_on {
+            ActsOn::Activations => shape.depth * shape.stride(),
+            ActsOn::Weights => shape.later_weights().len(),
+        };
+        let mut noise = Buffer::zeros(passes * per_pass);
+        draw(&network, passes, key, &mut noise);
+        Self { network, passes, key, masks, noise }
+    }
+
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    pub fn sample(&self, inputs: &dyn Inputs, rows: &[usize]) -> Vec<Moments> {
+        let block_rows = if self.masks == Masks::Shared { rows.len().clamp(1, BLOCK_ROWS) } else { 1 };
+        let mut scratch = Scratch::new(self.network.shape, block_rows, block_rows.max(self.passes));
+        let mut masked = Buffer::zeros(self.passes * self.network.shape.stride());
+        let mut own_noise = (self.masks == Masks::PerRow).then(|| self.noise.clone());
+        let mut draws = vec![0.0; block_rows * self.passes];
+        let mut moments = Vec::with_capacity(rows.len());
+        for rows in rows.chunks(block_rows) {
+            scratch.enter(&self.network, inputs, rows);
+            if let Some(noise) = &mut own_noise {
+                let key = scratch.inputs.iter().fold(self.key, |key, input| key.child((input + 0.0).to_bits().into()));
+                draw(&self.network, self.passes, key, noise);
+            }
+            let (noise, draws) = (own_noise.as_ref().unwrap_or(&self.noise), &mut draws[..rows.len() * self.passes]);
+            match self.network.noise.acts_on {
+                ActsOn::Activations => self.passes_of_each_row(&mut scratch, noise, &mut masked, draws),
+                ActsOn::Weights => self.rows_of_each_pass(&mut scratch, noise, draws),
+            }
+            moments.extend(draws.chunks_exact(self.passes).map(Moments::of));
+        }
+        moments
+    }
+
+    /// One row's passes wake nearly the same units, so together they read the same weights from the cache.
+    fn passes_of_each_row(&self, scratch: &mut Scratch, masks: &[f32], masked: &mut [f32], draws: &mut [f32]) {
+        let network = &self.network;
+        let (stride, weights) = (network.shape.stride(), &network.buffer[network.shape.later_weights()]);
+        let mask = |layer: usize| &masks[layer * self.passes * stride..][..self.passes * stride];
+        for (first, draws) in scratch.first.chunks_exact(stride).zip(draws.chunks_exact_mut(self.passes)) {
+            kernels::scale_rows(network.level, mask(0), first, masked);
+            network.finish(masked, weights, |layer| Some(mask(layer)), &mut scratch.later, draws);
+        }
+    }
+
+    /// Each pass has its own weights, so a block of rows takes one pass at a time.
+    fn rows_of_each_pass(&self, scratch: &mut Scratch, weights: &[f32], draws: &mut [f32]) {
+        let outputs = &mut [0.0; BLOCK_ROWS][..draws.len() / self.passes];
+        for (pass, weights) in weights.chunks_exact(weights.len() / self.passes).enumerate() {
+            self.network.finish(&scratch.first, weights, |_| None, &mut scratch.later, outputs);
+            draws[pass..].iter_mut().step_by(self.passes).zip(&*outputs).for_each(|(draw, output)| *draw = *output);
+        }
+    }
+}
+
+/// Fills [`Sampler::noise`]. Masks are keyed by pass and layer, so more passes extend the same ensemble.
+fn draw(network: &Network, passes: usize, key: Key, noise: &mut [f32]) {
+    let Network { shape, p, level, .. } = *network;
+    let stride = shape.stride();
+    match network.noise.acts_on {
+        ActsOn::Activations => {
+            for (layer, masks) in noise.chunks_exact_mut(passes * stride).enumerate() {
+                for (pass, mask) in masks.chunks_exact_mut(stride).enumerate() {
+                    (network.noise.draw)(level, key.child(pass as u64).child(layer as u64), p, mask);
+                }
+                if network.noise.is_learned {
+                    let log_variances = &network.buffer[shape.log_variances()][layer * stride..][..stride];
+                    variational::rescale(masks, log_variances, &mut vec![0.0; stride]);
+                }
+            }
+        }
+        ActsOn::Weights => {
+            let weights = &network.buffer[shape.later_weights()];
+            for (pass, noisy) in noise.chunks_exact_mut(weights.len()).enumerate() {
+                (network.noise.draw)(level, key.child(pass as u64), p, noisy);
+                noisy.iter_mut().zip(weights).for_each(|(noisy, weight)| *noisy *= weight);
+            }
+        }
+    }
+}

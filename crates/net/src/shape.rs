@@ -1,0 +1,83 @@
+//! A network's size, and where each of its parameters lies in the one flat buffer.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::buffer::{LINE, padded};
+
+/// `depth` hidden layers of `width` units, then one output. Layer 0 reads the inputs, and layer `depth` is the output.
+///
+/// The buffer holds, in order: each layer's weights, each layer's biases, and a log-variance per hidden unit for noises
+/// that learn one. Units that only pad a row to [`LINE`] have zero weights, which training leaves at zero.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shape {
+    pub inputs: usize,
+    pub width: usize,
+    pub depth: usize,
+}
+
+impl Shape {
+    /// The number of weights and biases, without padding.
+    pub fn parameters(self) -> usize {
+        (self.inputs + 1) * self.width + (self.depth - 1) * (self.width + 1) * self.width + self.width + 1
+    }
+
+    /// The padded length of a row of activations.
+    pub(crate) fn stride(self) -> usize {
+        padded(self.width)
+    }
+
+    /// The padded length of a row of inputs.
+    pub(crate) fn input_stride(self) -> usize {
+        padded(self.inputs)
+    }
+
+    /// `[inputs, stride]` for layer 0, `[stride, stride]` for other hidden layers, and `[stride]` for the output.
+    pub(crate) fn weights(self, layer: usize) -> Range<usize> {
+        let (stride, first) = (self.stride(), self.inputs * self.stride());
+        match layer {
+            0 => 0..first,
+            _ => span(first + (layer - 1) * stride * stride, if layer < self.depth { stride * stride } else { stride }),
+        }
+    }
+
+    /// The weights of every layer but the first: those that a weight noise disturbs.
+    pub(crate) fn later_weights(self) -> Range<usize> {
+        self.weights(1).start..self.weights(self.depth).end
+    }
+
+    /// `[stride]`, or for the output one bias and its padding.
+    pub(crate) fn biases(self, layer: usize) -> Range<usize> {
+        span(self.later_weights().end + layer * self.stride(), if layer < self.depth { self.stride() } else { LINE })
+    }
+
+    pub(crate) fn weights_and_biases(self) -> Range<usize> {
+        0..self.biases(self.depth).end
+    }
+
+    /// `[depth, stride]`.
+    pub(crate) fn log_variances(self) -> Range<usize> {
+        span(self.weights_and_biases().end, self.depth * self.stride())
+    }
+
+    pub(crate) fn buffer_length(self) -> usize {
+        self.log_variances().end
+    }
+
+    pub(crate) fn fan_in(self, layer: usize) -> usize {
+        if layer == 0 { self.inputs } else { self.width }
+    }
+
+    /// The buffer's ranges without padding, in stored order: per layer `[fan in, fan out]` weights, then biases.
+    pub(crate) fn unpadded(self, layer: usize) -> impl Iterator<Item = Range<usize>> {
+        let is_output = layer == self.depth;
+        let (rows, fan_out) = if is_output { (1, 1) } else { (self.fan_in(layer), self.width) };
+        let weights = (0..rows).map(move |row| span(self.weights(layer).start + row * self.stride(), self.width));
+        weights.chain([span(self.biases(layer).start, fan_out)])
+    }
+}
+
+pub(crate) fn span(start: usize, length: usize) -> Range<usize> {
+    start..start + length
+}
