@@ -1,1 +1,17 @@
-//! Internal to confero.
+//! Internal to confero: what a site knows beside its predictor, whatever that predictor is.
+//!
+//! A [`Population`] tells how likely a row is among the site's own. A [`Calibration`] turns held-out errors into the
+//! site's profile.
+
+mod calibration;
+mod cells;
+mod columns;
+mod density;
+mod population;
+mod sampling;
+
+pub use calibration::{Calibration, membership_auc};
+pub use cells::Cells;
+pub use columns::{Columns, LevelColumn, NumberColumn, PooledLevels};
+pub use population::Population;
+pub use sampling::{Fold, evenly, folds, mean_and_spread};

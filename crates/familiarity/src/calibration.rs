@@ -1,0 +1,61 @@
+//! From held-out errors to a profile.
+
+use confero_fusion::{Profile, Residuals};
+
+use crate::{Columns, mean_and_spread};
+
+/// What a predictor did on rows that it was not fitted to, `[rows]` each, in the target's units.
+#[derive(Debug, Clone, Copy)]
+pub struct Calibration<'a> {
+    pub errors: &'a [f64],
+    /// u, if the predictor has one.
+    pub uncertainty: Option<&'a [f64]>,
+}
+
+impl Calibration<'_> {
+    /// The site's profile, with an empty hash. `targets` are those of all its rows.
+    pub fn profile(
+        &self,
+        name: &str,
+        columns: &Columns,
+        target: &str,
+        targets: impl Iterator<Item = f64> + Clone,
+    ) -> Profile {
+        let average = |sum: f64| sum / self.errors.len() as f64;
+        let (target_mean, target_spread) = mean_and_spread(targets.clone());
+        let mean_uncertainty = self.uncertainty.map(|u| average(u.iter().sum()));
+        Profile {
+            name: name.to_owned(),
+            hash: String::new(),
+            columns: columns.features(),
+            target: target.to_owned(),
+            rows: targets.count() as u64,
+            target_mean,
+            target_spread,
+            mean_uncertainty,
+            validation_mse: average(self.errors.iter().map(|error| error * error).sum()),
+            residuals: Residuals::new(self.errors, self.uncertainty, mean_uncertainty.unwrap_or(0.0)),
+        }
+    }
+}
+
+/// The chance that a row that was trained on scores above one that was not; 0.5 gives nothing away.
+pub fn membership_auc(trained_on: &[f64], held_out: &[f64]) -> f64 {
+    let mut sorted = held_out.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    // A tie counts as half a win.
+    let half_wins =
+        |score: &f64| sorted.partition_point(|other| other < score) + sorted.partition_point(|other| other <= score);
+    trained_on.iter().map(half_wins).sum::<usize>() as f64 / (2 * trained_on.len() * held_out.len()) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_auc_counts_wins_and_half_of_the_ties() {
+        assert_eq!(membership_auc(&[3.0, 2.0], &[1.0, 2.0]), 3.5 / 4.0);
+        assert_eq!(membership_auc(&[1.0; 3], &[1.0; 5]), 0.5);
+    }
+}

@@ -1,0 +1,65 @@
+//! A table as one site sees it.
+
+use std::borrow::Cow;
+
+use confero_table::{Column, Levels, Table, level_key};
+
+use crate::{Columns, LevelColumn};
+
+/// A table's cells in the order and the codes of a site's [`Columns`]. A column that the table lacks reads as empty.
+pub struct Cells<'a> {
+    numbers: Vec<Cow<'a, [f64]>>,
+    codes: Vec<Vec<u16>>,
+    /// Per column that is empty at the site: NaN for an empty cell, else its number, or 0 for other text.
+    unexpected: Vec<Vec<f64>>,
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(columns: &Columns, table: &'a Table) -> Self {
+        let gaps = || vec![f64::NAN; table.rows()];
+        let numbers = columns.numbers.iter().map(|column| match table.get(&column.name) {
+            Some(cells) if column.is_date => cells.dates(),
+            Some(cells) => cells.numbers(),
+            None => gaps().into(),
+        });
+        let codes = columns.levels.iter().map(|column| match table.get(&column.name) {
+            Some(cells) => codes(column, &cells.levels()),
+            None => vec![column.gap_code() as u16; table.rows()],
+        });
+        let unexpected = columns.empty.iter().map(|name| match table.get(name) {
+            Some(Column::Numbers(values) | Column::Dates(values)) => values.clone(),
+            Some(Column::Levels(levels)) => {
+                levels.map(f64::NAN, |text| confero_table::parse_number(text).unwrap_or(0.0))
+            }
+            None => gaps(),
+        });
+        Self { numbers: numbers.collect(), codes: codes.collect(), unexpected: unexpected.collect() }
+    }
+
+    /// A cell of `Columns::numbers[column]`; NaN if empty.
+    #[inline]
+    pub fn number(&self, column: usize, row: usize) -> f64 {
+        moderate(self.numbers[column][row])
+    }
+
+    /// A cell of `Columns::levels[column]`.
+    #[inline]
+    pub fn code(&self, column: usize, row: usize) -> usize {
+        self.codes[column][row].into()
+    }
+
+    pub(crate) fn unexpected(&self, column: usize, row: usize) -> f64 {
+        moderate(self.unexpected[column][row])
+    }
+}
+
+fn codes(column: &LevelColumn, levels: &Levels) -> Vec<u16> {
+    let code = |text: &String| column.keys.binary_search(&level_key(text)).unwrap_or(column.other_code()) as u16;
+    levels.map(column.gap_code() as u16, code)
+}
+
+/// Bounds a number so that its square is finite.
+#[inline]
+pub(crate) fn moderate(value: f64) -> f64 {
+    value.clamp(-1e100, 1e100)
+}
