@@ -53,7 +53,8 @@ impl Adam {
 
     /// Moves `parameters[range]` along the gradient.
     pub(crate) fn update(&mut self, level: Level, step: Step, parameters: &mut [f32], range: Range<usize>) {
-        let state = [&mut parameters[range.clone()], &mut self.momenta[range.clone()], &mut self.squares[range.clone()]];
+        let state =
+            [&mut parameters[range.clone()], &mut self.momenta[range.clone()], &mut self.squares[range.clone()]];
         let gradient = &self.gradient[range];
         dispatch!(level, simd => kernel(simd, step, gradient, state));
     }
@@ -71,7 +72,9 @@ fn kernel<S: Simd>(simd: S, step: Step, gradient: &[f32], state: [&mut [f32]; 3]
     };
     let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
     let [parameters, momenta, squares] = state.map(|values| values.chunks_exact_mut(lanes));
-    for (((parameters, momenta), squares), gradient) in parameters.zip(momenta).zip(squares).zip(gradient.chunks_exact(lanes)) {
+    for (((parameters, momenta), squares), gradient) in
+        parameters.zip(momenta).zip(squares).zip(gradient.chunks_exact(lanes))
+    {
         let parameter = S::f32s::from_slice(simd, parameters);
         let gradient = parameter.mul_add(coupled, S::f32s::from_slice(simd, gradient));
         let momentum = gradient.mul_add(1.0 - BETA_1, S::f32s::from_slice(simd, momenta) * BETA_1);

@@ -74,7 +74,8 @@ impl Batch {
         let later_weights = later_weights(network, &self.noisy_weights);
         let mut input = Rows::new(if gains.is_some() { &self.gained } else { &self.inputs }, shape.input_stride());
         for (layer, output) in self.activations.iter_mut().enumerate() {
-            let weights = if layer == 0 { &network.buffer[shape.weights(0)] } else { network.within(later_weights, layer) };
+            let weights =
+                if layer == 0 { &network.buffer[shape.weights(0)] } else { network.within(later_weights, layer) };
             let mask = activation_mask(network, &self.masks, layer);
             kernels::forward(level, input, weights, network.biases(layer), mask, &mut output[..filled]);
             input = Rows::new(output, stride);

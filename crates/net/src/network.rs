@@ -39,10 +39,9 @@ impl Network {
         network
     }
 
-    /// The inverse of [`Self::parameters`]; `None` if their number does not fit.
-    pub fn from_parameters(shape: Shape, noise: Noise, p: f32, mut parameters: &[f32]) -> Option<Self> {
-        let log_variances = if noise.is_learned { shape.depth * shape.width } else { 0 };
-        if parameters.len() != shape.parameters() + log_variances {
+    /// The inverse of [`Self::parameters`]. Takes what it needs off the front; `None` if there are too few.
+    pub fn from_parameters(shape: Shape, noise: Noise, p: f32, parameters: &mut &[f32]) -> Option<Self> {
+        if parameters.len() < shape.parameters() {
             return None;
         }
         let mut network = Self::zeros(shape, noise, p);
@@ -99,7 +98,14 @@ impl Network {
         let (mut current, mut next) = (&mut even[..outputs.len() * stride], &mut odd[..outputs.len() * stride]);
         for layer in 1..depth {
             let input = Rows::new(if layer == 1 { first } else { current }, stride);
-            kernels::forward(self.level, input, self.within(later_weights, layer), self.biases(layer), mask(layer), next);
+            kernels::forward(
+                self.level,
+                input,
+                self.within(later_weights, layer),
+                self.biases(layer),
+                mask(layer),
+                next,
+            );
             (current, next) = (next, current);
         }
         let last = if depth == 1 { first } else { current };

@@ -6,6 +6,7 @@ use std::{
 };
 
 use confero_fusion::FusionError;
+use confero_model::ModelError;
 use confero_table::TableError;
 
 #[derive(Debug)]
@@ -55,5 +56,11 @@ impl From<TableError> for Failure {
 impl From<FusionError> for Failure {
     fn from(error: FusionError) -> Self {
         Self::input(error)
+    }
+}
+
+impl From<ModelError> for Failure {
+    fn from(error: ModelError) -> Self {
+        if error.is_bad_input() { Self::input(error) } else { Self::other(error) }
     }
 }

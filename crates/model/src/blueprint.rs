@@ -1,0 +1,59 @@
+//! A recipe's network for one table, taken apart, for baselines that train it in their own way.
+
+use confero_familiarity::{Cells, Columns};
+use confero_net::{Matrix, Trainer};
+use confero_table::Table;
+
+use crate::{
+    ModelError, Recipe, TrainSettings,
+    encoding::Encoding,
+    ensemble::check_size,
+    recipes::{self, default::CANDIDATES, thesis},
+    site_data::{Scaling, SiteData},
+};
+
+/// The encoding, the target's scaling and the optimiser that a recipe would start from.
+pub struct Blueprint {
+    settings: TrainSettings,
+    columns: Columns,
+    encoding: Encoding,
+    scaling: Scaling,
+}
+
+impl Blueprint {
+    pub fn new(table: &Table, target: &str, settings: &TrainSettings) -> Result<Self, ModelError> {
+        let data = SiteData::new(table, target, settings)?;
+        let style = match settings.recipe {
+            Recipe::Default => CANDIDATES[0].style,
+            Recipe::Thesis => thesis::STYLE,
+        };
+        let encoding = Encoding::new(&data, style);
+        check_size(settings, encoding.width(), 1)?;
+        Ok(Self { settings: *settings, columns: data.columns, encoding, scaling: data.scaling })
+    }
+
+    /// One row of inputs per row of `table`.
+    pub fn inputs(&self, table: &Table) -> Matrix {
+        Matrix::copy_of(&self.encoding.encode(&self.columns, &Cells::new(&self.columns, table)), table.rows())
+    }
+
+    /// Targets in a network's units.
+    pub fn scale(&self, targets: &[f64]) -> Vec<f32> {
+        targets.iter().map(|&target| self.scaling.apply(target)).collect()
+    }
+
+    /// A network's outputs in the target's units.
+    pub fn unscale(&self, outputs: &[f32]) -> Vec<f64> {
+        outputs.iter().map(|&output| self.scaling.mean(output.into())).collect()
+    }
+
+    /// A trainer that will take `steps` steps in all on `rows`. All start from the same weights, and each `stream`
+    /// has its own batches and masks.
+    pub fn trainer(&self, rows: Vec<u32>, steps: u64, stream: u64) -> Trainer {
+        let regime = match self.settings.recipe {
+            Recipe::Default => CANDIDATES[0].regime(&self.settings, rows.len(), steps),
+            Recipe::Thesis => thesis::regime(&self.settings, rows.len()),
+        };
+        recipes::trainer(&self.settings, regime, self.encoding.width(), rows, 0, stream)
+    }
+}

@@ -1,0 +1,154 @@
+//! How to train: raw options, and their checked form.
+
+use std::{fmt, ops::RangeInclusive, str::FromStr};
+
+use confero_net::{Masks, Noise, Shape};
+use serde::{Deserialize, Serialize};
+
+use crate::ModelError;
+
+/// A named set of training settings.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Recipe {
+    /// Our best: networks over several folds, with their settings chosen on the site's own rows.
+    #[default]
+    Default,
+    /// One network, as the thesis trains it.
+    Thesis,
+}
+
+impl FromStr for Recipe {
+    type Err = ModelError;
+
+    fn from_str(name: &str) -> Result<Self, ModelError> {
+        let named = [Self::Default, Self::Thesis].into_iter().find(|recipe| recipe.to_string() == name);
+        named.ok_or_else(|| ModelError::UnknownRecipe(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Default => "default",
+            Self::Thesis => "thesis",
+        })
+    }
+}
+
+/// Settings as flags, a plan or keywords give them. What is left out follows from the recipe.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TrainOptions {
+    pub recipe: Option<Recipe>,
+    pub noise: Option<Noise>,
+    /// Hidden layers.
+    pub depth: Option<usize>,
+    /// Units per hidden layer.
+    pub width: Option<usize>,
+    /// The share dropped; other noises match its variance.
+    pub p: Option<f64>,
+    pub learning_rate: Option<f64>,
+    pub batch: Option<usize>,
+    pub epochs: Option<u64>,
+    /// Epochs without a better validation loss before training stops; 0 never stops early.
+    pub patience: Option<u64>,
+    /// L, the number of noisy passes.
+    pub passes: Option<usize>,
+    pub seed: Option<u64>,
+    /// Epochs over which the noise grows from nothing.
+    pub phase_in: Option<u64>,
+    /// Whether the site standardises its target.
+    pub scale_target: Option<bool>,
+    /// Whether sampling draws masks anew for each row, keyed by its content.
+    pub row_masks: Option<bool>,
+}
+
+/// Checked [`TrainOptions`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "TrainOptions", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct TrainSettings {
+    pub recipe: Recipe,
+    pub noise: Noise,
+    pub depth: usize,
+    pub width: usize,
+    pub p: f64,
+    pub learning_rate: f64,
+    pub batch: usize,
+    /// `None` leaves the length of training to the recipe.
+    pub epochs: Option<u64>,
+    pub patience: u64,
+    pub passes: usize,
+    pub seed: u64,
+    pub phase_in: u64,
+    pub scale_target: bool,
+    pub row_masks: bool,
+}
+
+impl TrainOptions {
+    pub fn check(self) -> Result<TrainSettings, ModelError> {
+        let recipe = self.recipe.unwrap_or_default();
+        let (rate, patience) = match recipe {
+            Recipe::Default => (3e-3, 0),
+            Recipe::Thesis => (1e-4, 20),
+        };
+        let epochs = |setting, value| within(setting, value, 0..=1_000_000, "at most 1000000");
+        Ok(TrainSettings {
+            recipe,
+            noise: self.noise.unwrap_or_default(),
+            depth: within("the depth", self.depth.unwrap_or(3), 1..=16, "from 1 to 16")?,
+            width: within("the width", self.width.unwrap_or(128), 1..=2048, "from 1 to 2048")?,
+            p: within("p", self.p.unwrap_or(0.1), 1e-4..=0.95, "from 0.0001 to 0.95: without noise there is no u")?,
+            learning_rate: within(
+                "the learning rate",
+                self.learning_rate.unwrap_or(rate),
+                1e-30..=1e30,
+                "above 0 and finite",
+            )?,
+            batch: within("the batch", self.batch.unwrap_or(64), 1..=8192, "from 1 to 8192")?,
+            epochs: self.epochs.map(|value| within("epochs", value, 1..=1_000_000, "from 1 to 1000000")).transpose()?,
+            patience: epochs("the patience", self.patience.unwrap_or(patience))?,
+            passes: within("passes", self.passes.unwrap_or(20), 2..=1000, "from 2 to 1000: one pass has no variance")?,
+            seed: self.seed.unwrap_or(0),
+            phase_in: epochs("the phase-in", self.phase_in.unwrap_or(0))?,
+            scale_target: self.scale_target.unwrap_or(true),
+            row_masks: self.row_masks.unwrap_or(false),
+        })
+    }
+}
+
+fn within<T: PartialOrd + fmt::Debug>(
+    setting: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+    allowed: &'static str,
+) -> Result<T, ModelError> {
+    if range.contains(&value) {
+        Ok(value)
+    } else {
+        Err(ModelError::OutOfRange { setting, value: format!("{value:?}"), allowed })
+    }
+}
+
+impl TryFrom<TrainOptions> for TrainSettings {
+    type Error = ModelError;
+
+    fn try_from(options: TrainOptions) -> Result<Self, ModelError> {
+        options.check()
+    }
+}
+
+impl TrainSettings {
+    pub(crate) fn shape(&self, inputs: usize) -> Shape {
+        Shape { inputs, width: self.width, depth: self.depth }
+    }
+
+    pub(crate) fn masks(&self) -> Masks {
+        if self.row_masks { Masks::PerRow } else { Masks::Shared }
+    }
+
+    pub(crate) fn steps_per_epoch(&self, rows: usize) -> u64 {
+        rows.div_ceil(self.batch) as u64
+    }
+}

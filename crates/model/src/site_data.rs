@@ -1,0 +1,76 @@
+//! A site's table, checked and ready for training.
+
+use confero_familiarity::{Cells, Columns, mean_and_spread};
+use confero_table::{Column, Table, name_key};
+use serde::{Deserialize, Serialize};
+
+use crate::{ModelError, TrainSettings};
+
+/// The fewest rows that a site can train on.
+pub const FEWEST_ROWS: usize = 8;
+
+pub(crate) struct SiteData<'a> {
+    /// The target's name as the table spells it.
+    pub target: &'a str,
+    /// `[table rows]`, in the target's units; NaN where there is none.
+    pub targets: &'a [f64],
+    /// The rows that have a target.
+    pub rows: Vec<usize>,
+    pub columns: Columns,
+    pub cells: Cells<'a>,
+    pub scaling: Scaling,
+    /// `[table rows]`, as networks learn them.
+    pub scaled_targets: Vec<f32>,
+}
+
+impl<'a> SiteData<'a> {
+    pub(crate) fn new(table: &'a Table, target: &str, settings: &TrainSettings) -> Result<Self, ModelError> {
+        let features = table.without(&[target])?;
+        let (target, targets) = match table.columns().find(|(name, _)| name_key(name) == name_key(target)) {
+            _ if table.rows() == 0 => return Err(ModelError::TooFewRows(0)),
+            Some((name, Column::Numbers(values))) if !values.iter().any(|value| value.abs() > 1e100) => (name, values),
+            _ => return Err(ModelError::BadTarget(target.to_owned())),
+        };
+        let rows: Vec<usize> = (0..table.rows()).filter(|&row| !targets[row].is_nan()).collect();
+        if rows.len() < FEWEST_ROWS {
+            return Err(ModelError::TooFewRows(rows.len()));
+        }
+        if features.columns().len() == 0 {
+            return Err(ModelError::NoFeatures);
+        }
+        let columns = Columns::new(&features, &rows);
+        let scaling =
+            if settings.scale_target { Scaling::of(rows.iter().map(|&row| targets[row])) } else { Scaling::NONE };
+        let scaled_targets = targets.iter().map(|&target| scaling.apply(target)).collect();
+        Ok(Self { target, targets, rows, cells: Cells::new(&columns, table), columns, scaling, scaled_targets })
+    }
+}
+
+/// Between the target's units and a network's.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Scaling {
+    centre: f64,
+    scale: f64,
+}
+
+impl Scaling {
+    const NONE: Self = Self { centre: 0.0, scale: 1.0 };
+
+    /// A constant target gets a tiny scale, which floors its variance.
+    fn of(targets: impl Iterator<Item = f64> + Clone) -> Self {
+        let (centre, spread) = mean_and_spread(targets);
+        Self { centre, scale: if spread > 0.0 { spread } else { 1e-9 * centre.abs().max(1.0) } }
+    }
+
+    pub(crate) fn apply(self, target: f64) -> f32 {
+        ((target - self.centre) / self.scale) as f32
+    }
+
+    pub(crate) fn mean(self, output: f64) -> f64 {
+        self.centre + self.scale * output
+    }
+
+    pub(crate) fn variance(self, variance: f64) -> f64 {
+        self.scale * self.scale * variance
+    }
+}

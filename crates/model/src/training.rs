@@ -1,0 +1,124 @@
+//! From a site's table to its model.
+
+use std::ops::ControlFlow;
+
+use confero_familiarity::{Calibration, Fold, Population, evenly, membership_auc};
+use confero_net::Key;
+use confero_table::Table;
+
+use crate::{
+    Model, ModelError, Recipe, TrainSettings,
+    ensemble::Ensemble,
+    model::Record,
+    recipes::{self, Fitted},
+    site_data::SiteData,
+};
+
+/// Calibration looks at no more held-out rows than this.
+const MOST_CALIBRATION_ROWS: usize = 20_000;
+/// How many training rows are set against the held-out ones, to see what their errors give away.
+const MOST_MEMBERSHIP_ROWS: usize = 2_000;
+
+/// Hears the share of the work that is done, from any thread, and may stop it.
+pub type OnProgress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
+
+/// An [`OnProgress`] that lets the work go on.
+pub fn unwatched(_: f64) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+/// A site's request to train.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    pub name: &'a str,
+    /// Every column but the target is a feature. Rows without a target are left out.
+    pub table: &'a Table,
+    pub target: &'a str,
+    pub settings: &'a TrainSettings,
+    /// Rows that neither a network nor the density is fitted to. With `None` the recipe holds out its own.
+    pub validation: Option<&'a [usize]>,
+    pub progress: OnProgress<'a>,
+}
+
+/// The uses of a model's seed.
+#[derive(Clone, Copy)]
+pub(crate) enum Stream {
+    Split = 0,
+    Start = 1,
+    Steps = 2,
+    Passes = 3,
+    Density = 4,
+}
+
+impl Stream {
+    pub(crate) fn key(self, settings: &TrainSettings) -> Key {
+        Key::new(settings.seed).child(self as u64)
+    }
+}
+
+impl Model {
+    /// Trains on rayon's current pool. The outcome does not depend on the number of threads.
+    pub fn train(training: Training<'_>) -> Result<Self, ModelError> {
+        let Training { name, table, target, settings, validation, progress } = training;
+        if name.trim().is_empty() || name.chars().count() > 200 || name.chars().any(char::is_control) {
+            return Err(ModelError::BadName(name.to_owned()));
+        }
+        let data = SiteData::new(table, target, settings)?;
+        let given = validation.map(|held_out| given_fold(&data, held_out)).transpose()?;
+        let rows = given.as_ref().map_or(&data.rows, |fold| &fold.fit);
+        let (fitted, population) = rayon::join(
+            || match settings.recipe {
+                Recipe::Default => recipes::default::fit(&data, rows, settings, progress),
+                Recipe::Thesis => recipes::thesis::fit(&data, given.as_ref(), settings, progress),
+            },
+            || Population::fit(data.columns.clone(), &data.cells, rows, &mut Stream::Density.key(settings).rng()),
+        );
+        let fitted = fitted?;
+        let HeldOut { errors, uncertainty, error_auc } = judge(&data, &fitted, settings);
+        let calibration = Calibration { errors: &errors, uncertainty: Some(&uncertainty) };
+        let profile =
+            calibration.profile(name, &data.columns, data.target, data.rows.iter().map(|&row| data.targets[row]));
+        profile.check().map_err(|_| confero_net::Diverged(fitted.steps))?;
+        let record =
+            Record { profile, settings: *settings, scaling: data.scaling, population, error_auc, steps: fitted.steps };
+        Ok(Self::seal(record, fitted.members.into_iter().map(|judged| judged.member).collect()))
+    }
+}
+
+fn given_fold(data: &SiteData<'_>, held_out: &[usize]) -> Result<Fold, ModelError> {
+    let mut is_held_out = vec![false; data.targets.len()];
+    for &row in held_out {
+        *is_held_out.get_mut(row).ok_or(ModelError::BadValidation)? = true;
+    }
+    let (held_out, fit): (Vec<usize>, Vec<usize>) = data.rows.iter().partition(|&&row| is_held_out[row]);
+    if fit.len() < 2 || held_out.len() < 2 { Err(ModelError::BadValidation) } else { Ok(Fold { fit, held_out }) }
+}
+
+/// In the target's units.
+struct HeldOut {
+    errors: Vec<f64>,
+    uncertainty: Vec<f64>,
+    error_auc: f64,
+}
+
+/// Runs each network on the rows that it has not seen.
+fn judge(data: &SiteData<'_>, fitted: &Fitted, settings: &TrainSettings) -> HeldOut {
+    let (mut errors, mut uncertainty, mut own_errors) = (Vec::new(), Vec::new(), Vec::new());
+    for judged in &fitted.members {
+        let alone = Ensemble::new(vec![judged.member.clone()], settings);
+        let run = |rows: &[usize], most: usize| {
+            let rows = evenly(rows, most / fitted.members.len());
+            let moments = alone.moments(&data.columns, &data.cells, &rows);
+            let in_units = |(row, moments): (usize, confero_net::Moments)| {
+                (data.scaling.mean(moments.mean) - data.targets[row], data.scaling.variance(moments.variance))
+            };
+            rows.into_iter().zip(moments).map(in_units).unzip::<_, _, Vec<f64>, Vec<f64>>()
+        };
+        let (fold_errors, fold_uncertainty) = run(&judged.held_out, MOST_CALIBRATION_ROWS);
+        errors.extend(fold_errors);
+        uncertainty.extend(fold_uncertainty);
+        own_errors.extend(run(&judged.trained_on, MOST_MEMBERSHIP_ROWS).0);
+    }
+    let closeness = |errors: &[f64]| errors.iter().map(|error| -error.abs()).collect::<Vec<_>>();
+    HeldOut { error_auc: membership_auc(&closeness(&own_errors), &closeness(&errors)), errors, uncertainty }
+}
