@@ -1,1 +1,56 @@
-//! Internal to confero.
+//! Internal to confero: a site that dials a hub, and answers its jobs with any [`Answerer`](confero_fusion::Answerer).
+//!
+//! [`join`] once, then [`serve`] on a thread of its own until [`Control::stop`]. Sites share nothing, so a process
+//! can serve many. Each keeps its credential, its policy and its audit in one folder.
+
+mod audit;
+mod check;
+mod control;
+mod desk;
+mod ledger;
+mod membership;
+mod policy;
+mod runner;
+
+use std::path::PathBuf;
+
+use confero_store::StoreError;
+use confero_wire::WireError;
+
+pub use audit::{Activity, Audit, ClientTotal, Disclosure, audit};
+pub use check::{Finding, Step, check};
+pub use control::Control;
+pub use membership::{Membership, join};
+pub use policy::{Budget, Policy};
+pub use runner::serve;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SiteError {
+    #[error("no site has joined in {}: run `confero site join INVITATION` with this --state first", .0.display())]
+    NotJoined(PathBuf),
+    #[error("{} belongs to site {name:?}, which the hub has not revoked: use another --state", .folder.display())]
+    AlreadyJoined { folder: PathBuf, name: String },
+    #[error("the policy {} is wrong: {cause}", .path.display())]
+    Policy { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Wire(#[from] WireError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the site's database failed: {0}")]
+    Database(#[from] rusqlite::Error),
+}
+
+impl SiteError {
+    /// Whether the caller must change something, so that trying again is of no use.
+    pub fn is_input(&self) -> bool {
+        match self {
+            Self::Wire(error) => error.is_input(),
+            Self::Database(_) => false,
+            _ => true,
+        }
+    }
+}
+
+fn runtime() -> Result<tokio::runtime::Runtime, WireError> {
+    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
+}

@@ -7,6 +7,8 @@ mod inspect;
 mod predict;
 mod progress;
 mod reading_flags;
+mod remote;
+mod service;
 mod site;
 mod study;
 mod train;

@@ -1,0 +1,161 @@
+//! `confero hub`.
+
+mod flags;
+mod status;
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use confero_hub::{HubError, Server, Settings, State};
+use confero_wire::HubUrl;
+
+use super::{
+    Failure,
+    service::{StateFlag, failure, note, start_log, termination},
+};
+use flags::{CertificateFlags, SchemaFlags, ServeFlags, parse_duration};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Make a new hub, with its certificate
+    Init {
+        /// Where members will reach the hub, such as https://hub.example.org:8443
+        #[arg(long)]
+        url: String,
+        #[command(flatten)]
+        folder: StateFlag,
+        #[command(flatten)]
+        certificate: CertificateFlags,
+        #[command(flatten)]
+        schema: SchemaFlags,
+    },
+    /// Serve until SIGTERM or Ctrl-C
+    Serve {
+        #[command(flatten)]
+        folder: StateFlag,
+        #[command(flatten)]
+        flags: ServeFlags,
+    },
+    /// Print an invitation with which one site can join, once
+    Invite {
+        name: String,
+        /// Such as 30m, 12h or 7d
+        #[arg(long, value_name = "TIME", default_value = "7d", value_parser = parse_duration)]
+        valid_for: Duration,
+        /// Let the site trust its system's authorities, as for a reverse proxy with a public certificate
+        #[arg(long)]
+        no_pin: bool,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+    /// Print a token with which a new client can query
+    Token {
+        name: String,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+    /// End a site's or a client's credential, or an invitation, at once
+    Revoke {
+        name: String,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+    /// Show the hub, its schema and its members
+    Status {
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+    /// Limit the weight that a site can get in any row
+    Cap {
+        name: String,
+        /// Above 0 and at most 1, which lifts the cap
+        #[arg(allow_negative_numbers = true)]
+        weight: f64,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+    /// Show the schema, or replace it; sites whose models no longer fit are refused
+    Schema {
+        #[command(flatten)]
+        folder: StateFlag,
+        #[command(flatten)]
+        schema: SchemaFlags,
+    },
+    /// Replace the certificate, without a restart or new invitations
+    Renew {
+        #[command(flatten)]
+        folder: StateFlag,
+        #[command(flatten)]
+        certificate: CertificateFlags,
+    },
+    /// Copy the whole state, private keys included, into a new file; the hub may be serving
+    Backup {
+        file: PathBuf,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+    /// Make a folder that holds no hub into the hub of a backup
+    Restore {
+        file: PathBuf,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let open = |folder: StateFlag| State::open(&folder.state);
+    match args.command {
+        Command::Init { url, folder, certificate, schema } => init(&folder.state, url.parse()?, certificate, schema)?,
+        Command::Serve { folder, flags } => serve(&folder.state, flags.settings())?,
+        Command::Invite { name, valid_for, no_pin, folder } => {
+            writeln!(io::stdout(), "{}", open(folder)?.invite(&name, valid_for, !no_pin)?.encode())?;
+        }
+        Command::Token { name, folder } => writeln!(io::stdout(), "{}", open(folder)?.add_client(&name)?.expose())?,
+        Command::Revoke { name, folder } => open(folder)?.revoke(&name)?,
+        Command::Status { folder } => status::print(&open(folder)?)?,
+        Command::Cap { name, weight, folder } => open(folder)?.cap(&name, weight)?,
+        Command::Schema { folder, schema } => {
+            let state = open(folder)?;
+            schema.schema()?.map_or(Ok(()), |schema| state.set_schema(&schema))?;
+            status::print_schema(&state)?;
+        }
+        Command::Renew { folder, certificate } => open(folder)?.renew(certificate.read()?)?,
+        Command::Backup { file, folder } => open(folder)?.backup(&file)?,
+        Command::Restore { file, folder } => drop(State::restore(&file, &folder.state)?),
+    }
+    Ok(())
+}
+
+fn init(folder: &Path, url: HubUrl, certificate: CertificateFlags, schema: SchemaFlags) -> Result<(), Failure> {
+    let schema = schema.schema()?;
+    let state = State::init(folder, url, certificate.read()?)?;
+    schema.map_or(Ok(()), |schema| state.set_schema(&schema))?;
+    note(format!("Made a hub for {}. Next: `confero hub serve`, and `confero hub invite NAME` per site.", state.url()));
+    Ok(())
+}
+
+fn serve(folder: &Path, settings: Settings) -> Result<(), Failure> {
+    start_log();
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let threads = rayon::current_num_threads();
+    // More threads than this would only take turns, each holding a query's memory.
+    runtime.worker_threads(threads).max_blocking_threads(4 * threads).enable_all().build()?.block_on(async {
+        let stop = termination()?;
+        Ok(Server::bind(folder, settings)?.run(stop).await?)
+    })
+}
+
+impl From<HubError> for Failure {
+    fn from(error: HubError) -> Self {
+        failure(error.is_input(), error)
+    }
+}

@@ -1,0 +1,48 @@
+//! `confero hub status`.
+
+use std::io::{self, Write};
+
+use confero_hub::{HubError, Member, Role, Standing, State};
+use jiff::Timestamp;
+
+use crate::cli::{
+    Failure,
+    service::{print_table, printable},
+};
+
+pub fn print(state: &State) -> Result<(), Failure> {
+    let (mut out, served) = (io::stdout(), state.is_served()?);
+    writeln!(out, "Hub: {} ({})", state.url(), if served { "serving" } else { "not serving" })?;
+    match state.certificate_expires()? {
+        Some(expires) => writeln!(out, "Certificate: the hub's own, until {expires}; it renews itself")?,
+        None => writeln!(out, "Certificate: supplied; replace it with `confero hub renew` before it expires")?,
+    }
+    print_schema(state)?;
+    writeln!(out)?;
+    let members = state.members().map_err(HubError::from)?.into_iter().map(|member| {
+        let cap = if member.weight_cap < 1.0 { member.weight_cap.to_string() } else { String::new() };
+        let (status, model) = (standing(&member, served), member.model.unwrap_or_default());
+        [member.name, member.role.name().into(), status, model.chars().take(12).collect(), cap]
+    });
+    Ok(print_table(["member", "role", "status", "model", "cap"], members)?)
+}
+
+pub fn print_schema(state: &State) -> Result<(), Failure> {
+    let Some(schema) = state.schema().map_err(HubError::from)? else {
+        return Ok(writeln!(io::stdout(), "Schema: none yet; the first model will set it")?);
+    };
+    let columns: Vec<_> = schema.columns.iter().map(|column| format!("{}:{}", column.name, column.kind)).collect();
+    Ok(writeln!(io::stdout(), "Target: {}\nColumns: {}", printable(&schema.target), printable(&columns.join(", ")))?)
+}
+
+fn standing(member: &Member, served: bool) -> String {
+    match member.standing {
+        _ if member.role == Role::Client => "may query".into(),
+        Standing::Invited { expires } if expires > Timestamp::now() => format!("invited until {expires}"),
+        Standing::Invited { .. } => "invitation expired".into(),
+        Standing::Joined => "joined, has not served".into(),
+        Standing::Seen { online: true, .. } if !served => "offline".into(),
+        Standing::Seen { online: true, since } => format!("online since {since}"),
+        Standing::Seen { online: false, since } => format!("offline since {since}"),
+    }
+}

@@ -1,0 +1,58 @@
+//! `confero site audit`.
+
+use std::io::{self, Write};
+
+use confero_site::{Audit, Policy};
+
+use crate::cli::{
+    Failure,
+    service::{print_table, printable},
+};
+
+const LATEST: usize = 20;
+
+pub fn print(audit: &Audit, json: bool) -> Result<(), Failure> {
+    let mut out = io::stdout();
+    if json {
+        return Ok(writeln!(out, "{}", serde_json::to_string_pretty(audit).map_err(Failure::other)?)?);
+    }
+    writeln!(out, "Site {:?} of {}\nPolicy: {}", audit.site, audit.hub, describe(&audit.policy))?;
+
+    writeln!(out, "\nWho asked")?;
+    let clients = audit.clients.iter().map(|total| {
+        let [queries, answered, declined] =
+            [total.queries, total.rows_answered, total.rows_declined].map(|n| n.to_string());
+        [total.client.clone(), queries, answered, declined, total.first.clone(), total.last.clone()]
+    });
+    print_table(["client", "queries", "rows answered", "rows declined", "first", "last"], clients)?;
+
+    writeln!(out, "\nWhat left in replies, beside the job's id and the model's hash")?;
+    print_table(["field", "rows"], audit.fields.iter().map(|(field, rows)| [field.clone(), rows.to_string()]))?;
+
+    writeln!(out, "\nWhat left once per model")?;
+    for sent in &audit.profiles {
+        let fields: Vec<_> = sent.profile.keys().map(String::as_str).collect();
+        writeln!(out, "{}  {:.12}  {}", sent.first_sent, printable(&sent.model), fields.join(", "))?;
+    }
+
+    writeln!(out, "\nThe latest minutes with queries; --json has all")?;
+    let latest = audit.activity[audit.activity.len().saturating_sub(LATEST)..].iter().map(|entry| {
+        let (queries, rows) = (entry.queries.to_string(), entry.rows.to_string());
+        [entry.minute.clone(), entry.client.clone(), queries, rows, entry.fields.join(", ")]
+    });
+    Ok(print_table(["minute", "client", "queries", "rows", "fields"], latest)?)
+}
+
+fn describe(policy: &Policy) -> String {
+    let budget =
+        |rows: Option<u64>, scope| rows.map_or(format!("no budget {scope}"), |rows| format!("{rows} rows {scope}"));
+    let verb = |tells| if tells { "tells" } else { "withholds" };
+    format!(
+        "{}; {}; {}; {} its log-density; {} far-out columns",
+        budget(policy.budget.total, "in total"),
+        budget(policy.budget.per_client, "per client"),
+        policy.significant_digits.map_or("no rounding".into(), |digits| format!("{digits} significant digits")),
+        verb(policy.tells_log_density()),
+        verb(policy.tells_far_out()),
+    )
+}

@@ -1,0 +1,116 @@
+//! `confero site`.
+
+mod audit;
+mod serve;
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use confero_fusion::Answerer;
+use confero_site::{Finding, Policy, SiteError};
+
+use super::{
+    Failure,
+    service::{StateFlag, failure, note, printable},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Trade an invitation for this site's credential
+    Join {
+        /// What `confero hub invite` printed, or - to read that from standard input
+        invitation: String,
+        #[command(flatten)]
+        hub: HubAccess,
+    },
+    /// Answer the hub's queries until SIGTERM or Ctrl-C
+    Serve {
+        /// The model file; when it is replaced, the new model takes over
+        #[arg(long)]
+        model: PathBuf,
+        #[command(flatten)]
+        hub: HubAccess,
+    },
+    /// Find out why the site cannot serve: name, connection, certificate, credential, version or schema
+    Check {
+        /// The model to hold against the hub's schema
+        #[arg(long)]
+        model: Option<PathBuf>,
+        #[command(flatten)]
+        hub: HubAccess,
+    },
+    /// Show who asked how many rows and when, and every kind of field that left
+    Audit {
+        /// Print the whole record as JSON, with each profile exactly as it was sent
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+}
+
+#[derive(clap::Args)]
+struct HubAccess {
+    #[command(flatten)]
+    folder: StateFlag,
+    /// Trust this authority in place of the one in the invitation, as behind an intercepting proxy; `join` keeps it
+    #[arg(long, value_name = "FILE")]
+    ca: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    match args.command {
+        Command::Join { invitation, hub } => join(invitation, &hub),
+        Command::Serve { model, hub } => serve::run(model, hub),
+        Command::Check { model, hub } => check(model.as_deref(), &hub),
+        Command::Audit { json, folder } => audit::print(&confero_site::audit(&folder.state)?, json),
+    }
+}
+
+fn join(invitation: String, hub: &HubAccess) -> Result<(), Failure> {
+    let invitation =
+        if invitation == "-" { io::read_to_string(io::stdin()).map_err(Failure::input)? } else { invitation };
+    let membership = confero_site::join(&hub.folder.state, &invitation, hub.ca.as_deref())?;
+    let policy = Policy::path(&hub.folder.state);
+    note(format!("Joined {} as {:?}.", membership.url, membership.name));
+    note(format!("Next: read {}, then run `confero site serve --model MODEL`.", policy.display()));
+    Ok(())
+}
+
+fn check(model: Option<&Path>, hub: &HubAccess) -> Result<(), Failure> {
+    let model = model.map(load).transpose()?;
+    let profile = model.as_ref().map(|model| model.profile());
+    let mut outcome = Ok(());
+    for (step, finding) in confero_site::check(&hub.folder.state, profile, hub.ca.as_deref())? {
+        let step = format!("{step:?}").to_lowercase();
+        let (verdict, detail) = match finding {
+            Finding::Passed(detail) => ("ok", detail),
+            Finding::Skipped(reason) => ("skipped", reason.to_owned()),
+            Finding::Failed(error) => {
+                outcome = Err(failure(error.is_input(), format!("the check of the {step} failed")));
+                ("FAILED", error.to_string())
+            }
+        };
+        writeln!(io::stdout(), "{step:<13}{verdict:<9}{}", printable(&detail))?;
+    }
+    outcome
+}
+
+fn load(path: &Path) -> Result<Arc<dyn Answerer>, Failure> {
+    Ok(Arc::new(confero_model::Model::load(path).map_err(Failure::input)?))
+}
+
+impl From<SiteError> for Failure {
+    fn from(error: SiteError) -> Self {
+        failure(error.is_input(), error)
+    }
+}

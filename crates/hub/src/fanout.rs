@@ -1,0 +1,128 @@
+//! One query: to every site, back by the deadline, and fused. All three client routes end here.
+
+use std::{sync::Arc, time::Duration};
+
+use confero_fusion::{Absence, Abstention, Answers, FusionSettings, Predictions, Profile, Reply, Roster, fuse};
+use confero_wire::{Code, Job, Question};
+use tokio::time::{Instant, timeout_at};
+
+use crate::{
+    Member,
+    admission::Ticket,
+    metrics::Fate,
+    routes::{Rejection, compute},
+    server::Hub,
+    switchboard::{Outcome, Posting},
+};
+
+/// Per row and site: its answer on the wire and decoded, and with `explain` also its share, in JSON at worst.
+const ANSWER_BYTES: usize = 64;
+const EXPLAINED_BYTES: usize = 384;
+
+/// A site that replied in time and in order.
+struct Heard {
+    profile: Arc<Profile>,
+    answers: Result<Answers, Abstention>,
+    weight_cap: f64,
+}
+
+impl Hub {
+    /// `question` must hold only the schema's columns, and `ticket` must have reserved them.
+    pub async fn ask(
+        &self,
+        client: &Member,
+        question: Question,
+        ticket: &mut Ticket,
+    ) -> Result<Predictions, Rejection> {
+        let (settings, deadline) = question.options.check()?;
+        let (deadline, quorum) = (deadline.unwrap_or(self.deadline), question.options.quorum.unwrap_or(0));
+        let (sites, mut absent) = self.muster(&question.skip)?;
+        require_quorum(quorum, sites.len(), &absent)?;
+        if sites.is_empty() && question.skip.is_empty() {
+            return Err(Code::Unavailable.because("no site is connected").into());
+        }
+        let rows = question.rows.rows();
+        ticket.reserve(rows * sites.len() * if settings.explain() { EXPLAINED_BYTES } else { ANSWER_BYTES })?;
+
+        let roster = (!sites.is_empty()).then(|| Roster::new(sites.iter().map(|(_, profile)| &**profile)));
+        let roster = roster.transpose().map_err(|error| Code::Unavailable.because(error))?;
+        let uncompared = roster.map(|roster| roster.uncompared).unwrap_or_default();
+        // 53 bits, which any reader of JSON keeps whole.
+        let job = Job { id: rand::random::<u64>() >> 11, client: client.name.clone(), uncompared, rows: question.rows };
+        let start = Instant::now();
+        let posting =
+            Posting { id: job.id, bytes: job.encode().into(), rows, posted: start, deadline: start + deadline };
+        drop(job);
+
+        let heard = self.gather(&sites, posting, deadline, &mut absent).await;
+        let mut predictions = compute(move || fuse_heard(&heard, rows, &settings)).await?;
+        predictions.absent.append(&mut absent);
+        predictions.absent.sort_by(|a, b| a.site.cmp(&b.site));
+
+        let (answered, absent, took) = (predictions.answered.len(), predictions.absent.len(), start.elapsed());
+        self.metrics.count_query(rows, took);
+        let (rule, milliseconds) = (settings.rule().name(), took.as_micros() as f64 / 1e3);
+        tracing::info!(client = client.name, rows, rule, answered, absent, milliseconds, "query");
+        require_quorum(quorum, answered, &predictions.absent)?;
+        Ok(predictions)
+    }
+
+    /// The sites to ask, and those that cannot be. The database says who is a member, so a revocation binds at once.
+    fn muster(&self, skip: &[String]) -> Result<(Vec<(Member, Arc<Profile>)>, Vec<Absence>), Rejection> {
+        let (mut online, mut sites, mut absent) = (self.switchboard.online(), Vec::new(), Vec::new());
+        let members = self.state().sites()?;
+        for site in members {
+            let mut leave_out = |reason: &str| absent.push(Absence { site: site.name.clone(), reason: reason.into() });
+            match online.remove(&site.id) {
+                None => leave_out("it is not connected"),
+                Some(_) if skip.contains(&site.name) => leave_out("it missed another part of the table"),
+                Some(profile) => sites.push((site, profile)),
+            }
+        }
+        Ok((sites, absent))
+    }
+
+    async fn gather(
+        &self,
+        sites: &[(Member, Arc<Profile>)],
+        posting: Posting,
+        deadline: Duration,
+        absent: &mut Vec<Absence>,
+    ) -> Vec<Heard> {
+        let receivers: Vec<_> = sites.iter().map(|(site, _)| self.switchboard.post(site.id, &posting)).collect();
+        let mut heard = Vec::new();
+        for ((site, _), receiver) in sites.iter().zip(receivers) {
+            let (fate, reason) = match timeout_at(posting.deadline, receiver).await {
+                Ok(Ok(Outcome::Replied { profile, answers, took })) => {
+                    self.metrics.count_job(&site.name, if answers.is_ok() { Fate::Answered } else { Fate::Abstained });
+                    self.metrics.time_reply(&site.name, took);
+                    heard.push(Heard { profile, answers, weight_cap: site.weight_cap });
+                    continue;
+                }
+                Ok(Ok(Outcome::Malformed(fault))) => (Fate::Malformed, format!("its reply was dropped: {fault}")),
+                Ok(Err(_)) => (Fate::Lost, "it went away before it replied".into()),
+                Err(_) => (Fate::Late, format!("it missed the deadline of {} s", deadline.as_secs_f64())),
+            };
+            self.metrics.count_job(&site.name, fate);
+            tracing::warn!(site = site.name, outcome = fate.name(), reason, "a site was left out");
+            absent.push(Absence { site: site.name.clone(), reason });
+        }
+        heard
+    }
+}
+
+fn fuse_heard(heard: &[Heard], rows: usize, settings: &FusionSettings) -> Result<Predictions, Rejection> {
+    let replies: Vec<_> = heard
+        .iter()
+        .map(|site| Reply { profile: &site.profile, answers: site.answers.as_ref(), weight_cap: site.weight_cap })
+        .collect();
+    Ok(fuse(&replies, rows, settings).map_err(|error| Code::BadRequest.because(error))?)
+}
+
+fn require_quorum(quorum: usize, sites: usize, absent: &[Absence]) -> Result<(), Rejection> {
+    if sites >= quorum {
+        return Ok(());
+    }
+    let reasons: String = absent.iter().map(|Absence { site, reason }| format!("; site {site:?}: {reason}")).collect();
+    Err(Code::Quorum.because(format!("the quorum is {quorum} sites, and only {sites} could answer{reasons}")).into())
+}

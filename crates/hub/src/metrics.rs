@@ -1,0 +1,140 @@
+//! Counters for Prometheus, and each site's recent health.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
+
+use prometheus_client::{
+    encoding::{EncodeLabelSet, text},
+    metrics::{
+        counter::Counter,
+        family::Family,
+        gauge::Gauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+
+/// How many of a site's latest replies its median latency is taken over.
+const RECENT: usize = 101;
+
+/// What became of a job.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Answered,
+    Abstained,
+    Late,
+    Malformed,
+    /// The site went away before it replied.
+    Lost,
+}
+
+impl Fate {
+    pub const ALL: [Self; 5] = [Self::Answered, Self::Abstained, Self::Late, Self::Malformed, Self::Lost];
+
+    pub fn name(self) -> &'static str {
+        ["answered", "abstained", "late", "malformed", "lost"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct RequestLabels {
+    route: String,
+    status: u16,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct SiteLabels {
+    site: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct JobLabels {
+    site: String,
+    outcome: &'static str,
+}
+
+pub(crate) struct Metrics {
+    registry: Registry,
+    requests: Family<RequestLabels, Counter>,
+    rows: Counter,
+    query_seconds: Histogram,
+    in_flight: Gauge,
+    jobs: Family<JobLabels, Counter>,
+    site_seconds: Family<SiteLabels, Histogram, fn() -> Histogram>,
+    site_online: Family<SiteLabels, Gauge>,
+    recent: Mutex<HashMap<String, VecDeque<Duration>>>,
+}
+
+impl Metrics {
+    pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+    pub fn new() -> Self {
+        let seconds: fn() -> Histogram = || Histogram::new(exponential_buckets(0.001, 4.0, 9));
+        let mut metrics = Self {
+            registry: Registry::with_prefix("confero"),
+            requests: Family::default(),
+            rows: Counter::default(),
+            query_seconds: seconds(),
+            in_flight: Gauge::default(),
+            jobs: Family::default(),
+            site_seconds: Family::new_with_constructor(seconds),
+            site_online: Family::default(),
+            recent: Mutex::default(),
+        };
+        let registry = &mut metrics.registry;
+        registry.register("requests", "HTTP requests by route and status", metrics.requests.clone());
+        registry.register("rows", "Query rows that were sent to sites", metrics.rows.clone());
+        registry.register("query_seconds", "Time from fanning out to fused", metrics.query_seconds.clone());
+        registry.register("queries_in_flight", "Queries that are being served", metrics.in_flight.clone());
+        registry.register("site_jobs", "Jobs by site and outcome", metrics.jobs.clone());
+        registry.register("site_reply_seconds", "Time that a site took to reply", metrics.site_seconds.clone());
+        registry.register("site_online", "1 if the site is connected", metrics.site_online.clone());
+        metrics
+    }
+
+    pub fn count_request(&self, route: &str, status: u16) {
+        self.requests.get_or_create(&RequestLabels { route: route.to_owned(), status }).inc();
+    }
+
+    pub fn count_query(&self, rows: usize, took: Duration) {
+        self.rows.inc_by(rows as u64);
+        self.query_seconds.observe(took.as_secs_f64());
+    }
+
+    pub fn count_job(&self, site: &str, fate: Fate) {
+        self.jobs.get_or_create(&JobLabels { site: site.to_owned(), outcome: fate.name() }).inc();
+    }
+
+    pub fn time_reply(&self, site: &str, took: Duration) {
+        self.site_seconds.get_or_create(&SiteLabels { site: site.to_owned() }).observe(took.as_secs_f64());
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let times = recent.entry(site.to_owned()).or_default();
+        times.truncate(RECENT - 1);
+        times.push_front(took);
+    }
+
+    pub fn jobs(&self, site: &str, fate: Fate) -> u64 {
+        self.jobs.get(&JobLabels { site: site.to_owned(), outcome: fate.name() }).map_or(0, |count| count.get())
+    }
+
+    pub fn median_latency(&self, site: &str) -> Option<Duration> {
+        let mut times = Vec::from(self.recent.lock().unwrap_or_else(PoisonError::into_inner).get(site)?.clone());
+        times.sort();
+        times.get(times.len() / 2).copied()
+    }
+
+    /// `sites` says of each whether it is online.
+    pub fn render(&self, sites: impl Iterator<Item = (String, bool)>, in_flight: usize) -> String {
+        // Held so that two scrapes do not see each other's half-filled gauges.
+        let _scraping = self.recent.lock();
+        self.site_online.clear();
+        sites.for_each(|(site, online)| _ = self.site_online.get_or_create(&SiteLabels { site }).set(online.into()));
+        self.in_flight.set(in_flight as i64);
+        let mut page = String::new();
+        text::encode(&mut page, &self.registry).expect("writing to a string cannot fail");
+        page
+    }
+}

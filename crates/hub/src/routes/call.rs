@@ -1,0 +1,137 @@
+//! A request whose body has not been read: who sent it, and may it be?
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use axum::{
+    body::{Body, HttpBody},
+    extract::{FromRequest, Request},
+    http::{HeaderMap, header},
+};
+use confero_wire::{Code, PROTOCOL, PROTOCOL_HEADER, Refusal, Schema, Secret};
+use http_body_util::BodyExt;
+use tokio::time::timeout;
+
+use super::{Rejection, bad_request};
+use crate::{Member, Role, admission::Ticket, server::Hub};
+
+/// For how long a refused body is still read. Closing on unread bytes resets the connection, and loses the refusal.
+const LINGER: Duration = Duration::from_secs(2);
+
+pub(super) struct Call {
+    pub hub: Arc<Hub>,
+    headers: HeaderMap,
+    body: Body,
+}
+
+impl FromRequest<Arc<Hub>> for Call {
+    type Rejection = Infallible;
+
+    async fn from_request(request: Request, hub: &Arc<Hub>) -> Result<Self, Infallible> {
+        let (head, body) = request.into_parts();
+        Ok(Self { hub: Arc::clone(hub), headers: head.headers, body })
+    }
+}
+
+/// A client's query that has been let in and read.
+pub(super) struct Admitted {
+    pub client: Member,
+    pub ticket: Ticket,
+    pub schema: Schema,
+    pub body: Vec<u8>,
+}
+
+impl Call {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn member(&self) -> Result<Member, Rejection> {
+        let bearer = self.header(header::AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
+        let Some((_, credential)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
+            return Err(Code::Credential.because("this route needs the header `Authorization: Bearer TOKEN`").into());
+        };
+        let member = self.hub.state().identify(&Secret::new(credential))?;
+        Ok(member.ok_or_else(|| Code::Credential.because("the credential is unknown or revoked; ask the operator"))?)
+    }
+
+    pub fn member_as(&self, role: Role) -> Result<Member, Rejection> {
+        let member = self.member()?;
+        if member.role != role {
+            let (has, needs) = (member.role.name(), role.name());
+            return Err(Code::Role
+                .because(format!("this is a {has}'s credential, and the route needs a {needs}'s"))
+                .into());
+        }
+        Ok(member)
+    }
+
+    pub fn require_protocol(&self) -> Result<(), Refusal> {
+        match self.header(PROTOCOL_HEADER).and_then(|version| version.parse::<u32>().ok()) {
+            Some(PROTOCOL) => Ok(()),
+            theirs => Err(Code::Protocol.because(format!(
+                "the caller speaks protocol version {}, and the hub version {PROTOCOL}: upgrade the older confero",
+                theirs.map_or("none".into(), |version| version.to_string())
+            ))),
+        }
+    }
+
+    pub fn schema(&self) -> Result<Schema, Rejection> {
+        Ok(self.hub.state().schema()?.ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?)
+    }
+
+    /// Checks credential and limits before it reads a byte.
+    pub async fn admit(&mut self) -> Result<Admitted, Rejection> {
+        let client = self.member_as(Role::Client)?;
+        let (mut ticket, most) = (self.hub.admission.enter()?, self.hub.admission.limits.body_bytes);
+        ticket.reserve(self.declared_length(most, " (--max-body-bytes)")?.unwrap_or(most))?;
+        let body = self.read(most, " (--max-body-bytes)").await?;
+        Ok(Admitted { client, ticket, schema: self.schema()?, body })
+    }
+
+    /// `flag` follows the limit in a refusal.
+    pub async fn read(&mut self, most: usize, flag: &str) -> Result<Vec<u8>, Refusal> {
+        if self.header(header::CONTENT_ENCODING.as_str()).is_some_and(|encoding| encoding != "identity") {
+            return Err(bad_request("the hub takes no compressed bodies"));
+        }
+        let mut bytes = Vec::with_capacity(self.declared_length(most, flag)?.unwrap_or(0));
+        let allowed = self.hub.admission.limits.read_timeout;
+        let read = async {
+            while let Some(frame) = self.body.frame().await {
+                let data = frame.map_err(|_| bad_request("the body was cut short"))?.into_data().unwrap_or_default();
+                if bytes.len() + data.len() > most {
+                    return Err(too_long(most, flag));
+                }
+                bytes.extend_from_slice(&data);
+            }
+            Ok(())
+        };
+        let outcome = timeout(allowed, read).await.unwrap_or_else(|_| {
+            let seconds = allowed.as_secs_f64();
+            Err(Code::Unavailable.because(format!("the body took over the limit of {seconds} s (--read-timeout)")))
+        });
+        outcome.map(|()| {
+            self.body = Body::empty();
+            bytes
+        })
+    }
+
+    fn declared_length(&self, most: usize, flag: &str) -> Result<Option<usize>, Refusal> {
+        match self.body.size_hint().exact() {
+            Some(length) if length > most as u64 => Err(too_long(most, flag)),
+            length => Ok(length.map(|length| length as usize)),
+        }
+    }
+}
+
+fn too_long(most: usize, flag: &str) -> Refusal {
+    Code::TooLarge.because(format!("the body is longer than the limit of {most} bytes{flag}"))
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        if !self.body.is_end_stream() {
+            let mut body = std::mem::take(&mut self.body);
+            tokio::spawn(timeout(LINGER, async move { while let Some(Ok(_)) = body.frame().await {} }));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! From an inference request to a table.
+
+use std::collections::HashMap;
+
+use confero_table::{Table, name_key};
+use confero_wire::{Question, Refusal, Schema};
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::tensor::InputTensor;
+use crate::{
+    admission::Ticket,
+    routes::{bad_request, cells::column, json, parameters::Parameters},
+};
+
+#[derive(Deserialize, ToSchema)]
+pub struct InferRequest {
+    /// Comes back in the response.
+    id: Option<String>,
+    /// Also `binary_data_output`, which asks for every output as bytes. Others are ignored.
+    parameters: Option<Parameters>,
+    inputs: Vec<InputTensor>,
+    /// By default, all.
+    outputs: Option<Vec<RequestedOutput>>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct RequestedOutput {
+    name: String,
+    parameters: Option<OutputParameters>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct OutputParameters {
+    /// Whether to send this output as bytes after the JSON.
+    binary_data: Option<bool>,
+}
+
+/// How the caller wants the response.
+pub struct Wishes {
+    pub id: Option<String>,
+    /// Each output's name, and whether it is to be binary. Empty for all.
+    pub outputs: Vec<(String, bool)>,
+    pub binary: bool,
+}
+
+pub fn read(
+    body: &[u8],
+    json_length: Option<&str>,
+    schema: &Schema,
+    ticket: &mut Ticket,
+) -> Result<(Question, Wishes), Refusal> {
+    let split = json_length.map_or(Some((body, &[][..])), |length| body.split_at_checked(length.parse().ok()?));
+    let (text, binary) =
+        split.ok_or_else(|| bad_request("Inference-Header-Content-Length is no length in the body"))?;
+    let InferRequest { id, parameters, inputs, outputs } = json::parse(text, ticket)?;
+    let parameters = parameters.unwrap_or_default();
+    let table = table(&inputs, binary, schema, ticket)?;
+
+    let binary = parameters.others.get("binary_data_output") == Some(&Value::Bool(true));
+    let wish = |output: RequestedOutput| (output.name, output.parameters.and_then(|p| p.binary_data).unwrap_or(binary));
+    let outputs = outputs.into_iter().flatten().map(wish).collect();
+    Ok((parameters.question(table), Wishes { id, outputs, binary }))
+}
+
+fn table(inputs: &[InputTensor], mut binary: &[u8], schema: &Schema, ticket: &mut Ticket) -> Result<Table, Refusal> {
+    let (rows, _) = inputs.first().ok_or_else(|| bad_request("there are no inputs"))?.rows_and_columns()?;
+    ticket.reserve_table(rows, schema.columns.len())?;
+    let by_key: HashMap<_, _> = schema.columns.iter().map(|column| (name_key(&column.name), column)).collect();
+    let mut table = Table::with_rows(rows);
+    for input in inputs {
+        let bytes = input.take_bytes(&mut binary)?;
+        let features = match by_key.get(&name_key(&input.name)) {
+            Some(&feature) => std::slice::from_ref(feature),
+            None if inputs.len() == 1 => &schema.columns,
+            None => continue,
+        };
+        if input.rows_and_columns()? != (rows, features.len()) {
+            let names = features.iter().map(|feature| &feature.name).collect::<Vec<_>>();
+            return Err(input.wrong(&format!("must have the shape [{rows}, {}], for {names:?}", features.len())));
+        }
+        let cells = input.cells(bytes, rows * features.len())?;
+        for (position, feature) in features.iter().enumerate() {
+            let own = cells.iter().skip(position).step_by(features.len()).cloned();
+            table.push(&feature.name, column(feature, own)?).map_err(bad_request)?;
+        }
+    }
+    if binary.is_empty() { Ok(table) } else { Err(bad_request("more bytes follow the JSON than the inputs claim")) }
+}

@@ -1,0 +1,128 @@
+//! The hub's HTTP interface.
+
+mod call;
+mod cells;
+#[cfg(test)]
+mod fuzz;
+mod inference;
+mod json;
+mod native;
+mod openapi;
+mod page;
+mod parameters;
+mod rows;
+mod status;
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Json, Router,
+    extract::{MatchedPath, Request, State},
+    http::{HeaderValue, StatusCode, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use confero_wire::{Code, PROTOCOL, PROTOCOL_HEADER, Refusal, route};
+
+use crate::{door::Seat, server::Hub};
+
+pub(crate) fn router(hub: Arc<Hub>) -> Router {
+    let not_found = async |_: call::Call| {
+        Rejection(
+            Code::NotFound.because("there is no such route; /openapi.json lists them, and the model is `confero`"),
+        )
+    };
+    Router::new()
+        .route(route::JOIN, post(native::join))
+        .route(route::DESCRIBE, get(native::describe))
+        .route(route::HELLO, post(native::hello))
+        .route(route::POLL, post(native::poll))
+        .route(route::QUERY, post(native::query))
+        .route("/v1/predict", post(rows::predict))
+        .route("/v1/status", get(status::status))
+        .route("/metrics", get(status::metrics))
+        .route("/v2", get(inference::server_metadata))
+        .route("/v2/health/live", get(inference::live))
+        .route("/v2/health/ready", get(inference::ready))
+        .route("/v2/models/confero", get(inference::model_metadata))
+        .route("/v2/models/confero/ready", get(inference::model_ready))
+        .route("/v2/models/confero/infer", post(inference::infer))
+        .route("/openapi.json", get(openapi::document))
+        .merge(page::router())
+        .fallback(not_found)
+        .method_not_allowed_fallback(async || Rejection(Code::Method.because("this route takes another method")))
+        .layer(middleware::from_fn_with_state(Arc::clone(&hub), surround))
+        .with_state(hub)
+}
+
+/// What every request gets: the limit on connections, common headers, a count and, if it is refused, a log line.
+async fn surround(
+    State(hub): State<Arc<Hub>>,
+    Extension(seat): Extension<Seat>,
+    request: Request,
+    next: Next,
+) -> Response {
+    // The pattern and never the path, which is the caller's text.
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map_or("other", MatchedPath::as_str);
+    let mut response = if seat.is_overflow {
+        let most = hub.admission.limits.connections;
+        let refusal = format!("{most} connections are open, which is the limit (--max-connections)");
+        ([(header::CONNECTION, "close")], Rejection(Code::Unavailable.because(refusal))).into_response()
+    } else {
+        next.run(request).await
+    };
+    let status = response.status().as_u16();
+    hub.metrics.count_request(route, status);
+    // The code and never the message, which may quote a cell.
+    if let Some(code) = response.extensions().get::<Code>() {
+        tracing::info!(route, status, ?code, "refused");
+    }
+    let headers = response.headers_mut();
+    headers.insert(PROTOCOL_HEADER, PROTOCOL.into());
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+/// Runs work of a query's size off the threads that serve connections.
+pub(crate) async fn compute<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Rejection> + Send + 'static,
+) -> Result<T, Rejection> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(Code::Internal.because("the hub failed").into()))
+}
+
+/// The one place where errors become HTTP.
+#[derive(Debug)]
+pub(crate) struct Rejection(Refusal);
+
+impl From<Refusal> for Rejection {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal)
+    }
+}
+
+impl From<rusqlite::Error> for Rejection {
+    fn from(error: rusqlite::Error) -> Self {
+        tracing::error!(%error, "the database failed");
+        Self(Code::Internal.because("the hub's database failed"))
+    }
+}
+
+impl IntoResponse for Rejection {
+    fn into_response(self) -> Response {
+        let code = self.0.code;
+        let status = StatusCode::from_u16(code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let advice = match code {
+            Code::Credential => Some([(header::WWW_AUTHENTICATE, "Bearer")]),
+            Code::Busy => Some([(header::RETRY_AFTER, "1")]),
+            _ => None,
+        };
+        (status, advice, Extension(code), Json(self.0)).into_response()
+    }
+}
+
+fn bad_request(cause: impl std::fmt::Display) -> Refusal {
+    Code::BadRequest.because(cause)
+}

@@ -1,0 +1,105 @@
+//! The routes that confero's own site and client call.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    body::Bytes,
+    extract::{Query, rejection::QueryRejection},
+};
+use confero_fusion::Profile;
+use confero_wire::{
+    Code, Description, Join, Joined, Poll, Question, Refusal, Reply, Welcome, encode_predictions, limit,
+};
+
+use super::{
+    Rejection, bad_request,
+    call::{Admitted, Call},
+    compute,
+};
+use crate::{Role, admission::stopping, metrics::Fate};
+
+const JOIN_BYTES: usize = 1 << 10;
+const PROFILE_BYTES: usize = 4 << 20;
+const LONGEST_HASH: usize = 128;
+
+pub async fn join(mut call: Call) -> Result<Json<Joined>, Rejection> {
+    call.require_protocol()?;
+    let Join { invitation } = serde_json::from_slice(&call.read(JOIN_BYTES, "").await?).map_err(bad_request)?;
+    let hub = Arc::clone(&call.hub);
+    let joined = compute(move || Ok(hub.state().redeem(&invitation)?)).await?.ok_or_else(|| {
+        Code::Credential.because("the invitation was used, replaced or revoked, or has expired: ask for a new one")
+    })?;
+    tracing::info!(site = joined.name, "a site joined");
+    Ok(Json(joined))
+}
+
+pub async fn describe(call: Call) -> Result<Json<Description>, Rejection> {
+    let member = call.member()?.name;
+    call.require_protocol()?;
+    let (schema, limits) = (call.hub.state().schema()?, call.hub.admission.limits);
+    Ok(Json(Description { member, schema, most_rows: limits.rows, most_bytes: limits.body_bytes }))
+}
+
+pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
+    let site = call.member_as(Role::Site)?;
+    call.require_protocol()?;
+    let (body, hub) = (call.read(PROFILE_BYTES, "").await?, Arc::clone(&call.hub));
+    if hub.admission.is_closed() {
+        return Err(stopping().into());
+    }
+    compute(move || {
+        let profile = read_profile(&body, &site.name)?;
+        hub.state()
+            .admit(&profile)?
+            .inspect_err(|error| tracing::warn!(site = site.name, %error, "a model was refused"))?;
+        tracing::info!(site = site.name, model = profile.hash, "a site is online");
+        Ok(Json(Welcome { session: hub.switchboard.open(site.id, profile), name: site.name }))
+    })
+    .await
+}
+
+/// The profile gets the name that the credential proves, whatever it claims.
+pub fn read_profile(body: &[u8], name: &str) -> Result<Profile, Refusal> {
+    let unusable = |fault: &dyn std::fmt::Display| Code::Schema.because(format!("the profile is malformed: {fault}"));
+    let profile = Profile { name: name.to_owned(), ..serde_json::from_slice(body).map_err(|error| unusable(&error))? };
+    profile.check().map_err(|error| unusable(&error))?;
+    if profile.hash.len() > LONGEST_HASH || profile.hash.contains(char::is_control) {
+        return Err(unusable(&"its hash is no hash"));
+    }
+    Ok(profile)
+}
+
+pub async fn poll(poll: Result<Query<Poll>, QueryRejection>, mut call: Call) -> Result<Bytes, Rejection> {
+    let (site, hub) = (call.member_as(Role::Site)?, Arc::clone(&call.hub));
+    call.require_protocol()?;
+    let line = hub.switchboard.connect(site.id, poll.map_err(bad_request)?.0)?;
+    let body = call.read(limit::SITE_MESSAGE, "").await?;
+    for reply in Poll::unpack(&body) {
+        match reply.and_then(Reply::decode) {
+            Ok(reply) => line.deliver(reply)?,
+            Err(fault) => {
+                hub.metrics.count_job(&site.name, Fate::Malformed);
+                tracing::warn!(site = site.name, %fault, "dropped a reply that names no job, and those behind it");
+                break;
+            }
+        }
+    }
+    drop(body);
+    Ok(line.finish().await?)
+}
+
+pub async fn query(mut call: Call) -> Result<Vec<u8>, Rejection> {
+    let Admitted { client, mut ticket, schema, body } = call.admit().await?;
+    call.require_protocol()?;
+    let (question, mut ticket) = compute(move || {
+        let question =
+            Question::decode(&body).map_err(|fault| bad_request(format!("the query is malformed: {fault}")))?;
+        let rows = schema.select(&question.rows);
+        ticket.reserve_table(rows.rows(), rows.columns().len())?;
+        Ok((Question { rows, ..question }, ticket))
+    })
+    .await?;
+    let predictions = call.hub.ask(&client, question, &mut ticket).await?;
+    compute(move || Ok(encode_predictions(predictions))).await
+}

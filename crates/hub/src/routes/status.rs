@@ -1,0 +1,97 @@
+//! The state of the federation, for people and for Prometheus.
+
+use std::collections::BTreeMap;
+
+use axum::{Json, http::header, response::IntoResponse};
+use confero_fusion::Rule;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Rejection, call::Call, openapi::Errors};
+use crate::{
+    Member, Role,
+    metrics::{Fate, Metrics},
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct Status {
+    /// The hub's release of confero.
+    version: &'static str,
+    /// Null until the hub has a schema.
+    #[schema(required)]
+    target: Option<String>,
+    columns: Vec<SchemaColumn>,
+    /// The default comes first.
+    rules: Vec<&'static str>,
+    /// Every site that has joined.
+    sites: Vec<SiteStatus>,
+    /// Of one query.
+    max_rows: usize,
+    max_body_bytes: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SchemaColumn {
+    name: String,
+    /// `number`, `level`, `date`, or `empty` if no model has shown which.
+    kind: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SiteStatus {
+    name: String,
+    online: bool,
+    /// The hash of the model that it serves, or served last.
+    #[schema(required)]
+    model: Option<String>,
+    /// How many rows the model was trained on; null while the site is offline.
+    #[schema(required)]
+    rows: Option<u64>,
+    weight_cap: f64,
+    /// The median time that its latest replies took.
+    #[schema(required)]
+    latency_seconds: Option<f64>,
+    /// Jobs since the hub started: `answered`, `abstained`, `late`, `malformed` and `lost`.
+    jobs: BTreeMap<&'static str, u64>,
+}
+
+/// The schema, the sites and their health
+#[utoipa::path(get, path = "/v1/status", tag = "plain", responses((status = 200, description = "", body = Status), Errors))]
+pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
+    call.member_as(Role::Client)?;
+    let (hub, online) = (&call.hub, call.hub.switchboard.online());
+    let site = |site: Member| {
+        let profile = online.get(&site.id);
+        SiteStatus {
+            online: profile.is_some(),
+            model: profile.map(|profile| profile.hash.clone()).or(site.model),
+            rows: profile.map(|profile| profile.rows),
+            weight_cap: site.weight_cap,
+            latency_seconds: hub.metrics.median_latency(&site.name).map(|latency| latency.as_secs_f64()),
+            jobs: Fate::ALL.map(|fate| (fate.name(), hub.metrics.jobs(&site.name, fate))).into(),
+            name: site.name,
+        }
+    };
+    let state = hub.state();
+    let (target, columns) = state.schema()?.map(|schema| (schema.target, schema.columns)).unzip();
+    let columns = columns.into_iter().flatten();
+    Ok(Json(Status {
+        version: env!("CARGO_PKG_VERSION"),
+        target,
+        columns: columns.map(|column| SchemaColumn { name: column.name, kind: column.kind.to_string() }).collect(),
+        rules: Rule::ALL.map(Rule::name).into(),
+        sites: state.sites()?.into_iter().map(site).collect(),
+        max_rows: hub.admission.limits.rows,
+        max_body_bytes: hub.admission.limits.body_bytes,
+    }))
+}
+
+/// Metrics for Prometheus
+#[utoipa::path(get, path = "/metrics", tag = "plain", responses(
+    (status = 200, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text"), Errors))]
+pub async fn metrics(call: Call) -> Result<impl IntoResponse, Rejection> {
+    call.member_as(Role::Client)?;
+    let (hub, online) = (&call.hub, call.hub.switchboard.online());
+    let sites = hub.state().sites()?.into_iter().map(|site| (site.name, online.contains_key(&site.id)));
+    Ok(([(header::CONTENT_TYPE, Metrics::CONTENT_TYPE)], hub.metrics.render(sites, hub.admission.in_flight())))
+}

@@ -1,0 +1,191 @@
+//! Sites and clients. Only hashes of their secrets are kept.
+
+use std::time::Duration;
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use confero_wire::{Invitation, Joined, Secret, Trust};
+use jiff::Timestamp;
+use rusqlite::{ErrorCode, OptionalExtension, Row, params};
+use sha2::{Digest, Sha256};
+
+use super::State;
+use crate::HubError;
+
+const LONGEST_NAME: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Site,
+    Client,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Site => "site",
+            Self::Client => "client",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Invited {
+        expires: Timestamp,
+    },
+    /// Has a credential, and has never served.
+    Joined,
+    /// As the hub last noted it, which holds only while [`State::is_served`].
+    Seen {
+        online: bool,
+        since: Timestamp,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Member {
+    /// Never used again, so a session cannot pass to a later member of the same name.
+    pub(crate) id: i64,
+    pub name: String,
+    pub role: Role,
+    pub weight_cap: f64,
+    pub standing: Standing,
+    /// The hash of the model that it served last.
+    pub model: Option<String>,
+}
+
+impl Member {
+    const SELECT: &str = "SELECT id, name, role, weight_cap, invitation_expires, online, since, model FROM members";
+
+    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        let time = |column| row.get::<_, Option<i64>>(column).map(|time| Timestamp::from_second(time?).ok());
+        let standing = match (time(4)?, time(6)?) {
+            (Some(expires), _) => Standing::Invited { expires },
+            (None, Some(since)) => Standing::Seen { online: row.get(5)?, since },
+            (None, None) => Standing::Joined,
+        };
+        let role = if row.get::<_, String>(2)? == Role::Site.name() { Role::Site } else { Role::Client };
+        Ok(Self { id: row.get(0)?, name: row.get(1)?, role, weight_cap: row.get(3)?, standing, model: row.get(7)? })
+    }
+}
+
+impl State {
+    /// Replaces an invitation to `name` that has not been used. Without `pin`, the site trusts its system's authorities.
+    pub fn invite(&self, name: &str, valid_for: Duration, pin: bool) -> Result<Invitation, HubError> {
+        let secret = new_secret("invitation");
+        let expires = Timestamp::now().as_second().saturating_add_unsigned(valid_for.as_secs());
+        let insert = "INSERT INTO members (name, role, invitation_hash, invitation_expires) VALUES (?1, 'site', ?2, ?3)
+                      ON CONFLICT (name) DO UPDATE SET invitation_hash = ?2, invitation_expires = ?3
+                      WHERE credential_hash IS NULL";
+        if self.database.execute(insert, params![checked(name)?, hash(&secret), expires])? == 0 {
+            return Err(taken(name));
+        }
+        let trust = if pin && !self.url.is_plain() { self.trust()? } else { Trust::System };
+        Ok(Invitation { url: self.url.clone(), trust, secret })
+    }
+
+    pub fn add_client(&self, name: &str) -> Result<Secret, HubError> {
+        let credential = new_secret("client");
+        let insert = "INSERT INTO members (name, role, credential_hash) VALUES (?, 'client', ?)";
+        match self.database.execute(insert, params![checked(name)?, hash(&credential)]) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => Err(taken(name)),
+            outcome => Ok(outcome.map(|_| credential)?),
+        }
+    }
+
+    /// Ends a credential or an invitation.
+    pub fn revoke(&self, name: &str) -> Result<(), HubError> {
+        // A power cut must not bring the credential back.
+        self.database.pragma_update(None, "synchronous", "FULL")?;
+        let changed = self.database.execute("DELETE FROM members WHERE name = ?", [name])?;
+        if changed == 0 { Err(unknown("member", name)) } else { Ok(()) }
+    }
+
+    pub fn cap(&self, name: &str, weight: f64) -> Result<(), HubError> {
+        if !(weight > 0.0 && weight <= 1.0) {
+            return Err(HubError::Input(format!("the cap is {weight}, but must be above 0 and at most 1")));
+        }
+        let update = "UPDATE members SET weight_cap = ? WHERE name = ? AND role = 'site'";
+        if self.database.execute(update, params![weight, name])? == 0 { Err(unknown("site", name)) } else { Ok(()) }
+    }
+
+    /// Sites first, each role by name.
+    pub fn members(&self) -> rusqlite::Result<Vec<Member>> {
+        self.select("ORDER BY role DESC, name")
+    }
+
+    /// The sites that have joined.
+    pub(crate) fn sites(&self) -> rusqlite::Result<Vec<Member>> {
+        self.select("WHERE role = 'site' AND credential_hash IS NOT NULL ORDER BY name")
+    }
+
+    /// What is compared is a hash, so the time that the search takes tells nothing of any credential.
+    pub(crate) fn identify(&self, credential: &Secret) -> rusqlite::Result<Option<Member>> {
+        let mut select = self.database.prepare_cached(&format!("{} WHERE credential_hash = ?", Member::SELECT))?;
+        select.query_row([hash(credential)], Member::read).optional()
+    }
+
+    /// Trades an invitation for a credential, in one statement, so that only one of two callers can.
+    pub(crate) fn redeem(&self, invitation: &Secret) -> rusqlite::Result<Option<Joined>> {
+        // Read first: a stranger's guess must not take the write lock.
+        if !self
+            .database
+            .prepare_cached("SELECT 1 FROM members WHERE invitation_hash = ?")?
+            .exists([hash(invitation)])?
+        {
+            return Ok(None);
+        }
+        let credential = new_secret("site");
+        let update = "UPDATE members SET credential_hash = ?, invitation_hash = NULL, invitation_expires = NULL
+                      WHERE invitation_hash = ? AND invitation_expires > ? RETURNING name";
+        let values = params![hash(&credential), hash(invitation), Timestamp::now().as_second()];
+        let name = self.database.query_row(update, values, |row| row.get(0)).optional()?;
+        Ok(name.map(|name| Joined { name, credential }))
+    }
+
+    /// Notes which sites are online, each with its model's hash, for `hub status`.
+    pub(crate) fn note_presence(&self, online: &[(i64, String)]) -> rusqlite::Result<()> {
+        let (transaction, now) = (self.write_lock()?, Timestamp::now().as_second());
+        for site in self.sites()? {
+            let model = online.iter().find(|(id, _)| *id == site.id).map(|(_, model)| model);
+            let was_online = matches!(site.standing, Standing::Seen { online: true, .. });
+            if model != site.model.as_ref().filter(|_| was_online) {
+                let update = "UPDATE members SET online = ?, since = ?, model = coalesce(?, model) WHERE id = ?";
+                self.database.execute(update, params![model.is_some(), now, model, site.id])?;
+            }
+        }
+        transaction.commit()
+    }
+
+    fn select(&self, clauses: &str) -> rusqlite::Result<Vec<Member>> {
+        self.database.prepare_cached(&format!("{} {clauses}", Member::SELECT))?.query_map([], Member::read)?.collect()
+    }
+}
+
+/// 256 random bits. The prefix lets people and secret scanners tell what it is.
+fn new_secret(kind: &str) -> Secret {
+    Secret::new(&format!("confero_{kind}_{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>())))
+}
+
+/// A secret is random and long, so a fast hash without salt is enough.
+fn hash(secret: &Secret) -> [u8; 32] {
+    Sha256::digest(secret.expose()).into()
+}
+
+fn checked(name: &str) -> Result<&str, HubError> {
+    let length = name.chars().count();
+    if (1..=LONGEST_NAME).contains(&length) && name == name.trim() && !name.contains(char::is_control) {
+        return Ok(name);
+    }
+    Err(HubError::Input(format!(
+        "{name:?} cannot be a name: it takes 1 to {LONGEST_NAME} printable characters, with no space at either end"
+    )))
+}
+
+fn taken(name: &str) -> HubError {
+    HubError::Input(format!("{name:?} is already a member: choose another name, or run `confero hub revoke` first"))
+}
+
+fn unknown(kind: &str, name: &str) -> HubError {
+    HubError::Input(format!("there is no {kind} {name:?}; `confero hub status` lists them"))
+}

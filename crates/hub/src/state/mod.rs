@@ -1,0 +1,154 @@
+//! All that a hub remembers, in one SQLite file.
+
+mod backup;
+mod certificate;
+mod members;
+
+use std::{
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
+
+use confero_fusion::Profile;
+use confero_store::StoreError;
+use confero_wire::{HubUrl, Refusal, Schema};
+use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior, types::Type};
+use serde::{Serialize, de::DeserializeOwned};
+
+pub(crate) use certificate::Identity;
+pub use certificate::Supplied;
+pub use members::{Member, Role, Standing};
+
+use crate::HubError;
+
+/// Append only: a file's format is the number of these that it has had.
+const MIGRATIONS: [&str; 1] = ["
+    CREATE TABLE settings (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
+    CREATE TABLE members (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+        role TEXT NOT NULL CHECK (role IN ('site', 'client')),
+        credential_hash BLOB UNIQUE,
+        invitation_hash BLOB UNIQUE,
+        invitation_expires INTEGER,
+        weight_cap REAL NOT NULL DEFAULT 1,
+        online INTEGER NOT NULL DEFAULT 0,
+        since INTEGER,
+        model TEXT
+    ) STRICT;
+"];
+
+const DATABASE: &str = "hub.sqlite";
+
+pub struct State {
+    folder: PathBuf,
+    database: Connection,
+    url: HubUrl,
+}
+
+impl State {
+    /// Makes a new hub in `folder`. Without `supplied`, the hub is its own certificate authority.
+    pub fn init(folder: &Path, url: HubUrl, supplied: Option<Supplied>) -> Result<Self, HubError> {
+        let path = Self::vacant_path(folder)?;
+        confero_store::create_private(&path)?;
+        let fill = || {
+            let state = Self { folder: folder.to_owned(), database: confero_store::open(&path, &MIGRATIONS)?, url };
+            state.set("url", &state.url)?;
+            state.first_certificate(supplied).map(|()| state)
+        };
+        fill().inspect_err(|_| drop(fs::remove_file(&path)))
+    }
+
+    pub fn open(folder: &Path) -> Result<Self, HubError> {
+        let path = folder.join(DATABASE);
+        let no_hub = || {
+            HubError::Input(format!(
+                "there is no hub in {}: run `confero hub init` with this --state",
+                folder.display()
+            ))
+        };
+        if !path.try_exists().map_err(StoreError::at(&path))? {
+            return Err(no_hub());
+        }
+        let database = confero_store::open(&path, &MIGRATIONS)?;
+        let url = setting(&database, "url")?.ok_or_else(no_hub)?;
+        Ok(Self { folder: folder.to_owned(), database, url })
+    }
+
+    /// Where members reach the hub.
+    pub fn url(&self) -> &HubUrl {
+        &self.url
+    }
+
+    pub fn schema(&self) -> rusqlite::Result<Option<Schema>> {
+        setting(&self.database, "schema")
+    }
+
+    pub fn set_schema(&self, schema: &Schema) -> Result<(), HubError> {
+        schema.check()?;
+        Ok(self.set("schema", schema)?)
+    }
+
+    /// Checks a model against the schema, which the first model sets.
+    pub(crate) fn admit(&self, profile: &Profile) -> rusqlite::Result<Result<(), Refusal>> {
+        let transaction = self.write_lock()?;
+        let old = self.schema()?;
+        let mut schema = old.clone().unwrap_or_else(|| Schema::of(profile));
+        let verdict = schema.check().and_then(|()| schema.admit(profile));
+        if verdict.is_ok() && old.as_ref() != Some(&schema) {
+            self.set("schema", &schema)?;
+        }
+        transaction.commit().map(|()| verdict)
+    }
+
+    /// Whether a process is serving this state.
+    pub fn is_served(&self) -> Result<bool, HubError> {
+        Ok(matches!(self.lock_file()?.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Claims the state for this process, until the file is dropped or the process dies.
+    pub(crate) fn claim(&self) -> Result<File, HubError> {
+        let file = self.lock_file()?;
+        // `is_served` holds the lock for an instant.
+        for _ in 0..20 {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(25)),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+            }
+        }
+        Err(HubError::Input(format!("another process is serving the hub in {}", self.folder.display())))
+    }
+
+    fn lock_file(&self) -> Result<File, StoreError> {
+        let path = self.folder.join("serve.lock");
+        File::options().read(true).append(true).create(true).open(&path).map_err(StoreError::at(&path))
+    }
+
+    fn vacant_path(folder: &Path) -> Result<PathBuf, HubError> {
+        let path = folder.join(DATABASE);
+        if path.exists() {
+            return Err(HubError::Input(format!("{} already holds a hub: use another --state", folder.display())));
+        }
+        Ok(path)
+    }
+
+    fn write_lock(&self) -> rusqlite::Result<Transaction<'_>> {
+        Transaction::new_unchecked(&self.database, TransactionBehavior::Immediate)
+    }
+
+    fn set(&self, key: &str, value: &impl Serialize) -> rusqlite::Result<()> {
+        let json = serde_json::to_string(value).expect("settings have text keys only");
+        self.database.execute("REPLACE INTO settings VALUES (?, ?)", [key, &json]).map(drop)
+    }
+}
+
+fn setting<T: DeserializeOwned>(database: &Connection, key: &str) -> rusqlite::Result<Option<T>> {
+    let parse = |row: &Row<'_>| {
+        serde_json::from_str(&row.get::<_, String>(0)?)
+            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+    };
+    database.prepare_cached("SELECT json FROM settings WHERE key = ?")?.query_row([key], parse).optional()
+}

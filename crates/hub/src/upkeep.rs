@@ -1,0 +1,83 @@
+//! What a running hub does unasked: it ends dead sessions, notes who is online, and keeps its certificate fresh.
+
+use std::{
+    sync::{Arc, mpsc},
+    time::Duration,
+};
+
+use axum_server::tls_rustls::RustlsConfig;
+use confero_wire::Schema;
+use jiff::Timestamp;
+
+use crate::{HubError, State, server::Hub, state::Identity};
+
+const INTERVAL: Duration = Duration::from_millis(250);
+
+pub(crate) struct Upkeep {
+    pub hub: Arc<Hub>,
+    /// A connection of its own, so that its writes never hold up a request.
+    pub state: State,
+    pub tls: Option<(Identity, RustlsConfig)>,
+}
+
+/// What the last round saw.
+#[derive(Default)]
+struct Seen {
+    schema: Option<Schema>,
+    online: Option<Vec<(i64, String)>>,
+}
+
+impl Upkeep {
+    /// Runs until the sender of `stop` is dropped.
+    pub fn run(mut self, stop: &mpsc::Receiver<()>) {
+        let (mut seen, mut failing) = (Seen::default(), false);
+        loop {
+            let outcome = self.tend_sessions(&mut seen).and_then(|()| self.tend_certificate());
+            if let (Err(error), false) = (&outcome, failing) {
+                tracing::error!(%error, "upkeep failed, and will be tried again");
+            }
+            failing = outcome.is_err();
+            if stop.recv_timeout(INTERVAL) != Err(mpsc::RecvTimeoutError::Timeout) {
+                return;
+            }
+        }
+    }
+
+    fn tend_sessions(&self, seen: &mut Seen) -> Result<(), HubError> {
+        // Sessions are listed first: one that starts later may belong to a member that the next line has not seen.
+        let known = self.hub.switchboard.online();
+        let (sites, schema) = (self.state.sites()?, self.state.schema()?);
+        let mut new_schema = schema.clone().filter(|_| schema != seen.schema);
+        self.hub.switchboard.sweep(|id, profile| {
+            let is_member = !known.contains_key(&id) || sites.iter().any(|site| site.id == id);
+            is_member && new_schema.as_mut().is_none_or(|schema| schema.admit(profile).is_ok())
+        });
+        seen.schema = schema;
+
+        let online = self.hub.switchboard.online().into_iter();
+        let mut online: Vec<_> = online.map(|(id, profile)| (id, profile.hash.clone())).collect();
+        online.sort();
+        if seen.online.as_ref() != Some(&online) {
+            let lists = |online: &[(i64, String)], id| online.iter().any(|site| site.0 == id);
+            let before = seen.online.as_deref().unwrap_or_default();
+            for site in sites.iter().filter(|site| lists(before, site.id) && !lists(&online, site.id)) {
+                tracing::info!(site = site.name, "a site went offline");
+            }
+            self.state.note_presence(&online)?;
+            seen.online = Some(online);
+        }
+        Ok(())
+    }
+
+    fn tend_certificate(&mut self) -> Result<(), HubError> {
+        if let Some((served, config)) = &mut self.tls {
+            let identity = self.state.fresh_identity(Timestamp::now())?;
+            if identity != *served {
+                config.reload_from_config(identity.tls(self.state.url())?);
+                *served = identity;
+                tracing::info!("serving a new certificate");
+            }
+        }
+        Ok(())
+    }
+}

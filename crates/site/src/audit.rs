@@ -1,0 +1,104 @@
+//! Reads the ledger back: who asked, how much, when, and what left.
+
+use std::{collections::BTreeMap, path::Path};
+
+use jiff::Timestamp;
+use rusqlite::Row;
+use serde::Serialize;
+
+use crate::{
+    Policy, SiteError,
+    ledger::ABSTENTION,
+    membership::{self, from_json},
+};
+
+#[derive(Debug, Serialize)]
+pub struct Audit {
+    pub site: String,
+    pub hub: String,
+    #[serde(skip)]
+    pub policy: Policy,
+    pub clients: Vec<ClientTotal>,
+    /// Each kind of field that has left in a reply, and for how many rows.
+    pub fields: BTreeMap<String, u64>,
+    pub profiles: Vec<Disclosure>,
+    /// Oldest first.
+    pub activity: Vec<Activity>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct ClientTotal {
+    pub client: String,
+    pub queries: u64,
+    pub rows_answered: u64,
+    pub rows_declined: u64,
+    pub first: String,
+    pub last: String,
+}
+
+/// A profile, exactly as it was sent.
+#[derive(Debug, Serialize)]
+pub struct Disclosure {
+    pub model: String,
+    pub first_sent: String,
+    pub profile: serde_json::Map<String, serde_json::Value>,
+}
+
+/// One client's queries within one minute that got replies of one kind.
+#[derive(Debug, Serialize)]
+pub struct Activity {
+    pub minute: String,
+    pub client: String,
+    pub model: String,
+    pub fields: Vec<String>,
+    pub queries: u64,
+    pub rows: u64,
+}
+
+/// Needs no hub, and may run while the site serves.
+pub fn audit(folder: &Path) -> Result<Audit, SiteError> {
+    let (database, membership) = membership::open(folder)?;
+    let mut log =
+        database.prepare("SELECT minute * 60, client, model, fields, queries, rows FROM activity ORDER BY minute")?;
+    let activity: Vec<Activity> = log.query_map([], activity)?.collect::<Result<_, _>>()?;
+    let mut sent = database.prepare("SELECT first_sent, model, json FROM profiles ORDER BY rowid")?;
+    let disclosure =
+        |row: &Row<'_>| Ok(Disclosure { first_sent: time(row)?, model: row.get(1)?, profile: from_json(row, 2)? });
+    let profiles = sent.query_map([], disclosure)?.collect::<Result<_, _>>()?;
+
+    let mut fields = BTreeMap::new();
+    for entry in &activity {
+        entry.fields.iter().for_each(|field| *fields.entry(field.clone()).or_default() += entry.rows);
+    }
+    let (site, hub, policy) = (membership.name, membership.url.to_string(), Policy::read(folder)?);
+    Ok(Audit { site, hub, policy, clients: totals(&activity), fields, profiles, activity })
+}
+
+fn activity(row: &Row<'_>) -> rusqlite::Result<Activity> {
+    Ok(Activity {
+        minute: time(row)?,
+        client: row.get(1)?,
+        model: row.get(2)?,
+        fields: row.get::<_, String>(3)?.split(' ').map(str::to_owned).collect(),
+        queries: row.get(4)?,
+        rows: row.get(5)?,
+    })
+}
+
+/// The first column, from seconds since 1970.
+fn time(row: &Row<'_>) -> rusqlite::Result<String> {
+    Ok(Timestamp::from_second(row.get(0)?).unwrap_or_default().to_string())
+}
+
+fn totals(activity: &[Activity]) -> Vec<ClientTotal> {
+    let mut totals = BTreeMap::new();
+    for entry in activity {
+        let new = || ClientTotal { client: entry.client.clone(), first: entry.minute.clone(), ..Default::default() };
+        let total = totals.entry(&entry.client).or_insert_with(new);
+        let declined = entry.fields.iter().any(|field| field.starts_with(ABSTENTION));
+        *if declined { &mut total.rows_declined } else { &mut total.rows_answered } += entry.rows;
+        total.queries += entry.queries;
+        total.last.clone_from(&entry.minute);
+    }
+    totals.into_values().collect()
+}

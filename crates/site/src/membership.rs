@@ -1,0 +1,99 @@
+//! A site's database, and how the site comes by its credential.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use confero_store::StoreError;
+use confero_wire::{Code, HubUrl, Invitation, Join, Joined, Link, Secret, Trust, route};
+use rusqlite::{Connection, OptionalExtension, types::Type};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{Policy, SiteError, runtime};
+
+/// Append only: a file's format is the number of these that it has had.
+const MIGRATIONS: [&str; 1] = ["
+    CREATE TABLE membership (only INTEGER PRIMARY KEY CHECK (only = 1), json TEXT NOT NULL) STRICT;
+    CREATE TABLE spent (client TEXT PRIMARY KEY, rows INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+    CREATE TABLE profiles (model TEXT PRIMARY KEY, first_sent INTEGER NOT NULL, json TEXT NOT NULL) STRICT;
+    CREATE TABLE activity (
+        minute INTEGER, client TEXT, model TEXT, fields TEXT, queries INTEGER NOT NULL, rows INTEGER NOT NULL,
+        PRIMARY KEY (minute, client, model, fields)
+    ) STRICT, WITHOUT ROWID;
+"];
+
+/// What a site needs in order to call its hub.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Membership {
+    pub name: String,
+    pub url: HubUrl,
+    trust: Trust,
+    credential: Secret,
+}
+
+impl Membership {
+    fn read(database: &Connection) -> rusqlite::Result<Option<Self>> {
+        database.query_row("SELECT json FROM membership", [], |row| from_json(row, 0)).optional()
+    }
+
+    /// `ca` replaces the authority that the site joined with.
+    pub(crate) fn link(&self, ca: Option<&Path>) -> Result<Link, SiteError> {
+        let trust = ca.map(Trust::from_file).transpose()?;
+        Ok(Link::new(&self.url, trust.as_ref().unwrap_or(&self.trust), Some(&self.credential))?)
+    }
+}
+
+/// Spends an invitation, and keeps the credential in `folder`. `ca` replaces the authority that the invitation pins.
+///
+/// A site that was revoked may join again in its old folder, and keeps its audit and what its budget has spent.
+pub fn join(folder: &Path, invitation: &str, ca: Option<&Path>) -> Result<Membership, SiteError> {
+    let Invitation { url, trust, secret } = invitation.parse()?;
+    let trust = ca.map_or(Ok(trust), Trust::from_file)?;
+    let link = Link::new(&url, &trust, None)?;
+
+    // All that can fail on this side comes before the invitation is spent.
+    let (path, policy, runtime) = (database_path(folder), Policy::path(folder), runtime()?);
+    if !path.exists() {
+        confero_store::create_private(&path)?;
+    }
+    let database = confero_store::open(&path, &MIGRATIONS)?;
+    if let Some(old) = Membership::read(&database)? {
+        let refusal = runtime.block_on(old.link(ca)?.describe()).err().and_then(|error| error.code());
+        if refusal != Some(Code::Credential) {
+            return Err(SiteError::AlreadyJoined { folder: folder.to_owned(), name: old.name });
+        }
+    }
+    if !policy.exists() {
+        fs::write(&policy, Policy::TEMPLATE).map_err(StoreError::at(&policy))?;
+    }
+
+    let Joined { name, credential } = runtime.block_on(link.call(route::JOIN, &Join { invitation: secret }))?;
+    let membership = Membership { name, url, trust, credential };
+    database.execute("REPLACE INTO membership VALUES (1, ?)", [to_json(&membership)])?;
+    Ok(membership)
+}
+
+/// The state of a site that has joined.
+pub(crate) fn open(folder: &Path) -> Result<(Connection, Membership), SiteError> {
+    let (path, not_joined) = (database_path(folder), || SiteError::NotJoined(folder.to_owned()));
+    if !path.try_exists().map_err(StoreError::at(&path))? {
+        return Err(not_joined());
+    }
+    let database = confero_store::open(&path, &MIGRATIONS)?;
+    let membership = Membership::read(&database)?.ok_or_else(not_joined)?;
+    Ok((database, membership))
+}
+
+fn database_path(folder: &Path) -> PathBuf {
+    folder.join("site.sqlite")
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored values have text keys only")
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(row: &rusqlite::Row<'_>, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
+}

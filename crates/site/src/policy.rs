@@ -1,0 +1,160 @@
+//! What a site lets out.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use confero_fusion::Answers;
+use serde::{Deserialize, Serialize};
+
+use crate::SiteError;
+
+/// The content of `policy.toml`, which documents each field. A misspelt key is an error, never a silent default.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    version: Option<u32>,
+    pub significant_digits: Option<usize>,
+    tell_log_density: Option<bool>,
+    tell_far_out: Option<bool>,
+    #[serde(default)]
+    pub budget: Budget,
+}
+
+/// In rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    pub total: Option<u64>,
+    pub per_client: Option<u64>,
+}
+
+impl Policy {
+    pub(crate) const TEMPLATE: &str = include_str!("policy.toml");
+
+    pub fn path(folder: &Path) -> PathBuf {
+        folder.join("policy.toml")
+    }
+
+    pub(crate) fn read(folder: &Path) -> Result<Self, SiteError> {
+        PolicyFile::new(folder).current()
+    }
+
+    pub fn tells_log_density(&self) -> bool {
+        self.tell_log_density.unwrap_or(true)
+    }
+
+    pub fn tells_far_out(&self) -> bool {
+        self.tell_far_out.unwrap_or(self.tells_log_density())
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let policy: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        match policy {
+            // So a file that an editor has just emptied, in order to write it, never lifts the limits.
+            Self { version: None, .. } => Err("it lacks the line `version = 1`".into()),
+            Self { version: Some(version @ (0 | 2..)), .. } => {
+                Err(format!("it has version {version}, and this confero reads version 1"))
+            }
+            Self { significant_digits: Some(digits @ (0 | 16..)), .. } => {
+                Err(format!("significant_digits is {digits}, but must be from 1 to 15"))
+            }
+            _ => Ok(policy),
+        }
+    }
+
+    /// Removes and rounds what may not leave as it is.
+    pub(crate) fn redact(&self, mut answers: Answers) -> Answers {
+        if !self.tells_log_density() {
+            (answers.log_density, answers.familiar) = (None, None);
+        }
+        if !self.tells_far_out() {
+            answers.far_out = None;
+        }
+        if let Some(digits) = self.significant_digits {
+            let optional = answers.uncertainty.iter_mut().chain(&mut answers.log_density).flatten();
+            answers.mean.iter_mut().chain(optional).for_each(|value| *value = round(*value, digits));
+        }
+        answers
+    }
+}
+
+/// Through decimal text, so that the low bits of the outcome tell nothing of the input.
+fn round(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(f64::NAN)
+}
+
+/// A policy file that is parsed again whenever its text changes.
+pub(crate) struct PolicyFile {
+    path: PathBuf,
+    parsed: Option<(String, Policy)>,
+}
+
+impl PolicyFile {
+    pub fn new(folder: &Path) -> Self {
+        Self { path: Policy::path(folder), parsed: None }
+    }
+
+    pub fn current(&mut self) -> Result<Policy, SiteError> {
+        let wrong = |cause| SiteError::Policy { path: self.path.clone(), cause };
+        let text = fs::read_to_string(&self.path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => wrong("it is missing; the line `version = 1` alone gives the defaults".into()),
+            _ => wrong(error.to_string()),
+        })?;
+        match &self.parsed {
+            Some((known, policy)) if *known == text => Ok(*policy),
+            _ => {
+                let policy = Policy::parse(&text).map_err(wrong)?;
+                Ok(self.parsed.insert((text, policy)).1)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn answers() -> Answers {
+        Answers {
+            mean: vec![1234.5678, -0.000_123_45],
+            uncertainty: Some(vec![0.999_9, 0.0]),
+            log_density: Some(vec![-12.345, 7.0]),
+            familiar: Some(vec![true, false]),
+            far_out: Some(Vec::new()),
+        }
+    }
+
+    #[test]
+    fn the_template_changes_nothing_and_its_examples_parse() {
+        assert_eq!(Policy::parse(Policy::TEMPLATE).unwrap().redact(answers()), answers());
+        let examples = Policy::TEMPLATE.lines().map(|line| match line.strip_prefix("# ") {
+            Some(example) if example.contains(" = ") => example,
+            _ => line,
+        });
+        let policy = Policy::parse(&examples.collect::<Vec<_>>().join("\n")).unwrap();
+        assert_eq!(policy.budget, Budget { total: Some(1_000_000), per_client: Some(100_000) });
+    }
+
+    #[test]
+    fn rounding_covers_every_number() {
+        let rounded = Policy::parse("version = 1\nsignificant_digits = 3").unwrap().redact(answers());
+        assert_eq!(rounded.mean, [1230.0, -0.000_123]);
+        assert_eq!((rounded.uncertainty, rounded.log_density), (Some(vec![1.0, 0.0]), Some(vec![-12.3, 7.0])));
+    }
+
+    #[test]
+    fn withholding_the_density_withholds_what_would_betray_it() {
+        let told = Policy::parse("version = 1\ntell_log_density = false").unwrap().redact(answers());
+        assert_eq!(told, Answers { log_density: None, familiar: None, far_out: None, ..answers() });
+    }
+
+    #[test]
+    fn slips_are_refused() {
+        for slip in ["significant_digits = 0", "tell_density = false", "[budget]\ntotal = -1", "total = 5"] {
+            assert!(Policy::parse(&format!("version = 1\n{slip}")).is_err(), "{slip}");
+        }
+        assert!(Policy::parse("").is_err() && Policy::parse("version = 2").is_err());
+    }
+}

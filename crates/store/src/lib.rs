@@ -1,0 +1,85 @@
+//! Internal to confero: the SQLite file in which a hub or a site keeps its state.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("cannot use {}: {cause}", .path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("cannot open the state in {}: {cause}", .path.display())]
+    Damaged { path: PathBuf, cause: rusqlite::Error },
+    #[error("{} has format {found}, and this confero reads up to {known}: upgrade confero", .path.display())]
+    Newer { path: PathBuf, found: usize, known: usize },
+}
+
+impl StoreError {
+    pub fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { path: path.to_owned(), cause }
+    }
+}
+
+/// Creates a file that only its owner can read, and the folders above it. The file must be new.
+pub fn create_private(path: &Path) -> Result<File, StoreError> {
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| options.open(path)).map_err(StoreError::at(path))
+}
+
+/// Opens a file that exists, and applies the migrations that it lacks. Its format is the number applied.
+///
+/// A commit survives the death of the process. The last few may be lost to a power cut, but the file stays sound.
+pub fn open(path: &Path, migrations: &[&str]) -> Result<Connection, StoreError> {
+    let damaged = |cause| StoreError::Damaged { path: path.to_owned(), cause };
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut database = Connection::open_with_flags(path, flags).map_err(damaged)?;
+    match migrate(&mut database, migrations).map_err(damaged)? {
+        found if found > migrations.len() => {
+            Err(StoreError::Newer { path: path.into(), found, known: migrations.len() })
+        }
+        _ => Ok(database),
+    }
+}
+
+/// Returns the format that the file had.
+fn migrate(database: &mut Connection, migrations: &[&str]) -> rusqlite::Result<usize> {
+    database.busy_timeout(Duration::from_secs(10))?;
+    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+    let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let found = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    for (applied, migration) in migrations.iter().enumerate().skip(found) {
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", applied + 1)?;
+    }
+    transaction.commit()?;
+    Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST: &str = "CREATE TABLE t (a); INSERT INTO t VALUES (1)";
+    const SECOND: &str = "ALTER TABLE t ADD b DEFAULT 2";
+
+    #[test]
+    fn migrations_apply_once_and_whole_and_never_backwards() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("deep/state.sqlite");
+        create_private(&path).unwrap();
+        open(&path, &[FIRST]).unwrap();
+        assert!(matches!(open(&path, &[FIRST, "DROP TABLE t; not SQL"]), Err(StoreError::Damaged { .. })));
+
+        let database = open(&path, &[FIRST, SECOND]).unwrap();
+        assert_eq!(database.query_row("SELECT sum(a + b) FROM t", [], |row| row.get(0)), Ok(3));
+        assert!(matches!(open(&path, &[FIRST]), Err(StoreError::Newer { found: 2, known: 1, .. })));
+    }
+}

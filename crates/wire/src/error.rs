@@ -1,0 +1,75 @@
+//! What can go wrong between the two ends.
+
+use std::{error::Error, io, iter};
+
+use crate::{Code, HubUrl, Refusal};
+
+/// Bytes that are not the message they should be. It never quotes them, so it can be logged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Malformed(pub &'static str);
+
+#[derive(Debug, thiserror::Error)]
+pub enum WireError {
+    /// A URL, invitation, certificate file or option that cannot be right.
+    #[error("{0}")]
+    Input(String),
+    #[error("cannot find the host of {url}: {cause}. Check the name, or set HTTPS_PROXY if your network needs a proxy")]
+    Name { url: HubUrl, cause: String },
+    #[error(
+        "cannot reach {url}: {cause}. Check that the hub runs and that the firewall lets you out; a proxy is taken \
+         from HTTPS_PROXY"
+    )]
+    Connection { url: HubUrl, cause: String },
+    #[error(
+        "the certificate of {url} is not trusted: {cause}. Give --ca the hub's ca.pem or, if a proxy stands in \
+         between, the certificate of the proxy's authority"
+    )]
+    Certificate { url: HubUrl, cause: String },
+    #[error("{url} answered with HTTP status {status}, and not as a hub does. Check the URL, and any proxy in between")]
+    NotAHub { url: HubUrl, status: u16 },
+    #[error("the hub refused: {0}")]
+    Refused(#[from] Refusal),
+    #[error("the hub's reply is malformed: {0}")]
+    Malformed(#[from] Malformed),
+    #[error("cannot start: {0}")]
+    System(#[from] io::Error),
+}
+
+impl WireError {
+    /// Whether the caller must change something, so that trying again is of no use.
+    pub fn is_input(&self) -> bool {
+        match self {
+            Self::Input(_) | Self::Certificate { .. } => true,
+            Self::Refused(refusal) => refusal.code.is_input(),
+            _ => false,
+        }
+    }
+
+    pub fn code(&self) -> Option<Code> {
+        if let Self::Refused(refusal) = self { Some(refusal.code) } else { None }
+    }
+
+    pub(crate) fn of_transport(url: &HubUrl, error: &reqwest::Error) -> Self {
+        let url = url.clone();
+        let cause = causes(error).last().map(ToString::to_string).unwrap_or_default();
+        let is_certificate = |cause: &(dyn Error + 'static)| {
+            matches!(cause.downcast_ref::<rustls::Error>(), Some(rustls::Error::InvalidCertificate(_)))
+        };
+        if error.is_dns() {
+            Self::Name { url, cause }
+        } else if causes(error).any(is_certificate) {
+            Self::Certificate { url, cause }
+        } else {
+            Self::Connection { url, cause }
+        }
+    }
+}
+
+/// The chain of sources, with the errors inside an `io::Error`, which `source` skips.
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(inner) => Some(inner as &dyn Error),
+        None => error.source(),
+    })
+}

@@ -1,0 +1,149 @@
+//! What the hub asks of a site, and what the site sends back.
+
+use std::time::Duration;
+
+use confero_fusion::{Abstention, Answers, FarOut};
+use confero_table::Table;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Malformed,
+    frame::{Reader, Writer},
+    limit, table,
+};
+
+/// One query, as every site gets it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Job {
+    pub id: u64,
+    /// Who asks, for the site's budget and audit.
+    pub client: String,
+    /// See [`Query::uncompared`](confero_fusion::Query::uncompared).
+    pub uncompared: Vec<String>,
+    pub rows: Table,
+}
+
+#[derive(Serialize, Deserialize)]
+struct JobHead {
+    id: u64,
+    client: String,
+    uncompared: Vec<String>,
+}
+
+impl Job {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut writer = Writer::default();
+        writer.json(&JobHead { id: self.id, client: self.client.clone(), uncompared: self.uncompared.clone() });
+        table::write(&mut writer, &self.rows);
+        writer.finish()
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
+        let mut reader = Reader(bytes);
+        let JobHead { id, client, uncompared } = reader.json()?;
+        let rows = table::read(&mut reader)?;
+        reader.finish().map(|()| Self { id, client, uncompared, rows })
+    }
+}
+
+/// The hub's response to a poll: encoded jobs, each with the time left until its deadline. Clocks need not agree.
+#[derive(Debug, Default, PartialEq)]
+pub struct Batch<'a>(pub Vec<(Duration, &'a [u8])>);
+
+impl<'a> Batch<'a> {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut writer = Writer::default();
+        for (time_left, job) in &self.0 {
+            writer.json(&time_left.as_micros());
+            writer.bytes(job);
+        }
+        writer.finish()
+    }
+
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        let (mut reader, mut jobs) = (Reader(bytes), Vec::new());
+        while !reader.is_empty() {
+            jobs.push((Duration::from_micros(reader.json()?).min(limit::DEADLINE), reader.bytes()?));
+        }
+        Ok(Self(jobs))
+    }
+}
+
+/// A site's reply to one job. Its numbers stay encoded until the hub knows how many rows to expect.
+#[derive(Debug)]
+pub struct Reply<'a> {
+    head: ReplyHead,
+    sections: &'a [u8],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct ReplyHead {
+    job: u64,
+    /// The hash of the model that answered.
+    model: String,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Outcome {
+    Abstains(Abstention),
+    /// Which sections follow that of the means, in this order.
+    Answers {
+        uncertainty: bool,
+        log_density: bool,
+        familiar: bool,
+        far_out: Option<Vec<FarOut>>,
+    },
+}
+
+impl<'a> Reply<'a> {
+    pub fn encode(job: u64, model: &str, answers: &Result<Answers, Abstention>) -> Vec<u8> {
+        let outcome = match answers {
+            Err(abstention) => Outcome::Abstains(abstention.clone()),
+            Ok(answers) => Outcome::Answers {
+                uncertainty: answers.uncertainty.is_some(),
+                log_density: answers.log_density.is_some(),
+                familiar: answers.familiar.is_some(),
+                far_out: answers.far_out.clone(),
+            },
+        };
+        let mut writer = Writer::default();
+        writer.json(&ReplyHead { job, model: model.to_owned(), outcome });
+        if let Ok(answers) = answers {
+            writer.numbers(&answers.mean);
+            answers.uncertainty.iter().chain(&answers.log_density).for_each(|values| writer.numbers(values));
+            answers.familiar.iter().for_each(|flags| writer.flags(flags));
+        }
+        writer.finish()
+    }
+
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        let mut reader = Reader(bytes);
+        Ok(Self { head: reader.json()?, sections: reader.0 })
+    }
+
+    pub fn job(&self) -> u64 {
+        self.head.job
+    }
+
+    pub fn model(&self) -> &str {
+        &self.head.model
+    }
+
+    pub fn into_answers(self, rows: usize) -> Result<Result<Answers, Abstention>, Malformed> {
+        let mut reader = Reader(self.sections);
+        let answers = match self.head.outcome {
+            Outcome::Abstains(abstention) => Err(abstention),
+            Outcome::Answers { uncertainty, log_density, familiar, far_out } => Ok(Answers {
+                mean: reader.numbers(rows)?,
+                uncertainty: uncertainty.then(|| reader.numbers(rows)).transpose()?,
+                log_density: log_density.then(|| reader.numbers(rows)).transpose()?,
+                familiar: familiar.then(|| reader.flags(rows)).transpose()?,
+                far_out,
+            }),
+        };
+        reader.finish().map(|()| answers)
+    }
+}

@@ -1,0 +1,77 @@
+//! What a federation predicts, and from what.
+
+use std::collections::{HashMap, HashSet};
+
+use confero_fusion::{Feature, Profile};
+use confero_table::{Kind, Table, name_key};
+use serde::{Deserialize, Serialize};
+
+use crate::{Code, Refusal};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Schema {
+    pub target: String,
+    pub columns: Vec<Feature>,
+}
+
+/// What a hub tells a member about itself.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Description {
+    /// The name of the member who asked.
+    pub member: String,
+    /// `None` until the operator or a first model has set it.
+    pub schema: Option<Schema>,
+    pub most_rows: usize,
+    pub most_bytes: usize,
+}
+
+impl Schema {
+    pub fn of(profile: &Profile) -> Self {
+        Self { target: profile.target.clone(), columns: profile.columns.clone() }
+    }
+
+    /// Checks that no name is blank or there twice, the target's included.
+    pub fn check(&self) -> Result<(), Refusal> {
+        let mut keys = HashSet::from([String::new()]);
+        let mut names = self.columns.iter().map(|column| &column.name).chain([&self.target]);
+        match names.find(|name| !keys.insert(name_key(name))) {
+            Some(name) => Err(Code::Schema.because(format!("the name {name:?} is blank, or is in the schema twice"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks that a model predicts the target from some of the columns. A column of the schema that has no kind yet
+    /// takes the model's. A level fits any kind, since a site can read numbers and dates from text.
+    pub fn admit(&mut self, profile: &Profile) -> Result<(), Refusal> {
+        let mut faults = Vec::new();
+        if name_key(&profile.target) != name_key(&self.target) {
+            faults.push(format!("it predicts {:?}, and the hub {:?}", profile.target, self.target));
+        }
+        let mut columns = self.columns.clone();
+        let mut kinds: HashMap<String, &mut Kind> =
+            columns.iter_mut().map(|column| (name_key(&column.name), &mut column.kind)).collect();
+        for Feature { name, kind } in profile.columns.iter().filter(|column| column.kind != Kind::Empty) {
+            match kinds.get_mut(&name_key(name)) {
+                None => faults.push(format!("the hub has no column {name:?}")),
+                Some(ours @ Kind::Empty) => **ours = *kind,
+                Some(ours) if **ours == *kind || **ours == Kind::Level => {}
+                Some(ours) => faults.push(format!("column {name:?} is a {kind} in the model and a {ours} at the hub")),
+            }
+        }
+        if faults.is_empty() {
+            self.columns = columns;
+            return Ok(());
+        }
+        Err(Code::Schema.because(format!(
+            "the model does not fit the hub's schema: {}. Train it again to match, or ask the operator to change the \
+             schema with `confero hub schema`",
+            faults.join("; ")
+        )))
+    }
+
+    /// The columns of `table` that are in the schema. No other may be sent anywhere.
+    pub fn select(&self, table: &Table) -> Table {
+        let keys: HashSet<String> = self.columns.iter().map(|column| name_key(&column.name)).collect();
+        table.filter_columns(|name| keys.contains(&name_key(name)))
+    }
+}
