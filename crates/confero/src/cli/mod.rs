@@ -2,8 +2,10 @@
 
 mod evaluate;
 mod failure;
+mod figure;
 mod hub;
 mod inspect;
+mod out_file;
 mod predict;
 mod progress;
 mod reading_flags;

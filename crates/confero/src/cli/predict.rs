@@ -1,10 +1,126 @@
 //! `confero predict`.
 
-use super::Failure;
+mod cautions;
+mod output;
+mod sites;
+mod truth;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use confero_formats::{Chunk, Wanted, file_name, read_chunks};
+use confero_fusion::{FusionOptions, Rule};
+use confero_table::{Kind, TableError, name_key};
+
+use super::{
+    Failure,
+    out_file::refuse_to_replace,
+    progress::{Progress, warn},
+    reading_flags::FileFlags,
+};
+use cautions::Cautions;
+use output::{Output, OutputFlags};
+use sites::Sites;
+use truth::Truth;
+
+/// About how many numbers a chunk of queries and its answers hold together.
+const CHUNK_NUMBERS: usize = 1 << 19;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  confero predict new.csv --model north.model --model south.model --keep id")]
+pub struct Args {
+    /// The rows to predict: CSV, xlsx, Parquet, Arrow, ARFF or KEEL, gzipped or not; "-" is standard input
+    queries: PathBuf,
 
-pub fn run(_: Args) -> Result<(), Failure> {
-    Err(Failure::other("this command is not built yet"))
+    /// A site's model file (repeatable)
+    #[arg(long = "model", value_name = "MODEL", required = true)]
+    models: Vec<PathBuf>,
+
+    /// How the sites' answers are weighed [default: familiarity]
+    #[arg(long, value_name = "NAME", value_parser = rules())]
+    rule: Option<Rule>,
+
+    /// How sharply the d-ens rules favour the surest site [default: 10]
+    #[arg(long, value_name = "A", allow_negative_numbers = true)]
+    alpha: Option<f64>,
+
+    /// The unit in which rules compare means and variances [default: the target's spread over all sites]
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    target_scale: Option<f64>,
+
+    /// The share of true values that the intervals should hold [default: 0.9]
+    #[arg(long, allow_negative_numbers = true)]
+    level: Option<f64>,
+
+    /// Measure error and coverage against this column, which no site sees
+    #[arg(long, value_name = "COL")]
+    truth: Option<String>,
+
+    #[command(flatten)]
+    output: OutputFlags,
+
+    #[command(flatten)]
+    file: FileFlags,
+}
+
+fn rules() -> impl TypedValueParser<Value = Rule> {
+    let values = Rule::ALL.map(|rule| PossibleValue::new(rule.name()).help(rule.summary()));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<Rule>())
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let Args { rule, alpha, target_scale, level, .. } = args;
+    let explain = args.output.explain || args.truth.is_some();
+    let options = FusionOptions { rule, alpha, target_scale, level, explain };
+    let level = options.check()?.level();
+    if let Some(out) = &args.output.out {
+        refuse_to_replace(out, args.models.iter().chain([&args.queries]))?;
+    }
+    let mut output = Output::new(&args.output)?;
+    let mut sites = Sites::load(&args.models, options)?;
+    let (wanted, file) = (wanted(&args, &sites)?, file_name(&args.queries));
+    let (mut cautions, mut truth) = (Cautions::default(), Truth::default());
+    let progress = Progress::counter("rows predicted");
+    let warnings = read_chunks(&args.queries, &args.file.options(), &wanted, |chunk| {
+        let truths = args.truth.as_ref().map(|name| true_values(&chunk, name, &file)).transpose()?;
+        let queries = chunk.table.without(args.truth.as_slice())?;
+        let predictions = sites.predict(&queries).map_err(|failure| failure.in_file(&file))?;
+        cautions.add(&predictions, &progress);
+        truths.inspect(|truths| truth.add(&predictions, truths));
+        progress.add(queries.rows() as u64);
+        output.write(&chunk.kept, &predictions)
+    })?;
+    drop(progress);
+    output.finish()?;
+    warnings.into_iter().chain(cautions.warnings(level)).for_each(warn);
+    match args.truth.as_ref().map(|name| truth.report(name, level)).transpose()? {
+        Some(report) if args.output.out.is_some() => Ok(writeln!(io::stdout(), "{report}")?),
+        Some(report) => Ok(writeln!(io::stderr(), "{report}")?),
+        None => Ok(()),
+    }
+}
+
+fn wanted(args: &Args, sites: &Sites) -> Result<Wanted, Failure> {
+    let features = sites.columns().iter().filter(|feature| feature.kind != Kind::Empty);
+    let mut columns: Vec<_> = features.map(|feature| (feature.name.clone(), feature.kind)).collect();
+    if let Some(truth) = &args.truth {
+        if columns.iter().any(|(name, _)| name_key(name) == name_key(truth)) {
+            return Err(Failure::input(format_args!("--truth names {truth:?}, which the sites need as a feature")));
+        }
+        columns.push((truth.clone(), Kind::Number));
+    }
+    let numbers_per_row = columns.len() + args.output.keep.len() + 4 * args.models.len();
+    Ok(Wanted {
+        columns,
+        kept: args.output.keep.clone(),
+        rows: (CHUNK_NUMBERS / numbers_per_row.max(1)).clamp(256, 16_384),
+    })
+}
+
+fn true_values(chunk: &Chunk<'_>, name: &str, file: &str) -> Result<Vec<f64>, Failure> {
+    let absent = || TableError::NoSuchColumn { name: name.to_owned(), present: chunk.header.to_vec() };
+    Ok(chunk.table.get(name).ok_or_else(|| Failure::from(absent()).in_file(file))?.numbers().into_owned())
 }

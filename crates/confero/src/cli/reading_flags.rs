@@ -101,6 +101,16 @@ impl From<ReadError> for Failure {
     }
 }
 
+impl Failure {
+    /// Names the file that bad input came from.
+    pub fn in_file(self, file: &str) -> Self {
+        match self {
+            Self::Input(cause) => Self::Input(format!("{file}: {cause}")),
+            other => other,
+        }
+    }
+}
+
 fn either<T: Copy + Send + Sync + 'static>(
     first: (&'static str, T),
     second: (&'static str, T),

@@ -1,0 +1,58 @@
+//! Help before harm.
+
+use super::*;
+use crate::support::assert_mentions;
+
+#[test]
+fn train_warns_of_what_would_spoil_a_model() {
+    let fahrenheit = |_, cells: &[String]| (32.0 + 1.8 * cells[3].parse::<f64>().unwrap()).to_string();
+    let csv = with_column(&site_csv(100, 0.0), "y in F", fahrenheit);
+    let csv = edited(&with_column(&csv, "patient", |row, _| row.to_string()), |row, cells| match row {
+        5 | 6 => cells[5].clear(),
+        7 => cells[4] = "mauve".to_owned(),
+        8 => cells[3] = "T".to_owned(),
+        _ => {}
+    });
+    let warnings = train(&Folder::new(), "site", &csv);
+    let expected = [
+        "site.csv: column \"b\": read as missing 1 cell that is no number, such as \"T\" in row 9",
+        "without a target are left out: 2 of 100",
+        "\"patient\" looks like an identifier",
+        "\"y in F\" all but gives the target away",
+        "column \"colour\": 1 level",
+    ];
+    assert_mentions(&warnings, &expected);
+    assert_eq!(warnings.lines().count(), expected.len());
+}
+
+#[test]
+fn a_column_in_another_unit_is_named_once() {
+    let folder = two_sites();
+    folder.write("far.csv", edited(&site_csv(20_000, 3.0), |row, cells| cells[1] += if row > 0 { "e9" } else { "" }));
+    let printed = folder.run(&format!("predict far.csv {BOTH}"));
+    assert_mentions(&printed.stderr, &["column \"b\" lies far outside every site's range", "of 20000 rows"]);
+    assert_eq!(printed.stderr.lines().count(), 1);
+    assert_eq!(cells(&printed.stdout, "familiar")[..3], ["false"; 3]);
+}
+
+#[test]
+fn an_unbounded_interval_is_explained() {
+    let folder = two_sites();
+    let printed = folder.run(&format!("predict q.csv {BOTH} --level 0.999"));
+    assert_eq!([cells(&printed.stdout, "lower"), cells(&printed.stdout, "upper")], [["-inf"; 20], ["inf"; 20]]);
+    assert_mentions(&printed.stderr, &["unbounded in 20 of 20 rows", "at least 999 residuals", "--level"]);
+}
+
+#[test]
+fn sites_with_different_columns_are_told_and_fused() {
+    let folder = two_sites();
+    let with_c = |csv: &str| with_column(csv, "c", |row, _| format!("0.00{}", row % 7));
+    train(&folder, "east", &with_c(&site_csv(300, 3.0)));
+    let without = folder.run(&format!("predict q.csv {BOTH} --explain"));
+    assert_mentions(&without.stderr, &["site \"east\" is left out", "no column \"c\""]);
+    assert_eq!([cells(&without.stdout, "answered"), cells(&without.stdout, "mean:east")], [["1"; 20], [""; 20]]);
+    folder.write("q.csv", with_c(&String::from_utf8(folder.read("q.csv")).unwrap()));
+    let with = folder.run(&format!("predict q.csv {BOTH} --explain"));
+    assert_mentions(&with.stderr, &["not every site has", "\"c\""]);
+    assert!(numbers(&with.stdout, "weight:west").iter().enumerate().all(|(row, &weight)| (weight > 0.5) == (row < 10)));
+}
