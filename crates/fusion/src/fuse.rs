@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::{
     Absence, Abstention, Answers, FarOut, FusionError, FusionSettings, Predictions, Profile, Share,
-    interval::{Law, central_interval},
+    interval::{Law, central_interval, score_at},
     profile::overall_spread,
     rules::{Needs, Parameters, Vote},
 };
@@ -28,6 +28,23 @@ struct Voter<'a> {
     weight_cap: f64,
 }
 
+impl Voter<'_> {
+    fn share(&self, weight: Vec<f64>, level: f64) -> Share {
+        let (residuals, Answers { mean, uncertainty, .. }) = (&self.profile.residuals, self.answers);
+        let score = score_at(residuals, level);
+        let reach = |row: usize| score * residuals.scale(uncertainty.as_ref().map(|u| u[row]));
+        let (lower, upper) = mean.iter().enumerate().map(|(row, mean)| (mean - reach(row), mean + reach(row))).unzip();
+        Share {
+            site: self.profile.name.clone(),
+            weight,
+            mean: mean.clone(),
+            uncertainty: uncertainty.clone(),
+            lower,
+            upper,
+        }
+    }
+}
+
 /// Fuses the replies to a query of `rows` rows. The order of the replies does not change a bit of the outcome.
 pub fn fuse(replies: &[Reply<'_>], rows: usize, settings: &FusionSettings) -> Result<Predictions, FusionError> {
     let (voters, absent) = admit(replies, rows, settings)?;
@@ -46,11 +63,9 @@ pub fn fuse(replies: &[Reply<'_>], rows: usize, settings: &FusionSettings) -> Re
 
     let outcome = |part: usize| blocks.iter().flat_map(|block| &block.outcomes).map(|row| row[part]).collect();
     let knows = |voter: &Voter<'_>, row: usize| voter.answers.familiar.as_ref().is_some_and(|familiar| familiar[row]);
-    let share = |(site, voter): (usize, &Voter<'_>)| Share {
-        site: voter.profile.name.clone(),
-        weight: blocks.iter().flat_map(|block| block.weights.chunks(voters.len())).map(|row| row[site]).collect(),
-        mean: voter.answers.mean.clone(),
-        uncertainty: voter.answers.uncertainty.clone(),
+    let share = |(site, voter): (usize, &Voter<'_>)| {
+        let weights = blocks.iter().flat_map(|block| block.weights.chunks(voters.len()));
+        voter.share(weights.map(|row| row[site]).collect(), settings.level)
     };
     Ok(Predictions {
         prediction: outcome(0),

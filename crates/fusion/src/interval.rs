@@ -3,7 +3,7 @@
 //! A site's law puts equal mass on `mean ± scale · score` for each of its n scores, and one more share at ±∞, since
 //! n residuals say nothing past the level n / (n + 1). For one site this is the split conformal interval.
 
-use crate::rules::Vote;
+use crate::{Residuals, rules::Vote};
 
 /// Keeps a tail that equals its allowance on paper from exceeding it by rounding.
 const SLACK: f64 = 1e-9;
@@ -23,15 +23,13 @@ impl<'a> Law<'a> {
     /// `None` for a weight too small to move a bound.
     pub(crate) fn new(vote: &Vote<'a>, weight: f64) -> Option<Self> {
         let residuals = &vote.profile.residuals;
-        let count = residuals.count as f64;
+        (weight > 1e-13).then(|| Self::of(residuals, vote.mean, residuals.scale(vote.uncertainty), weight))
+    }
+
+    fn of(residuals: &'a Residuals, mean: f64, scale: f64, weight: f64) -> Self {
+        let (count, scores) = (residuals.count as f64, &residuals.scores);
         let infinite_mass = weight / (2.0 * (count + 1.0));
-        (weight > 1e-13).then(|| Self {
-            mean: vote.mean,
-            scale: residuals.scale(vote.uncertainty),
-            scores: &residuals.scores,
-            atom_mass: infinite_mass * count / residuals.scores.len() as f64,
-            infinite_mass,
-        })
+        Self { mean, scale, scores, atom_mass: infinite_mass * count / scores.len() as f64, infinite_mass }
     }
 
     fn atoms(&self) -> usize {
@@ -53,6 +51,11 @@ impl<'a> Law<'a> {
             self.scores.len() - self.scores.partition_point(|score| centre - self.scale * score > bound)
         }
     }
+}
+
+/// The score that bounds one site's own interval; infinite if it has too few.
+pub(crate) fn score_at(residuals: &Residuals, level: f64) -> f64 {
+    central_interval(&[Law::of(residuals, 0.0, 1.0, 1.0)], level).1
 }
 
 pub(crate) fn central_interval(laws: &[Law<'_>], level: f64) -> (f64, f64) {

@@ -30,6 +30,9 @@ pub struct Share {
     pub weight: Vec<f64>,
     pub mean: Vec<f64>,
     pub uncertainty: Option<Vec<f64>>,
+    /// The interval that the site would give alone.
+    pub lower: Vec<f64>,
+    pub upper: Vec<f64>,
 }
 
 /// A site that was asked but not fused.
