@@ -40,7 +40,7 @@ pub struct Sampler {
     key: Key,
     masks: Masks,
     /// `[depth, passes, stride]` multipliers of activations, or `[passes, later weights]` weights with noise.
-    pub(crate) noise: Buffer,
+    noise: Buffer,
 }
 
 impl Sampler {
