@@ -8,7 +8,11 @@ use crate::{
     ModelError, Recipe, TrainSettings,
     encoding::Encoding,
     ensemble::check_size,
-    recipes::{self, default::CANDIDATES, thesis},
+    recipes::{
+        self,
+        default::{self, CANDIDATES},
+        thesis,
+    },
     site_data::{Scaling, SiteData},
 };
 
@@ -45,6 +49,14 @@ impl Blueprint {
     /// A network's outputs in the target's units.
     pub fn unscale(&self, outputs: &[f32]) -> Vec<f64> {
         outputs.iter().map(|&output| self.scaling.mean(output.into())).collect()
+    }
+
+    /// The most steps that the recipe gives one network on this many rows.
+    pub fn steps(&self, rows: usize) -> u64 {
+        match self.settings.recipe {
+            Recipe::Default => default::steps(&self.settings, rows),
+            Recipe::Thesis => thesis::epochs(&self.settings) * self.settings.steps_per_epoch(rows),
+        }
     }
 
     /// A trainer that will take `steps` steps in all on `rows`. All start from the same weights, and each `stream`

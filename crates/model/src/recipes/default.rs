@@ -49,6 +49,11 @@ impl Candidate {
     }
 }
 
+pub(crate) fn steps(settings: &TrainSettings, rows: usize) -> u64 {
+    let epoch = settings.steps_per_epoch(rows);
+    settings.epochs.map_or((100 * epoch).clamp(400, 6000), |epochs| epochs * epoch)
+}
+
 struct Kitchen<'a> {
     data: &'a SiteData<'a>,
     settings: &'a TrainSettings,
@@ -65,8 +70,7 @@ pub(crate) fn fit(
 ) -> Result<Fitted, ModelError> {
     let mut rows = rows.to_vec();
     rows.shuffle(&mut Stream::Split.key(settings).rng());
-    let epoch = settings.steps_per_epoch(rows.len());
-    let steps = settings.epochs.map_or((100 * epoch).clamp(400, 6000), |epochs| epochs * epoch);
+    let steps = steps(settings, rows.len());
     let folds = FOLDS.min(rows.len());
     let meter = Meter::new(steps * folds as u64 + CANDIDATES.len() as u64 * steps / 3, progress);
     let kitchen = Kitchen { data, settings, rows, meter };

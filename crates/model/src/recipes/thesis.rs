@@ -20,6 +20,10 @@ pub(crate) const STYLE: Style = Style::Standardised;
 const MOST_EPOCHS: u64 = 500;
 const WEIGHT_DECAY: f32 = 1e-5;
 
+pub(crate) fn epochs(settings: &TrainSettings) -> u64 {
+    settings.epochs.unwrap_or(MOST_EPOCHS)
+}
+
 pub(crate) fn regime(settings: &TrainSettings, rows: usize) -> Regime {
     Regime {
         batch: settings.batch,
@@ -44,7 +48,7 @@ pub(crate) fn fit(
     });
     let encoding = Encoding::new(data, STYLE);
     check_size(settings, encoding.width(), 1)?;
-    let (laps, steps_per_lap) = (settings.epochs.unwrap_or(MOST_EPOCHS), settings.steps_per_epoch(fit.len()));
+    let (laps, steps_per_lap) = (epochs(settings), settings.steps_per_epoch(fit.len()));
     let (regime, trained_on) = (regime(settings, fit.len()), evenly(&fit, 20_000));
     let trainer =
         super::trainer(settings, regime, encoding.width(), fit.into_iter().map(|row| row as u32).collect(), 0, 0);
