@@ -158,6 +158,8 @@ fn append(whole: &mut Predictions, part: Predictions, start: u32) {
     for (share, more) in whole.shares.iter_mut().zip(part.shares) {
         share.weight.extend(more.weight);
         share.mean.extend(more.mean);
+        share.lower.extend(more.lower);
+        share.upper.extend(more.upper);
         share.uncertainty = share.uncertainty.take().zip(more.uncertainty).map(|(mut all, more)| {
             all.extend(more);
             all

@@ -82,8 +82,8 @@ pub fn encode_predictions(predictions: Predictions) -> Vec<u8> {
     writer.json(&PredictionsHead { answered, absent, far_out, shares: listed });
     [prediction, lower, upper].iter().for_each(|values| writer.numbers(values));
     writer.flags(&familiar);
-    for Share { weight, mean, uncertainty, .. } in shares {
-        [weight, mean].iter().chain(&uncertainty).for_each(|values| writer.numbers(values));
+    for Share { site: _, weight, mean, uncertainty, lower, upper } in shares {
+        [weight, mean, lower, upper].iter().chain(&uncertainty).for_each(|values| writer.numbers(values));
     }
     writer.finish()
 }
@@ -98,7 +98,9 @@ pub fn decode_predictions(bytes: &[u8], rows: usize) -> Result<Predictions, Malf
     let familiar = reader.flags(rows)?;
     let share = |(site, has_uncertainty): (String, bool)| {
         let (weight, mean) = (reader.numbers(rows)?, reader.numbers(rows)?);
-        Ok(Share { site, weight, mean, uncertainty: has_uncertainty.then(|| reader.numbers(rows)).transpose()? })
+        let (lower, upper) = (reader.numbers(rows)?, reader.numbers(rows)?);
+        let uncertainty = has_uncertainty.then(|| reader.numbers(rows)).transpose()?;
+        Ok(Share { site, weight, mean, uncertainty, lower, upper })
     };
     let shares = shares.into_iter().map(share).collect::<Result<_, Malformed>>()?;
     reader.finish().map(|()| Predictions { prediction, lower, upper, familiar, answered, absent, shares, far_out })

@@ -95,7 +95,7 @@ fn columns(predictions: Predictions) -> Vec<(String, Values)> {
         ("familiar".into(), Values::Flags(predictions.familiar)),
         ("answered".into(), Values::Counts(answered)),
     ];
-    for Share { site, weight, mean, uncertainty } in predictions.shares {
+    for Share { site, weight, mean, uncertainty, .. } in predictions.shares {
         for (part, values) in [("weight", Some(weight)), ("mean", Some(mean)), ("uncertainty", uncertainty)] {
             columns.extend(values.map(|values| (format!("{part}:{site}"), Values::Numbers(values))));
         }
