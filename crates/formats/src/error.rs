@@ -46,7 +46,7 @@ pub enum Fault {
     Unsupported(&'static str),
     #[error("row {0} is not UTF-8 text: name the file's encoding, as in --encoding windows-1252")]
     Encoding(u64),
-    #[error("row {row} has {found} cells, but the header has {expected}: {}", ragged_advice(*.found, *.expected))]
+    #[error("row {row} has {}, but the header has {expected}: {}", counted(*.found as u64, "cell"), ragged_advice(*.found, *.expected))]
     Ragged { row: u64, found: usize, expected: usize },
     #[error("row {row}, column {column:?}: {cell:?} {problem}")]
     Cell { row: u64, column: String, cell: String, problem: &'static str },
@@ -85,6 +85,10 @@ fn ragged_advice(found: usize, expected: usize) -> &'static str {
     } else {
         "give every row all its cells, even the empty ones, or see --separator and --header-row"
     }
+}
+
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The start of a text, short enough for a message.

@@ -28,7 +28,9 @@ impl Meaning {
     /// For a text that is no word for missing.
     pub fn of(text: &str) -> Self {
         let is_any = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-        if text.bytes().any(|byte| byte.is_ascii_digit()) {
+        if text.contains(|character| ('０'..='９').contains(&character)) {
+            Self::of(&text.chars().map(narrowed).collect::<String>())
+        } else if text.bytes().any(|byte| byte.is_ascii_digit()) {
             let dated = || {
                 date::read(text).map(|date::Dated { readings, has_short_year }| Self::Date { readings, has_short_year })
             };
@@ -43,6 +45,11 @@ impl Meaning {
             Self::Word
         }
     }
+}
+
+/// The ASCII twin of a full-width character, as East Asian keyboards type them.
+fn narrowed(character: char) -> char {
+    if ('！'..='～').contains(&character) { char::from((u32::from(character) - 0xfee0) as u8) } else { character }
 }
 
 pub fn is_word_for_missing(text: &str) -> bool {

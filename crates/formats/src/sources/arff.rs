@@ -37,7 +37,7 @@ pub fn read(text: Text, collector: &mut Collector<'_>) -> Result<(), Fault> {
             Some(entries) => sparse_cells(entries, &zeros),
             None => split(line, expected + 1).and_then(|cells| match cells.len() {
                 found if found == expected => Ok(cells),
-                found if found < expected => Err(format!("it has {found} cells, but the header has {expected}")),
+                found if found < expected => Err(format!("it has only {found} of {expected} cells")),
                 _ => Err(format!("it has more cells than the header's {expected}")),
             }),
         };

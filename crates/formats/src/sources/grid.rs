@@ -25,6 +25,9 @@ pub fn read(rows: &mut impl Rows, header_row: Option<u64>, collector: &mut Colle
         let row = header.number;
         collector.warn(format!("took row {row} as the header and skipped the rows above; --header-row names another"));
     }
+    if let Some(row) = header::units_row(sampled.as_slice()) {
+        collector.warn(format!("row {row} is read as data, but has no number: delete it if it holds units"));
+    }
     collector.start(header.texts().map(|name| Heading { name: name.to_owned(), kind: None }).collect())?;
     let mut body = Body::new(&header, rows.has_even_rows(), collector);
     for mut row in sampled {
@@ -126,10 +129,7 @@ impl<'a, 'c> Body<'a, 'c> {
             || found == usual && found >= self.named_width && !(expected..found).any(|at| is_filled(&at));
         if self.has_even_rows && !fits {
             return Err(if found < expected && unended_row == Some(row.number) {
-                Fault::Truncated(format!(
-                    "its last row, {}, has {found} cells, but the header has {expected}",
-                    row.number
-                ))
+                Fault::Truncated(format!("its last row, {}, has only {found} of {expected} cells", row.number))
             } else {
                 Fault::Ragged { row: row.number, found, expected }
             });

@@ -28,8 +28,17 @@ pub fn find(rows: &[Row]) -> usize {
     header
 }
 
-/// Whether the next row could be this one's data. It tells names from a row of data that happens to be all text.
+/// Whether a later row could be this one's data. It tells names from a row of data that happens to be all text.
 fn has_values_below(rows: &[Row], at: usize) -> bool {
     let mut below = rows[at + 1..].iter().filter(|row| !row.is_blank());
     below.any(|row| row.width() >= rows[at].filled().count() && row.filled().any(is_value))
+}
+
+/// The number of the first row below the header, if it has words but no values, and the next row has values there.
+pub fn units_row(below: &[Row]) -> Option<u64> {
+    let [units, data, ..] = below else { return None };
+    let has_digit = |text: &str| text.contains(|character: char| character.is_ascii_digit());
+    let over_numbers =
+        units.texts().zip(data.texts()).filter(|&(unit, cell)| !unit.is_empty() && is_value(cell) && has_digit(cell));
+    (!units.filled().any(is_value) && over_numbers.count() >= 2).then_some(units.number)
 }

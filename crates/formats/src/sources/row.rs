@@ -41,7 +41,7 @@ impl Row {
         self.ends.len()
     }
 
-    /// Without spaces around it, and empty past the row's end.
+    /// Without spaces or padding around it, and empty past the row's end.
     #[inline]
     pub fn text_at(&self, position: usize) -> &str {
         let Some(&end) = self.ends.get(position) else { return "" };
@@ -51,7 +51,7 @@ impl Row {
         }
         // After a space, the CSV parser takes quotes for text.
         let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
-        quoted.unwrap_or(text).trim()
+        quoted.unwrap_or(text).trim_matches(|character: char| character.is_whitespace() || character.is_control())
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! One sheet of an xlsx workbook, read a cell at a time.
 
 use std::{
+    collections::HashSet,
     fs::File,
     io::{BufReader, Seek},
     iter::{self, Peekable},
@@ -26,7 +27,7 @@ pub fn read(mut file: File, options: &ReadOptions, collector: &mut Collector<'_>
     check_sizes(&file)?;
     file.rewind()?;
     let mut workbook: Workbook = guarded(FORMAT, || Xlsx::new(BufReader::new(file)))?;
-    let name = choose_sheet(&mut workbook, options.sheet.as_deref())?;
+    let name = choose_sheet(&mut workbook, options.sheet.as_deref(), collector)?;
     let mut cells = guarded(FORMAT, || workbook.worksheet_cells_reader(&name))?;
     let cells = iter::from_fn(|| guarded(FORMAT, || cells.next_cell()).transpose()).fuse();
     grid::read(&mut Sheet(cells.peekable()), options.header_row, collector)
@@ -56,38 +57,47 @@ fn check_sizes(file: &File) -> Result<(), Fault> {
     limits::check_workbook_text(text)
 }
 
-fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<String, Fault> {
+fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>, collector: &mut Collector<'_>) -> Result<String, Fault> {
     let listed = |names: &[String]| names.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ");
     if let Some(wanted) = wanted {
         let names = workbook.sheet_names();
         let absent = || Fault::Option(format!("there is no sheet {wanted:?}; the sheets are {}", listed(&names)));
         return names.iter().find(|name| name_key(name) == name_key(wanted)).cloned().ok_or_else(absent);
     }
-    let mut filled = Vec::new();
+    let (mut tables, mut notes) = (Vec::new(), Vec::new());
     for sheet in workbook.sheets_metadata().to_vec() {
-        if sheet.typ == SheetType::WorkSheet
-            && sheet.visible == SheetVisible::Visible
-            && has_cells(workbook, &sheet.name)?
-        {
-            filled.push(sheet.name);
+        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
+            match filled_columns(workbook, &sheet.name)? {
+                0 => {}
+                1 => notes.push(sheet.name),
+                _ => tables.push(sheet.name),
+            }
         }
     }
-    match filled.len() {
-        0 => Err(Fault::Empty),
-        1 => Ok(filled.remove(0)),
-        _ => Err(Fault::Option(format!("several sheets have cells ({}): choose one with --sheet", listed(&filled)))),
+    match (tables.as_slice(), notes.as_slice()) {
+        ([], []) => Err(Fault::Empty),
+        ([only], []) | ([], [only]) => Ok(only.clone()),
+        ([table], notes) => {
+            collector.warn(format!("read sheet {table:?}, and not {}; --sheet names another", listed(notes)));
+            Ok(table.clone())
+        }
+        _ => {
+            let names = listed(&[tables, notes].concat());
+            Err(Fault::Option(format!("several sheets have cells ({names}): choose one with --sheet")))
+        }
     }
 }
 
-fn has_cells(workbook: &mut Workbook, sheet: &str) -> Result<bool, Fault> {
+/// 0, 1, or 2 for any more.
+fn filled_columns(workbook: &mut Workbook, sheet: &str) -> Result<usize, Fault> {
     guarded(FORMAT, || {
-        let mut cells = workbook.worksheet_cells_reader(sheet)?;
-        while let Some(cell) = cells.next_cell()? {
-            if *cell.get_value() != DataRef::Empty {
-                return Ok(true);
-            }
+        let (mut cells, mut columns) = (workbook.worksheet_cells_reader(sheet)?, HashSet::new());
+        while columns.len() < 2
+            && let Some(cell) = cells.next_cell()?
+        {
+            columns.extend((*cell.get_value() != DataRef::Empty).then_some(cell.get_position().1));
         }
-        Ok::<_, XlsxError>(false)
+        Ok::<_, XlsxError>(columns.len())
     })
 }
 

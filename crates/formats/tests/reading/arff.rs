@@ -57,7 +57,7 @@ fn arff_reads_quotes_comments_and_sparse_rows() {
 
 #[test]
 fn a_fault_names_its_row() {
-    assert_mentions(&refusal(KEEL.replace("1.234,0,2", "1,2")), &["row 8", "2 cells"]);
+    assert_mentions(&refusal(KEEL.replace("1.234,0,2", "1,2")), &["row 8", "2 of 3 cells"]);
     assert_mentions(&refusal(KEEL.replace("1.234,0,2", "1,2,3,4,5")), &["row 8", "more cells"]);
     assert_mentions(&refusal(KEEL.replace("integer", "relational")), &["row 3", "\"count\""]);
     assert_mentions(&refusal(ARFF.replace("{2 ", "{4 ")), &["row 12", "attribute number \"4\""]);

@@ -17,6 +17,7 @@ fn harmless_differences_are_silent() {
         "sep=;\na;b;c\n1;x;2,5\n3;z;4\n",
         "a,b,c\n1,x,2.5,\n3,z,4,\n",
         "a,b,c,\n1,x,2.5\n3,z,4\n",
+        "a,b,c\n１,x\0,２．５\n3,z,4\n\x1a",
         ",a,b,c\n,1,x,2.5\n,3,z,4\n",
         "a, b, c\r\n1, \"x\", 2.5\r3, \"z\", 4\n",
     ];
@@ -42,6 +43,11 @@ fn what_is_skipped_is_told() {
         assert_eq!(reading.table, clean(), "{text:?}");
         assert_mentions(&reading.warnings.join("\n"), &[warning]);
     }
+}
+
+#[test]
+fn a_row_of_units_is_told() {
+    assert_mentions(&read("a,b,c\n-,,-\n1,x,2.5\n").unwrap().warnings[0], &["row 2", "units"]);
 }
 
 #[test]

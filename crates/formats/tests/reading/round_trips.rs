@@ -93,6 +93,15 @@ proptest! {
 }
 
 #[test]
+fn a_sheet_of_notes_is_passed_over() {
+    let notes = Table::new([("Read me", levels(&["Exported on Monday"]))]).unwrap();
+    let data = Table::new([("a", numbers(&[1.0])), ("b", numbers(&[2.0]))]).unwrap();
+    let reading = read(forms::workbook(&[("notes", &notes), ("data", &data)])).unwrap();
+    assert_eq!(reading.table, data);
+    assert_mentions(&reading.warnings[0], &["read sheet \"data\", and not \"notes\""]);
+}
+
+#[test]
 fn a_sheet_must_be_chosen_among_several() {
     let [first, second] =
         [1.0, 2.0].map(|value| Table::new([("a", numbers(&[value])), ("b", numbers(&[0.0]))]).unwrap());
