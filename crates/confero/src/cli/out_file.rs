@@ -1,4 +1,4 @@
-//! Checks on `--out`, made before the work that would be lost.
+//! Checks on an output file, made before the work that would be lost.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use super::Failure;
 pub fn refuse_to_replace<'a>(out: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
     let is_out = |input: &&PathBuf| out.is_file() && input.canonicalize().ok() == out.canonicalize().ok();
     inputs.into_iter().find(is_out).map_or(Ok(()), |input| {
-        Err(Failure::input(format_args!("--out would replace {}, which this command reads", input.display())))
+        Err(Failure::input(format_args!("the output would replace {}, which this command reads", input.display())))
     })
 }
 

@@ -20,6 +20,7 @@ use super::{
     out_file::refuse_to_replace,
     progress::{Progress, warn},
     reading_flags::FileFlags,
+    remote::HubFlags,
 };
 use cautions::Cautions;
 use output::{Output, OutputFlags};
@@ -27,17 +28,23 @@ use sites::Sites;
 use truth::Truth;
 
 /// About how many numbers a chunk of queries and its answers hold together.
-const CHUNK_NUMBERS: usize = 1 << 19;
+const CHUNK_NUMBERS: usize = 1 << 20;
+/// Per row: a site's answer, and its share if that is kept.
+const NUMBERS_PER_SITE: usize = 8;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("sites").args(["models", "hub"]).required(true))]
 #[command(after_help = "Example:\n  confero predict new.csv --model north.model --model south.model --keep id")]
 pub struct Args {
     /// The rows to predict: CSV, xlsx, Parquet, Arrow, ARFF or KEEL, gzipped or not; "-" is standard input
     queries: PathBuf,
 
     /// A site's model file (repeatable)
-    #[arg(long = "model", value_name = "MODEL", required = true)]
+    #[arg(long = "model", value_name = "MODEL")]
     models: Vec<PathBuf>,
+
+    #[command(flatten)]
+    hub: HubFlags,
 
     /// How the sites' answers are weighed [default: familiarity]
     #[arg(long, value_name = "NAME", value_parser = rules())]
@@ -80,14 +87,14 @@ pub fn run(args: Args) -> Result<(), Failure> {
         refuse_to_replace(out, args.models.iter().chain([&args.queries]))?;
     }
     let mut output = Output::new(&args.output)?;
-    let mut sites = Sites::load(&args.models, options)?;
+    let sites = if args.hub.hub.is_some() { Sites::connect(&args.hub)? } else { Sites::load(&args.models)? };
     let (wanted, file) = (wanted(&args, &sites)?, file_name(&args.queries));
     let (mut cautions, mut truth) = (Cautions::default(), Truth::default());
     let progress = Progress::counter("rows predicted");
     let warnings = read_chunks(&args.queries, &args.file.options(), &wanted, |chunk| {
         let truths = args.truth.as_ref().map(|name| true_values(&chunk, name, &file)).transpose()?;
         let queries = chunk.table.without(args.truth.as_slice())?;
-        let predictions = sites.predict(&queries).map_err(|failure| failure.in_file(&file))?;
+        let predictions = sites.predict(&queries, options, &file)?;
         cautions.add(&predictions, &progress);
         truths.inspect(|truths| truth.add(&predictions, truths));
         progress.add(queries.rows() as u64);
@@ -112,7 +119,7 @@ fn wanted(args: &Args, sites: &Sites) -> Result<Wanted, Failure> {
         }
         columns.push((truth.clone(), Kind::Number));
     }
-    let numbers_per_row = columns.len() + args.output.keep.len() + 4 * args.models.len();
+    let numbers_per_row = columns.len() + args.output.keep.len() + NUMBERS_PER_SITE * sites.count();
     Ok(Wanted {
         columns,
         kept: args.output.keep.clone(),

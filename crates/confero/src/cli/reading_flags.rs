@@ -33,7 +33,7 @@ pub struct FileFlags {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
 
-    /// The sheet of an xlsx workbook [default: the only one with cells]
+    /// The sheet of an xlsx workbook [default: the only one with a table]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 

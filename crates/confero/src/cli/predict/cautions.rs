@@ -14,6 +14,7 @@ const MOST_COLUMNS: usize = 10;
 pub struct Cautions {
     rows: usize,
     unanswered: usize,
+    unfamiliar: usize,
     unbounded: usize,
     far_out: BTreeMap<String, usize>,
     absent_sites: HashSet<String>,
@@ -30,6 +31,9 @@ impl Cautions {
         }
         self.rows += predictions.prediction.len();
         self.unanswered += predictions.prediction.iter().filter(|value| value.is_nan()).count();
+        if !predictions.answered.is_empty() {
+            self.unfamiliar += predictions.familiar.iter().filter(|&&is_familiar| !is_familiar).count();
+        }
         self.unbounded += predictions.upper.iter().filter(|upper| upper.is_infinite()).count();
         for far in &predictions.far_out {
             *self.far_out.entry(far.column.clone()).or_default() += far.rows.len();
@@ -46,6 +50,10 @@ impl Cautions {
         let mut warnings: Vec<String> = far_out.iter().take(MOST_COLUMNS).map(far).collect();
         if far_out.len() > MOST_COLUMNS {
             warnings.push(format!("{} more columns lie far outside every site's range", far_out.len() - MOST_COLUMNS));
+        }
+        if far_out.is_empty() && 2 * self.unfamiliar > self.rows {
+            let rows = part(self.unfamiliar);
+            warnings.push(format!("{rows} are unlike any that a site knows: check units and the spelling of levels"));
         }
         if self.unbounded > 0 {
             // n residuals reach the level n / (n + 1). The small term keeps 0.9 from asking for ten.

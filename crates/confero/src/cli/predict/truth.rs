@@ -29,6 +29,7 @@ impl Truth {
         for share in &predictions.shares {
             let site = self.sites.entry(share.site.clone()).or_default();
             site.errors.add(&share.mean, truths);
+            site.coverage.add(&share.lower, &share.upper, truths);
             let measured = share.weight.iter().zip(truths).filter(|(_, truth)| !truth.is_nan());
             site.weight += measured.map(|(weight, _)| weight).sum::<f64>();
         }

@@ -93,10 +93,7 @@ fn truth_measures_the_fusion_and_each_site() {
             mean(&|row| upper[row] - lower[row]),
             weight,
         ];
-        assert!(
-            (0..6).all(|at| figures[at].is_nan() || (figures[at] - expected[at]).abs() <= 0.01 * expected[at]),
-            "{figures:?} {expected:?}"
-        );
+        assert!((0..6).all(|at| (figures[at] - expected[at]).abs() <= 0.01 * expected[at]), "{figures:?} {expected:?}");
     }
 }
 

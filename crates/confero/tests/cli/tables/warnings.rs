@@ -36,6 +36,13 @@ fn a_column_in_another_unit_is_named_once() {
 }
 
 #[test]
+fn queries_that_no_site_knows_are_told() {
+    let folder = two_sites();
+    folder.write("dutch.csv", "a,b,colour\n3,0.5,rood\n-3,0.5,groen\n3,0,red\n");
+    assert_mentions(&folder.run(&format!("predict dutch.csv {BOTH}")).stderr, &["2 of 3 rows are unlike any"]);
+}
+
+#[test]
 fn an_unbounded_interval_is_explained() {
     let folder = two_sites();
     let printed = folder.run(&format!("predict q.csv {BOTH} --level 0.999"));
