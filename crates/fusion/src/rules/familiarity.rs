@@ -1,9 +1,17 @@
-//! Our rule: trust the sites that hold many rows like this one, and err little.
+//! Our rule: trust the sites that hold many rows like this one and err little, then hear those that agree with them.
+//!
+//! docs/method.md gives the equations and the reasons for the constants.
 
-use super::{Needs, Parameters, Rule, Vote, softmax};
+use super::{Needs, Parameters, Rule, Vote, normalise, softmax};
 
 /// The power on the density. Below 1, because fitted densities are surer of themselves than they should be.
 const TEMPER: f64 = 0.75;
+/// This share of the target's variance is added to each site's error. A site that is nearly perfect on its own rows
+/// would otherwise claim those of its neighbours.
+const LEAST_ERROR: f64 = 0.03;
+/// The most weight that one site gains by agreeing, and that all gain together.
+const AGREEMENT: f64 = 0.15;
+const MOST_AGREEMENT: f64 = 1.0;
 
 pub(super) const FAMILIARITY: Rule = Rule {
     name: "familiarity",
@@ -12,9 +20,30 @@ pub(super) const FAMILIARITY: Rule = Rule {
     weigh,
 };
 
-fn weigh(votes: &[Vote<'_>], _: Parameters, weights: &mut [f64]) {
+fn weigh(votes: &[Vote<'_>], parameters: Parameters, weights: &mut [f64]) {
+    let least_error = (LEAST_ERROR * parameters.scale.powi(2)).max(f64::MIN_POSITIVE);
     softmax(votes, weights, |vote| {
-        let log_error = vote.profile.validation_mse.max(f64::MIN_POSITIVE).ln() + vote.relative_uncertainty().ln_1p();
+        let log_error = (vote.profile.validation_mse + least_error).ln() + vote.relative_uncertainty().ln_1p();
         TEMPER * vote.log_density.unwrap_or(f64::NEG_INFINITY) + (vote.profile.rows as f64).ln() - log_error
     });
+    add_agreement(votes, weights);
+}
+
+/// A site whose mean lies within the expected error of the consensus is likely to hold a second estimate of the same
+/// thing, however foreign the row looks to it. This is how small sites that a constant column tells apart gain.
+fn add_agreement(votes: &[Vote<'_>], weights: &mut [f64]) {
+    let average = |of: fn(&Vote<'_>) -> f64| -> f64 { votes.iter().zip(&*weights).map(|(vote, w)| w * of(vote)).sum() };
+    let (consensus, error, rows) = (average(|v| v.mean), average(expected_error), average(|v| v.profile.rows as f64));
+    let gain = |vote: &Vote<'_>| {
+        let closeness = (-(vote.mean - consensus).powi(2) / (2.0 * error)).exp();
+        AGREEMENT * closeness * (vote.profile.rows as f64 / rows).min(1.0) * (error / expected_error(vote)).min(1.0)
+    };
+    let share = (MOST_AGREEMENT / votes.iter().map(gain).sum::<f64>()).min(1.0);
+    weights.iter_mut().zip(votes).for_each(|(weight, vote)| *weight += share * gain(vote));
+    normalise(weights);
+}
+
+/// The site's squared error on this row, bounded so that no ratio of two is 0/0 or ∞/∞.
+fn expected_error(vote: &Vote<'_>) -> f64 {
+    (vote.profile.validation_mse * (0.5 + 0.5 * vote.relative_uncertainty())).clamp(1e-300, 1e300)
 }

@@ -33,6 +33,25 @@ fn the_thesis_rules_give_the_weights_worked_out_by_hand() {
 }
 
 #[test]
+fn familiarity_weighs_density_rows_and_error() {
+    // The means are too far apart for any site to agree with the consensus.
+    let mut sites = [site("a", 0.0, 1.0), site("b", 1e3, 3.0), site("c", 1e6, 1.0)];
+    sites[0].answers.log_density = Some(vec![16f64.ln()]);
+    sites[1].profile.rows = 300;
+    sites[2].profile.validation_mse = 2.03;
+    // 8 · 100 / (1.03 · 2), 300 / (1.03 · 4) and 100 / (2.06 · 2) are as 16 : 3 : 1.
+    assert_weights(&fused(&sites, options("familiarity")), &[0.8, 0.15, 0.05]);
+}
+
+#[test]
+fn familiarity_hears_a_foreign_site_only_if_it_agrees() {
+    let mut sites = [site("home", 0.0, 1.0), site("near", 1.0, 1.0), site("off", 50.0, 1.0)];
+    sites[0].answers.log_density = Some(vec![1000.0]);
+    // 1 + 0.15, 0.15 · e^−0.5 and 0, over their sum of 1.2410.
+    assert_weights(&fused(&sites, options("familiarity")), &[0.9267, 0.0733, 0.0]);
+}
+
+#[test]
 fn the_median_of_an_even_count_lies_between_the_middle_two() {
     let sites = [site("a", 9.0, 1.0), site("b", 1.0, 1.0), site("c", 2.0, 1.0), site("d", 4.0, 1.0)];
     assert_eq!(fused(&sites, options("median")).prediction, [3.0]);
