@@ -1,10 +1,90 @@
 //! `confero inspect`.
 
-use super::Failure;
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use confero_fusion::{Answerer, Profile};
+use confero_model::{Disclosure, Model};
+use serde_json::json;
+
+use super::{Failure, figure::figure, progress::warn};
+
+/// From this AUC on, a guess at who was trained on is right often enough to matter.
+const TELLING_AUC: f64 = 0.65;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A model file, as `confero train` writes it
+    model: PathBuf,
 
-pub fn run(_: Args) -> Result<(), Failure> {
-    Err(Failure::other("this command is not built yet"))
+    /// Print JSON, with the whole profile exactly as a hub receives it
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let model = Model::load(&args.model)?;
+    let mut out = io::stdout().lock();
+    if args.json {
+        let report =
+            json!({ "profile": model.profile(), "membership_auc": model.disclosure(), "settings": model.settings() });
+        writeln!(out, "{report:#}")?;
+    } else {
+        write_profile(&mut out, model.profile())?;
+        write_disclosure(&mut out, model.disclosure())?;
+        write_training(&mut out, &model)?;
+    }
+    let Disclosure { by_log_density, by_error } = model.disclosure();
+    if by_log_density >= TELLING_AUC {
+        warn(format_args!(
+            "the log-density gives away which rows were trained on (AUC {by_log_density:.2}): train on more rows or \
+             fewer columns, or withhold it in the site's policy"
+        ));
+    }
+    if by_error >= TELLING_AUC {
+        warn(format_args!(
+            "the error gives away which rows were trained on, to someone who knows their targets (AUC {by_error:.2}): \
+             train on more rows or for fewer --epochs, or round answers in the site's policy"
+        ));
+    }
+    Ok(())
+}
+
+fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
+    let (mean, spread, residuals) = (figure(profile.target_mean), figure(profile.target_spread), &profile.residuals);
+    writeln!(out, "The profile, which the site tells once:")?;
+    writeln!(out, "  site            {:?}", profile.name)?;
+    writeln!(out, "  hash            {}", profile.hash)?;
+    writeln!(out, "  rows            {}", profile.rows)?;
+    writeln!(out, "  target          {:?}, with mean {mean} and spread {spread}", profile.target)?;
+    writeln!(out, "  held-out RMSE   {}", figure(profile.validation_mse.sqrt()))?;
+    writeln!(out, "  mean u          {}", profile.mean_uncertainty.map_or("none".to_owned(), figure))?;
+    writeln!(out, "  residuals       {} quantiles of {} held-out errors", residuals.scores.len(), residuals.count)?;
+    for (index, column) in profile.columns.iter().enumerate() {
+        writeln!(out, "  {:15} {:?} ({})", if index == 0 { "columns" } else { "" }, column.name, column.kind)?;
+    }
+    writeln!(out, "\nFor each query row it tells a mean, u, a log-density, and whether the row is familiar.")
+}
+
+fn write_disclosure(out: &mut impl Write, disclosure: Disclosure) -> io::Result<()> {
+    writeln!(out, "How well those give away which rows were trained on (AUC: 0.5 is a coin toss, 1 is certainty):")?;
+    writeln!(out, "  by log-density  {:.2}", disclosure.by_log_density)?;
+    writeln!(out, "  by error        {:.2}", disclosure.by_error)
+}
+
+fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
+    let settings = model.settings();
+    writeln!(out, "\nWhat stays at the site:")?;
+    writeln!(out, "  recipe          {}, with seed {} and {} steps", settings.recipe, settings.seed, model.steps())?;
+    writeln!(
+        out,
+        "  networks        {}, with {} hidden layers of {} units",
+        model.networks(),
+        settings.depth,
+        settings.width
+    )?;
+    writeln!(out, "  parameters      {}", model.parameters())?;
+    writeln!(out, "  noise           {}, with p = {} and {} passes", settings.noise, settings.p, settings.passes)
 }
