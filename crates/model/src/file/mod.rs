@@ -193,3 +193,6 @@ fn members(record: &Record, encodings: Vec<Encoding>, bytes: &[u8]) -> Result<Ve
     let members = encodings.into_iter().map(member).collect::<Result<Vec<_>, Fault>>()?;
     if rest.is_empty() { Ok(members) } else { Err(damaged("it holds too many parameters")) }
 }
+
+#[cfg(test)]
+mod fuzz;

@@ -1,0 +1,71 @@
+//! The density is a real one, in the columns' own units.
+
+use confero_familiarity::{Cells, Columns, Population};
+use confero_fusion::Answers;
+use confero_table::{Column, Table};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+/// Two clumps, in each of which b follows a. All values lie within ±3, times `unit`.
+fn clumps(rows: usize, seed: u64, unit: f64) -> Table {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut bell = || rng.random::<f64>() + rng.random::<f64>() - 1.0;
+    let point = |row: usize| {
+        let (side, a) = (if row.is_multiple_of(2) { 1.0 } else { -1.0 }, bell());
+        (unit * (1.5 * side + a), side * a + 0.5 * bell())
+    };
+    plane((0..rows).map(point))
+}
+
+fn plane(points: impl Iterator<Item = (f64, f64)>) -> Table {
+    let (a, b) = points.unzip();
+    Table::new([("a", Column::Numbers(a)), ("b", Column::Numbers(b))]).unwrap()
+}
+
+fn fit(table: &Table) -> Population {
+    let rows: Vec<usize> = (0..table.rows()).collect();
+    let columns = Columns::new(table, &rows);
+    let cells = Cells::new(&columns, table);
+    Population::fit(columns, &cells, &rows, &mut ChaCha8Rng::seed_from_u64(0))
+}
+
+fn judge(population: &Population, table: &Table, uncompared: &[String]) -> Answers {
+    population.answers(&Cells::new(population.columns(), table), uncompared, vec![0.0; table.rows()], None)
+}
+
+fn grid() -> impl Iterator<Item = f64> + Clone {
+    (-120..=120).map(|step| f64::from(step) * 0.05)
+}
+
+#[test]
+fn it_integrates_to_one() {
+    let points = plane(grid().flat_map(|a| grid().map(move |b| (a, b))));
+    let densities = judge(&fit(&clumps(1000, 0, 1.0)), &points, &[]).log_density.unwrap();
+    let mass: f64 = densities.iter().map(|density| density.exp() * 0.05 * 0.05).sum();
+    assert!((mass - 1.0).abs() < 0.005, "{mass}");
+}
+
+#[test]
+fn leaving_a_column_out_integrates_over_it() {
+    let (population, line) = (fit(&clumps(1000, 0, 1.0)), plane(grid().map(|b| (1.2, b))));
+    let integral: f64 =
+        judge(&population, &line, &[]).log_density.unwrap().iter().map(|density| density.exp() * 0.05).sum();
+    for marginal in judge(&population, &line, &["B".to_owned()]).log_density.unwrap() {
+        assert!((marginal - integral.ln()).abs() < 0.005, "{marginal} is not {}", integral.ln());
+    }
+}
+
+#[test]
+fn a_new_unit_shifts_it_by_the_log_of_the_factor() {
+    let [plain, scaled] = [1.0, 1000.0].map(|unit| judge(&fit(&clumps(500, 0, unit)), &clumps(20, 1, unit), &[]));
+    for (plain, scaled) in plain.log_density.unwrap().iter().zip(scaled.log_density.unwrap()) {
+        assert!((plain - scaled - 1000f64.ln()).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn about_one_new_row_in_a_hundred_is_unfamiliar() {
+    let population = fit(&clumps(1000, 0, 1.0));
+    let familiar = judge(&population, &clumps(10_000, 1, 1.0), &[]).familiar.unwrap();
+    assert!((20..300).contains(&familiar.iter().filter(|is| !**is).count()));
+    assert!((0.45..0.6).contains(&population.membership_auc()));
+}

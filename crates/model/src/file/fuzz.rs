@@ -1,0 +1,80 @@
+//! Seeded mutations of a model file. Each must be refused, or give a model that answers without a panic.
+
+use std::sync::LazyLock;
+
+use confero_fusion::{Answerer, Query};
+use confero_table::{Column, Table};
+use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+use serde_json::{Value, json};
+
+use super::Content;
+use crate::{Model, TrainOptions, Training, unwatched};
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let wave = |step: f64| (0..60).map(|row| if row == 5 { f64::NAN } else { (f64::from(row) * step).sin() }).collect();
+    let columns = [
+        ("a", Column::Numbers(wave(1.0))),
+        ("b", Column::Numbers(wave(1.001))),
+        ("day", Column::Dates((0..60).map(|day| f64::from(day) * 86_400.0).collect())),
+        ("colour", Column::Levels((0..60).map(|row| Some(["red", "blue"][row % 2])).collect())),
+        ("void", Column::Numbers(vec![f64::NAN; 60])),
+        ("y", Column::Numbers(wave(0.3))),
+    ];
+    Table::new(columns).unwrap()
+});
+
+static CONTENT: LazyLock<Content> = LazyLock::new(|| {
+    let settings = &TrainOptions { width: Some(4), epochs: Some(2), ..TrainOptions::default() }.check().unwrap();
+    let training =
+        Training { name: "site", table: &TABLE, target: "y", settings, validation: None, progress: &unwatched };
+    Model::train(training).unwrap().content()
+});
+
+/// The JSON pointer of every value, but of a long array only the first items.
+fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
+    let children: Vec<(String, &Value)> = match value {
+        Value::Array(items) => {
+            items.iter().enumerate().take(8).map(|(index, item)| (index.to_string(), item)).collect()
+        }
+        Value::Object(fields) => fields.iter().map(|(key, field)| (key.clone(), field)).collect(),
+        _ => Vec::new(),
+    };
+    children.into_iter().for_each(|(step, child)| pointers(child, format!("{at}/{step}"), found));
+    found.push(at);
+}
+
+fn mutate(value: &mut Value, how: &Index) {
+    let awkward =
+        [json!(0), json!(1), json!(-1), json!(7), json!(u64::MAX), json!(1e308), json!(null), json!(""), json!([])];
+    match value {
+        Value::Array(items) if !items.is_empty() && how.index(3) == 0 => items.push(items[0].clone()),
+        Value::Array(items) if how.index(3) == 1 => drop(items.pop()),
+        _ => *value = how.get(&awkward).clone(),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(0), ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_changed_byte_is_refused_or_harmless(at: Index, byte: u8) {
+        let mut bytes = CONTENT.to_bytes();
+        *at.get_mut(&mut bytes) = byte;
+        if let Ok(model) = Model::from_bytes(&bytes, "bytes") {
+            prop_assert_eq!(&model.profile().hash, &CONTENT.hash());
+        }
+    }
+
+    /// Someone who forges a file can make its checksum match.
+    #[test]
+    fn a_forged_header_is_refused_or_answers_every_row(at: Index, how: Index) {
+        let (mut header, mut found): (Value, _) = (serde_json::from_str(&CONTENT.header).unwrap(), Vec::new());
+        pointers(&header, String::new(), &mut found);
+        mutate(header.pointer_mut(at.get::<String>(&found)).unwrap(), &how);
+        let forged = Content { header: header.to_string(), parameters: CONTENT.parameters.clone() };
+        if let Ok(model) = Model::from_bytes(&forged.to_bytes(), "bytes") {
+            let answers = model.answer(Query { rows: &TABLE.take(4..7), uncompared: &["a".to_owned()] });
+            prop_assert_eq!(answers.unwrap().mean.len(), 3);
+        }
+    }
+}

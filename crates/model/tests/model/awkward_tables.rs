@@ -1,0 +1,47 @@
+use confero_model::{FEWEST_ROWS, Recipe, TrainOptions};
+use confero_table::Column;
+
+use crate::{ask, levels, quick, table, train, with};
+
+fn each_recipe() -> [TrainOptions; 2] {
+    [Recipe::Default, Recipe::Thesis].map(|recipe| TrainOptions { recipe: Some(recipe), ..quick() })
+}
+
+#[test]
+fn the_fewest_rows_allowed_are_enough() {
+    for options in each_recipe() {
+        assert_eq!(ask(&train(&table(FEWEST_ROWS, 0), options), &table(5, 1)).mean.len(), 5);
+    }
+}
+
+#[test]
+fn a_constant_target_is_predicted() {
+    for options in each_recipe() {
+        let model = train(&with(&table(50, 0), "y", Column::Numbers(vec![0.3; 50])), options);
+        assert!(ask(&model, &table(5, 1)).mean.iter().all(|mean| (mean - 0.3).abs() < 1e-8));
+    }
+}
+
+#[test]
+fn constant_and_empty_columns_give_no_input_but_tell_sites_apart() {
+    let rows = table(100, 0).filter_columns(|name| name == "y");
+    let rows =
+        with(&with(&rows, "height", Column::Numbers(vec![12.5; 100])), "snow", Column::Numbers(vec![f64::NAN; 100]));
+    let queries = with(&rows.take(0..3), "height", Column::Numbers(vec![12.5, 40.0, 12.5]));
+    let queries = with(&queries, "snow", levels(["", "", "deep"]));
+    for options in each_recipe() {
+        let answers = ask(&train(&rows, options), &queries);
+        assert_eq!(answers.mean, [answers.mean[0]; 3]);
+        assert_eq!(answers.familiar.unwrap(), [true, false, false]);
+    }
+}
+
+#[test]
+fn a_query_far_away_is_unfamiliar_and_named() {
+    let queries = with(&table(3, 1), "a", Column::Numbers(vec![0.1, 1e6, -f64::MAX]));
+    for options in each_recipe() {
+        let answers = ask(&train(&table(200, 0), options), &queries);
+        assert_eq!(answers.familiar.unwrap(), [true, false, false]);
+        assert_eq!(answers.far_out.unwrap(), [confero_fusion::FarOut { column: "a".into(), rows: vec![1, 2] }]);
+    }
+}

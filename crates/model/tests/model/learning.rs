@@ -1,0 +1,69 @@
+use std::{f64::consts::TAU, ops::ControlFlow};
+
+use confero_fusion::{Answerer, Errors};
+use confero_model::{Model, ModelError, Noise, Recipe, TrainOptions, Training};
+use confero_table::{Column, Table};
+
+use crate::{ask, quick, random, table, train, with};
+
+fn rmse(model: &Model, test: &Table) -> f64 {
+    Errors::of(&ask(model, test).mean, &test.get("y").unwrap().numbers()).rmse()
+}
+
+#[test]
+fn every_noise_learns_under_both_recipes() {
+    for noise in Noise::ALL {
+        for recipe in [Recipe::Default, Recipe::Thesis] {
+            let options = TrainOptions {
+                noise: Some(noise),
+                recipe: Some(recipe),
+                learning_rate: Some(3e-3),
+                epochs: Some(80),
+                ..quick()
+            };
+            // Predicting the mean would err by 1.2.
+            let error = rmse(&train(&table(500, 0), options), &table(500, 1));
+            assert!(error < 0.3, "{recipe} with {noise} errs by {error}");
+        }
+    }
+}
+
+#[test]
+fn the_profile_tells_the_error_on_new_rows() {
+    let model = train(&table(1000, 0), TrainOptions { epochs: Some(60), ..quick() });
+    let ratio = model.profile().validation_mse.sqrt() / rmse(&model, &table(2000, 1));
+    assert!((0.85..1.2).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn a_date_brings_its_weekly_cycle() {
+    let days: Vec<f64> = random(800, 0).iter().map(|day| (day * 2000.0).round()).collect();
+    let y = Column::Numbers(days.iter().map(|day| (TAU * day / 7.0).sin()).collect());
+    let rows = Table::new([("day", Column::Dates(days.iter().map(|day| day * 86_400.0).collect())), ("y", y)]).unwrap();
+    assert!(rmse(&train(&rows.take(0..600), quick()), &rows.take(600..800)) < 0.15);
+}
+
+#[test]
+fn rows_without_a_target_change_nothing() {
+    let rows = table(120, 0);
+    let mut y = rows.get("y").unwrap().numbers().into_owned();
+    y[100..].fill(f64::NAN);
+    assert!(
+        train(&with(&rows, "y", Column::Numbers(y)), quick()).to_bytes()
+            == train(&rows.take(0..100), quick()).to_bytes()
+    );
+}
+
+#[test]
+fn training_stops_when_asked() {
+    let (table, settings) = (&table(100, 0), &quick().check().unwrap());
+    let training = Training {
+        name: "site",
+        table,
+        target: "y",
+        settings,
+        validation: None,
+        progress: &|_| ControlFlow::Break(()),
+    };
+    assert!(matches!(Model::train(training), Err(ModelError::Stopped)));
+}
