@@ -24,6 +24,9 @@ impl Calibration<'_> {
         let average = |sum: f64| sum / self.errors.len() as f64;
         let (target_mean, target_spread) = mean_and_spread(targets.clone());
         let mean_uncertainty = self.uncertainty.map(|u| average(u.iter().sum()));
+        let validation_mse = average(self.errors.iter().map(|error| error * error).sum());
+        // Passes can agree exactly, and a score needs something to divide by.
+        let offset = mean_uncertainty.map_or(0.0, |mean| mean.max(1e-6 * validation_mse));
         Profile {
             name: name.to_owned(),
             hash: String::new(),
@@ -33,8 +36,8 @@ impl Calibration<'_> {
             target_mean,
             target_spread,
             mean_uncertainty,
-            validation_mse: average(self.errors.iter().map(|error| error * error).sum()),
-            residuals: Residuals::new(self.errors, self.uncertainty, mean_uncertainty.unwrap_or(0.0)),
+            validation_mse,
+            residuals: Residuals::new(self.errors, self.uncertainty, offset),
         }
     }
 }
@@ -52,6 +55,15 @@ pub fn membership_auc(trained_on: &[f64], held_out: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn passes_that_agree_exactly_still_give_a_usable_profile() {
+        let columns = Columns { numbers: Vec::new(), levels: Vec::new(), empty: Vec::new() };
+        for errors in [[1.0, -2.0], [0.0, 0.0]] {
+            let calibration = Calibration { errors: &errors, uncertainty: Some(&[0.0, 0.0]) };
+            calibration.profile("site", &columns, "y", [1.0, 2.0].into_iter()).check().unwrap();
+        }
+    }
 
     #[test]
     fn the_auc_counts_wins_and_half_of_the_ties() {
