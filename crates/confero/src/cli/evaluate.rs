@@ -1,10 +1,84 @@
 //! `confero evaluate`.
 
-use super::Failure;
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use confero_study::{EvaluateOptions, Sites, evaluate, write_file};
+
+use super::{
+    Failure,
+    out_file::{check_writable, refuse_to_replace},
+    progress::{Progress, warn},
+    reading_flags::{self, ReadingFlags},
+    training_flags::TrainingFlags,
+};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(group = clap::ArgGroup::new("sites").required(true))]
+#[command(
+    after_help = "Example:\n  confero evaluate examples/farms.csv --target harvest --site-column farm --report farms.html"
+)]
+pub struct Args {
+    /// The table, with the rows of every site
+    data: PathBuf,
 
-pub fn run(_: Args) -> Result<(), Failure> {
-    Err(Failure::other("this command is not built yet"))
+    /// The column of numbers to predict
+    #[arg(long, value_name = "COL")]
+    target: String,
+
+    /// The column that tells each row's site
+    #[arg(long, value_name = "COL", group = "sites")]
+    site_column: Option<String>,
+
+    /// Or make K sites, by k-means on the table's principal components
+    #[arg(long, value_name = "K", group = "sites")]
+    clusters: Option<u64>,
+
+    /// How many times to split the rows and train everything [default: 3]
+    #[arg(long, value_name = "N")]
+    seeds: Option<u64>,
+
+    /// The share of true values that an interval should hold [default: 0.9]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    level: Option<f64>,
+
+    /// Also write a self-contained page with plots
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    training: TrainingFlags,
+
+    #[command(flatten)]
+    reading: ReadingFlags,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let training = args.training.options();
+    if let Some(report) = &args.report {
+        refuse_to_replace(report, [&args.data])?;
+        check_writable(report)?;
+    }
+    let mut reading = args.reading.options();
+    reading.categorical.extend(args.site_column.clone());
+    let table = reading_flags::read(&args.data, &reading)?;
+    let sites = args.site_column.map_or(Sites::Clusters(args.clusters.unwrap_or(0)), Sites::Column);
+    let options = EvaluateOptions { target: args.target, sites, seeds: args.seeds, level: args.level, training };
+
+    let progress = Progress::bar("evaluate");
+    let evaluation = evaluate(&table, &options, &|share| progress.set_share(share))?;
+    drop(progress);
+    evaluation.warnings.iter().for_each(warn);
+    // A closed pipe must not cost the report, nor a full disk the printed results.
+    let written = args.report.map(|path| write_file(&path, &evaluation.report())).transpose();
+    let json = || serde_json::to_string_pretty(&evaluation).map(|json| json + "\n").map_err(Failure::other);
+    let printed = io::stdout().write_all(if args.json { json()? } else { evaluation.text() }.as_bytes());
+    written?;
+    Ok(printed?)
 }

@@ -1,0 +1,77 @@
+use std::{fs, process::Stdio, thread::sleep, time::Duration};
+
+use confero_study::{Selection, Study, Unit, UnitResult};
+
+use super::{RUN, text, toy};
+use crate::support::{Folder, assert_mentions};
+
+const OUTPUTS: [&str; 4] = ["results.csv", "tables.md", "tables.tex", "report.html"];
+
+fn stored(folder: &Folder) -> Vec<std::path::PathBuf> {
+    let paths = fs::read_dir(folder.path("out/units")).into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect()
+}
+
+fn assert_same_outputs(folder: &Folder, other: &str) {
+    for name in OUTPUTS {
+        assert!(folder.read(&format!("out/{name}")) == folder.read(&format!("{other}/{name}")), "{name} differs");
+    }
+}
+
+#[test]
+fn a_killed_study_ends_as_an_unbroken_one_on_other_threads() {
+    let folder = toy("seeds = 16");
+    let mut child =
+        folder.command(&format!("{RUN} --threads 1")).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    for _ in 0..60_000 {
+        if stored(&folder).len() >= 2 {
+            break;
+        }
+        sleep(Duration::from_millis(1));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let done = stored(&folder);
+    // A damaged result counts as none.
+    fs::write(&done[0], "{").unwrap();
+    assert_mentions(&folder.run(RUN).stderr, &[&format!("{} of 16 units", 17 - done.len())]);
+    folder.run("study plan.toml --data . --out unbroken --threads 3");
+    assert_same_outputs(&folder, "unbroken");
+}
+
+#[test]
+fn only_results_of_the_same_plan_and_data_are_reused() {
+    let folder = toy("rules = ['mean']");
+    let expect = |flags: &str, units: &str| assert_mentions(&folder.run(&format!("{RUN} {flags}")).stderr, &[units]);
+    let edit = |file: &str, from: &str, to: &str| folder.write(file, text(&folder, file).replacen(from, to, 1));
+    expect("", "1 of 1 units");
+    expect("", "0 of 1 units");
+    expect("--seeds 2", "1 of 2 units");
+    for (file, from, to) in [
+        ("plan.toml", "epochs = 30", "epochs = 31"),
+        ("plan.toml", "'mean'", "'median'"),
+        ("plan.toml", "target", "ignore = ['b']\ntarget"),
+        ("toy.csv", "red", "blue"),
+        ("toy.csv", "north", "south"),
+    ] {
+        edit(file, from, to);
+        expect("", "1 of 1 units");
+    }
+}
+
+#[test]
+fn units_sent_as_json_give_the_same_outputs() {
+    let folder = toy("seeds = 2");
+    folder.write("toy.csv", text(&folder, "toy.csv") + "north,,0.5,,1\n");
+    folder.run(RUN);
+    let study = Study::open(&folder.path("plan.toml"), &folder.path("."), &folder.path("sent"), &Selection::default());
+    let study = study.unwrap();
+    assert!(study.write_outputs().is_err());
+    for unit in study.pending() {
+        let unit: Unit = serde_json::from_str(&serde_json::to_string(unit).unwrap()).unwrap();
+        let result: UnitResult = serde_json::from_str(&serde_json::to_string(&unit.run().unwrap()).unwrap()).unwrap();
+        study.store(&result).unwrap();
+    }
+    study.write_outputs().unwrap();
+    assert_same_outputs(&folder, "sent");
+}

@@ -1,0 +1,97 @@
+//! Why a study or an evaluation cannot finish.
+
+use std::{fmt, io, path::PathBuf};
+
+use confero_fusion::FusionError;
+use confero_model::ModelError;
+use confero_table::{Kind, TableError};
+
+/// A line of a plan file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Place {
+    pub(crate) file: String,
+    pub(crate) line: usize,
+}
+
+impl Place {
+    pub(crate) fn mistake(&self, cause: impl fmt::Display) -> StudyError {
+        StudyError::Plan { place: self.clone(), cause: cause.to_string() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StudyError {
+    #[error("{}, line {}: {cause}", .place.file, .place.line)]
+    Plan { place: Place, cause: String },
+    #[error("cannot read {}: {cause}", .path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: {cause}", .path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("the plan has no data set, noise or variant {name:?}; it has {}", .known.join(", "))]
+    UnknownName { name: String, known: Vec<String> },
+    #[error("no variant among those named runs with a noise among those named")]
+    NothingSelected,
+    #[error("no data set could be used:\n{}", .0.join("\n"))]
+    NoData(Vec<String>),
+    #[error("{setting} is {value}, but must be from {least} to {most}")]
+    OutOfRange { setting: &'static str, value: u64, least: u64, most: u64 },
+    #[error("{0} units of work have no result yet")]
+    Unfinished(usize),
+    #[error("this result belongs to another plan, other data or another version of confero")]
+    ForeignResult,
+    #[error("the target {name:?} must hold numbers, but its kind is {kind}")]
+    TargetKind { name: String, kind: Kind },
+    #[error("the target {0:?} holds numbers too large to square: give it a larger unit")]
+    TargetSize(String),
+    #[error("column {0:?} cannot be both the target and the site column")]
+    TargetIsSite(String),
+    #[error("no column is left to predict the target from")]
+    NoFeatures,
+    #[error("no column varies, so the rows have no principal components")]
+    NothingVaries,
+    #[error("the stress needs a column of numbers that varies at every site, and there is none")]
+    NothingToStress,
+    #[error("principal components take at most {most} columns, counting one per level, and there are {width}")]
+    TooWide { width: usize, most: usize },
+    #[error("the site column names {found} sites, and the limit is {most}: is it the right column?")]
+    TooManySites { found: usize, most: usize },
+    #[error("a federation needs two sites with {fewest_rows} rows or more, and the table gives {found}")]
+    TooFewSites { found: usize, fewest_rows: usize },
+    #[error("training {site:?}: {cause}")]
+    Training { site: String, cause: ModelError },
+    #[error("site {site:?} gave no usable answer: {reason}")]
+    NoAnswer { site: String, reason: String },
+    #[error("{unit}: {cause}")]
+    InUnit { unit: String, cause: Box<StudyError> },
+    #[error(transparent)]
+    Table(#[from] TableError),
+    #[error(transparent)]
+    Fusion(#[from] FusionError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+}
+
+impl StudyError {
+    /// Whether the user's input is at fault.
+    pub fn is_input(&self) -> bool {
+        match self {
+            Self::InUnit { cause, .. } => cause.is_input(),
+            Self::Training { cause, .. } | Self::Model(cause) => cause.is_bad_input(),
+            Self::Write { cause, .. } => {
+                use io::ErrorKind::{AlreadyExists, IsADirectory, NotADirectory, NotFound, PermissionDenied};
+                matches!(cause.kind(), AlreadyExists | IsADirectory | NotADirectory | NotFound | PermissionDenied)
+            }
+            Self::NoAnswer { .. } => false,
+            _ => true,
+        }
+    }
+}
+
+/// `value`, if it lies in `range`.
+pub(crate) fn within(setting: &'static str, value: u64, [least, most]: [u64; 2]) -> Result<u64, StudyError> {
+    if (least..=most).contains(&value) {
+        Ok(value)
+    } else {
+        Err(StudyError::OutOfRange { setting, value, least, most })
+    }
+}

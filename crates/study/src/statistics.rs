@@ -1,0 +1,125 @@
+//! Summaries over seeds, Welch's test, and ranks.
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// A figure over several seeds.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub mean: f64,
+    /// The sample standard deviation, if there are two seeds or more.
+    pub sd: Option<f64>,
+    pub seeds: usize,
+}
+
+impl Summary {
+    /// `None` if there are no values.
+    pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let values: Vec<f64> = values.into_iter().collect();
+        let (seeds, mean) = (values.len(), mean(values.iter().copied()));
+        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+        (seeds > 0).then(|| Self { mean, sd: (seeds > 1).then(|| (squares / (seeds - 1) as f64).sqrt()), seeds })
+    }
+
+    /// Whether this mean is the lower one, by Welch's two-sided test at 95%.
+    pub(crate) fn is_clearly_below(self, other: Self) -> bool {
+        self.mean < other.mean && self.welch_p(other).is_some_and(|p| p < 0.05)
+    }
+
+    fn welch_p(self, other: Self) -> Option<f64> {
+        let variance_of_mean = |summary: Self| Some(summary.sd?.powi(2) / summary.seeds as f64);
+        let (ours, theirs) = (variance_of_mean(self)?, variance_of_mean(other)?);
+        let total = ours + theirs;
+        if total == 0.0 {
+            return Some(f64::from(self.mean == other.mean));
+        }
+        let part = |variance: f64, seeds: usize| (variance / total).powi(2) / (seeds - 1) as f64;
+        let freedom = 1.0 / (part(ours, self.seeds) + part(theirs, other.seeds));
+        Some(2.0 * StudentsT::new(0.0, 1.0, freedom).ok()?.sf((self.mean - other.mean).abs() / total.sqrt()))
+    }
+}
+
+/// NaN if there are no values.
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (count, sum) = values.into_iter().fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+    sum / count
+}
+
+pub(crate) fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    mean(values.into_iter().map(f64::ln)).exp()
+}
+
+/// The mean and the standard deviation of the filled cells. The deviation of a constant or empty column is 0.
+pub(crate) fn centre_and_spread(cells: &[f64]) -> (f64, f64) {
+    let filled = || cells.iter().copied().filter(|cell| !cell.is_nan());
+    let first = filled().next().unwrap_or(0.0);
+    if filled().all(|cell| cell == first) {
+        return (first, 0.0);
+    }
+    let centre = mean(filled());
+    (centre, mean(filled().map(|cell| (cell - centre).powi(2))).sqrt())
+}
+
+/// Each column's rank within its row, 1 being the lowest, averaged over the rows. Ties share their ranks.
+pub(crate) fn average_ranks(rows: &[Vec<f64>]) -> Vec<f64> {
+    let rank = |row: &[f64], value: f64| {
+        let below = row.iter().filter(|&&other| other < value).count();
+        let up_to = row.iter().filter(|&&other| other <= value).count();
+        (below + 1 + up_to) as f64 / 2.0
+    };
+    let columns = rows.first().map_or(0, Vec::len);
+    (0..columns).map(|column| mean(rows.iter().map(|row| rank(row, row[column])))).collect()
+}
+
+/// The position of the first of the lowest values.
+pub(crate) fn lowest(values: impl IntoIterator<Item = f64>) -> Option<usize> {
+    values.into_iter().enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(position, _)| position)
+}
+
+/// Each distinct item and how often it comes, the most frequent first.
+pub(crate) fn tally<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
+    let mut counts: Vec<(T, usize)> = Vec::new();
+    for item in items {
+        match counts.iter_mut().find(|(seen, _)| *seen == item) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((item, 1)),
+        }
+    }
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::fixture;
+
+    #[test]
+    fn welch_agrees_with_scipy() {
+        for (a, b, p) in fixture::<Vec<(Vec<f64>, Vec<f64>, f64)>>("welch") {
+            let (a, b) = (Summary::of(a).unwrap(), Summary::of(b).unwrap());
+            assert!((a.welch_p(b).unwrap() / p - 1.0).abs() < 1e-8, "{a:?} {b:?} {p}");
+            assert_eq!(a.is_clearly_below(b), a.mean < b.mean && p < 0.05);
+        }
+    }
+
+    #[test]
+    fn average_ranks_agree_with_scipy() {
+        let (rows, expected): (Vec<Vec<f64>>, Vec<f64>) = fixture("ranks");
+        assert_eq!(average_ranks(&rows), expected);
+    }
+
+    #[test]
+    fn one_seed_or_equal_constants_prove_nothing() {
+        let summary = |values: &[f64]| Summary::of(values.iter().copied()).unwrap();
+        assert!(!summary(&[1.0]).is_clearly_below(summary(&[9.0])));
+        assert_eq!(summary(&[1.0, 1.0]).welch_p(summary(&[1.0, 1.0])), Some(1.0));
+        assert!(summary(&[1.0, 1.0]).is_clearly_below(summary(&[2.0, 2.0])));
+    }
+
+    #[test]
+    fn a_constant_has_no_spread_despite_rounding() {
+        assert_eq!(centre_and_spread(&[0.1, 0.1, f64::NAN, 0.1]), (0.1, 0.0));
+        assert_eq!(centre_and_spread(&[1.0, 3.0, f64::NAN]), (2.0, 1.0));
+    }
+}

@@ -1,0 +1,162 @@
+//! What a variant does to the data, once it is split: fewer rows, noisy targets, and stresses.
+
+use confero_table::{Column, Table, name_key};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    StudyError,
+    exam::test_rows,
+    problem::{Problem, map_columns},
+    random::{Purpose, normal, stream},
+    sites::Site,
+    statistics::centre_and_spread,
+};
+
+const UNIT_FACTOR: f64 = 1000.0;
+const UNIT_OFFSET: f64 = 54_321.0;
+const FAR_DEVIATIONS: f64 = 1e6;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Changes {
+    /// The most training and validation rows that a site keeps. It keeps all its test rows.
+    pub rows_per_site: Option<usize>,
+    /// The deviation of Gaussian noise on standardised targets. Test rows stay clean.
+    pub target_noise: Option<f64>,
+    /// How many sites, from the first, get that noise. By default, all.
+    pub noisy_sites: Option<usize>,
+    pub stress: Vec<Stress>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Stress {
+    /// A new unit for the target.
+    TargetUnit,
+    /// A new unit for the first column of numbers that varies at every site.
+    ColumnUnit,
+    ConstantColumn,
+    EmptyColumn,
+    ConstantTarget,
+    /// An added column of levels, in which every test row has a level that no site holds.
+    UnseenLevel,
+    /// In that same first column, every test row lies a million deviations away.
+    FarQuery,
+}
+
+impl Changes {
+    pub(super) fn thin(&self, sites: Vec<Site>) -> Vec<Site> {
+        let Some(most) = self.rows_per_site else { return sites };
+        let thin =
+            |site: Site| Site::holding(site.name.clone(), site.held().into_iter().take(most).collect(), site.test);
+        sites.into_iter().map(thin).collect()
+    }
+
+    pub(super) fn apply(&self, problem: &Problem, sites: &[Site], seed: u64) -> Result<Problem, StudyError> {
+        let (mut features, mut targets) = (problem.features(), problem.targets());
+        if let Some(deviation) = self.target_noise {
+            let mut random = stream(seed, Purpose::TargetNoise);
+            for row in sites.iter().take(self.noisy_sites.unwrap_or(sites.len())).flat_map(Site::held) {
+                targets[row] += deviation * normal(&mut random);
+            }
+        }
+        for stress in Stress::ALL.into_iter().filter(|stress| self.stress.contains(stress)) {
+            stress.apply(&mut features, &mut targets, sites)?;
+        }
+        problem.with(&features, targets)
+    }
+
+    /// How many of the changed target's units make one standardised unit.
+    pub(super) fn target_unit(&self) -> f64 {
+        if self.stress.contains(&Stress::TargetUnit) { UNIT_FACTOR } else { 1.0 }
+    }
+}
+
+impl Stress {
+    /// In the order in which they apply.
+    const ALL: [Self; 7] = [
+        Self::ConstantTarget,
+        Self::TargetUnit,
+        Self::ColumnUnit,
+        Self::FarQuery,
+        Self::ConstantColumn,
+        Self::EmptyColumn,
+        Self::UnseenLevel,
+    ];
+
+    fn apply(self, features: &mut Table, targets: &mut [f64], sites: &[Site]) -> Result<(), StudyError> {
+        let rows = features.rows();
+        let in_new_unit = |cells: &mut [f64]| cells.iter_mut().for_each(|x| *x = *x * UNIT_FACTOR + UNIT_OFFSET);
+        match self {
+            Self::ConstantTarget => targets.fill(1.0),
+            Self::TargetUnit => in_new_unit(targets),
+            Self::ColumnUnit => change_varying_column(features, sites, in_new_unit)?,
+            Self::FarQuery => change_varying_column(features, sites, |cells| {
+                let (centre, spread) = centre_and_spread(cells);
+                test_rows(sites).into_iter().for_each(|row| cells[row] = centre + FAR_DEVIATIONS * spread);
+            })?,
+            Self::ConstantColumn => features.push("added constant", Column::Numbers(vec![7.0; rows]))?,
+            Self::EmptyColumn => features.push("added blank", Column::Numbers(vec![f64::NAN; rows]))?,
+            Self::UnseenLevel => {
+                let mut levels: Vec<_> = (0..rows).map(|row| Some(["even", "odd"][row % 2])).collect();
+                test_rows(sites).into_iter().for_each(|row| levels[row] = Some("unseen"));
+                features.push("added level", Column::Levels(levels.into_iter().collect()))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn change_varying_column(features: &mut Table, sites: &[Site], change: impl Fn(&mut [f64])) -> Result<(), StudyError> {
+    let varies_at = |cells: &[f64], site: &Site| {
+        centre_and_spread(&site.training.iter().map(|&row| cells[row]).collect::<Vec<_>>()).1 > 0.0
+    };
+    let varies = |column: &Column| matches!(column, Column::Numbers(x) if sites.iter().all(|site| varies_at(x, site)));
+    let (found, _) = features.columns().find(|(_, column)| varies(column)).ok_or(StudyError::NothingToStress)?;
+    *features = map_columns(features, |name, column| {
+        let mut column = column.clone();
+        if let Column::Numbers(cells) = &mut column
+            && name_key(name) == name_key(found)
+        {
+            change(cells);
+        }
+        column
+    });
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sites::Partition;
+
+    fn changed(changes: &Changes) -> (Vec<Site>, Problem) {
+        let column = || Column::Numbers((0..400).map(f64::from).collect());
+        let table = Table::new([("x", column()), ("y", column())]).unwrap();
+        let problem = Problem { table, target: "y".into(), partition: Partition::Random(vec![1.0; 2]) };
+        let sites = changes.thin(problem.partition.sites(&problem.table, 0).unwrap().0);
+        let problem = changes.apply(&problem, &sites, 0).unwrap();
+        (sites, problem)
+    }
+
+    #[test]
+    fn noise_reaches_only_the_held_rows_of_noisy_sites() {
+        let changes =
+            Changes { rows_per_site: Some(30), target_noise: Some(1.0), noisy_sites: Some(1), stress: vec![] };
+        let (sites, problem) = changed(&changes);
+        let (targets, mut held) = (problem.targets(), sites[0].held());
+        held.sort_unstable();
+        assert_eq!((0..400).filter(|&row| targets[row] != row as f64).collect::<Vec<_>>(), held);
+        assert_eq!((held.len(), sites[0].test.len()), (30, 40));
+    }
+
+    #[test]
+    fn stresses_reach_their_cells() {
+        let stress = vec![Stress::TargetUnit, Stress::ColumnUnit, Stress::FarQuery, Stress::UnseenLevel];
+        let (sites, problem) = changed(&Changes { stress, ..Changes::default() });
+        let (held, test) = (sites[1].training[0], sites[1].test[0]);
+        let (x, levels) =
+            (problem.table.get("x").unwrap().numbers(), problem.table.get("added level").unwrap().levels());
+        assert_eq!([x[held], problem.targets()[held]], [held as f64 * 1000.0 + 54_321.0; 2]);
+        assert!(x[test] > 1e11 && levels.text(test) == Some("unseen") && levels.text(held) != Some("unseen"));
+    }
+}

@@ -1,0 +1,157 @@
+//! Reads a plan's data set, and prepares it as the thesis does (section 4.1).
+
+use std::path::{Path, PathBuf};
+
+use confero_formats::{Fault, ReadError, ReadOptions, read_table};
+use confero_table::{Column, Table, TableError, name_key};
+
+use crate::{
+    StudyError,
+    geometry::{Points, principal_components},
+    plan::{Named, SiteSource, Source},
+    problem::{Problem, SitesFrom, map_columns},
+    sites::{Partition, matching_rows},
+    statistics::centre_and_spread,
+};
+
+pub(super) struct Dataset {
+    pub name: String,
+    pub domain: String,
+    /// Before any principal components were taken.
+    pub features: usize,
+    /// With the target standardised over all rows.
+    pub problem: Problem,
+    /// A hash of `problem`.
+    pub fingerprint: String,
+}
+
+impl Dataset {
+    /// `None`, with a warning, if the file is absent or truncated.
+    pub(super) fn load(source: &Source, folder: &Path, warnings: &mut Vec<String>) -> Result<Option<Self>, StudyError> {
+        let (name, mut notes) = (&source.name.text, Vec::new());
+        let table = match read(source, folder, &mut notes)? {
+            Ok(table) => table,
+            Err(reason) => {
+                let publisher = source.publisher.as_ref().map(|publisher| format!("; it is published by {publisher}"));
+                warnings.push(format!("skipped {name}: {reason}{}", publisher.unwrap_or_default()));
+                return Ok(None);
+            }
+        };
+        let raw = problem(source, &table, &mut notes).map_err(|error| locate(source, error))?;
+        drop(table);
+        let problem = prepared(source, &raw).map_err(|error| locate(source, error))?;
+        warnings.extend(notes.iter().map(|note| format!("{name}: {note}")));
+        Ok(Some(Self {
+            name: name.clone(),
+            domain: source.domain.clone(),
+            features: raw.features().columns().len(),
+            fingerprint: super::store::digest(&problem),
+            problem,
+        }))
+    }
+}
+
+/// The table, or the reason to skip it.
+fn read(source: &Source, folder: &Path, notes: &mut Vec<String>) -> Result<Result<Table, String>, StudyError> {
+    let texts = |names: &[Named]| names.iter().map(|name| name.text.clone()).collect::<Vec<_>>();
+    let mut options =
+        ReadOptions { ignore: texts(&source.ignore), only: texts(&source.features), ..source.read.clone() };
+    let site_column = site_column(source).map(|column| column.text.clone());
+    if !options.only.is_empty() {
+        options.only.extend(site_column.iter().chain([&source.target.text]).cloned());
+    }
+    options.categorical.extend(site_column);
+    let path = locate_file(folder, &source.file.text);
+    match read_table(&path, &options) {
+        Ok(reading) => {
+            notes.extend(reading.warnings);
+            let found = reading.table.rows();
+            Ok(match source.rows.filter(|&published| found < published) {
+                Some(published) => Err(format!("{} is truncated, with {found} of {published} rows", path.display())),
+                None => Ok(reading.table),
+            })
+        }
+        Err(error) if error.is_absent() => Ok(Err(format!("there is no file {}", path.display()))),
+        Err(ReadError { fault: Fault::Table(error), .. }) => Err(locate(source, error.into())),
+        // A published file that was cut within a row fails in many ways.
+        Err(error) if error.is_truncated() || source.rows.is_some() => {
+            Ok(Err(format!("truncated or damaged: {error}")))
+        }
+        Err(error) => Err(source.file.place.mistake(error)),
+    }
+}
+
+/// The named file, or else its gzipped copy.
+fn locate_file(folder: &Path, name: &str) -> PathBuf {
+    let (plain, gzipped) = (folder.join(name), folder.join(format!("{name}.gz")));
+    if !plain.exists() && gzipped.exists() { gzipped } else { plain }
+}
+
+fn site_column(source: &Source) -> Option<&Named> {
+    if let SiteSource::Column { column, .. } = &source.sites { Some(column) } else { None }
+}
+
+/// Puts a fault of the data at the line of the plan that has most to do with it.
+fn locate(source: &Source, error: StudyError) -> StudyError {
+    let mut columns =
+        [&source.target].into_iter().chain(&source.ignore).chain(&source.features).chain(site_column(source));
+    let culprit = match &error {
+        StudyError::Plan { .. } => return error,
+        StudyError::Table(TableError::NoSuchColumn { name, .. }) => {
+            columns.find(|column| name_key(&column.text) == name_key(name))
+        }
+        StudyError::TargetKind { .. } | StudyError::TargetSize(_) => Some(&source.target),
+        StudyError::TooManySites { .. } | StudyError::TooFewSites { .. } => site_column(source),
+        _ => None,
+    };
+    culprit.unwrap_or(&source.name).place.mistake(format!("{}: {error}", source.name.text))
+}
+
+fn problem(source: &Source, table: &Table, notes: &mut Vec<String>) -> Result<Problem, StudyError> {
+    source.features.iter().try_for_each(|feature| table.column(&feature.text).map(drop))?;
+    let target = &source.target.text;
+    let problem = match &source.sites {
+        SiteSource::Drawn(partition) => Problem::new(table, target, SitesFrom::Drawn(partition.clone()), notes)?,
+        SiteSource::Column { column, names } => {
+            Problem::new(&named_sites(table, column, names)?, target, SitesFrom::Column(&column.text), notes)?
+        }
+    };
+    // Whatever the seed, these sites have the same sizes; so a lack of them is found before any training.
+    if !matches!(problem.partition, Partition::Clusters { .. }) {
+        notes.extend(crate::sites::skipped_note(&problem.partition.sites(&problem.table, 0)?.1));
+    }
+    Ok(problem)
+}
+
+/// The rows of the named sites, with their names in the site column; or all rows, if no site is named.
+fn named_sites(table: &Table, column: &Named, names: &[(String, String)]) -> Result<Table, StudyError> {
+    if names.is_empty() {
+        return Ok(table.clone());
+    }
+    let values: Vec<&str> = names.iter().map(|(value, _)| value.as_str()).collect();
+    let matches = matching_rows(table.column(&column.text)?, &values);
+    if let Some(absent) = (0..values.len()).find(|&value| matches.iter().all(|found| found.1 != value)) {
+        return Err(column.place.mistake(format!("no row has {:?} in column {:?}", values[absent], column.text)));
+    }
+    let mut table = table.without(&[&column.text])?.take(matches.iter().map(|found| found.0));
+    table.push(&column.text, Column::Levels(matches.iter().map(|found| Some(&names[found.1].1)).collect()))?;
+    Ok(table)
+}
+
+fn prepared(source: &Source, raw: &Problem) -> Result<Problem, StudyError> {
+    let mut features = raw.features();
+    if let Some(fill) = source.fill {
+        features = map_columns(&features, |_, column| match column {
+            Column::Numbers(cells) => {
+                Column::Numbers(cells.iter().map(|&x| if x.is_nan() { fill } else { x }).collect())
+            }
+            other => other.clone(),
+        });
+    }
+    if let Some(components) = source.components {
+        features = principal_components(&Points::standardised(&features), components)?.to_table();
+    }
+    let targets = raw.targets();
+    let (centre, spread) = centre_and_spread(&targets);
+    raw.with(&features, targets.iter().map(|y| if spread > 0.0 { (y - centre) / spread } else { 0.0 }).collect())
+}

@@ -1,0 +1,177 @@
+//! What stands as a site in a study: a model's noisy passes, its single pass, or a real ensemble.
+
+use std::{iter::Sum, sync::Arc};
+
+use confero_fusion::{Abstention, Answerer, Answers, Errors, Profile, Query, Residuals};
+use confero_model::{Model, TrainOptions, TrainSettings, unwatched};
+use confero_table::Table;
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    StudyError,
+    problem::Problem,
+    random::{Purpose, stream},
+    sites::Site,
+    statistics::{centre_and_spread, mean},
+    training::{child_seed, train_site},
+};
+
+/// Members of a real ensemble train with the least noise that a model allows.
+const LEAST_NOISE: f64 = 1e-4;
+/// Layers added to the plan's depth and a factor on its width, for one member after another.
+const ARCHITECTURES: [(isize, f64); 5] = [(0, 1.0), (-1, 1.5), (1, 0.75), (0, 0.5), (2, 0.5)];
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Learner {
+    Passes,
+    /// The same network without noise, and so without u.
+    SinglePass,
+    /// u is the variance among the members.
+    Ensemble(Ensemble),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Ensemble {
+    pub members: u64,
+    /// Members always differ in their seeds too.
+    differ_in: Difference,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Difference {
+    Seed,
+    /// Each member draws its training rows with replacement.
+    Rows,
+    Architecture,
+}
+
+/// Counts that do not depend on the machine.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cost {
+    pub parameters: f64,
+    /// Steps times the parameters of one network.
+    pub training: f64,
+    /// Passes times the parameters of one network.
+    pub query: f64,
+}
+
+impl Cost {
+    fn of(model: &Model, passes: usize) -> Self {
+        let each = (model.parameters() / model.networks()) as f64;
+        Self {
+            parameters: model.parameters() as f64,
+            training: each * model.steps() as f64,
+            query: each * passes as f64,
+        }
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self::default(), |a, b| Self {
+            parameters: a.parameters + b.parameters,
+            training: a.training + b.training,
+            query: a.query + b.query,
+        })
+    }
+}
+
+impl Learner {
+    pub(super) fn train(
+        self,
+        problem: &Problem,
+        site: (usize, &Site),
+        options: TrainOptions,
+    ) -> Result<(Arc<dyn Answerer>, Cost), StudyError> {
+        let members = match self {
+            Self::Passes => {
+                let model = train_site(problem, site, options, &unwatched)?;
+                let cost = Cost::of(&model, model.settings().passes);
+                return Ok((Arc::new(model), cost));
+            }
+            Self::SinglePass => vec![train_site(problem, site, options, &unwatched)?],
+            Self::Ensemble(ensemble) => ensemble.train(problem, site, options)?,
+        };
+        let cost = members.iter().map(|model| Cost::of(model, model.networks())).sum();
+        Ok((Arc::new(SinglePasses::new(members, problem, site.1)), cost))
+    }
+}
+
+impl Ensemble {
+    fn train(
+        self,
+        problem: &Problem,
+        (position, site): (usize, &Site),
+        plain: TrainOptions,
+    ) -> Result<Vec<Model>, StudyError> {
+        let TrainSettings { depth, width, seed, .. } = plain.check()?;
+        let train_member = |member: u64| {
+            let seed = child_seed(seed, member);
+            let mut options = TrainOptions { seed: Some(seed), p: Some(LEAST_NOISE), passes: Some(2), ..plain };
+            let mut site = site.clone();
+            match self.differ_in {
+                Difference::Seed => {}
+                Difference::Rows => {
+                    let (mut random, rows) =
+                        (stream(child_seed(seed, position as u64), Purpose::Bagging), &site.training);
+                    site.training = rows.iter().filter_map(|_| rows.choose(&mut random)).copied().collect();
+                }
+                Difference::Architecture => {
+                    let (layers, factor) = ARCHITECTURES[member as usize % ARCHITECTURES.len()];
+                    options.depth = Some(depth.saturating_add_signed(layers).max(1));
+                    options.width = Some((width as f64 * factor).ceil() as usize);
+                }
+            }
+            train_site(problem, (position, &site), options, &unwatched)
+        };
+        (0..self.members).into_par_iter().map(train_member).collect()
+    }
+}
+
+/// The mean of some models' single passes, calibrated on the site's validation rows. The first model lends its density.
+struct SinglePasses {
+    members: Vec<Model>,
+    profile: Profile,
+}
+
+impl SinglePasses {
+    fn new(members: Vec<Model>, problem: &Problem, site: &Site) -> Self {
+        let rows = problem.table.take(site.validation.iter().copied());
+        let truths = rows.get(&problem.target).map(|column| column.numbers()).unwrap_or_default();
+        let (means, uncertainty) = moments(&members, &rows);
+        let errors: Vec<f64> = means.iter().zip(&*truths).map(|(mean, truth)| mean - truth).collect();
+        let mean_uncertainty = uncertainty.as_ref().map(|u| mean(u.iter().copied()));
+        let profile = Profile {
+            mean_uncertainty,
+            validation_mse: Errors::of(&means, &truths).rmse().powi(2),
+            residuals: Residuals::new(&errors, uncertainty.as_deref(), mean_uncertainty.unwrap_or(0.0)),
+            ..members[0].profile().clone()
+        };
+        Self { members, profile }
+    }
+}
+
+impl Answerer for SinglePasses {
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
+        let familiarity = self.members[0].answer(query)?;
+        let (mean, uncertainty) = moments(&self.members, query.rows);
+        Ok(Answers { mean, uncertainty, ..familiarity })
+    }
+}
+
+/// `[rows]` of the members' mean and, if they are several, of their variance.
+fn moments(members: &[Model], rows: &Table) -> (Vec<f64>, Option<Vec<f64>>) {
+    let passes: Vec<Vec<f64>> = members.iter().map(|model| model.single_pass(rows)).collect();
+    let of_row = |row: usize| centre_and_spread(&passes.iter().map(|pass| pass[row]).collect::<Vec<_>>());
+    let (means, variances) = (0..rows.rows()).map(of_row).map(|(centre, spread)| (centre, spread * spread)).unzip();
+    (means, (members.len() > 1).then_some(variances))
+}

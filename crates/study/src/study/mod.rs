@@ -1,0 +1,108 @@
+//! Studies: data sets x noises x variants x seeds, run from a plan.
+//!
+//! [`Study::run`] does all the work here. To do it elsewhere, send each [`Study::pending`] unit to a worker, hand what
+//! [`Unit::run`] returns to [`Study::store`], and end with [`Study::write_outputs`].
+
+mod changes;
+mod dataset;
+mod learner;
+mod output;
+mod store;
+mod unit;
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use crate::{Selection, StudyError, plan::Plan, queue};
+pub(crate) use changes::{Changes, Stress};
+use dataset::Dataset;
+pub(crate) use learner::{Ensemble, Learner};
+use output::Results;
+pub(crate) use output::{Check, Goal, Measure};
+use store::Store;
+pub use store::write_file;
+pub use unit::{Unit, UnitResult};
+
+/// A checked plan, its prepared data, and the folder that keeps its results.
+pub struct Study {
+    plan: Plan,
+    datasets: Vec<Dataset>,
+    /// `[arms, seeds, data sets]`, which is also the order in which they run.
+    units: Vec<Unit>,
+    keys: HashSet<String>,
+    warnings: Vec<String>,
+    store: Store,
+    out: PathBuf,
+}
+
+impl Study {
+    /// Reads the plan and its data sets, and finds every mistake that can be found without training.
+    pub fn open(plan: &Path, data: &Path, out: &Path, selection: &Selection) -> Result<Self, StudyError> {
+        let plan = Plan::read(plan)?.select(selection)?;
+        let (mut datasets, mut warnings) = (Vec::new(), Vec::new());
+        // One at a time, since a raw table can be far larger than its components.
+        for source in &plan.sources {
+            datasets.extend(Dataset::load(source, data, &mut warnings)?);
+        }
+        if datasets.is_empty() {
+            return Err(StudyError::NoData(warnings));
+        }
+        let mut units = Vec::new();
+        for arm in &plan.arms {
+            for seed in 0..plan.seeds {
+                units.extend(datasets.iter().map(|dataset| Unit::new(&plan, dataset, arm, seed)));
+            }
+        }
+        let keys = units.iter().map(|unit| unit.key().to_owned()).collect();
+        Ok(Self { plan, datasets, units, keys, warnings, store: Store::create(out)?, out: out.to_owned() })
+    }
+
+    /// Skipped data sets and sites, and what reading the files brought up.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    /// The units whose results are not stored yet.
+    pub fn pending(&self) -> Vec<&Unit> {
+        self.units.iter().filter(|unit| self.store.get(unit.key()).is_none()).collect()
+    }
+
+    pub fn store(&self, result: &UnitResult) -> Result<(), StudyError> {
+        if self.keys.contains(&result.key) { self.store.put(result) } else { Err(StudyError::ForeignResult) }
+    }
+
+    /// Runs and stores the pending units on rayon's current pool, and tells `progress` the share that is done.
+    pub fn run(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<(), StudyError> {
+        let (pending, rows_done) = (self.pending(), AtomicUsize::new(0));
+        let rows: usize = pending.iter().map(|unit| unit.rows()).sum();
+        let run = |unit: &&Unit| {
+            self.store(&unit.run()?)?;
+            progress((rows_done.fetch_add(unit.rows(), Ordering::Relaxed) + unit.rows()) as f64 / rows as f64);
+            Ok(())
+        };
+        queue::in_order(&pending, run).map(drop)
+    }
+
+    /// Writes `results.csv`, `tables.md`, `tables.tex` and `report.html`, and returns a summary for a terminal.
+    pub fn write_outputs(&self) -> Result<String, StudyError> {
+        let stored: Option<Vec<UnitResult>> = self.units.iter().map(|unit| self.store.get(unit.key())).collect();
+        let stored = stored.ok_or_else(|| StudyError::Unfinished(self.pending().len()))?;
+        let results = Results::new(&self.plan, &self.datasets, &stored);
+        let page = results.page(&self.warnings);
+        let files = [
+            ("results.csv", results.csv()),
+            ("tables.md", page.markdown()),
+            ("tables.tex", page.latex()),
+            ("report.html", page.html()),
+        ];
+        files.iter().try_for_each(|(name, content)| write_file(&self.out.join(name), content))?;
+        Ok(results.overview())
+    }
+}

@@ -1,0 +1,133 @@
+//! The tables of every study.
+
+use super::{Measure, Results, Runs};
+use crate::{
+    Summary,
+    exam::Method,
+    report::{Cell, Sheet, figure, percent},
+    statistics::{geometric_mean, lowest, mean, tally},
+    study::UnitResult,
+};
+
+/// A measure, and how to write it.
+type Shown = (Measure, fn(f64) -> String);
+
+const LABELS: [&str; 2] = ["Data set", "Arm"];
+pub(super) const BEST_NOTE: &str =
+    "Bold is the best rule of its row, and * says that it beats every other by Welch's t-test at 95%.";
+
+/// Makes bold the cell of the lowest of the `rivals`, and stars it if it clearly beats all the others.
+pub(super) fn mark_best(cells: &mut [Cell], rivals: &[(usize, Summary)]) {
+    let Some(&(column, best)) = lowest(rivals.iter().map(|rival| rival.1.mean)).map(|best| &rivals[best]) else {
+        return;
+    };
+    let is_clear = rivals.iter().all(|rival| rival.0 == column || best.is_clearly_below(rival.1));
+    cells[column].bold = true;
+    cells[column].mark = if is_clear && rivals.len() > 1 { "*" } else { "" };
+}
+
+impl Results<'_> {
+    pub(super) fn error_sheets(&self) -> Vec<Sheet> {
+        let measures = [Measure::Mae, Measure::Rmse];
+        measures
+            .map(|measure| self.overall_sheet(measure))
+            .into_iter()
+            .chain(measures.map(|m| self.error_sheet(m)))
+            .collect()
+    }
+
+    pub(super) fn overall_sheet(&self, measure: Measure) -> Sheet {
+        let title = format!("{}, geometric mean over the data sets", measure.title());
+        let mut sheet =
+            Sheet::new(title, "Each data set counts with its mean over the seeds.", &["Arm"], &self.plan.methods);
+        for (arm, label) in self.arm_labels().iter().enumerate() {
+            let overall = |&method| geometric_mean(self.under_arm(arm).filter_map(|runs| runs.mean(method, measure)));
+            sheet.push(&[label], self.plan.methods.iter().map(overall).map(figure));
+        }
+        sheet
+    }
+
+    fn error_sheet(&self, measure: Measure) -> Sheet {
+        let (title, methods) = (format!("{} of each data set", measure.title()), &self.plan.methods);
+        let mut sheet = Sheet::new(title, format!("Mean ± standard deviation. {BEST_NOTE}"), &LABELS, methods);
+        for runs in self.all_runs() {
+            let mut cells: Vec<Cell> =
+                methods.iter().map(|&method| Cell::summary(runs.summary(method, measure))).collect();
+            let rules = methods.iter().enumerate().filter(|(_, method)| matches!(method, Method::Rule { .. }));
+            let rivals: Vec<_> =
+                rules.filter_map(|(column, &rule)| Some((column, runs.summary(rule, measure)?))).collect();
+            mark_best(&mut cells, &rivals);
+            sheet.push(&runs.labels(), cells);
+        }
+        sheet
+    }
+
+    pub(super) fn own_site_sheet(&self) -> Sheet {
+        let note = "The share of test rows for which their own site gets the most weight, and in brackets its mean weight. \
+                    Sites that tie share the credit, so the column of the mean shows what chance gives.";
+        let methods = [vec![Method::Oracle], self.deployable()].concat();
+        let sheet = Sheet::new("How often a rule picks the row's own site", note, &LABELS, &methods);
+        self.with_means(sheet, &methods, [(Measure::OwnSitePicked, percent), (Measure::OwnSiteWeight, percent)])
+    }
+
+    pub(super) fn interval_sheet(&self) -> Sheet {
+        let title = format!("Coverage of intervals at level {}", self.plan.level);
+        let note = "In brackets, the mean width of the intervals that are bounded.";
+        let methods = self.deployable();
+        let sheet = Sheet::new(title, note, &LABELS, &methods);
+        self.with_means(sheet, &methods, [(Measure::Coverage, percent), (Measure::Width, figure)])
+    }
+
+    /// Fills a sheet with two measures a cell: for each data set, and then averaged over them.
+    fn with_means(&self, mut sheet: Sheet, methods: &[Method], measures: [Shown; 2]) -> Sheet {
+        let mut push = |labels: [&str; 2], group: &[&Runs<'_>]| {
+            let cell = |&method: &Method| {
+                let [first, second] = measures.map(|(measure, show)| {
+                    Summary::of(group.iter().filter_map(|runs| runs.mean(method, measure))).map(|all| show(all.mean))
+                });
+                Cell::from(first.unwrap_or_default()).beside(second)
+            };
+            sheet.push(&labels, methods.iter().map(cell));
+        };
+        self.all_runs().for_each(|runs| push(runs.labels(), &[runs]));
+        for (arm, label) in self.arm_labels().iter().enumerate().filter(|_| self.datasets.len() > 1) {
+            push(["Mean", label], &self.under_arm(arm).collect::<Vec<_>>());
+        }
+        sheet
+    }
+
+    pub(super) fn choice_sheet(&self) -> Option<Sheet> {
+        let note = "Hindsight takes, for each seed, the rule with the lowest RMSE on the test rows.";
+        let labels = ["Data set", "Arm", "Rules picked (seeds)"];
+        let mut sheet = Sheet::new("The rule that validation rows pick", note, &labels, ["RMSE", "Hindsight", "Ratio"]);
+        for runs in self.all_runs() {
+            let picks = runs.seeds.iter().filter_map(|result| Some(result.marks.score(Method::Chosen)?.settled));
+            let picks: Vec<String> = tally(picks).iter().map(|(rule, seeds)| format!("{rule} ({seeds})")).collect();
+            let least = |result: &&UnitResult| {
+                let rules = result.marks.scores.iter().filter(|score| score.method.is_deployable());
+                rules.map(|score| score.rmse).fold(f64::INFINITY, f64::min)
+            };
+            let (chosen, hindsight) = (runs.mean(Method::Chosen, Measure::Rmse)?, mean(runs.seeds.iter().map(least)));
+            let figures = [chosen, hindsight, chosen / hindsight].map(figure);
+            sheet.push(&[&runs.dataset.name, &runs.label, &picks.join(", ")], figures);
+        }
+        Some(sheet)
+    }
+
+    pub(super) fn cost_sheet(&self) -> Sheet {
+        let note = "Counted, not timed, and summed over the sites. Training work is steps times parameters, and query work \
+                    is passes times parameters.";
+        let head = ["Parameters, millions", "Training work, billions", "Query work, millions"];
+        let mut sheet = Sheet::new("What the networks cost", note, &LABELS, head);
+        for runs in self.all_runs() {
+            let average = |of: fn(&UnitResult) -> f64| figure(mean(runs.seeds.iter().map(|result| of(result))));
+            let figures = [
+                average(|result| result.cost.parameters / 1e6),
+                average(|result| result.cost.training / 1e9),
+                average(|result| result.cost.query / 1e6),
+            ];
+            sheet.push(&runs.labels(), figures);
+        }
+        sheet
+    }
+}

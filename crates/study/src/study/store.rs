@@ -1,0 +1,58 @@
+//! The results of units, one file each, named by a hash of everything that the result depends on.
+
+use std::{
+    fs,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use atomic_write_file::AtomicWriteFile;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::UnitResult;
+use crate::StudyError;
+
+pub(super) struct Store(PathBuf);
+
+impl Store {
+    pub(super) fn create(out: &Path) -> Result<Self, StudyError> {
+        let path = out.join("units");
+        fs::create_dir_all(&path).map_err(|cause| StudyError::Write { path: out.to_owned(), cause })?;
+        Ok(Self(path))
+    }
+
+    /// `None` also for a damaged file, whose unit then runs again.
+    pub(super) fn get(&self, key: &str) -> Option<UnitResult> {
+        let result: UnitResult = serde_json::from_slice(&fs::read(self.path(key)).ok()?).ok()?;
+        (result.key == key).then_some(result)
+    }
+
+    pub(super) fn put(&self, result: &UnitResult) -> Result<(), StudyError> {
+        write_file(&self.path(&result.key), &serde_json::to_string(result).expect("results are plain data"))
+    }
+
+    fn path(&self, key: &str) -> PathBuf {
+        self.0.join(key).with_extension("json")
+    }
+}
+
+/// SHA-256 of the value's JSON, in hexadecimal.
+pub(super) fn digest(value: &impl Serialize) -> String {
+    let mut hasher = BufWriter::new(Sha256::new());
+    serde_json::to_writer(&mut hasher, value).expect("plain data can be hashed");
+    format!("{:x}", hasher.into_inner().expect("hashing cannot fail").finalize())
+}
+
+/// Replaces the file at once, or not at all. A pipe or a device is only written to.
+pub fn write_file(path: &Path, content: &str) -> Result<(), StudyError> {
+    let write = || -> io::Result<()> {
+        if path.exists() && !path.is_file() {
+            return fs::write(path, content);
+        }
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(content.as_bytes())?;
+        file.commit()
+    };
+    write().map_err(|cause| StudyError::Write { path: path.to_owned(), cause })
+}
