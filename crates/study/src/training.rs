@@ -1,6 +1,8 @@
 //! Trains one model on some rows of a problem.
 
-use confero_model::{Model, OnProgress, TrainOptions, Training};
+use std::ops::ControlFlow;
+
+use confero_model::{Model, ModelError, OnProgress, TrainOptions, Training};
 
 use crate::{StudyError, problem::Problem, sites::Site};
 
@@ -25,6 +27,11 @@ pub(crate) fn train_site(
         progress,
     };
     Model::train(training).map_err(failure)
+}
+
+/// Turns what a listener to progress said into an error that ends the work.
+pub(crate) fn report(heard: ControlFlow<()>) -> Result<(), StudyError> {
+    Ok(heard.continue_value().ok_or(ModelError::Stopped)?)
 }
 
 /// Differs for every pair that a study can hold.

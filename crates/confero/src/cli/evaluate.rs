@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Write},
+    ops::ControlFlow,
     path::PathBuf,
 };
 
@@ -72,7 +73,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let options = EvaluateOptions { target: args.target, sites, seeds: args.seeds, level: args.level, training };
 
     let progress = Progress::bar("evaluate");
-    let evaluation = evaluate(&table, &options, &|share| progress.set_share(share))?;
+    let evaluation = evaluate(&table, &options, &|share| {
+        progress.set_share(share);
+        ControlFlow::Continue(())
+    })?;
     drop(progress);
     evaluation.warnings.iter().for_each(warn);
     // A closed pipe must not cost the report, nor a full disk the printed results.

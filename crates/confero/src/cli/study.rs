@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Write},
+    ops::ControlFlow,
     path::PathBuf,
 };
 
@@ -44,7 +45,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     // A closed standard error must not end the work.
     let _ = writeln!(io::stderr(), "{pending} of {units} units to run");
     let progress = Progress::bar("study");
-    study.run(&|share| progress.set_share(share))?;
+    study.run(&|share| {
+        progress.set_share(share);
+        ControlFlow::Continue(())
+    })?;
     drop(progress);
     let overview = study.write_outputs()?;
     Ok(writeln!(io::stdout(), "{overview}\nThe report is {}", args.out.join("report.html").display())?)

@@ -3,7 +3,7 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use confero_fusion::{Answerer, Federation, FusionOptions, Rule};
-use confero_model::TrainOptions;
+use confero_model::{OnProgress, TrainOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use crate::{
     exam::{Exam, Intervals, Marks, Method, oracle_picks, test_rows},
     problem::Problem,
     sites::Site,
-    training::train_site,
+    training::{report, train_site},
 };
 
 const CELL_BYTES: u64 = 8;
@@ -58,12 +58,12 @@ impl Trial<'_> {
     /// `progress` hears a site's position, and the share of its training that is done.
     pub(super) fn federate(
         &self,
-        progress: &(dyn Fn(usize, f64) + Sync),
+        progress: &(dyn Fn(usize, f64) -> ControlFlow<()> + Sync),
     ) -> Result<(Marks, Vec<Contender>), StudyError> {
         let (features, sites) = (self.problem.features(), &self.sites);
         let train = |site: (usize, &Site)| {
-            let model = train_site(self.problem, site, self.training, &watching(|share| progress(site.0, share)))?;
-            progress(site.0, 1.0);
+            let model = train_site(self.problem, site, self.training, &|share| progress(site.0, share))?;
+            report(progress(site.0, 1.0))?;
             Ok::<Arc<dyn Answerer>, StudyError>(Arc::new(model))
         };
         let models = sites.par_iter().enumerate().with_max_len(1).map(train).collect::<Result<_, _>>()?;
@@ -94,13 +94,13 @@ impl Trial<'_> {
         Ok((marks, contenders))
     }
 
-    pub(super) fn average(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<Contender, StudyError> {
+    pub(super) fn average(&self, progress: OnProgress<'_>) -> Result<Contender, StudyError> {
         let (prediction, bytes) = fedavg(self.problem, &self.sites, &self.training.check()?, progress)
             .map_err(|cause| StudyError::Training { site: "FedAvg".to_owned(), cause })?;
         Ok(Contender { name: FEDAVG.to_owned(), prediction, intervals: None, bytes: Some(bytes) })
     }
 
-    pub(super) fn pool(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<Contender, StudyError> {
+    pub(super) fn pool(&self, progress: OnProgress<'_>) -> Result<Contender, StudyError> {
         let joined = |of: fn(&Site) -> &Vec<usize>| self.sites.iter().flat_map(of).copied().collect();
         let pooled = Site {
             name: "the pooled rows".to_owned(),
@@ -108,7 +108,7 @@ impl Trial<'_> {
             validation: joined(|site| &site.validation),
             test: joined(|site| &site.test),
         };
-        let model = train_site(self.problem, (0, &pooled), self.training, &watching(progress))?;
+        let model = train_site(self.problem, (0, &pooled), self.training, progress)?;
         let settings = FusionOptions { level: Some(self.level), ..FusionOptions::default() }.check()?;
         let queries = self.problem.features().take(pooled.test.iter().copied());
         let fused = Federation::new(vec![Arc::new(model)])?.predict(&queries, &settings)?;
@@ -122,12 +122,5 @@ impl Trial<'_> {
             prediction: fused.prediction,
             bytes: Some(Bytes { training: CELL_BYTES * cells, per_query: 0 }),
         })
-    }
-}
-
-fn watching(progress: impl Fn(f64) + Sync) -> impl Fn(f64) -> ControlFlow<()> + Sync {
-    move |share| {
-        progress(share);
-        ControlFlow::Continue(())
     }
 }

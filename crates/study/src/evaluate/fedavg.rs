@@ -3,7 +3,7 @@
 //! It is given what real sites would first have to agree on: one encoding of the columns, made from all their rows.
 
 use confero_fusion::Errors;
-use confero_model::{Blueprint, ModelError, TrainSettings};
+use confero_model::{Blueprint, ModelError, OnProgress, TrainSettings};
 use confero_net::{Matrix, Network, Trainer};
 use rayon::prelude::*;
 
@@ -19,7 +19,7 @@ pub(super) fn fedavg(
     problem: &Problem,
     sites: &[Site],
     settings: &TrainSettings,
-    progress: &(dyn Fn(f64) + Sync),
+    progress: OnProgress<'_>,
 ) -> Result<(Vec<f64>, Bytes), ModelError> {
     let held: Vec<usize> = sites.iter().flat_map(Site::held).collect();
     let blueprint = Blueprint::new(&problem.table.take(held.iter().copied()), &problem.target, settings)?;
@@ -42,7 +42,7 @@ pub(super) fn fedavg(
         if error < best_error {
             (best, best_error, best_round) = (network, error, round);
         }
-        progress(round as f64 / consortium.rounds as f64);
+        progress(round as f64 / consortium.rounds as f64).continue_value().ok_or(ModelError::Stopped)?;
     }
     // In each round, every site gets the network and sends it back.
     let training = round * 2 * (sites.len() * best.shape().parameters() * size_of::<f32>()) as u64;

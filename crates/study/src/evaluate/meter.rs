@@ -1,6 +1,8 @@
 //! Adds up the progress of an evaluation's many trainings.
 
-use std::sync::Mutex;
+use std::{ops::ControlFlow, sync::Mutex};
+
+use confero_model::OnProgress;
 
 use super::Task;
 
@@ -10,28 +12,28 @@ pub(super) struct Meter<'a> {
     done: Mutex<(f64, Vec<f64>)>,
     /// The sum of all weights.
     whole: f64,
-    progress: &'a (dyn Fn(f64) + Sync),
+    progress: OnProgress<'a>,
 }
 
 impl<'a> Meter<'a> {
-    pub(super) fn new(seeds: usize, sites: usize, progress: &'a (dyn Fn(f64) + Sync)) -> Self {
+    pub(super) fn new(seeds: usize, sites: usize, progress: OnProgress<'a>) -> Self {
         let whole = seeds as f64 * (2.0 * baseline_weight(sites) + sites as f64);
         Self { sites, done: Mutex::new((0.0, vec![0.0; seeds * (2 + sites)])), whole, progress }
     }
 
     /// `site` counts only within [`Task::Federate`].
-    pub(super) fn set(&self, seed: usize, task: Task, site: usize, share: f64) {
+    pub(super) fn set(&self, seed: usize, task: Task, site: usize, share: f64) -> ControlFlow<()> {
         let (slot, weight) = match task {
             Task::Pool => (0, baseline_weight(self.sites)),
             Task::Average => (1, baseline_weight(self.sites)),
             Task::Federate => (2 + site, 1.0),
         };
-        let Ok(mut done) = self.done.lock() else { return };
+        let Ok(mut done) = self.done.lock() else { return ControlFlow::Break(()) };
         let (sum, shares) = &mut *done;
         let known = &mut shares[seed * (2 + self.sites) + slot];
         *sum += weight * (share - *known).max(0.0);
         *known = known.max(share);
-        (self.progress)((*sum / self.whole).min(1.0));
+        (self.progress)((*sum / self.whole).min(1.0))
     }
 }
 

@@ -8,7 +8,7 @@ mod output;
 mod verdict;
 
 use confero_fusion::FusionOptions;
-use confero_model::TrainOptions;
+use confero_model::{OnProgress, TrainOptions};
 use confero_table::Table;
 
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
     problem::{Problem, SitesFrom},
     queue,
     sites::{MOST_SITES, Partition, Site, skipped_note},
+    training::report,
 };
 pub use contenders::Bytes;
 use contenders::{Contender, Trial};
@@ -64,11 +65,7 @@ enum Task {
 
 /// Works on rayon's current pool, and tells `progress` the share that is done. The outcome does not depend on the
 /// number of threads.
-pub fn evaluate(
-    table: &Table,
-    options: &EvaluateOptions,
-    progress: &(dyn Fn(f64) + Sync),
-) -> Result<Evaluation, StudyError> {
+pub fn evaluate(table: &Table, options: &EvaluateOptions, progress: OnProgress<'_>) -> Result<Evaluation, StudyError> {
     let seeds = within("the number of seeds", options.seeds.unwrap_or(DEFAULT_SEEDS), SEEDS)?;
     let level = FusionOptions { level: options.level, ..FusionOptions::default() }.check()?.level();
     let (first_seed, mut warnings) = (options.training.check()?.seed, Vec::new());
@@ -115,7 +112,7 @@ fn divided(
     Ok(Problem { partition: Partition::Given(problem.partition.groups(&problem.features(), seed)?), ..problem })
 }
 
-fn run(trials: &[Trial<'_>], progress: &(dyn Fn(f64) + Sync)) -> Result<Vec<SeedOutcome>, StudyError> {
+fn run(trials: &[Trial<'_>], progress: OnProgress<'_>) -> Result<Vec<SeedOutcome>, StudyError> {
     let kinds = [Task::Pool, Task::Average, Task::Federate];
     let tasks: Vec<_> = kinds.into_iter().flat_map(|task| (0..trials.len()).map(move |seed| (task, seed))).collect();
     let meter = Meter::new(trials.len(), trials[0].sites.len(), progress);
@@ -126,7 +123,7 @@ fn run(trials: &[Trial<'_>], progress: &(dyn Fn(f64) + Sync)) -> Result<Vec<Seed
             Task::Average => (None, vec![trial.average(&|share| progress(0, share))?]),
             Task::Federate => trial.federate(&progress).map(|(marks, contenders)| (Some(marks), contenders))?,
         };
-        progress(0, 1.0);
+        report(progress(0, 1.0))?;
         Ok::<_, StudyError>(outcome)
     })?;
 

@@ -99,15 +99,17 @@ impl Evaluation {
             dot_plot(title, &rows, &values)
         };
         let single = |value: Option<f64>| Summary::of(value);
+        // Every rule sends the same, so the default stands for all.
+        let traffic = |approach: &Approach| approach.bytes.filter(|_| self.per_site().contains(&approach));
         let drawings = vec![
             draw("RMSE", &|approach| Some(approach.rmse)),
             draw("MAE", &|approach| Some(approach.mae)),
             draw(&format!("Coverage at level {}", self.level), &|approach| single(approach.coverage)),
             draw("Width of bounded intervals", &|approach| single(approach.width)),
-            draw("Kilobytes sent to train", &|approach| {
-                single(approach.bytes.map(|bytes| bytes.training as f64 / 1e3))
+            draw("Megabytes sent to train", &|approach| {
+                single(traffic(approach).map(|bytes| bytes.training as f64 / 1e6))
             }),
-            draw("Bytes sent per query", &|approach| single(approach.bytes.map(|bytes| bytes.per_query as f64))),
+            draw("Bytes sent per query", &|approach| single(traffic(approach).map(|bytes| bytes.per_query as f64))),
         ];
         let caption = "Means over the seeds. Errors have one standard deviation to each side.".to_owned();
         Figure { caption, legend: Vec::new(), drawings }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::Summary;
 
-const PLOT_WIDTH: f64 = 230.0;
+const PLOT_WIDTH: f64 = 200.0;
 const SERIES_GAP: f64 = 6.0;
 
 /// `values` is `[rows, series]`, of figures that are not negative.

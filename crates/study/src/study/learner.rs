@@ -3,7 +3,7 @@
 use std::{iter::Sum, sync::Arc};
 
 use confero_fusion::{Abstention, Answerer, Answers, Errors, Profile, Query, Residuals};
-use confero_model::{Model, TrainOptions, TrainSettings, unwatched};
+use confero_model::{Model, OnProgress, TrainOptions, TrainSettings};
 use confero_table::Table;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
@@ -87,15 +87,16 @@ impl Learner {
         problem: &Problem,
         site: (usize, &Site),
         options: TrainOptions,
+        progress: OnProgress<'_>,
     ) -> Result<(Arc<dyn Answerer>, Cost), StudyError> {
         let members = match self {
             Self::Passes => {
-                let model = train_site(problem, site, options, &unwatched)?;
+                let model = train_site(problem, site, options, progress)?;
                 let cost = Cost::of(&model, model.settings().passes);
                 return Ok((Arc::new(model), cost));
             }
-            Self::SinglePass => vec![train_site(problem, site, options, &unwatched)?],
-            Self::Ensemble(ensemble) => ensemble.train(problem, site, options)?,
+            Self::SinglePass => vec![train_site(problem, site, options, progress)?],
+            Self::Ensemble(ensemble) => ensemble.train(problem, site, options, progress)?,
         };
         let cost = members.iter().map(|model| Cost::of(model, model.networks())).sum();
         Ok((Arc::new(SinglePasses::new(members, problem, site.1)), cost))
@@ -108,6 +109,7 @@ impl Ensemble {
         problem: &Problem,
         (position, site): (usize, &Site),
         plain: TrainOptions,
+        progress: OnProgress<'_>,
     ) -> Result<Vec<Model>, StudyError> {
         let TrainSettings { depth, width, seed, .. } = plain.check()?;
         let train_member = |member: u64| {
@@ -127,7 +129,7 @@ impl Ensemble {
                     options.width = Some((width as f64 * factor).ceil() as usize);
                 }
             }
-            train_site(problem, (position, &site), options, &unwatched)
+            train_site(problem, (position, &site), options, progress)
         };
         (0..self.members).into_par_iter().map(train_member).collect()
     }

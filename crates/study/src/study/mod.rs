@@ -16,7 +16,9 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use crate::{Selection, StudyError, plan::Plan, queue};
+use confero_model::OnProgress;
+
+use crate::{Selection, StudyError, plan::Plan, queue, training::report};
 pub(crate) use changes::{Changes, Stress};
 use dataset::Dataset;
 pub(crate) use learner::{Ensemble, Learner};
@@ -79,13 +81,14 @@ impl Study {
     }
 
     /// Runs and stores the pending units on rayon's current pool, and tells `progress` the share that is done.
-    pub fn run(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<(), StudyError> {
+    pub fn run(&self, progress: OnProgress<'_>) -> Result<(), StudyError> {
         let (pending, rows_done) = (self.pending(), AtomicUsize::new(0));
         let rows: usize = pending.iter().map(|unit| unit.rows()).sum();
+        let tell = || progress(rows_done.load(Ordering::Relaxed) as f64 / rows as f64);
         let run = |unit: &&Unit| {
-            self.store(&unit.run()?)?;
-            progress((rows_done.fetch_add(unit.rows(), Ordering::Relaxed) + unit.rows()) as f64 / rows as f64);
-            Ok(())
+            self.store(&unit.run(&|_| tell())?)?;
+            rows_done.fetch_add(unit.rows(), Ordering::Relaxed);
+            report(tell())
         };
         queue::in_order(&pending, run).map(drop)
     }

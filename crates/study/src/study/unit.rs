@@ -1,7 +1,7 @@
 //! A unit of work: one data set under one arm and one seed.
 
 use confero_fusion::Federation;
-use confero_model::TrainOptions;
+use confero_model::{OnProgress, TrainOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -64,20 +64,22 @@ impl Unit {
     }
 
     /// Works on rayon's current pool, touches no file, and gives the same result on any number of threads.
-    pub fn run(&self) -> Result<UnitResult, StudyError> {
-        self.sit().map_err(|cause| {
+    /// `progress` may stop it; it hears the share that is done of one site after another.
+    pub fn run(&self, progress: OnProgress<'_>) -> Result<UnitResult, StudyError> {
+        self.sit(progress).map_err(|cause| {
             let names = [&self.dataset, &self.arm.noise, &self.arm.variant, &format!("seed {}", self.seed)];
             let names: Vec<&str> = names.into_iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
             StudyError::InUnit { unit: names.join(", "), cause: Box::new(cause) }
         })
     }
 
-    fn sit(&self) -> Result<UnitResult, StudyError> {
+    fn sit(&self, progress: OnProgress<'_>) -> Result<UnitResult, StudyError> {
         let Arm { changes, learner, training, .. } = &self.arm;
         let sites = changes.thin(self.problem.partition.sites(&self.problem.features(), self.seed)?.0);
         let problem = changes.apply(&self.problem, &sites, self.seed)?;
         let options = TrainOptions { seed: Some(self.seed), ..*training };
-        let trained = sites.par_iter().enumerate().with_max_len(1).map(|site| learner.train(&problem, site, options));
+        let trained =
+            sites.par_iter().enumerate().with_max_len(1).map(|site| learner.train(&problem, site, options, progress));
         let (answerers, costs): (Vec<_>, Vec<_>) = trained.collect::<Result<_, _>>()?;
         let exam = Exam {
             federation: &Federation::new(answerers)?,

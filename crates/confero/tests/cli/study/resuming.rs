@@ -1,5 +1,6 @@
-use std::{fs, process::Stdio, thread::sleep, time::Duration};
+use std::{fs, ops::ControlFlow, process::Stdio, thread::sleep, time::Duration};
 
+use confero_model::unwatched;
 use confero_study::{Selection, Study, Unit, UnitResult};
 
 use super::{RUN, text, toy};
@@ -66,10 +67,11 @@ fn units_sent_as_json_give_the_same_outputs() {
     folder.run(RUN);
     let study = Study::open(&folder.path("plan.toml"), &folder.path("."), &folder.path("sent"), &Selection::default());
     let study = study.unwrap();
-    assert!(study.write_outputs().is_err());
+    assert!(study.run(&|_| ControlFlow::Break(())).is_err() && study.write_outputs().is_err());
     for unit in study.pending() {
         let unit: Unit = serde_json::from_str(&serde_json::to_string(unit).unwrap()).unwrap();
-        let result: UnitResult = serde_json::from_str(&serde_json::to_string(&unit.run().unwrap()).unwrap()).unwrap();
+        let result: UnitResult =
+            serde_json::from_str(&serde_json::to_string(&unit.run(&unwatched).unwrap()).unwrap()).unwrap();
         study.store(&result).unwrap();
     }
     study.write_outputs().unwrap();
