@@ -21,11 +21,11 @@ impl Matrix {
         Self { width, values }
     }
 
-    /// The first `rows` rows of `source`.
-    pub fn copy_of(source: &dyn Inputs, rows: usize) -> Self {
+    /// A copy of `rows` of `source`, in that order.
+    pub fn of_rows(source: &dyn Inputs, rows: impl ExactSizeIterator<Item = usize>) -> Self {
         let width = source.width();
-        let mut values = vec![0.0; rows * width];
-        (0..rows).for_each(|row| source.write_row(row, &mut values[row * width..][..width]));
+        let mut values = vec![0.0; rows.len() * width];
+        rows.enumerate().for_each(|(index, row)| source.write_row(row, &mut values[index * width..][..width]));
         Self { width, values }
     }
 }

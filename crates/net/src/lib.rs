@@ -9,6 +9,7 @@ mod buffer;
 mod gains;
 mod inputs;
 mod kernels;
+mod linearised;
 mod network;
 mod noise;
 mod random;
@@ -20,6 +21,7 @@ mod trainer;
 
 pub use adam::Decay;
 pub use inputs::{Inputs, Matrix};
+pub use linearised::Linearised;
 pub use network::Network;
 pub use noise::{Noise, UnknownNoise};
 pub use random::Key;

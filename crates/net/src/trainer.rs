@@ -39,8 +39,8 @@ impl Regime {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("training diverged by step {0}: try a lower learning rate")]
-pub struct Diverged(pub u64);
+#[error("training diverged: try a lower learning rate")]
+pub struct Diverged;
 
 #[derive(Clone)]
 pub struct Trainer {
@@ -87,12 +87,12 @@ impl Trainer {
             self.batch.draw_masks(&self.network, self.mask_key.child(self.steps), grown * self.network.p);
             total += f64::from(self.step());
             if !total.is_finite() {
-                return Err(Diverged(self.steps));
+                return Err(Diverged);
             }
         }
         // ReLU can hide a parameter that is not a number from the loss.
         let is_finite = self.network.buffer.iter().fold(true, |all, parameter| all & parameter.is_finite());
-        if is_finite { Ok((total / steps.max(1) as f64) as f32) } else { Err(Diverged(self.steps)) }
+        if is_finite { Ok((total / steps.max(1) as f64) as f32) } else { Err(Diverged) }
     }
 
     /// The network as it stands.

@@ -1,5 +1,5 @@
 use super::{assert_close, levels, random};
-use crate::{Key, Masks, Matrix, Network, Noise, Sampler, Shape, backprop::Batch};
+use crate::{Key, Linearised, Masks, Matrix, Network, Noise, Sampler, Shape, backprop::Batch};
 
 const ROWS: usize = 70;
 const PASSES: usize = 7;
@@ -30,6 +30,24 @@ fn a_row_gets_the_same_bits_alone_and_in_any_batch() {
         assert!(together.iter().all(|moments| moments.variance > 0.0));
         assert!(rows.iter().all(|&row| sampler.sample(&inputs, &[row]) == [together[row]]));
         assert!(sampler.sample(&inputs, &reversed).iter().rev().eq(&together));
+    }
+}
+
+#[test]
+fn the_linearised_variance_is_that_of_many_passes_under_faint_noise() {
+    let (inputs, rows) = (Matrix::new(5, random(ROWS * 5, 0)), (0..ROWS).collect::<Vec<_>>());
+    let networks = [1, 3].into_iter().flat_map(|depth| networks(Shape { inputs: 5, width: 24, depth }));
+    for network in networks.filter(|network| ["gaussian", "variational"].contains(&network.noise.name())) {
+        let mut network = Network { p: 1e-6, ..network };
+        let log_variance = if network.noise.is_learned { -0.5 } else { 0.0 };
+        network.buffer[network.shape.log_variances()].fill(log_variance);
+        let sampled = Sampler::new(network.clone(), 4000, Key::new(0), Masks::Shared).sample(&inputs, &rows[..3]);
+        let linearised = Linearised::new(network);
+        let together = linearised.moments(&inputs, &rows);
+        assert!(rows.iter().all(|&row| linearised.moments(&inputs, &[row]) == [together[row]]));
+        for (exact, sampled) in together.iter().zip(sampled) {
+            assert!((exact.mean - sampled.mean).abs() < 1e-4 && (exact.variance / sampled.variance - 1.0).abs() < 0.1);
+        }
     }
 }
 
