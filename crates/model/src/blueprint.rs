@@ -10,7 +10,7 @@ use crate::{
     ensemble::check_size,
     recipes::{
         self,
-        default::{self, CANDIDATES},
+        default::{self, PLAINEST},
         thesis,
     },
     site_data::{Scaling, SiteData},
@@ -28,7 +28,7 @@ impl Blueprint {
     pub fn new(table: &Table, target: &str, settings: &TrainSettings) -> Result<Self, ModelError> {
         let data = SiteData::new(table, target, settings)?;
         let style = match settings.recipe {
-            Recipe::Default => CANDIDATES[0].style,
+            Recipe::Default => PLAINEST.style,
             Recipe::Thesis => thesis::STYLE,
         };
         let encoding = Encoding::new(&data, style);
@@ -38,7 +38,7 @@ impl Blueprint {
 
     /// One row of inputs per row of `table`.
     pub fn inputs(&self, table: &Table) -> Matrix {
-        Matrix::copy_of(&self.encoding.encode(&self.columns, &Cells::new(&self.columns, table)), table.rows())
+        Matrix::of_rows(&self.encoding.encode(&self.columns, &Cells::new(&self.columns, table)), 0..table.rows())
     }
 
     /// Targets in a network's units.
@@ -63,7 +63,7 @@ impl Blueprint {
     /// has its own batches and masks.
     pub fn trainer(&self, rows: Vec<u32>, steps: u64, stream: u64) -> Trainer {
         let regime = match self.settings.recipe {
-            Recipe::Default => CANDIDATES[0].regime(&self.settings, rows.len(), steps),
+            Recipe::Default => PLAINEST.regime(&self.settings, rows.len(), steps),
             Recipe::Thesis => thesis::regime(&self.settings, rows.len()),
         };
         recipes::trainer(&self.settings, regime, self.encoding.width(), rows, 0, stream)

@@ -33,10 +33,12 @@ enum Term {
     Standardised {
         column: usize,
     },
+    /// Less `origin`, which makes a value that most rows have 0: networks skip zeros.
     Clipped {
         column: usize,
+        origin: f64,
     },
-    /// One input per bin, which rises from 0 to 1 across it.
+    /// One input per bin, which rises by 1 across it.
     Bins {
         column: usize,
         edges: Vec<f64>,
@@ -86,8 +88,9 @@ impl Encoding {
     pub(crate) fn fits(&self, columns: &Columns) -> bool {
         self.terms.iter().all(|term| match term {
             Term::OneHot { column, .. } => *column < columns.levels.len(),
+            Term::Bins { edges, .. } if edges.len() < 2 => false,
             Term::Standardised { column }
-            | Term::Clipped { column }
+            | Term::Clipped { column, .. }
             | Term::Bins { column, .. }
             | Term::Cycle { column, .. }
             | Term::Gap { column } => *column < columns.numbers.len(),
@@ -101,16 +104,19 @@ impl Encoding {
     /// Inputs for every row of a site's table, to be read many times.
     pub(crate) fn for_training<'a>(&'a self, data: &'a SiteData<'a>) -> Box<dyn Inputs + 'a> {
         let (encoded, rows) = (self.encode(&data.columns, &data.cells), data.targets.len());
-        if rows * encoded.width <= MOST_HELD { Box::new(Matrix::copy_of(&encoded, rows)) } else { Box::new(encoded) }
+        if rows * encoded.width <= MOST_HELD { Box::new(Matrix::of_rows(&encoded, 0..rows)) } else { Box::new(encoded) }
     }
 }
 
 fn number_terms(index: usize, column: &NumberColumn, mut values: Vec<f64>, style: Style) -> Vec<Term> {
+    values.sort_by(f64::total_cmp);
+    let median = values.get(values.len() / 2).copied().unwrap_or(column.centre);
+    let is_usual = 2 * values.iter().filter(|&&value| value == median).count() > values.len();
+    let origin = if is_usual { column.clip(median) } else { 0.0 };
     let mut terms = match style {
         Style::Standardised => vec![Term::Standardised { column: index }],
-        Style::Clipped | Style::Binned(_) => vec![Term::Clipped { column: index }],
+        Style::Clipped | Style::Binned(_) => vec![Term::Clipped { column: index, origin }],
     };
-    values.sort_by(f64::total_cmp);
     let (Some(&lowest), Some(&highest)) = (values.first(), values.last()) else { return terms };
     if let Style::Binned(bins) = style {
         let mut edges: Vec<f64> = (0..=bins).map(|edge| values[edge * (values.len() - 1) / bins]).collect();
@@ -165,16 +171,11 @@ impl Inputs for Encoded<'_> {
                 Term::Standardised { column } => {
                     own[0] = numbers[column].standardise(cell(column)).clamp(-1e9, 1e9) as f32
                 }
-                Term::Clipped { column } => own[0] = numbers[column].clip(cell(column)) as f32,
+                Term::Clipped { column, origin } => own[0] = (numbers[column].clip(cell(column)) - origin) as f32,
                 Term::Gap { column } => own[0] = f32::from(cell(column).is_nan()),
                 Term::Bins { column, ref edges } => {
                     let value = if cell(column).is_nan() { numbers[column].centre } else { cell(column) };
-                    let half = own.len() / 2;
-                    for (index, (input, bin)) in own.iter_mut().zip(edges.windows(2)).enumerate() {
-                        // The lower bins count down from 0, which centres the inputs and leaves most of them zero.
-                        *input =
-                            ((value - bin[0]) / (bin[1] - bin[0])).clamp(0.0, 1.0) as f32 - f32::from(index < half);
-                    }
+                    write_bins(value, edges, own);
                 }
                 Term::Cycle { column, period } => {
                     let (sine, cosine) = (cell(column).rem_euclid(period) / period * TAU).sin_cos();
@@ -190,4 +191,13 @@ impl Inputs for Encoded<'_> {
             inputs = rest;
         }
     }
+}
+
+/// The lower half of the bins rise from −1 and the upper half from 0, which centres them and leaves most at zero.
+fn write_bins(value: f64, edges: &[f64], inputs: &mut [f32]) {
+    let (bin, half) = (edges[1..inputs.len()].partition_point(|&edge| edge <= value), inputs.len() / 2);
+    for (index, input) in inputs.iter_mut().enumerate() {
+        *input = f32::from(index < bin) - f32::from(index < half);
+    }
+    inputs[bin] += ((value - edges[bin]) / (edges[bin + 1] - edges[bin])).clamp(0.0, 1.0) as f32;
 }

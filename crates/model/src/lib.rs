@@ -4,6 +4,7 @@ mod blueprint;
 mod encoding;
 mod ensemble;
 mod file;
+mod held_out;
 mod model;
 mod recipes;
 mod settings;

@@ -48,7 +48,7 @@ impl Model {
     }
 
     pub fn networks(&self) -> usize {
-        self.ensemble.members().len()
+        self.ensemble.members().count()
     }
 
     /// The number of weights and biases over all networks.

@@ -79,7 +79,8 @@ pub struct TrainSettings {
     /// `None` leaves the length of training to the recipe.
     pub epochs: Option<u64>,
     pub patience: u64,
-    pub passes: usize,
+    /// `None` takes u from the network's slopes, without sampling.
+    pub passes: Option<usize>,
     pub seed: u64,
     pub phase_in: u64,
     pub scale_target: bool,
@@ -93,10 +94,13 @@ impl TrainOptions {
             Recipe::Default => (3e-3, 0),
             Recipe::Thesis => (1e-4, 20),
         };
+        let (noise, row_masks) = (self.noise.unwrap_or_default(), self.row_masks.unwrap_or(false));
+        let must_sample = recipe == Recipe::Thesis || noise.acts_on_weights() || row_masks;
+        let passes = |passes| within("passes", passes, 2..=1000, "from 2 to 1000: one pass has no variance");
         let epochs = |setting, value| within(setting, value, 0..=1_000_000, "at most 1000000");
         Ok(TrainSettings {
             recipe,
-            noise: self.noise.unwrap_or_default(),
+            noise,
             depth: within("the depth", self.depth.unwrap_or(3), 1..=16, "from 1 to 16")?,
             width: within("the width", self.width.unwrap_or(128), 1..=2048, "from 1 to 2048")?,
             p: within("p", self.p.unwrap_or(0.1), 1e-4..=0.95, "from 0.0001 to 0.95: without noise there is no u")?,
@@ -109,11 +113,11 @@ impl TrainOptions {
             batch: within("the batch", self.batch.unwrap_or(64), 1..=8192, "from 1 to 8192")?,
             epochs: self.epochs.map(|value| within("epochs", value, 1..=1_000_000, "from 1 to 1000000")).transpose()?,
             patience: epochs("the patience", self.patience.unwrap_or(patience))?,
-            passes: within("passes", self.passes.unwrap_or(20), 2..=1000, "from 2 to 1000: one pass has no variance")?,
+            passes: self.passes.or(must_sample.then_some(20)).map(passes).transpose()?,
             seed: self.seed.unwrap_or(0),
             phase_in: epochs("the phase-in", self.phase_in.unwrap_or(0))?,
             scale_target: self.scale_target.unwrap_or(true),
-            row_masks: self.row_masks.unwrap_or(false),
+            row_masks,
         })
     }
 }

@@ -2,22 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use confero_familiarity::{Calibration, Fold, Population, evenly, membership_auc};
-use confero_net::Key;
+use confero_familiarity::{Calibration, Fold, Population};
+use confero_net::{Diverged, Key};
 use confero_table::Table;
 
-use crate::{
-    Model, ModelError, Recipe, TrainSettings,
-    ensemble::Ensemble,
-    model::Record,
-    recipes::{self, Fitted},
-    site_data::SiteData,
-};
-
-/// Calibration looks at no more held-out rows than this.
-const MOST_CALIBRATION_ROWS: usize = 20_000;
-/// How many training rows are set against the held-out ones, to see what their errors give away.
-const MOST_MEMBERSHIP_ROWS: usize = 2_000;
+use crate::{Model, ModelError, Recipe, TrainSettings, held_out::HeldOut, model::Record, recipes, site_data::SiteData};
 
 /// Hears the share of the work that is done, from any thread, and may stop it.
 pub type OnProgress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
@@ -74,11 +63,11 @@ impl Model {
             || Population::fit(data.columns.clone(), &data.cells, rows, &mut Stream::Density.key(settings).rng()),
         );
         let fitted = fitted?;
-        let HeldOut { errors, uncertainty, error_auc } = judge(&data, &fitted, settings);
+        let HeldOut { errors, uncertainty, error_auc } = HeldOut::of(&data, &fitted.members, settings);
         let calibration = Calibration { errors: &errors, uncertainty: Some(&uncertainty) };
         let profile =
             calibration.profile(name, &data.columns, data.target, data.rows.iter().map(|&row| data.targets[row]));
-        profile.check().map_err(|_| confero_net::Diverged(fitted.steps))?;
+        profile.check().map_err(|_| Diverged)?;
         let record =
             Record { profile, settings: *settings, scaling: data.scaling, population, error_auc, steps: fitted.steps };
         Ok(Self::seal(record, fitted.members.into_iter().map(|judged| judged.member).collect()))
@@ -92,33 +81,4 @@ fn given_fold(data: &SiteData<'_>, held_out: &[usize]) -> Result<Fold, ModelErro
     }
     let (held_out, fit): (Vec<usize>, Vec<usize>) = data.rows.iter().partition(|&&row| is_held_out[row]);
     if fit.len() < 2 || held_out.len() < 2 { Err(ModelError::BadValidation) } else { Ok(Fold { fit, held_out }) }
-}
-
-/// In the target's units.
-struct HeldOut {
-    errors: Vec<f64>,
-    uncertainty: Vec<f64>,
-    error_auc: f64,
-}
-
-/// Runs each network on the rows that it has not seen.
-fn judge(data: &SiteData<'_>, fitted: &Fitted, settings: &TrainSettings) -> HeldOut {
-    let (mut errors, mut uncertainty, mut own_errors) = (Vec::new(), Vec::new(), Vec::new());
-    for judged in &fitted.members {
-        let alone = Ensemble::new(vec![judged.member.clone()], settings);
-        let run = |rows: &[usize], most: usize| {
-            let rows = evenly(rows, most / fitted.members.len());
-            let moments = alone.moments(&data.columns, &data.cells, &rows);
-            let in_units = |(row, moments): (usize, confero_net::Moments)| {
-                (data.scaling.mean(moments.mean) - data.targets[row], data.scaling.variance(moments.variance))
-            };
-            rows.into_iter().zip(moments).map(in_units).unzip::<_, _, Vec<f64>, Vec<f64>>()
-        };
-        let (fold_errors, fold_uncertainty) = run(&judged.held_out, MOST_CALIBRATION_ROWS);
-        errors.extend(fold_errors);
-        uncertainty.extend(fold_uncertainty);
-        own_errors.extend(run(&judged.trained_on, MOST_MEMBERSHIP_ROWS).0);
-    }
-    let closeness = |errors: &[f64]| errors.iter().map(|error| -error.abs()).collect::<Vec<_>>();
-    HeldOut { error_auc: membership_auc(&closeness(&own_errors), &closeness(&errors)), errors, uncertainty }
 }

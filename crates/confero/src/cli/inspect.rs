@@ -86,5 +86,6 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
         settings.width
     )?;
     writeln!(out, "  parameters      {}", model.parameters())?;
-    writeln!(out, "  noise           {}, with p = {} and {} passes", settings.noise, settings.p, settings.passes)
+    let source = settings.passes.map_or("the networks' slopes".to_owned(), |passes| format!("{passes} passes"));
+    writeln!(out, "  noise           {} with p = {}, and u from {source}", settings.noise, settings.p)
 }

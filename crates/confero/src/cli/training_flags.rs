@@ -44,7 +44,8 @@ pub struct TrainingFlags {
     #[arg(long, value_name = "N")]
     patience: Option<u64>,
 
-    /// Noisy passes per row, whose variance is the uncertainty u [default: 20]
+    /// Noisy passes per network, whose variance is the uncertainty u [default: 20; recipe default works u out without
+    /// passes, unless the noise is on weights]
     #[arg(long, value_name = "L")]
     passes: Option<usize>,
 

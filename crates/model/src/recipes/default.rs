@@ -1,7 +1,10 @@
-//! Recipe `default`: short trials choose among candidates, then the winner is trained once per fold.
+//! Recipe `default`: short trials choose the pair of candidates whose average errs least, and each then trains half
+//! of the folds' networks. docs/method.md gives the reasons.
+
+use std::ops::Range;
 
 use confero_familiarity::evenly;
-use confero_net::{Decay, Regime};
+use confero_net::{Decay, Inputs, Regime};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
@@ -18,10 +21,17 @@ use crate::{
 };
 
 const FOLDS: usize = 4;
+/// A fold holds out no more rows than this, so the networks of a large site see nearly all.
+const MOST_HELD_OUT: usize = 5_000;
+/// Trials use folds until they have this many held-out rows, and take this fraction of the steps.
+const TRIAL_ROWS: usize = 300;
+const TRIAL_DIVISOR: u64 = 3;
+/// How many times a run looks at its held-out error.
 const LAPS: u64 = 20;
 const WEIGHT_DECAY: f32 = 0.02;
-/// A fold is judged on at most this many rows.
-const MOST_HELD_OUT: usize = 5_000;
+
+const STYLES: [Style; 2] = [Style::Clipped, Style::Binned(24)];
+const LASSOS: [f32; 2] = [0.001, 0.02];
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Candidate {
@@ -29,12 +39,7 @@ pub(crate) struct Candidate {
     lasso: f32,
 }
 
-pub(crate) const CANDIDATES: [Candidate; 4] = [
-    Candidate { style: Style::Clipped, lasso: 0.001 },
-    Candidate { style: Style::Clipped, lasso: 0.02 },
-    Candidate { style: Style::Binned(16), lasso: 0.001 },
-    Candidate { style: Style::Binned(16), lasso: 0.02 },
-];
+pub(crate) const PLAINEST: Candidate = Candidate { style: STYLES[0], lasso: LASSOS[0] };
 
 impl Candidate {
     pub(crate) fn regime(self, settings: &TrainSettings, rows: usize, steps: u64) -> Regime {
@@ -49,17 +54,19 @@ impl Candidate {
     }
 }
 
+/// The steps of one network: 100 epochs, but past 4,000 rows they grow with the root of the rows.
 pub(crate) fn steps(settings: &TrainSettings, rows: usize) -> u64 {
     let epoch = settings.steps_per_epoch(rows);
-    settings.epochs.map_or((100 * epoch).clamp(400, 6000), |epochs| epochs * epoch)
+    let usual = (100 * epoch).min(100 * rows.isqrt() as u64).clamp(400, 60_000);
+    settings.epochs.map_or(usual, |epochs| epochs * epoch)
 }
 
-struct Kitchen<'a> {
-    data: &'a SiteData<'a>,
-    settings: &'a TrainSettings,
-    /// Shuffled.
-    rows: Vec<usize>,
-    meter: Meter<'a>,
+/// A candidate with the site's rows in its style.
+#[derive(Clone, Copy)]
+struct Entrant<'a> {
+    candidate: Candidate,
+    encoding: &'a Encoding,
+    inputs: &'a dyn Inputs,
 }
 
 pub(crate) fn fit(
@@ -68,64 +75,86 @@ pub(crate) fn fit(
     settings: &TrainSettings,
     progress: OnProgress<'_>,
 ) -> Result<Fitted, ModelError> {
-    let mut rows = rows.to_vec();
-    rows.shuffle(&mut Stream::Split.key(settings).rng());
-    let steps = steps(settings, rows.len());
-    let folds = FOLDS.min(rows.len());
-    let meter = Meter::new(steps * folds as u64 + CANDIDATES.len() as u64 * steps / 3, progress);
-    let kitchen = Kitchen { data, settings, rows, meter };
-    let try_out = |&candidate: &Candidate| Ok((kitchen.train(candidate, 1, steps / 3)?.1.loss, candidate));
-    let trials = CANDIDATES.par_iter().map(try_out).collect::<Result<Vec<_>, ModelError>>()?;
-    let (_, winner) = trials.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are candidates");
-    let (encoding, finish) = kitchen.train(winner, folds, steps)?;
-    let judged = |(fold, network)| Judged {
-        member: Member { encoding: encoding.clone(), network },
-        trained_on: evenly(&kitchen.fit_rows(fold).collect::<Vec<_>>(), 2000),
-        held_out: kitchen.held_out(fold).to_vec(),
+    let encodings = STYLES.map(|style| Encoding::new(data, style));
+    encodings.iter().try_for_each(|encoding| check_size(settings, encoding.width(), FOLDS))?;
+    let inputs = encodings.each_ref().map(|encoding| encoding.for_training(data));
+    let entrant = |style: usize, lasso| {
+        let candidate = Candidate { style: STYLES[style], lasso };
+        Entrant { candidate, encoding: &encodings[style], inputs: &*inputs[style] }
     };
-    let _ = finish.steps;
-    Ok(Fitted { members: finish.networks.into_iter().enumerate().map(judged).collect(), steps: kitchen.meter.steps() })
+    let entrants: Vec<Entrant<'_>> =
+        (0..STYLES.len()).flat_map(|style| LASSOS.map(|lasso| entrant(style, lasso))).collect();
+
+    let folds = Folds::new(rows, settings);
+    let (steps, trial_folds) =
+        (steps(settings, rows.len()), TRIAL_ROWS.div_ceil(folds.held_out(0).len()).min(folds.count));
+    let trial_steps = steps.div_ceil(TRIAL_DIVISOR);
+    let meter = Meter::new(steps * folds.count as u64 + trial_steps * (entrants.len() * trial_folds) as u64, progress);
+    let train = |entrants: &[Entrant<'_>], steps| folds.train(entrants, steps, data, settings, &meter);
+
+    let try_out = |&entrant| Ok(train(&vec![entrant; trial_folds], trial_steps)?.errors);
+    let pair = best_pair(&entrants.par_iter().map(try_out).collect::<Result<Vec<_>, ModelError>>()?);
+    let chosen: Vec<Entrant<'_>> = (0..folds.count).map(|fold| entrants[pair[2 * fold / folds.count]]).collect();
+    let judged = |(fold, network): (usize, _)| Judged {
+        member: Member { encoding: chosen[fold].encoding.clone(), network },
+        trained_on: evenly(&folds.fit(fold), MOST_HELD_OUT).into_iter().map(|row| row as usize).collect(),
+        held_out: folds.held_out(fold).to_vec(),
+    };
+    let members = train(&chosen, steps)?.networks.into_iter().enumerate().map(judged).collect();
+    Ok(Fitted { members, steps: meter.steps() })
 }
 
-impl Kitchen<'_> {
-    fn held_out_range(&self, fold: usize) -> std::ops::Range<usize> {
-        let folds = FOLDS.min(self.rows.len());
-        let start = fold * self.rows.len() / folds;
-        start..((fold + 1) * self.rows.len() / folds).min(start + MOST_HELD_OUT)
+/// The two candidates, or the one twice, whose average has the least squared error.
+fn best_pair(errors: &[Vec<f32>]) -> [usize; 2] {
+    let loss =
+        |&[a, b]: &[usize; 2]| errors[a].iter().zip(&errors[b]).map(|(a, b)| f64::from(a + b).powi(2)).sum::<f64>();
+    let pairs = (0..errors.len()).flat_map(|a| (a..errors.len()).map(move |b| [a, b]));
+    pairs.min_by(|a, b| loss(a).total_cmp(&loss(b))).expect("there are candidates")
+}
+
+struct Folds {
+    shuffled: Vec<usize>,
+    count: usize,
+}
+
+impl Folds {
+    fn new(rows: &[usize], settings: &TrainSettings) -> Self {
+        let mut shuffled = rows.to_vec();
+        shuffled.shuffle(&mut Stream::Split.key(settings).rng());
+        Self { shuffled, count: FOLDS.min(rows.len()) }
+    }
+
+    fn span(&self, fold: usize) -> Range<usize> {
+        let [start, end] = [fold, fold + 1].map(|fold| fold * self.shuffled.len() / self.count);
+        start..end.min(start + MOST_HELD_OUT)
     }
 
     fn held_out(&self, fold: usize) -> &[usize] {
-        &self.rows[self.held_out_range(fold)]
+        &self.shuffled[self.span(fold)]
     }
 
-    fn fit_rows(&self, fold: usize) -> impl Iterator<Item = usize> {
-        let held_out = self.held_out_range(fold);
-        self.rows[..held_out.start].iter().chain(&self.rows[held_out.end..]).copied()
+    fn fit(&self, fold: usize) -> Vec<u32> {
+        let Range { start, end } = self.span(fold);
+        self.shuffled[..start].iter().chain(&self.shuffled[end..]).map(|&row| row as u32).collect()
     }
 
-    fn train(&self, candidate: Candidate, folds: usize, steps: u64) -> Result<(Encoding, Finish), ModelError> {
-        let encoding = Encoding::new(self.data, candidate.style);
-        check_size(self.settings, encoding.width(), FOLDS)?;
-        let steps_per_lap = steps.div_ceil(LAPS).max(1);
-        let regime = candidate.regime(self.settings, self.rows.len(), steps_per_lap * LAPS);
-        let runner = |fold: usize| {
-            let rows = self.fit_rows(fold).map(|row| row as u32).collect();
-            let trainer = super::trainer(self.settings, regime, encoding.width(), rows, fold as u64, fold as u64);
-            Runner { trainer, held_out: self.held_out(fold) }
-        };
-        let patience =
-            (self.settings.patience * self.settings.steps_per_epoch(self.rows.len())).div_ceil(steps_per_lap);
-        let inputs = encoding.for_training(self.data);
-        let race = Race {
-            inputs: &*inputs,
-            targets: &self.data.scaled_targets,
-            laps: LAPS,
-            steps_per_lap,
-            patience,
-            meter: &self.meter,
-        };
-        let finish = race.run((0..folds).map(runner).collect())?;
-        drop(inputs);
-        Ok((encoding, finish))
+    /// Trains `entrants[fold]` on each of the first folds.
+    fn train(
+        &self,
+        entrants: &[Entrant<'_>],
+        steps: u64,
+        data: &SiteData<'_>,
+        settings: &TrainSettings,
+        meter: &Meter<'_>,
+    ) -> Result<Finish, ModelError> {
+        let (rows, steps_per_lap) = (self.shuffled.len(), steps.div_ceil(LAPS));
+        let laps = steps.div_ceil(steps_per_lap);
+        let runners = entrants.iter().enumerate().map(|(fold, &Entrant { candidate, inputs, .. })| {
+            let (regime, stream) = (candidate.regime(settings, rows, laps * steps_per_lap), fold as u64);
+            let trainer = super::trainer(settings, regime, inputs.width(), self.fit(fold), stream, stream);
+            Runner { trainer, inputs, held_out: self.held_out(fold) }
+        });
+        let patience = (settings.patience * settings.steps_per_epoch(rows)).div_ceil(steps_per_lap);
+        Race { targets: &data.scaled_targets, laps, steps_per_lap, patience, meter }.run(runners.collect())
     }
 }

@@ -39,11 +39,11 @@ impl<'a> Meter<'a> {
 
 pub(super) struct Runner<'a> {
     pub trainer: Trainer,
+    pub inputs: &'a dyn Inputs,
     pub held_out: &'a [usize],
 }
 
 pub(super) struct Race<'a> {
-    pub inputs: &'a dyn Inputs,
     pub targets: &'a [f32],
     pub laps: u64,
     /// Held-out error is taken after each lap.
@@ -56,10 +56,8 @@ pub(super) struct Race<'a> {
 pub(super) struct Finish {
     /// One per runner.
     pub networks: Vec<Network>,
-    /// The mean squared error over all held-out rows.
-    pub loss: f64,
-    /// The steps that the networks had taken.
-    pub steps: u64,
+    /// The errors on all held-out rows, runner after runner.
+    pub errors: Vec<f32>,
 }
 
 impl Race<'_> {
@@ -68,37 +66,33 @@ impl Race<'_> {
         let rows = held_out().count() as f64;
         let hopeless =
             HOPELESS * held_out().map(|&row| f64::from(self.targets[row]).powi(2) / rows).sum::<f64>().max(1.0);
-        let (mut best, mut best_lap) = (Finish { networks: Vec::new(), loss: f64::INFINITY, steps: 0 }, 0);
+        let (mut best, mut best_loss, mut best_lap) = (None, f64::INFINITY, 0);
         for lap in 1..=self.laps {
-            let outcomes =
-                runners.par_iter_mut().map(|runner| self.lap(runner, hopeless)).collect::<Result<Vec<_>, _>>();
-            let (networks, squares): (Vec<Network>, Vec<f64>) = match outcomes {
-                Err(ModelError::Diverged(_)) => return Err(Diverged(lap * self.steps_per_lap).into()),
-                outcomes => outcomes?.into_iter().unzip(),
-            };
-            let loss = squares.iter().sum::<f64>() / rows;
-            if loss < best.loss {
-                (best, best_lap) = (Finish { networks, loss, steps: lap * self.steps_per_lap }, lap);
+            let outcomes: Result<Vec<_>, _> = runners.par_iter_mut().map(|runner| self.lap(runner, hopeless)).collect();
+            let (networks, errors): (Vec<Network>, Vec<Vec<f32>>) = outcomes?.into_iter().unzip();
+            let errors = errors.concat();
+            let loss = errors.iter().map(|&error| f64::from(error).powi(2)).sum::<f64>() / rows;
+            if loss < best_loss {
+                (best, best_loss, best_lap) = (Some(Finish { networks, errors }), loss, lap);
             } else if self.patience > 0 && lap - best_lap >= self.patience {
                 break;
             }
         }
-        if best.loss.is_finite() { Ok(best) } else { Err(Diverged(self.steps_per_lap).into()) }
+        best.ok_or(Diverged.into())
     }
 
-    /// Returns the network after the lap, and its sum of squared held-out errors.
-    fn lap(&self, runner: &mut Runner<'_>, hopeless: f64) -> Result<(Network, f64), ModelError> {
+    /// Returns the network after the lap, and its held-out errors.
+    fn lap(&self, runner: &mut Runner<'_>, hopeless: f64) -> Result<(Network, Vec<f32>), ModelError> {
         for done in (0..self.steps_per_lap).step_by(REPORT_STEPS as usize) {
             let steps = REPORT_STEPS.min(self.steps_per_lap - done);
-            if f64::from(runner.trainer.advance(self.inputs, self.targets, steps)?) > hopeless {
-                return Err(Diverged(done).into());
+            if f64::from(runner.trainer.advance(runner.inputs, self.targets, steps)?) > hopeless {
+                return Err(Diverged.into());
             }
             self.meter.add(steps)?;
         }
         let network = runner.trainer.network();
-        let outputs = network.predict(self.inputs, runner.held_out);
-        let squares =
-            outputs.iter().zip(runner.held_out).map(|(output, &row)| f64::from(output - self.targets[row]).powi(2));
-        Ok((network, squares.sum()))
+        let outputs = network.predict(runner.inputs, runner.held_out);
+        let errors = outputs.iter().zip(runner.held_out).map(|(output, &row)| output - self.targets[row]).collect();
+        Ok((network, errors))
     }
 }

@@ -54,15 +54,8 @@ pub(crate) fn fit(
         super::trainer(settings, regime, encoding.width(), fit.into_iter().map(|row| row as u32).collect(), 0, 0);
     let meter = Meter::new(laps * steps_per_lap, progress);
     let inputs = encoding.for_training(data);
-    let race = Race {
-        inputs: &*inputs,
-        targets: &data.scaled_targets,
-        laps,
-        steps_per_lap,
-        patience: settings.patience,
-        meter: &meter,
-    };
-    let network = race.run(vec![Runner { trainer, held_out: &held_out }])?.networks.remove(0);
+    let race = Race { targets: &data.scaled_targets, laps, steps_per_lap, patience: settings.patience, meter: &meter };
+    let network = race.run(vec![Runner { trainer, inputs: &*inputs, held_out: &held_out }])?.networks.remove(0);
     let member = Member { encoding: encoding.clone(), network };
     Ok(Fitted { members: vec![Judged { member, trained_on, held_out }], steps: meter.steps() })
 }
