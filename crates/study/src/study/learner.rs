@@ -20,6 +20,8 @@ use crate::{
 
 /// Members of a real ensemble train with the least noise that a model allows.
 const LEAST_NOISE: f64 = 1e-4;
+/// Taking u from slopes costs one pass forward and one back.
+const SLOPE_PASSES: usize = 2;
 /// Layers added to the plan's depth and a factor on its width, for one member after another.
 const ARCHITECTURES: [(isize, f64); 5] = [(0, 1.0), (-1, 1.5), (1, 0.75), (0, 0.5), (2, 0.5)];
 
@@ -92,7 +94,7 @@ impl Learner {
         let members = match self {
             Self::Passes => {
                 let model = train_site(problem, site, options, progress)?;
-                let cost = Cost::of(&model, model.settings().passes);
+                let cost = Cost::of(&model, model.settings().passes.unwrap_or(SLOPE_PASSES));
                 return Ok((Arc::new(model), cost));
             }
             Self::SinglePass => vec![train_site(problem, site, options, progress)?],
