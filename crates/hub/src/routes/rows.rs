@@ -80,6 +80,11 @@ struct SiteShare<'a> {
     /// The variance u, if the site's model has one.
     #[schema(required)]
     uncertainty: Option<f64>,
+    /// The interval that the site would give alone; null if it is unbounded.
+    #[schema(required)]
+    lower: Option<f64>,
+    #[schema(required)]
+    upper: Option<f64>,
 }
 
 /// Predict rows that are given as objects
@@ -124,11 +129,6 @@ pub fn read(body: &[u8], schema: &Schema, ticket: &mut Ticket) -> Result<Questio
 }
 
 fn by_row(predictions: &Predictions) -> PredictResponse<'_> {
-    fn share(share: &Share, row: usize) -> SiteShare<'_> {
-        let uncertainty = share.uncertainty.as_ref().map(|values| values[row]);
-        SiteShare { site: &share.site, weight: share.weight[row], mean: share.mean[row], uncertainty }
-    }
-    let finite = |value: f64| value.is_finite().then_some(value);
     let row = |row: usize| {
         let far_out = predictions.far_out.iter().filter(|far| far.rows.binary_search(&(row as u32)).is_ok());
         RowPrediction {
@@ -142,4 +142,19 @@ fn by_row(predictions: &Predictions) -> PredictResponse<'_> {
     };
     let rows = (0..predictions.prediction.len()).map(row).collect();
     PredictResponse { predictions: rows, answered: &predictions.answered, absent: &predictions.absent }
+}
+
+fn share(share: &Share, row: usize) -> SiteShare<'_> {
+    SiteShare {
+        site: &share.site,
+        weight: share.weight[row],
+        mean: share.mean[row],
+        uncertainty: share.uncertainty.as_ref().map(|values| values[row]),
+        lower: finite(share.lower[row]),
+        upper: finite(share.upper[row]),
+    }
+}
+
+fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
 }
