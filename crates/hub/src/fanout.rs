@@ -1,9 +1,11 @@
 //! One query: to every site, back by the deadline, and fused. All three client routes end here.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use confero_fusion::{Absence, Abstention, Answers, FusionSettings, Predictions, Profile, Reply, Roster, fuse};
-use confero_wire::{Code, Job, Question};
+use confero_fusion::{
+    Absence, Abstention, Answers, FusionError, FusionSettings, Predictions, Profile, Reply, Roster, fuse,
+};
+use confero_wire::{Code, Job, Question, Refusal};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
@@ -18,6 +20,9 @@ use crate::{
 /// Per row and site: its answer on the wire and decoded, and with `explain` also its share, in JSON at worst.
 const ANSWER_BYTES: usize = 64;
 const EXPLAINED_BYTES: usize = 384;
+
+/// A site, and the profile of the model that it serves.
+type Connected = (Member, Arc<Profile>);
 
 /// A site that replied in time and in order.
 struct Heard {
@@ -44,9 +49,7 @@ impl Hub {
         let rows = question.rows.rows();
         ticket.reserve(rows * sites.len() * if settings.explain() { EXPLAINED_BYTES } else { ANSWER_BYTES })?;
 
-        let roster = (!sites.is_empty()).then(|| Roster::new(sites.iter().map(|(_, profile)| &**profile)));
-        let roster = roster.transpose().map_err(|error| Code::Unavailable.because(error))?;
-        let uncompared = roster.map(|roster| roster.uncompared).unwrap_or_default();
+        let uncompared = uncompared(&sites)?;
         // 53 bits, which any reader of JSON keeps whole.
         let job = Job { id: rand::random::<u64>() >> 11, client: client.name.clone(), uncompared, rows: question.rows };
         let start = Instant::now();
@@ -68,9 +71,9 @@ impl Hub {
     }
 
     /// The sites to ask, and those that cannot be. The database says who is a member, so a revocation binds at once.
-    fn muster(&self, skip: &[String]) -> Result<(Vec<(Member, Arc<Profile>)>, Vec<Absence>), Rejection> {
+    pub fn muster(&self, skip: &[String]) -> Result<(Vec<Connected>, Vec<Absence>), Rejection> {
         let (mut online, mut sites, mut absent) = (self.switchboard.online(), Vec::new(), Vec::new());
-        let members = self.state().sites()?;
+        let (members, skip) = (self.state().sites()?, HashSet::<_>::from_iter(skip));
         for site in members {
             let mut leave_out = |reason: &str| absent.push(Absence { site: site.name.clone(), reason: reason.into() });
             match online.remove(&site.id) {
@@ -84,7 +87,7 @@ impl Hub {
 
     async fn gather(
         &self,
-        sites: &[(Member, Arc<Profile>)],
+        sites: &[Connected],
         posting: Posting,
         deadline: Duration,
         absent: &mut Vec<Absence>,
@@ -108,6 +111,15 @@ impl Hub {
             absent.push(Absence { site: site.name.clone(), reason });
         }
         heard
+    }
+}
+
+/// Fails only in the instant after the schema's target has changed, while sites with the old one are still there.
+pub(crate) fn uncompared(sites: &[Connected]) -> Result<Vec<String>, Refusal> {
+    match Roster::new(sites.iter().map(|(_, profile)| &**profile)) {
+        Ok(roster) => Ok(roster.uncompared),
+        Err(FusionError::NoSites) => Ok(Vec::new()),
+        Err(error) => Err(Code::Unavailable.because(error)),
     }
 }
 

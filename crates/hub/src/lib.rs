@@ -7,6 +7,9 @@ mod admission;
 mod door;
 mod fanout;
 mod metrics;
+#[cfg(test)]
+#[path = "../../wire/src/mutation.rs"]
+mod mutation;
 mod routes;
 mod server;
 mod state;

@@ -12,7 +12,10 @@ use confero_fusion::{Absence, FarOut, Predictions};
 use confero_table::Table;
 use tokio::runtime::{self, Runtime};
 
-use crate::{Code, Link, QueryOptions, Question, Schema, Secret, Trust, WireError, decode_predictions, limit, route};
+use crate::{
+    Attendance, Code, Link, Malformed, QueryOptions, Question, Schema, Secret, Trust, WireError, decode_predictions,
+    limit, route,
+};
 
 /// The time allowed, beside the deadline, for sending, fusing and receiving.
 const TRANSFER: Duration = Duration::from_secs(60);
@@ -25,6 +28,7 @@ pub struct Client {
     runtime: Runtime,
     link: Link,
     schema: Schema,
+    attendance: Attendance,
     most_rows: usize,
     most_bytes: usize,
 }
@@ -41,11 +45,23 @@ impl Client {
         let description = runtime.block_on(link.describe())?;
         let schema = description.schema.ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?;
         let most_rows = description.most_rows.min(limit::CELLS / schema.columns.len().max(1)).max(1);
-        Ok(Self { runtime, link, schema, most_rows, most_bytes: description.most_bytes })
+        Ok(Self {
+            runtime,
+            link,
+            schema,
+            attendance: description.attendance,
+            most_rows,
+            most_bytes: description.most_bytes,
+        })
     }
 
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    /// As it was at [`Self::connect`].
+    pub fn attendance(&self) -> &Attendance {
+        &self.attendance
     }
 
     /// Sends the schema's columns of `table`, and no others, in as many parts as the hub's limits need.
@@ -121,7 +137,7 @@ impl Asking<'_> {
     fn accept(&mut self, rows: Range<usize>, response: &[u8]) -> Result<Part, WireError> {
         let predictions = decode_predictions(response, rows.len())?;
         if predictions.answered.iter().any(|site| self.absent.contains_key(site)) {
-            return Err(crate::Malformed("it fused a site that was to be left out").into());
+            return Err(Malformed("it fused a site that was to be left out").into());
         }
         for Absence { site, reason } in &predictions.absent {
             self.absent.entry(site.clone()).or_insert_with(|| reason.clone());

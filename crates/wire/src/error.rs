@@ -14,7 +14,10 @@ pub enum WireError {
     /// A URL, invitation, certificate file or option that cannot be right.
     #[error("{0}")]
     Input(String),
-    #[error("cannot find the host of {url}: {cause}. Check the name, or set HTTPS_PROXY if your network needs a proxy")]
+    #[error(
+        "cannot look up the host of {url}, or that of the proxy: {cause}. Check both names; if your network needs a \
+         proxy, set HTTPS_PROXY"
+    )]
     Name { url: HubUrl, cause: String },
     #[error(
         "cannot reach {url}: {cause}. Check that the hub runs and that the firewall lets you out; a proxy is taken \

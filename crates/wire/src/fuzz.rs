@@ -1,1 +1,138 @@
-//! Seeded fuzzing of every decoder.
+//! Seeded fuzzing of every decoder: a message survives the round trip, and no mutation of it causes a panic.
+
+use std::time::Duration;
+
+use confero_fusion::{Absence, Abstention, Answers, FarOut, Predictions, Share};
+use confero_table::{Column, Table};
+use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
+
+use crate::{
+    Batch, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Secret, Trust, decode_predictions,
+    encode_predictions,
+    frame::Writer,
+    mutation::{Mutation, mutations},
+};
+
+const ROWS: usize = 3;
+
+fn numbers() -> impl Strategy<Value = Vec<f64>> {
+    vec(any::<f64>(), ROWS)
+}
+
+fn tables() -> impl Strategy<Value = Table> {
+    let cells = || vec(prop_oneof![any::<f64>(), Just(f64::NAN)], ROWS);
+    let column = prop_oneof![
+        cells().prop_map(Column::Numbers),
+        cells().prop_map(Column::Dates),
+        vec(option::of(any::<String>()), ROWS).prop_map(|texts| Column::Levels(texts.into_iter().collect())),
+    ];
+    let name = |(position, column)| (format!("\"é\\{position}"), column);
+    vec(column, 0..4).prop_map(move |columns| Table::new(columns.into_iter().enumerate().map(name)).unwrap())
+}
+
+fn far_out() -> Vec<FarOut> {
+    vec![FarOut { column: "a".into(), rows: vec![0, 2] }]
+}
+
+fn outcomes() -> impl Strategy<Value = Result<Answers, Abstention>> {
+    let parts = (numbers(), option::of(numbers()), option::of(numbers()), option::of(vec(any::<bool>(), ROWS)));
+    let answers = (parts, any::<bool>()).prop_map(|((mean, uncertainty, log_density, familiar), tells)| {
+        Ok(Answers { mean, uncertainty, log_density, familiar, far_out: tells.then(far_out) })
+    });
+    prop_oneof![
+        4 => answers,
+        1 => Just(Err(Abstention::BudgetSpent)),
+        1 => vec(any::<String>(), 0..3).prop_map(|names| Err(Abstention::MissingColumns(names))),
+    ]
+}
+
+fn predictions() -> impl Strategy<Value = Predictions> {
+    let share = (any::<String>(), numbers(), numbers(), option::of(numbers()), numbers(), numbers()).prop_map(
+        |(site, weight, mean, uncertainty, lower, upper)| Share { site, weight, mean, uncertainty, lower, upper },
+    );
+    (numbers(), numbers(), vec(any::<bool>(), ROWS), vec(share, 0..3)).prop_map(
+        |(prediction, lower, familiar, shares)| {
+            let answered = shares.iter().map(|share| share.site.clone()).collect();
+            let absent = vec![Absence { site: "north".into(), reason: "late".into() }];
+            let upper = vec![f64::INFINITY; ROWS];
+            Predictions { prediction, lower, upper, familiar, answered, absent, shares, far_out: far_out() }
+        },
+    )
+}
+
+fn jobs_in(batch: &[u8]) -> Result<Vec<Job>, Malformed> {
+    Batch::decode(batch)?.0.into_iter().map(|(_, job)| Job::decode(job)).collect()
+}
+
+fn outcomes_in(body: &[u8]) -> Vec<Result<Result<Answers, Abstention>, Malformed>> {
+    Poll::unpack(body).map(|reply| Reply::decode(reply?)?.into_answers(ROWS)).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn jobs(rows in tables(), id: u64, client: String, mutations in mutations()) {
+        let job = Job { id, client, uncompared: vec!["a".into()], rows };
+        let batch = Batch(vec![(Duration::from_secs(1), &job.encode())]).encode();
+        prop_assert_eq!(jobs_in(&batch), Ok(vec![job]));
+        for job in Mutation::variants(&mutations, &batch).flat_map(|batch| jobs_in(&batch)).flatten() {
+            prop_assert_eq!(Job::decode(&job.encode()), Ok(job));
+        }
+    }
+
+    #[test]
+    fn replies(outcome in outcomes(), mutations in mutations()) {
+        let body = Poll::pack([Reply::encode(7, "hash", &outcome).as_slice()]);
+        prop_assert_eq!(outcomes_in(&body), [Ok(outcome)]);
+        for answers in Mutation::variants(&mutations, &body).flat_map(|body| outcomes_in(&body)).flatten().flatten() {
+            prop_assert_eq!(answers.mean.len(), ROWS);
+        }
+    }
+
+    #[test]
+    fn questions(rows in tables(), quorum: Option<usize>, deadline: Option<f64>, mutations in mutations()) {
+        let question = Question { rows, options: QueryOptions { quorum, deadline, ..Default::default() }, skip: vec![] };
+        let body = question.encode();
+        prop_assert_eq!(Question::decode(&body), Ok(question));
+        for question in Mutation::variants(&mutations, &body).flat_map(|body| Question::decode(&body)) {
+            let deadline = question.options.check().ok().and_then(|(_, deadline)| deadline);
+            prop_assert!(deadline.is_none_or(|deadline| deadline <= crate::limit::DEADLINE));
+        }
+    }
+
+    #[test]
+    fn fused_predictions(predictions in predictions(), mutations in mutations()) {
+        let body = encode_predictions(predictions.clone());
+        prop_assert_eq!(decode_predictions(&body, ROWS), Ok(predictions));
+        for found in Mutation::variants(&mutations, &body).flat_map(|body| decode_predictions(&body, ROWS)) {
+            prop_assert!(found.far_out.iter().flat_map(|far| &far.rows).all(|&row| (row as usize) < ROWS));
+        }
+    }
+
+    #[test]
+    fn invitations(secret: String, mutations in mutations()) {
+        let url = "https://hub.example.org/path".parse().unwrap();
+        let invitation = Invitation { url, trust: Trust::Only("pem".into()), secret: Secret::new(&secret) };
+        let text = invitation.encode();
+        prop_assert_eq!(text.parse().ok(), Some(invitation));
+        for text in Mutation::variants(&mutations, text.as_bytes()) {
+            let url = String::from_utf8_lossy(&text).parse().map(|invitation: Invitation| invitation.url);
+            prop_assert!(!url.is_ok_and(|url| url.is_plain()));
+        }
+    }
+}
+
+/// Few bytes that promise much work, which mutation is unlikely to hit on.
+#[test]
+fn small_messages_cannot_claim_large_tables() {
+    let decode = |head: serde_json::Value, codes: &[u32]| {
+        let mut writer = Writer::default();
+        writer.json(&head);
+        writer.codes(codes);
+        crate::table::read(&mut crate::frame::Reader(&writer.finish())).unwrap_err().0
+    };
+    assert!(decode(serde_json::json!({"rows": u64::MAX, "columns": []}), &[]).contains("more cells"));
+    let long_level = serde_json::json!({"rows": 200, "columns": [["a", {"levels": ["x".repeat(1 << 20)]}]]});
+    assert!(decode(long_level, &[0; 200]).contains("128 MiB"));
+}

@@ -12,6 +12,8 @@ mod fuzz;
 mod invitation;
 mod job;
 mod link;
+#[cfg(test)]
+mod mutation;
 mod query;
 mod refusal;
 mod schema;
@@ -26,7 +28,7 @@ pub use job::{Batch, Job, Reply};
 pub use link::{Incoming, Link, Trust, cryptography};
 pub use query::{QueryOptions, Question, decode_predictions, encode_predictions};
 pub use refusal::{Code, Refusal};
-pub use schema::{Description, Schema};
+pub use schema::{Attendance, Description, Schema};
 pub use session::{Intent, Poll, Welcome};
 
 /// The version of these messages. It travels in [`PROTOCOL_HEADER`].

@@ -17,12 +17,19 @@ pub struct Schema {
 /// What a hub tells a member about itself.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Description {
-    /// The name of the member who asked.
-    pub member: String,
     /// `None` until the operator or a first model has set it.
     pub schema: Option<Schema>,
     pub most_rows: usize,
     pub most_bytes: usize,
+    pub attendance: Attendance,
+}
+
+/// Of the sites that are connected now.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Attendance {
+    pub sites: usize,
+    /// See [`Roster::uncompared`](confero_fusion::Roster::uncompared).
+    pub uncompared: Vec<String>,
 }
 
 impl Schema {

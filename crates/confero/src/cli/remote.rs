@@ -55,8 +55,16 @@ impl Remote {
         &self.client.schema().columns
     }
 
-    pub fn target(&self) -> &str {
-        &self.client.schema().target
+    #[allow(dead_code)]
+    /// How many sites were connected when we asked.
+    pub fn sites(&self) -> usize {
+        self.client.attendance().sites
+    }
+
+    #[allow(dead_code)]
+    /// See [`Roster::uncompared`](confero_fusion::Roster::uncompared).
+    pub fn uncompared(&self) -> &[String] {
+        &self.client.attendance().uncompared
     }
 
     /// Sends the columns of `rows` that are among [`Self::columns`], and no others.

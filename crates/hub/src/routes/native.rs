@@ -9,7 +9,7 @@ use axum::{
 };
 use confero_fusion::Profile;
 use confero_wire::{
-    Code, Description, Join, Joined, Poll, Question, Refusal, Reply, Welcome, encode_predictions, limit,
+    Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, Welcome, encode_predictions, limit,
 };
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     call::{Admitted, Call},
     compute,
 };
-use crate::{Role, admission::stopping, metrics::Fate};
+use crate::{Role, admission::stopping, fanout::uncompared, metrics::Fate};
 
 const JOIN_BYTES: usize = 1 << 10;
 const PROFILE_BYTES: usize = 4 << 20;
@@ -35,10 +35,12 @@ pub async fn join(mut call: Call) -> Result<Json<Joined>, Rejection> {
 }
 
 pub async fn describe(call: Call) -> Result<Json<Description>, Rejection> {
-    let member = call.member()?.name;
+    call.member()?;
     call.require_protocol()?;
     let (schema, limits) = (call.hub.state().schema()?, call.hub.admission.limits);
-    Ok(Json(Description { member, schema, most_rows: limits.rows, most_bytes: limits.body_bytes }))
+    let (sites, _) = call.hub.muster(&[])?;
+    let attendance = Attendance { sites: sites.len(), uncompared: uncompared(&sites)? };
+    Ok(Json(Description { attendance, schema, most_rows: limits.rows, most_bytes: limits.body_bytes }))
 }
 
 pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {

@@ -1,1 +1,74 @@
-//! Sessions under faults.
+//! What no site of ours would do, so that no test through a real one can show it.
+
+use confero_fusion::{Abstention, Feature, Residuals};
+use confero_table::Kind;
+use confero_wire::Batch;
+
+use super::*;
+
+const SITE: i64 = 1;
+
+fn profile() -> Profile {
+    Profile {
+        name: "north".into(),
+        hash: "current".into(),
+        columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
+        target: "y".into(),
+        rows: 9,
+        target_mean: 0.0,
+        target_spread: 1.0,
+        mean_uncertainty: None,
+        validation_mse: 1.0,
+        residuals: Residuals::new(&[1.0], None, 0.0),
+    }
+}
+
+fn posting(id: u64) -> Posting {
+    let now = Instant::now();
+    Posting { id, bytes: "job".into(), rows: 1, posted: now, deadline: now + Duration::from_secs(60) }
+}
+
+fn wait(session: u64) -> Poll {
+    Poll { session, intent: Intent::Wait }
+}
+
+async fn jobs(line: Line<'_>) -> usize {
+    Batch::decode(&line.finish().await.unwrap()).unwrap().0.len()
+}
+
+#[test]
+fn a_reply_from_a_stale_model_or_with_foreign_text_is_malformed() {
+    let switchboard = Switchboard::default();
+    let line = switchboard.connect(SITE, wait(switchboard.open(SITE, profile()))).unwrap();
+    for (model, missing, is_sound) in [("current", "a", true), ("stale", "a", false), ("current", "buy now", false)] {
+        let mut asker = switchboard.post(SITE, &posting(7));
+        let reply = Reply::encode(7, model, &Err(Abstention::MissingColumns(vec![missing.into()])));
+        line.deliver(Reply::decode(&reply).unwrap()).unwrap();
+        assert_eq!(matches!(asker.try_recv().unwrap(), Outcome::Replied { .. }), is_sound);
+    }
+}
+
+#[tokio::test]
+async fn a_job_that_is_never_answered_is_given_up() {
+    let switchboard = Switchboard::default();
+    let poll = wait(switchboard.open(SITE, profile()));
+    let ignored = switchboard.post(SITE, &posting(1));
+    for _ in 0..3 {
+        assert_eq!(jobs(switchboard.connect(SITE, poll).unwrap()).await, 1);
+    }
+    let _next = switchboard.post(SITE, &posting(2));
+    assert_eq!(jobs(switchboard.connect(SITE, poll).unwrap()).await, 1);
+    assert!(ignored.await.is_err());
+}
+
+#[tokio::test]
+async fn only_the_newest_of_a_few_open_polls_takes_jobs() {
+    let switchboard = Switchboard::default();
+    let poll = wait(switchboard.open(SITE, profile()));
+    let [oldest, _, _, newest] = [(); MOST_CALLS].map(|()| switchboard.connect(SITE, poll).unwrap());
+    let _asker = switchboard.post(SITE, &posting(1));
+    assert_eq!((jobs(oldest).await, jobs(newest).await), (0, 1));
+
+    let _open = [(); MOST_CALLS].map(|()| switchboard.connect(SITE, poll).unwrap());
+    assert_eq!(switchboard.connect(SITE, poll).err().unwrap().code, Code::Busy);
+}

@@ -22,12 +22,12 @@ pub fn run(path: PathBuf, hub: HubAccess) -> Result<(), Failure> {
     start_log();
     let (stamp, model, control) = (stamp(&path), load(&path)?, Control::default());
     runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let (stop, hash, steered) = (termination()?, model.profile().hash.clone(), control.clone());
+        let (stop, steered) = (termination()?, control.clone());
         let mut site =
             task::spawn_blocking(move || confero_site::serve(&hub.folder.state, model, hub.ca.as_deref(), &steered));
         let ended = select! {
             ended = &mut site => ended,
-            never = follow(&path, stamp, hash, &control) => match never {},
+            never = follow(&path, stamp, &control) => match never {},
             () = stop => {
                 control.stop();
                 site.await
@@ -37,8 +37,8 @@ pub fn run(path: PathBuf, hub: HubAccess) -> Result<(), Failure> {
     })
 }
 
-/// Swaps the model whenever the file comes to hold another.
-async fn follow(path: &Path, mut seen: Option<Stamp>, mut hash: String, control: &Control) -> Infallible {
+/// Swaps the model whenever its file is written.
+async fn follow(path: &Path, mut seen: Option<Stamp>, control: &Control) -> Infallible {
     loop {
         sleep(LOOK_INTERVAL).await;
         let now = stamp(path);
@@ -46,11 +46,7 @@ async fn follow(path: &Path, mut seen: Option<Stamp>, mut hash: String, control:
             continue;
         }
         match load(path) {
-            Ok(model) if model.profile().hash == hash => {}
-            Ok(model) => {
-                hash.clone_from(&model.profile().hash);
-                control.swap(model);
-            }
+            Ok(model) => control.swap(model),
             Err(Failure::Input(error) | Failure::Other(error)) => tracing::error!(error, "kept the old model"),
             Err(Failure::ClosedPipe) => {}
         }

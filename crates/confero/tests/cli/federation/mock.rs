@@ -1,0 +1,92 @@
+//! A model that is a formula, and can be made to misbehave.
+
+use std::sync::{
+    Arc, Mutex,
+    mpsc::{self, Receiver, Sender},
+};
+
+use confero_fusion::{Abstention, Answerer, Answers, FarOut, Feature, Profile, Query, Residuals};
+use confero_table::{Column, Kind, Table};
+
+use super::rig::PATIENCE;
+
+type Twist = dyn Fn(&Table, &mut Answers) + Send + Sync;
+
+/// Answers `a + offset`, or `offset` where `a` is empty. Calls `a` far out above 100.
+#[derive(Clone)]
+pub struct Mock {
+    pub profile: Profile,
+    offset: f64,
+    twist: Arc<Twist>,
+}
+
+impl Mock {
+    pub fn new(offset: f64) -> Self {
+        let errors: Vec<f64> = (1..=19).map(f64::from).collect();
+        let profile = Profile {
+            name: "mock".into(),
+            hash: format!("offset-{offset}"),
+            columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
+            target: "y".into(),
+            rows: 100,
+            target_mean: 0.0,
+            target_spread: 1.0,
+            mean_uncertainty: Some(1.0),
+            validation_mse: 1.0,
+            residuals: Residuals::new(&errors, Some(&[1.0; 19]), 0.0),
+        };
+        Self { profile, offset, twist: Arc::new(|_, _| ()) }
+    }
+
+    /// Runs `twist` on every query and its answers.
+    pub fn with(self, twist: impl Fn(&Table, &mut Answers) + Send + Sync + 'static) -> Self {
+        Self { twist: Arc::new(twist), ..self }
+    }
+
+    /// Answers no query until the gate is dropped.
+    pub fn gated(self) -> (Self, Gate) {
+        let ((entered, on_enter), (_hold, released)) = (mpsc::channel(), mpsc::channel::<()>());
+        let released = Mutex::new(released);
+        let wait = move |_: &Table, _: &mut Answers| {
+            let _ = entered.send(());
+            let _ = released.lock().unwrap().recv();
+        };
+        (self.with(wait), Gate { on_enter, _hold })
+    }
+}
+
+pub struct Gate {
+    on_enter: Receiver<()>,
+    _hold: Sender<()>,
+}
+
+impl Gate {
+    pub fn wait_for_query(&self) {
+        self.on_enter.recv_timeout(PATIENCE).unwrap();
+    }
+}
+
+impl Answerer for Mock {
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
+        let a = query.rows.get("a").ok_or(Abstention::MissingColumns(vec!["a".into()]))?.numbers();
+        let far = (0..).zip(&*a).filter(|(_, a)| **a > 100.0).map(|(row, _)| row).collect();
+        let mut answers = Answers {
+            mean: a.iter().map(|a| if a.is_nan() { self.offset } else { a + self.offset }).collect(),
+            uncertainty: Some(vec![1.0; a.len()]),
+            log_density: Some(vec![-1.0; a.len()]),
+            familiar: Some(vec![true; a.len()]),
+            far_out: Some(vec![FarOut { column: "a".into(), rows: far }]),
+        };
+        (self.twist)(query.rows, &mut answers);
+        Ok(answers)
+    }
+}
+
+/// A table whose one column `a` counts from 0.
+pub fn counting(rows: u32) -> Table {
+    Table::new([("a", Column::Numbers((0..rows).map(f64::from).collect()))]).unwrap()
+}

@@ -1,0 +1,167 @@
+//! Certificates, backups, the schema and diagnosis.
+
+use std::fs;
+
+use confero_fusion::Feature;
+use confero_table::Kind;
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+
+use super::{
+    mock::{Mock, counting},
+    rig::{Rig, free_port, wait_until},
+};
+use crate::support::{Folder, Printed, assert_mentions};
+
+/// Writes `NAME-ca.pem`, and `NAME.pem` and `NAME.key` for `host`.
+fn private_authority(folder: &Folder, name: &str, host: &str) {
+    let mut params = CertificateParams::default();
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    params.distinguished_name.push(DnType::CommonName, name);
+    let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+    let key = KeyPair::generate().unwrap();
+    let certificate = CertificateParams::new([host.into()]).unwrap().signed_by(&key, &authority).unwrap();
+    folder.write(&format!("{name}-ca.pem"), authority.pem());
+    folder.write(&format!("{name}.pem"), certificate.pem());
+    folder.write(&format!("{name}.key"), key.serialize_pem());
+}
+
+fn check(rig: &Rig, status: i32, flags: &str) -> String {
+    Printed::expecting(status, rig.output(&format!("site check {flags}"))).stdout
+}
+
+#[test]
+fn a_renewed_certificate_is_served_at_once_and_needs_no_new_invitation() {
+    let rig = Rig::tls();
+    let (_site, invitation) = (rig.site("north", Mock::new(1.0)), rig.operate("invite south"));
+    rig.operate("renew");
+    rig.hub().wait_for_log("serving a new certificate");
+    Printed::expecting(0, rig.output(&format!("site join {invitation} --state south")));
+    check(&rig, 0, "--state north");
+    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+}
+
+#[test]
+fn a_certificate_from_another_authority_is_a_clear_error_without_ca_and_works_with_it() {
+    let rig = Rig::tls();
+    rig.join("north");
+    let invitation = rig.operate("invite south");
+    private_authority(&rig.folder, "corporate", "localhost");
+    rig.operate("renew --certificate corporate.pem --key corporate.key");
+    rig.hub().wait_for_log("serving a new certificate");
+
+    assert_mentions(&check(&rig, 2, "--state north"), &["connection   ok", "certificate  FAILED", "--ca"]);
+    assert_mentions(
+        &rig.start_site("north", Mock::new(1.0)).outcome().unwrap_err().to_string(),
+        &["not trusted", "--ca"],
+    );
+    check(&rig, 0, "--state north --ca corporate-ca.pem");
+
+    let join = format!("site join {invitation} --state south");
+    assert_mentions(&Printed::expecting(2, rig.output(&join)).stderr, &["not trusted", "--ca"]);
+    Printed::expecting(0, rig.output(&format!("{join} --ca corporate-ca.pem")));
+    let site = rig.start_site("south", Mock::new(1.0));
+    wait_until("the site serves with the authority that it joined with", || site.control.is_online());
+
+    rig.folder.write("queries.csv", "a\n1\n");
+    assert_mentions(&Printed::expecting(2, rig.predict("queries.csv")).stderr, &["not trusted", "--ca"]);
+    Printed::expecting(0, rig.output(&format!("predict queries.csv --hub {} --ca corporate-ca.pem", rig.url)));
+}
+
+#[test]
+fn a_supplied_certificate_is_checked_and_its_authority_pinned() {
+    let (folder, port) = (Folder::new(), free_port());
+    private_authority(&folder, "ours", "localhost");
+    private_authority(&folder, "theirs", "other.example.org");
+    let url = format!("https://localhost:{port}");
+    let init = |flags: &str| folder.refused(&format!("hub init --state hub --url {url} {flags}"));
+    assert_mentions(&init("--certificate theirs.pem --key theirs.key"), &["not valid for name", "localhost"]);
+    assert_mentions(&init("--certificate ours.pem --key theirs.key"), &["the key is another's"]);
+    assert_mentions(&init("--certificate ours.pem --key ours.key --ca ours.key"), &["private key"]);
+
+    let rig = Rig::init_in(folder, port, &url, "--certificate ours.pem --key ours.key --ca ours-ca.pem").serving("");
+    let _site = rig.site("north", Mock::new(1.0));
+    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+    assert_mentions(&rig.folder.refused("hub renew --state hub"), &["--certificate"]);
+}
+
+#[test]
+fn a_backup_of_a_running_hub_restores_members_caps_and_certificate() {
+    let mut rig = Rig::tls();
+    let sites = [rig.site("north", Mock::new(0.0)), rig.site("south", Mock::new(4.0))];
+    rig.operate("cap south 0.25");
+    rig.operate("backup hub.backup");
+    assert_mentions(&rig.folder.refused("hub backup hub.backup --state hub"), &["exists"]);
+    assert_mentions(&rig.folder.refused("hub restore hub.backup --state hub"), &["already holds a hub"]);
+    assert_mentions(&rig.folder.refused("hub init --url https://localhost --state hub"), &["already holds a hub"]);
+    assert_mentions(&rig.folder.refused("hub serve --state hub"), &["another process"]);
+
+    rig.hub = None;
+    fs::remove_dir_all(rig.folder.path("hub")).unwrap();
+    wait_until("the sites miss the hub", || sites.iter().all(|site| !site.control.is_online()));
+    rig.folder.write("cut.backup", &rig.folder.read("hub.backup")[..5000]);
+    assert_mentions(&rig.folder.refused("hub restore cut.backup --state hub"), &["not a whole backup"]);
+    assert_mentions(&rig.folder.refused("hub restore north/site.sqlite --state hub"), &["not a whole backup"]);
+    rig.operate("restore hub.backup");
+    let rig = rig.serving("");
+    wait_until("the sites are back", || sites.iter().all(|site| site.control.is_online()));
+    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+}
+
+#[test]
+fn the_hub_says_where_it_listens_and_what_it_advertises() {
+    let rig = Rig::init(free_port(), "https://hub.example.org:8443", "").serving("");
+    rig.hub().wait_for_log("only through a reverse proxy");
+    let bound = format!("\"bound\":\"127.0.0.1:{}\"", rig.port);
+    assert_mentions(&rig.hub().log(), &[&bound, "\"advertised\":\"https://hub.example.org:8443\""]);
+    assert_mentions(&rig.operate("status"), &["https://hub.example.org:8443 (serving)", "analyst"]);
+}
+
+#[test]
+fn the_schema_admits_models_with_some_of_its_columns_and_names_each_misfit() {
+    let port = free_port();
+    let rig = Rig::init(port, &format!("http://127.0.0.1:{port}"), "--target Y --column A:number --column b:level")
+        .serving("");
+    let with = |target: &str, name: &str, kind| {
+        let mut model = Mock::new(1.0);
+        model.profile.target = target.into();
+        model.profile.columns.push(Feature { name: name.into(), kind });
+        model
+    };
+    let narrow = rig.site("narrow", Mock::new(1.0));
+    let _others = [rig.site("wide", with("y", "b", Kind::Number)), rig.site("hollow", with("y", "c", Kind::Empty))];
+
+    rig.join("misfit");
+    let mut misfit = with("z", "c", Kind::Date);
+    misfit.profile.columns[0].kind = Kind::Level;
+    let error = rig.start_site("misfit", misfit).outcome().unwrap_err().to_string();
+    assert_mentions(
+        &error,
+        &["predicts \"z\"", "no column \"c\"", "\"a\" is a level in the model and a number at the hub"],
+    );
+
+    assert_mentions(&rig.folder.refused("hub schema --state hub --target y --column Y:number"), &["twice"]);
+    assert_mentions(&rig.operate("schema --target z --column a:number"), &["Target: z", "a:number"]);
+    assert_mentions(&narrow.outcome().unwrap_err().to_string(), &["predicts \"y\""]);
+}
+
+#[test]
+fn check_names_the_step_that_fails() {
+    let mut rig = Rig::tls();
+    rig.train("north", 0.0, "");
+    rig.join("north");
+    let passed = check(&rig, 0, "--state north --model north.model");
+    assert_eq!(passed.lines().filter(|line| line[13..].starts_with("ok")).count(), 6, "{passed}");
+
+    rig.operate("schema --target y --column a:number");
+    assert_mentions(&check(&rig, 2, "--state north --model north.model"), &["schema       FAILED", "no column \"b\""]);
+    rig.operate("revoke north");
+    assert_mentions(&check(&rig, 2, "--state north"), &["certificate  ok", "credential   FAILED", "operator"]);
+    rig.hub = None;
+    assert_mentions(&check(&rig, 1, "--state north"), &["name         ok", "connection   FAILED", "firewall"]);
+    assert_mentions(&rig.folder.refused("site check --state nowhere"), &["site join"]);
+
+    // No resolver sends a query for a label of over 63 letters, so this look-up fails without any traffic.
+    let mut proxied = rig.command("site check --state north");
+    proxied.env("HTTPS_PROXY", format!("http://{}:1", "x".repeat(70))).env_remove("NO_PROXY").env_remove("no_proxy");
+    assert_mentions(&Printed::expecting(1, proxied.output().unwrap()).stdout, &["name         FAILED", "HTTPS_PROXY"]);
+}

@@ -1,0 +1,91 @@
+//! A site stays in charge of what leaves it.
+
+use confero_fusion::{FusionOptions, Predictions};
+use confero_wire::QueryOptions;
+use serde_json::{Value, json};
+
+use super::{
+    faults::reason,
+    mock::{Mock, counting},
+    rig::Rig,
+};
+use crate::support::{Printed, assert_mentions, site_csv};
+
+fn audit(rig: &Rig, site: &str) -> Value {
+    serde_json::from_str(&rig.folder.run(&format!("site audit --json --state {site}")).stdout).unwrap()
+}
+
+fn by_mean(rig: &Rig, rows: u32) -> Predictions {
+    let fusion = FusionOptions { rule: "mean".parse().ok(), ..Default::default() };
+    rig.client().predict(&counting(rows), &QueryOptions { fusion, ..Default::default() }).unwrap()
+}
+
+#[test]
+fn budgets_hold_per_client_and_in_total_and_the_audit_shows_it() {
+    let rig = Rig::plain("");
+    let _site = rig.site("north", Mock::new(1.0));
+    rig.folder.write("north/policy.toml", "version = 1\n[budget]\ntotal = 15\nper_client = 10");
+    let (analyst, intern) = (rig.client(), rig.client_with(&rig.operate("token intern")));
+    for (client, rows, answered) in
+        [(&analyst, 9, 1), (&analyst, 2, 0), (&analyst, 1, 1), (&intern, 6, 0), (&intern, 5, 1)]
+    {
+        assert_eq!(client.predict(&counting(rows), &QueryOptions::default()).unwrap().answered.len(), answered);
+    }
+
+    let audit = audit(&rig, "north");
+    let totals = |entry: &Value| json!(["client", "queries", "rows_answered", "rows_declined"].map(|key| &entry[key]));
+    assert_eq!(
+        [0, 1].map(|n| totals(&audit["clients"][n])),
+        [json!(["analyst", 3, 10, 2]), json!(["intern", 2, 5, 6])]
+    );
+    assert_eq!(
+        audit["fields"],
+        json!({"abstention:budget_spent": 8, "familiar": 15, "far_out": 15, "log_density": 15, "mean": 15, "uncertainty": 15})
+    );
+    let asked: jiff::Timestamp = audit["clients"][0]["last"].as_str().unwrap().parse().unwrap();
+    assert!(jiff::Timestamp::now().duration_since(asked).as_mins() < 3);
+    let text = rig.folder.run("site audit --state north").stdout;
+    assert_mentions(&text, &["15 rows in total", "intern", "log_density", "residuals"]);
+}
+
+#[test]
+fn the_budget_survives_sigkill() {
+    let rig = Rig::tls();
+    rig.train("north", 0.0, "");
+    rig.join("north");
+    rig.folder.write("north/policy.toml", "version = 1\nbudget.total = 10");
+    rig.folder.write("queries.csv", site_csv(6, 0.0));
+    for answered in [",1", ",0"] {
+        let _killed_at_once = rig.serve_model("north");
+        let printed = Printed::expecting(0, rig.predict("queries.csv"));
+        assert!(printed.stdout.lines().nth(1).unwrap().ends_with(answered), "{}", printed.stdout);
+    }
+}
+
+#[test]
+fn a_site_that_withholds_its_density_is_left_out_of_familiarity_only() {
+    let rig = Rig::plain("");
+    let _sites = [rig.site("open", Mock::new(1.0)), rig.site("shy", Mock::new(3.0))];
+    rig.folder.write("shy/policy.toml", "version = 1\ntell_log_density = false");
+    let predictions = rig.ask(&counting(1));
+    assert_eq!(predictions.prediction, [1.0]);
+    assert_mentions(reason(&predictions, "shy"), &["withholds the log-density"]);
+    assert_eq!(by_mean(&rig, 1).prediction, [2.0]);
+    assert_eq!(audit(&rig, "shy")["fields"], json!({"mean": 2, "uncertainty": 2}));
+}
+
+#[test]
+fn rounding_and_far_out_columns_follow_the_file_and_a_broken_file_lets_nothing_out() {
+    let rig = Rig::plain("");
+    let site = rig.site("north", Mock::new(1.23456));
+    assert_eq!(by_mean(&rig, 102).far_out[0].rows, [101]);
+    rig.folder.write("north/policy.toml", "version = 1\nsignificant_digits = 3\ntell_far_out = false");
+    let predictions = by_mean(&rig, 102);
+    assert_eq!((predictions.prediction[0], predictions.prediction[101], predictions.far_out.len()), (1.23, 102.0, 0));
+
+    rig.folder.write("north/policy.toml", "version = 1\nsignificant_digit = 3");
+    assert_eq!(by_mean(&rig, 1).answered.len(), 0);
+    drop(site);
+    let error = rig.start_site("north", Mock::new(1.0)).outcome().unwrap_err();
+    assert_mentions(&error.to_string(), &["policy.toml", "significant_digit`", "line 2"]);
+}

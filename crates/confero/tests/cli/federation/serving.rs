@@ -1,0 +1,103 @@
+//! Real models behind a hub.
+
+use std::{fs, sync::Arc};
+
+use confero_fusion::Rule;
+
+use super::{
+    mock::{Mock, counting},
+    rig::{Rig, wait_until},
+};
+use crate::support::{Printed, assert_mentions, site_csv};
+
+#[test]
+fn the_hub_predicts_what_the_files_do_bit_for_bit() {
+    let rig = Rig::tls().serving("--max-rows 16");
+    // The last lacks a column, so the densities must leave that out everywhere.
+    let _sites = [("west", -3.0, ""), ("east", 3.0, "--noise gaussian"), ("middle", 0.0, "--ignore b")].map(|site| {
+        rig.train(site.0, site.1, site.2);
+        rig.join(site.0);
+        rig.serve_model(site.0)
+    });
+    let awkward = ",0.5,red,1\n0.5,,,1\n0.5,0.5,mauve,1\n1e6,0,RED,1\n";
+    rig.folder.write("queries.csv", site_csv(40, 1.5) + awkward);
+    let files = "--model middle.model --model west.model --model east.model";
+    let rules = Rule::ALL.map(|rule| format!("--rule {rule} --explain"));
+    let others = ["", "--level 0.999", "--rule d-ens --alpha 2 --target-scale 3 --level 0.5", "--truth y"];
+    for flags in rules.iter().map(String::as_str).chain(others) {
+        let expected = rig.folder.run(&format!("predict queries.csv {files} {flags}"));
+        let found = Printed::expecting(0, rig.predict(&format!("queries.csv {flags}")));
+        assert_eq!(found.stdout, expected.stdout, "{flags}");
+        assert!(found.stderr.contains("far outside") && expected.stderr.ends_with(&found.stderr), "{}", found.stderr);
+    }
+}
+
+#[test]
+fn a_model_is_swapped_by_replacing_its_file_and_a_bad_one_is_not_taken() {
+    let rig = Rig::tls();
+    rig.train("north", 0.0, "");
+    rig.train("next", 1.0, "--seed 1");
+    rig.folder.write("queries.csv", site_csv(5, 0.0));
+    let [old, new] =
+        ["north", "next"].map(|name| rig.folder.run(&format!("predict queries.csv --model {name}.model")).stdout);
+    assert_ne!(old, new);
+    rig.join("north");
+    let (site, served) = (rig.serve_model("north"), || Printed::expecting(0, rig.predict("queries.csv")).stdout);
+    assert_eq!(served(), old);
+
+    rig.folder.write("north.model", "half a file");
+    site.wait_for_log("kept the old model");
+    rig.folder.run("train north.csv --target b --out north.model --recipe thesis --epochs 1");
+    site.wait_for_log("does not fit");
+    assert_eq!(served(), old);
+
+    fs::rename(rig.folder.path("next.model"), rig.folder.path("north.model")).unwrap();
+    wait_until("the new model answers", || {
+        let answer = served();
+        assert!(answer == old || answer == new, "{answer}");
+        answer == new
+    });
+}
+
+#[test]
+fn no_query_goes_unanswered_while_models_are_swapped() {
+    let rig = Rig::plain("");
+    let (site, client) = (rig.site("north", Mock::new(0.0)), rig.client());
+    let mut last = 0.0;
+    for offset in 1..=30 {
+        site.control.swap(Arc::new(Mock::new(offset.into())));
+        let now = client.predict(&counting(1), &Default::default()).unwrap().prediction[0];
+        assert!((last..=f64::from(offset)).contains(&now), "{now} after {last}");
+        last = now;
+    }
+    wait_until("the last model answers", || rig.ask(&counting(1)).prediction == [30.0]);
+}
+
+#[test]
+fn a_cap_binds_at_the_next_query_however_much_a_site_claims() {
+    let rig = Rig::plain("");
+    let boaster = Mock::new(10.0).with(|_, answers| answers.log_density = Some(vec![1e9]));
+    let _sites = [rig.site("honest", Mock::new(0.0)), rig.site("boaster", boaster)];
+    assert_eq!(rig.ask(&counting(1)).prediction, [10.0]);
+    rig.operate("cap boaster 0.25");
+    assert_eq!(rig.ask(&counting(1)).prediction, [2.5]);
+    for cap in ["0", "-1", "1.5", "NaN"] {
+        assert_mentions(&rig.folder.refused(&format!("hub cap boaster {cap} --state hub")), &["above 0 and at most 1"]);
+    }
+}
+
+#[test]
+fn predict_says_what_is_wrong_with_its_flags_and_its_columns() {
+    let rig = Rig::tls();
+    let _site = rig.site("north", Mock::new(1.0));
+    rig.folder.write("queries.csv", "a\n1\n");
+    rig.folder.write("other.csv", "b\n1\n");
+    assert_mentions(&Printed::expecting(2, rig.predict("other.csv")).stderr, &["no column \"a\""]);
+    assert_mentions(&Printed::expecting(2, rig.predict("queries.csv --deadline 0")).stderr, &["above 0"]);
+    assert_mentions(&Printed::expecting(1, rig.predict("queries.csv --quorum 2")).stderr, &["quorum is 2"]);
+    let mut tokenless = rig.command(&format!("predict queries.csv --hub {}", rig.url));
+    assert_mentions(
+        &Printed::expecting(2, tokenless.env_remove("CONFERO_TOKEN").output().unwrap()).stderr,
+        &["CONFERO_TOKEN"],
+    );
+}
