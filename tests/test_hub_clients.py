@@ -12,7 +12,7 @@ from federation_rig import Caller, Rig, program, read_csv, simulated_rows
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
 ROWS = simulated_rows(6, centre=0, seed=100)
-ROWS[1]["x3"], ROWS[2]["soil"] = float("nan"), "never seen"
+ROWS[1]["x3"], ROWS[2]["soil"] = float("nan"), "Löss"
 COLUMNS = [name for name in ROWS[0] if name != "y"]
 
 
@@ -23,7 +23,6 @@ def rig(tmp_path_factory):
         rig.sites = rig.serve_simulated(2)
         rig.join("absent")
         rig.write("queries.csv", ROWS)
-        rig.bearer = {"Authorization": f"Bearer {rig.token}"}
         yield rig
 
 
@@ -34,6 +33,11 @@ def client(rig):
 
     with triton.InferenceServerClient(f"localhost:{rig.port}", ssl=True, ssl_context_factory=context) as client:
         yield client
+
+
+def bearer(rig):
+    """A new dictionary each time: tritonclient writes headers of its own into it."""
+    return {"Authorization": f"Bearer {rig.token}"}
 
 
 def expected(rig, *flags, queries="queries.csv"):
@@ -61,8 +65,8 @@ def test_health_and_metadata(rig, client):
     assert client.is_server_ready()
     assert client.is_model_ready("confero")
     assert not client.is_model_ready("other")
-    assert "binary_tensor_data" in client.get_server_metadata(rig.bearer)["extensions"]
-    metadata = client.get_model_metadata("confero", headers=rig.bearer)
+    assert "binary_tensor_data" in client.get_server_metadata(bearer(rig))["extensions"]
+    metadata = client.get_model_metadata("confero", headers=bearer(rig))
     assert [(t["name"], t["datatype"]) for t in metadata["inputs"]][-2:] == [("x7", "FP64"), ("soil", "BYTES")]
     assert [t["name"] for t in metadata["outputs"]] == list(expected(rig))
     with pytest.raises(InferenceServerException, match="Bearer"):
@@ -70,7 +74,7 @@ def test_health_and_metadata(rig, client):
 
 
 def test_the_default_binary_call_gives_what_the_files_give(rig, client):
-    result = client.infer("confero", tensors(), headers=rig.bearer, request_id="seven")
+    result = client.infer("confero", tensors(), headers=bearer(rig), request_id="seven")
     assert outputs(result) == expected(rig)
     response = result.get_response()
     assert response["id"] == "seven"
@@ -82,14 +86,14 @@ def test_json_tensors_with_parameters_and_chosen_outputs(rig, client):
     wanted = [triton.InferRequestedOutput("weight:site1", binary_data=False), triton.InferRequestedOutput("upper")]
     parameters = {"rule": "d-ens-norm", "level": 0.8, "explain": True}
     result = client.infer(
-        "confero", tensors(binary_data=False), outputs=wanted, parameters=parameters, headers=rig.bearer
+        "confero", tensors(binary_data=False), outputs=wanted, parameters=parameters, headers=bearer(rig)
     )
     files = expected(rig, "--rule", "d-ens-norm", "--level", "0.8", "--explain")
     assert outputs(result) == {name: files[name] for name in ["weight:site1", "upper"]}
 
 
 def test_an_unbounded_interval_is_infinite_in_binary(rig, client):
-    result = outputs(client.infer("confero", tensors(), parameters={"level": 0.9999}, headers=rig.bearer))
+    result = outputs(client.infer("confero", tensors(), parameters={"level": 0.9999}, headers=bearer(rig)))
     assert (result["lower"], result["upper"]) == ([-np.inf] * len(ROWS), [np.inf] * len(ROWS))
 
 
@@ -97,15 +101,15 @@ def test_an_unbounded_interval_is_infinite_in_binary(rig, client):
 def test_one_matrix_of_any_datatype(rig, client, dtype):
     matrix = (np.arange(18).reshape(2, 9) % 4 - (dtype[0] in "if")).astype(dtype)
     rig.write("matrix.csv", [dict(zip(COLUMNS, row, strict=True)) for row in matrix.astype(int).tolist()])
-    result = client.infer("confero", [tensor("rows", matrix)], headers=rig.bearer)
+    result = client.infer("confero", [tensor("rows", matrix)], headers=bearer(rig))
     assert outputs(result) == expected(rig, queries="matrix.csv")
 
 
 def test_refusals_reach_the_caller_as_messages(rig, client):
     with pytest.raises(InferenceServerException, match="quorum is 3"):
-        client.infer("confero", tensors(), parameters={"quorum": 3}, headers=rig.bearer)
+        client.infer("confero", tensors(), parameters={"quorum": 3}, headers=bearer(rig))
     with pytest.raises(InferenceServerException, match="compressed"):
-        client.infer("confero", tensors(), request_compression_algorithm="gzip", headers=rig.bearer)
+        client.infer("confero", tensors(), request_compression_algorithm="gzip", headers=bearer(rig))
 
 
 def test_curl(rig):

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use confero_table::{Table, name_key};
-use confero_wire::{Question, Refusal, Schema};
+use confero_wire::{Code, Question, Refusal, Schema};
 use serde::Deserialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -54,7 +54,13 @@ pub fn read(
     let split = json_length.map_or(Some((body, &[][..])), |length| body.split_at_checked(length.parse().ok()?));
     let (text, binary) =
         split.ok_or_else(|| bad_request("Inference-Header-Content-Length is no length in the body"))?;
-    let InferRequest { id, parameters, inputs, outputs } = json::parse(text, ticket)?;
+    let InferRequest { id, parameters, inputs, outputs } = json::parse(text, ticket).map_err(|mut refusal| {
+        // tritonclient leaves this header in the caller's dictionary, and so sends it again with the next request.
+        if json_length.is_some() && refusal.code == Code::BadRequest {
+            refusal.error += &format!(" (Inference-Header-Content-Length says that it has {} bytes)", text.len());
+        }
+        refusal
+    })?;
     let parameters = parameters.unwrap_or_default();
     let table = table(&inputs, binary, schema, ticket)?;
 
