@@ -1,6 +1,6 @@
 """Times `confero evaluate` on one thread and on two, and checks that both print the same.
 
-    python benchmarks/evaluate_threads.py target/release/confero DATA --target COL --site-column COL [FLAG]...
+python benchmarks/evaluate_threads.py target/release/confero DATA --target COL --site-column COL [FLAG]...
 """
 
 import resource

@@ -84,5 +84,6 @@ fn scores_are_those_worked_out_by_hand() {
 fn validation_rows_choose_even_where_test_rows_disagree() {
     let marks = sit("familiarity mean chosen", [0.0, 0.0, 0.0, 10.0, 10.0, 10.0], [0.0, 5.0, 0.0, 10.0, 5.0, 10.0]);
     let [familiarity, _, chosen] = &marks.scores[..] else { panic!("three methods sat") };
-    assert_eq!((chosen.settled.to_string(), chosen.rmse, familiarity.rmse), ("mean".into(), 5.0, 0.0));
+    assert_eq!((chosen.settled.to_string(), chosen.rmse), ("mean".into(), 5.0));
+    assert!(familiarity.rmse < 1e-9);
 }

@@ -70,8 +70,7 @@ impl<'a> Results<'a> {
             "Errors are those of test rows, in standard deviations of each data set's target. Seeds: {}.",
             self.plan.seeds
         );
-        let skipped =
-            warnings.iter().filter(|warning| warning.starts_with("skipped")).map(|text| format!("S{}.", &text[1..]));
+        let warnings = warnings.iter().map(|warning| format!("Warning: {warning}."));
         let mut sections = vec![
             section("Checks", vec![], self.checks().into_iter().collect()),
             section("The thesis's tables", vec![], if self.plan.thesis_tables { self.thesis_tables() } else { vec![] }),
@@ -83,7 +82,7 @@ impl<'a> Results<'a> {
             section("Cost", vec![], vec![self.cost_sheet()]),
         ];
         sections.retain(|section| !(section.figures.is_empty() && section.sheets.is_empty()));
-        let lead = self.plan.description.iter().cloned().chain([scope]).chain(skipped).collect();
+        let lead = self.plan.description.iter().cloned().chain([scope]).chain(warnings).collect();
         Page { title: self.plan.title.clone(), lead, sections }
     }
 
