@@ -51,7 +51,7 @@ pub(crate) struct Collector<'a> {
     readers: Vec<(usize, ColumnReader)>,
     kept: Vec<(usize, Vec<String>)>,
     rows: usize,
-    text_bytes: usize,
+    kept_bytes: usize,
     warnings: Vec<String>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Collector<'a> {
             readers,
             kept,
             rows: 0,
-            text_bytes: 0,
+            kept_bytes: 0,
             warnings,
         }
     }
@@ -117,22 +117,34 @@ impl<'a> Collector<'a> {
         if self.wanted.is_none() { limits::check_cells(rows, self.readers.len()) } else { Ok(()) }
     }
 
-    /// Adds the row that messages call `row`.
-    pub fn push<'c>(&mut self, row: u64, cell_at: impl Fn(usize) -> Cell<'c>) -> Result<(), Fault> {
-        if self.wanted.is_some_and(|wanted| self.rows >= wanted.rows || self.text_bytes >= CHUNK_TEXT_BYTES) {
-            self.hand_over()?;
-        }
-        self.rows += 1;
-        self.expect_rows(self.rows as u64)?;
-        for (position, reader) in &mut self.readers {
-            let cell = cell_at(*position);
-            self.text_bytes += cell.text_bytes();
-            reader.push(row, cell)?;
-        }
-        for (position, texts) in &mut self.kept {
-            let cell = cell_at(*position);
-            self.text_bytes += cell.text_bytes();
-            texts.push(cell.to_string());
+    /// Adds `rows`, which are numbered as in messages. `cell_at` takes a place in `rows` and a position in a row.
+    ///
+    /// It goes column by column, so a few dozen rows at a time are much faster than one.
+    pub fn push<'c, C: Into<Cell<'c>>>(
+        &mut self,
+        rows: &[u64],
+        cell_at: impl Fn(usize, usize) -> C,
+    ) -> Result<(), Fault> {
+        self.expect_rows((self.rows + rows.len()) as u64)?;
+        let mut start = 0;
+        while start < rows.len() {
+            if self.room() == 0 {
+                self.hand_over()?;
+            }
+            let part = &rows[start..start + self.room().clamp(1, rows.len() - start)];
+            for &mut (position, ref mut reader) in &mut self.readers {
+                reader.extend(
+                    part,
+                    #[inline(always)]
+                    |place| cell_at(start + place, position),
+                )?;
+            }
+            for (position, texts) in &mut self.kept {
+                let cells = (start..start + part.len()).map(|place| cell_at(place, *position).into().to_string());
+                texts.extend(cells.inspect(|text| self.kept_bytes += text.len()));
+            }
+            self.rows += part.len();
+            start += part.len();
         }
         Ok(())
     }
@@ -146,6 +158,13 @@ impl<'a> Collector<'a> {
         self.hand_over()?;
         self.warnings.extend(self.readers.iter().flat_map(|(_, reader)| reader.warnings()));
         Ok(self.warnings)
+    }
+
+    /// How many more rows the chunk takes.
+    fn room(&self) -> usize {
+        let Some(wanted) = self.wanted else { return usize::MAX };
+        let bytes = self.kept_bytes + self.readers.iter().map(|(_, reader)| reader.text_bytes()).sum::<usize>();
+        if bytes < CHUNK_TEXT_BYTES { wanted.rows.saturating_sub(self.rows) } else { 0 }
     }
 
     /// A name that two columns have. It matters only if one of them is read.
@@ -164,7 +183,7 @@ impl<'a> Collector<'a> {
             table.push(reader.name(), column)?;
         }
         let kept = self.kept.iter_mut().map(|(_, texts)| std::mem::take(texts)).collect();
-        (self.rows, self.text_bytes) = (0, 0);
+        (self.rows, self.kept_bytes) = (0, 0);
         (self.each)(Chunk { table, kept, header: &self.header })
     }
 }

@@ -14,7 +14,7 @@ pub const CELLS: u64 = 2_000_000_000;
 pub const WORKBOOK_TEXT_BYTES: u64 = 256 * MEBIBYTE as u64;
 
 /// Any compressed file may unpack to this size.
-const FREELY_UNPACKED_BYTES: u64 = 64 * MEBIBYTE as u64;
+const FREELY_UNPACKED_BYTES: u64 = 32 * MEBIBYTE as u64;
 /// Tables shrink 3 to 50 times. Deflate can reach 1,032, on a file that repeats a few bytes.
 const UNPACKING_RATIO: u64 = 250;
 
@@ -22,6 +22,7 @@ pub fn check_columns(columns: usize) -> Result<(), Fault> {
     check(columns <= COLUMNS, || format!("it has more than {COLUMNS} columns"))
 }
 
+#[inline]
 pub fn check_cells(rows: u64, columns: usize) -> Result<(), Fault> {
     check(rows.saturating_mul(columns.max(1) as u64) <= CELLS, || format!("it has more than {CELLS} cells"))
 }
@@ -50,6 +51,7 @@ pub fn check_workbook_text(bytes: u64) -> Result<(), Fault> {
     })
 }
 
+#[inline]
 fn check(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(Fault::TooLarge(otherwise())) }
 }

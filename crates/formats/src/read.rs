@@ -6,7 +6,7 @@ use confero_table::{Column, Kind, Table};
 
 use crate::{
     Chunk, Fault, ReadError, ReadOptions, Wanted,
-    cells::{Cell, ColumnReader, Style, finish_columns},
+    cells::{ColumnReader, Style, finish_columns},
     collector::Collector,
     input, sources,
 };
@@ -57,7 +57,7 @@ pub fn read_text_column<S: AsRef<str>>(
     let kind = kind.filter(|&kind| kind != Kind::Empty);
     let mut reader = ColumnReader::new(name, if kind.is_some() { kind } else { options.kind_of(name)? });
     for (row, cell) in (1..).zip(cells) {
-        reader.push(row, cell.as_ref().map_or(Cell::Empty, |text| Cell::Text(text.as_ref().trim())))?;
+        reader.extend(&[row], |_| cell.as_ref().map_or("", |text| text.as_ref().trim()))?;
     }
     let column = finish_columns(&mut [&mut reader], &Style::new(options))?.remove(0);
     Ok((column, reader.warnings()))

@@ -72,6 +72,11 @@ impl LevelsBuilder {
         self.levels.codes.push(code);
     }
 
+    /// Adds a row with the level of an earlier `row`.
+    pub fn repeat(&mut self, row: usize) {
+        self.levels.codes.push(self.levels.codes[row]);
+    }
+
     pub fn finish(self) -> Levels {
         self.levels
     }

@@ -2,38 +2,28 @@
 
 use std::mem;
 
-use confero_table::{Column, Kind, LevelsBuilder};
+use confero_table::{Column, Kind};
 
 use super::{
     Cell, Style,
     convention::{Convention, Doubt, Example, Shown, Side},
     meaning::Meaning,
     notes::Notes,
-    number::{self, Plain},
+    plain,
+    stored::{Stored, Tag},
     survey::{Survey, Tally},
-    texts::Texts,
 };
 use crate::{Fault, limits};
 
-/// What a stored value is.
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Tag {
-    Empty,
-    Number,
-    /// A number such as `1.234` or `1,234`, stored as a fraction, and the side under which it is one.
-    Twofold(Side),
-    Date,
-    /// The value is a code of [`Texts`].
-    Text,
-}
+/// In a column with more different texts than this, times and amounts are read at once, and their texts are not kept.
+const MANY_TEXTS: usize = 4_096;
 
-/// The cells of one chunk. Plain numbers take nine bytes each, and become the column in place.
-#[derive(Default)]
-struct Stored {
-    values: Vec<f64>,
-    tags: Vec<Tag>,
-    texts: Texts,
-}
+const UNSETTLED_MARK: &str = "could be a fraction or thousands: give --decimal point or --decimal comma";
+const CONTRADICTED_MARK: &str = "could be a fraction or thousands, and the column's other cells contradict --decimal";
+const UNSETTLED_ORDER: &str =
+    "could start with the day or the month: give --date-order day-first or --date-order month-first";
+const CONTRADICTED_ORDER: &str =
+    "could start with the day or the month, and the column's other cells contradict --date-order";
 
 /// All but `stored` lasts from chunk to chunk.
 #[derive(Default)]
@@ -57,28 +47,37 @@ impl ColumnReader {
         &self.name
     }
 
-    #[inline]
-    pub fn push(&mut self, row: u64, cell: Cell<'_>) -> Result<(), Fault> {
-        let may_be = |kind| self.kind.is_none_or(|given| given == kind);
-        let (tag, value) = match cell {
-            Cell::Empty | Cell::Text("") => (Tag::Empty, f64::NAN),
-            Cell::Text(text) => match if may_be(Kind::Number) { number::read_plain(text) } else { None } {
-                Some(plain) => (self.note_plain(row, text, plain), plain.value),
-                None => (Tag::Text, self.code(row, text)?),
-            },
-            Cell::Number(value) | Cell::Date(value) if value.is_nan() => (Tag::Empty, f64::NAN),
-            Cell::Number(value) if value.is_finite() && self.kind != Some(Kind::Date) => (Tag::Number, value),
-            Cell::Integer(value) if value.unsigned_abs() < 1 << 53 && may_be(Kind::Number) => {
-                (Tag::Number, value as f64)
+    /// Adds a cell for each of `rows`, which are numbered as in messages. `cell_at` takes a place in `rows`.
+    pub fn extend<'c, C: Into<Cell<'c>>>(&mut self, rows: &[u64], cell_at: impl Fn(usize) -> C) -> Result<(), Fault> {
+        // As locals, their lengths stay in registers.
+        let (mut values, mut tags) = (mem::take(&mut self.stored.values), mem::take(&mut self.stored.tags));
+        let start = values.len();
+        values.try_reserve(rows.len())?;
+        tags.try_reserve(rows.len())?;
+        values.resize(start + rows.len(), f64::NAN);
+        tags.resize(start + rows.len(), Tag::Empty);
+        let may_be_number = self.may_be(Kind::Number);
+        for (place, (value, tag)) in values[start..].iter_mut().zip(&mut tags[start..]).enumerate() {
+            if let Cell::Text(text) = cell_at(place).into()
+                && may_be_number
+                && let Some(plain) = plain::read(text)
+            {
+                (*tag, *value) = (Tag::Number, plain.value);
+                if let Some(side) = plain.mark {
+                    self.mark.note_plain(rows[place], text, side, plain.is_twofold);
+                    *tag = if plain.is_twofold { Tag::twofold(side) } else { Tag::Number };
+                }
+            } else {
+                (*tag, *value) = self.tagged(rows[place], cell_at(place).into())?;
             }
-            Cell::Date(value) if may_be(Kind::Date) => (Tag::Date, value),
-            _ => (Tag::Text, self.code(row, &cell.to_string())?),
-        };
-        self.stored.values.try_reserve(1)?;
-        self.stored.tags.try_reserve(1)?;
-        self.stored.values.push(value);
-        self.stored.tags.push(tag);
+        }
+        (self.stored.values, self.stored.tags) = (values, tags);
         Ok(())
+    }
+
+    /// How much the texts of this chunk take.
+    pub fn text_bytes(&self) -> usize {
+        self.stored.texts.bytes()
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -90,31 +89,25 @@ impl ColumnReader {
     }
 
     pub(super) fn survey(&mut self, style: &Style) -> Survey {
-        let Stored { values, tags, texts } = &mut self.stored;
-        texts.close();
-        let meaning = |(_, text)| match () {
-            () if style.is_missing(text) => Meaning::Missing,
-            () if self.kind == Some(Kind::Level) => Meaning::Word,
-            () => Meaning::of(text),
-        };
-        let meanings: Vec<Meaning> = texts.iter().map(meaning).collect();
-        let mut counts = vec![0_u32; meanings.len()];
-        for (tag, &value) in tags.iter_mut().zip(values.iter()) {
-            match tag {
-                Tag::Empty => {}
-                Tag::Number | Tag::Twofold(Side::First) if style.missing_numbers.contains(&value) => *tag = Tag::Empty,
-                Tag::Number | Tag::Twofold(_) => self.tally.numbers += 1,
-                Tag::Date => self.tally.dates += 1,
-                Tag::Text => counts[value as usize] += 1,
-            }
-        }
-        for (((row, text), &meaning), count) in texts.iter().zip(&meanings).zip(counts) {
-            self.tally.add(meaning, count.into());
+        let stored = &mut self.stored;
+        stored.empty(&[Tag::Number, Tag::TwofoldPoint], &style.missing_numbers);
+        stored.empty(&[Tag::Date], &style.missing_dates);
+        self.tally.numbers += stored.count(Tag::is_number);
+        self.tally.dates += stored.count(|tag| tag == Tag::Date);
+        let mut meanings = Vec::new();
+        for ((row, text), count) in stored.texts.iter().zip(stored.counts_of_texts()) {
+            let meaning = match self.kind {
+                _ if style.is_missing(text) => Meaning::Missing,
+                Some(Kind::Level) => Meaning::Word,
+                _ => Meaning::of(text),
+            };
             match meaning {
                 Meaning::Number(readings) => self.mark.note(row, text, readings),
                 Meaning::Date { readings, .. } => self.order.note(row, text, readings),
                 _ => {}
             }
+            self.tally.add(meaning, count);
+            meanings.push(meaning);
         }
         Survey { kind: self.kind.unwrap_or_else(|| self.tally.kind()), meanings }
     }
@@ -132,50 +125,99 @@ impl ColumnReader {
             Kind::Number => {
                 let side = self.mark.settle(style.decimal, marks, style.presumes_point.then_some(Side::First));
                 let side = side.map_err(|doubt| self.refuse(doubt, UNSETTLED_MARK, CONTRADICTED_MARK))?;
-                Ok(Column::Numbers(self.values(stored, &survey, side, style)))
+                Ok(Column::Numbers(self.values(stored, &survey, side, &style.missing_numbers)))
             }
             Kind::Date => {
                 let side = self.order.settle(style.date_order, orders, None);
                 let side = side.map_err(|doubt| self.refuse(doubt, UNSETTLED_ORDER, CONTRADICTED_ORDER))?;
-                Ok(Column::Dates(self.values(stored, &survey, side, style)))
+                Ok(Column::Dates(self.values(stored, &survey, side, &style.missing_dates)))
             }
             Kind::Level | Kind::Empty => {
                 if self.kind.is_none() {
                     self.notes.read_as_levels(&stored.texts, &survey.meanings, &self.tally);
                 }
-                Ok(levels(&stored, &survey))
+                Ok(Column::Levels(stored.levels(&survey.meanings)))
             }
         }
     }
 
-    #[inline]
-    fn note_plain(&mut self, row: u64, text: &str, plain: Plain) -> Tag {
-        match plain.mark {
-            Some(side) if plain.is_twofold => {
-                self.mark.note_twofold(row, text, side == Side::Second);
-                return Tag::Twofold(side);
-            }
-            Some(side) => self.mark.show(side),
-            None => {}
-        }
-        Tag::Number
+    fn may_be(&self, kind: Kind) -> bool {
+        self.kind.is_none_or(|given| given == kind)
     }
 
-    fn code(&mut self, row: u64, text: &str) -> Result<f64, Fault> {
+    /// For any cell but a plain number in text.
+    fn tagged(&mut self, row: u64, cell: Cell<'_>) -> Result<(Tag, f64), Fault> {
+        Ok(match cell {
+            Cell::Empty | Cell::Text("") => (Tag::Empty, f64::NAN),
+            Cell::Text(text) => self.read_at_once(row, text).map_or_else(|| self.coded(row, text), Ok)?,
+            Cell::Number(value) | Cell::Date(value) if value.is_nan() => (Tag::Empty, f64::NAN),
+            Cell::Number(value) if value.is_finite() && self.kind != Some(Kind::Date) => (Tag::Number, value),
+            Cell::Integer(value) if value.unsigned_abs() < 1 << 53 && self.may_be(Kind::Number) => {
+                (Tag::Number, value as f64)
+            }
+            Cell::Date(value) if self.may_be(Kind::Date) => (Tag::Date, value),
+            _ => self.coded(row, &cell.to_string())?,
+        })
+    }
+
+    /// Spares a column of timestamps the memory of its texts. Whole numbers that come here may be long identifiers.
+    fn read_at_once(&mut self, row: u64, text: &str) -> Option<(Tag, f64)> {
+        if self.stored.texts.len() < MANY_TEXTS
+            || self.kind == Some(Kind::Level)
+            || text.starts_with(char::is_alphabetic)
+        {
+            return None;
+        }
+        match Meaning::of(text) {
+            Meaning::Date { readings, has_short_year: false } if self.may_be(Kind::Date) => {
+                self.order.note(row, text, readings);
+                Some((Tag::Date, readings.certain()?))
+            }
+            Meaning::Number(readings) if self.may_be(Kind::Number) && text.parse::<i128>().is_err() => {
+                self.mark.note(row, text, readings);
+                Some((Tag::Number, readings.certain()?))
+            }
+            _ => None,
+        }
+    }
+
+    fn coded(&mut self, row: u64, text: &str) -> Result<(Tag, f64), Fault> {
         limits::check_cell(row, &self.name, text.len())?;
-        Ok(self.stored.texts.code(row, text)?.into())
+        Ok((Tag::Text, self.stored.texts.code(row, text)?.into()))
     }
 
     /// The cells as numbers or as dates, whichever the survey found, with the strays noted.
-    fn values(&mut self, stored: Stored, survey: &Survey, side: Side, style: &Style) -> Vec<f64> {
+    fn values(&mut self, stored: Stored, survey: &Survey, side: Side, missing: &[f64]) -> Vec<f64> {
         let Stored { mut values, tags, texts } = stored;
+        let meanings = texts.iter().zip(&survey.meanings);
+        let of_text: Vec<_> =
+            meanings.map(|((row, text), &meaning)| self.value(row, text, meaning, survey.kind, side)).collect();
         let is_number = survey.kind == Kind::Number;
-        let value_of = |((row, text), meaning): ((u64, &str), &Meaning)| match *meaning {
-            Meaning::Missing | Meaning::Dash => Some(f64::NAN),
-            Meaning::Number(readings) if is_number => Some(readings.value(side)),
-            Meaning::Boolean(truth) if is_number => Some(u8::from(truth).into()),
-            Meaning::Letter(truth) if is_number && self.tally.reads_as_boolean(text) => Some(u8::from(truth).into()),
-            Meaning::Date { readings, has_short_year } if !is_number => {
+        let as_stored = if is_number { [Tag::Number, Tag::twofold(side)] } else { [Tag::Date; 2] };
+        for (value, tag) in values.iter_mut().zip(tags) {
+            if (tag == as_stored[0]) | (tag == as_stored[1]) | (tag == Tag::Empty) {
+                continue;
+            }
+            let read = match tag {
+                Tag::Text => of_text[*value as usize],
+                Tag::TwofoldPoint | Tag::TwofoldComma if is_number => Some((*value * 1000.0).round()),
+                _ => None,
+            };
+            self.notes.strays += u64::from(read.is_none());
+            *value = read.filter(|value| !missing.contains(value)).unwrap_or(f64::NAN);
+        }
+        values.shrink_to_fit();
+        values
+    }
+
+    /// What a text stands for in a column of `kind`, or `None` if it is a stray there.
+    fn value(&mut self, row: u64, text: &str, meaning: Meaning, kind: Kind, side: Side) -> Option<f64> {
+        match (meaning, kind) {
+            (Meaning::Missing | Meaning::Dash, _) => Some(f64::NAN),
+            (Meaning::Number(readings), Kind::Number) => Some(readings.value(side)),
+            (Meaning::Boolean(truth), Kind::Number) => Some(truth.into()),
+            (Meaning::Letter(truth), Kind::Number) if self.tally.reads_as_boolean(text) => Some(truth.into()),
+            (Meaning::Date { readings, has_short_year }, Kind::Date) => {
                 if has_short_year {
                     self.notes.short_year(row, text, readings.value(side));
                 }
@@ -185,21 +227,7 @@ impl ColumnReader {
                 self.notes.stray(row, text);
                 None
             }
-        };
-        let of_text: Vec<Option<f64>> = texts.iter().zip(&survey.meanings).map(value_of).collect();
-        for (value, tag) in values.iter_mut().zip(tags) {
-            let read = match tag {
-                Tag::Empty => Some(f64::NAN),
-                Tag::Twofold(own) if is_number && own != side => Some((*value * 1000.0).round()),
-                Tag::Number | Tag::Twofold(_) => is_number.then_some(*value),
-                Tag::Date => (!is_number).then_some(*value),
-                Tag::Text => of_text[*value as usize],
-            };
-            self.notes.strays += u64::from(read.is_none());
-            *value = read.filter(|value| !is_number || !style.missing_numbers.contains(value)).unwrap_or(f64::NAN);
         }
-        values.shrink_to_fit();
-        values
     }
 
     fn refuse(&self, doubt: Doubt, unsettled: &'static str, contradicted: &'static str) -> Fault {
@@ -209,27 +237,4 @@ impl ColumnReader {
         };
         Fault::Cell { row, column: self.name.clone(), cell: text, problem }
     }
-}
-
-const UNSETTLED_MARK: &str = "could be a fraction or thousands: give --decimal point or --decimal comma";
-const CONTRADICTED_MARK: &str = "could be a fraction or thousands, and the column's other cells contradict --decimal";
-const UNSETTLED_ORDER: &str =
-    "could start with the day or the month: give --date-order day-first or --date-order month-first";
-const CONTRADICTED_ORDER: &str =
-    "could start with the day or the month, and the column's other cells contradict --date-order";
-
-/// A number's text is rebuilt from its value, with the same level key that it had.
-fn levels(stored: &Stored, survey: &Survey) -> Column {
-    let mut levels = LevelsBuilder::default();
-    for (&value, tag) in stored.values.iter().zip(&stored.tags) {
-        match tag {
-            Tag::Empty => levels.push(None),
-            Tag::Text if matches!(survey.meanings[value as usize], Meaning::Missing) => levels.push(None),
-            Tag::Text => levels.push(Some(stored.texts.text(value as usize))),
-            Tag::Twofold(Side::Second) => levels.push(Some(&format!("{value:.3}").replace('.', ","))),
-            Tag::Number | Tag::Twofold(Side::First) => levels.push(Some(&value.to_string())),
-            Tag::Date => levels.push(Some(&Cell::Date(value).to_string())),
-        }
-    }
-    Column::Levels(levels.finish())
 }

@@ -89,21 +89,19 @@ pub struct Convention {
 }
 
 impl Convention {
-    pub fn show(&mut self, side: Side) {
-        self.shown.0[side as usize] = true;
-    }
-
-    pub fn note_twofold(&mut self, row: u64, text: &str, has_comma: bool) {
-        if self.twofold.is_none() || has_comma && !self.has_twofold_comma {
-            self.twofold = Some(Example::new(row, text));
-            self.has_twofold_comma = has_comma;
+    /// For a number whose one mark is the decimal mark of `side`, unless it is twofold.
+    #[inline(always)]
+    pub fn note_plain(&mut self, row: u64, text: &str, side: Side, is_twofold: bool) {
+        self.shown.0[side as usize] |= !is_twofold;
+        if self.wants_example(side == Side::Second) && is_twofold {
+            self.note_twofold(row, text);
         }
     }
 
     pub fn note(&mut self, row: u64, text: &str, readings: Readings) {
         self.shown = self.shown.with(readings.shown());
-        if readings.certain().is_none() {
-            self.note_twofold(row, text, text.contains(','));
+        if readings.certain().is_none() && self.wants_example(text.contains(',')) {
+            self.note_twofold(row, text);
         }
     }
 
@@ -120,5 +118,16 @@ impl Convention {
         };
         let side = side.filter(|&side| *self.used.get_or_insert(side) == side);
         side.ok_or_else(|| Doubt::Unsettled(example.clone()))
+    }
+
+    #[inline(always)]
+    fn wants_example(&self, has_comma: bool) -> bool {
+        self.twofold.is_none() || has_comma && !self.has_twofold_comma
+    }
+
+    #[cold]
+    fn note_twofold(&mut self, row: u64, text: &str) {
+        self.twofold = Some(Example::new(row, text));
+        self.has_twofold_comma = text.contains(',');
     }
 }

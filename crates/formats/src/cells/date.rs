@@ -2,7 +2,7 @@
 
 use jiff::{
     SignedDuration,
-    civil::{Date, Time, date},
+    civil::{Date, DateTime, Time, date},
 };
 
 use super::convention::Readings;
@@ -32,6 +32,9 @@ pub struct Dated {
 
 /// A date, a date with a time, or a time of day alone, which falls on the first day of 1970.
 pub fn read(text: &str) -> Option<Dated> {
+    if let seconds @ Some(_) = read_usual(text) {
+        return Some(Dated { readings: Readings::new(seconds, seconds)?, has_short_year: false });
+    }
     let (day, time) = match text.find(':') {
         Some(colon) => {
             let day = text[..colon].trim_end_matches(|character: char| character.is_ascii_digit());
@@ -43,6 +46,19 @@ pub fn read(text: &str) -> Option<Dated> {
     let (dates, has_short_year) = if day.is_empty() { ([Some(EPOCH); 2], false) } else { read_day(day)? };
     let [first, second] = dates.map(|date| Some((date?.duration_since(EPOCH) + time).as_secs_f64()));
     Some(Dated { readings: Readings::new(first, second)?, has_short_year })
+}
+
+/// The fast path, for `2020-04-03 14:30:00` as databases write it.
+fn read_usual(text: &str) -> Option<f64> {
+    let &[b'1'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _] = text.as_bytes()
+    else {
+        return None;
+    };
+    let digit = |at: usize| Some(text.as_bytes()[at].wrapping_sub(b'0')).filter(|&digit| digit < 10);
+    let pair = |at: usize| Some((10 * digit(at)? + digit(at + 1)?) as i8);
+    let year = 100 * i16::from(pair(0)?) + i16::from(pair(2)?);
+    let time = DateTime::new(year, pair(5)?, pair(8)?, pair(11)?, pair(14)?, pair(17)?, 0).ok()?;
+    Some(time.duration_since(EPOCH.into()).as_secs_f64())
 }
 
 /// The date with the day first and with the month first, and whether its year has two digits.
@@ -127,6 +143,7 @@ mod tests {
     fn usual_spellings_equal_iso_8601() {
         let dates = [
             ("1942-7-1", "1942-07-01"),
+            ("1999-12-31 23:59:58", "1999-12-31T23:59:58"),
             ("2020/04/03", "2020-04-03"),
             ("13.04.2020", "2020-04-13"),
             ("4/13/20", "2020-04-13"),

@@ -28,7 +28,7 @@ impl Meaning {
     /// For a text that is no word for missing.
     pub fn of(text: &str) -> Self {
         let is_any = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-        if text.contains(|character| ('０'..='９').contains(&character)) {
+        if !text.is_ascii() && text.contains(|character| ('０'..='９').contains(&character)) {
             Self::of(&text.chars().map(narrowed).collect::<String>())
         } else if text.bytes().any(|byte| byte.is_ascii_digit()) {
             let dated = || {

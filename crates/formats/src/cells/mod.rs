@@ -6,6 +6,8 @@ mod date;
 mod meaning;
 mod notes;
 mod number;
+mod plain;
+mod stored;
 mod survey;
 mod texts;
 
@@ -32,9 +34,10 @@ pub enum Cell<'a> {
     Date(f64),
 }
 
-impl Cell<'_> {
-    pub fn text_bytes(&self) -> usize {
-        if let Self::Text(text) = self { text.len() } else { 0 }
+impl<'a> From<&'a str> for Cell<'a> {
+    #[inline(always)]
+    fn from(text: &'a str) -> Self {
+        Self::Text(text)
     }
 }
 
@@ -60,6 +63,8 @@ pub struct Style {
     missing_keys: HashSet<String>,
     /// Those of them that are numbers.
     missing_numbers: Vec<f64>,
+    /// Those that are dates, such as 9999-12-31.
+    missing_dates: Vec<f64>,
 }
 
 impl Style {
@@ -71,6 +76,11 @@ impl Style {
                 .date_order
                 .map(|order| if order == DateOrder::DayFirst { Side::First } else { Side::Second }),
             presumes_point: true,
+            missing_dates: options
+                .missing
+                .iter()
+                .filter_map(|code| date::read(code.trim())?.readings.certain())
+                .collect(),
             missing_keys: options.missing.iter().map(|code| level_key(code)).collect(),
             missing_numbers: options
                 .missing

@@ -1,13 +1,11 @@
 //! The distinct texts of a column, each stored once.
 
-use std::{
-    collections::TryReserveError,
-    hash::{BuildHasher, RandomState},
-};
+use std::{collections::TryReserveError, ops::Range};
 
+use ahash::RandomState;
 use hashbrown::HashTable;
 
-/// Texts by code, in one buffer: a column of timestamps has millions.
+/// Texts by code, in one buffer.
 #[derive(Default)]
 pub struct Texts {
     joined: String,
@@ -21,7 +19,9 @@ impl Texts {
     pub fn code(&mut self, row: u64, text: &str) -> Result<u32, TryReserveError> {
         let Self { joined, entries, codes, hasher } = self;
         let hash = hasher.hash_one(text);
-        if let Some(&code) = codes.find(hash, |&code| text_of(joined, entries, code as usize) == text) {
+        if let Some(&code) =
+            codes.find(hash, |&code| joined.as_bytes()[span(entries, code as usize)] == *text.as_bytes())
+        {
             return Ok(code);
         }
         joined.try_reserve(text.len())?;
@@ -29,17 +29,20 @@ impl Texts {
         joined.push_str(text);
         entries.push((joined.len(), row));
         let code = entries.len() as u32 - 1;
-        codes.insert_unique(hash, code, |&code| hasher.hash_one(text_of(joined, entries, code as usize)));
+        codes.insert_unique(hash, code, |&code| hasher.hash_one(&joined[span(entries, code as usize)]));
         Ok(code)
     }
 
-    /// Frees what only [`Self::code`] needs.
-    pub fn close(&mut self) {
-        self.codes = HashTable::new();
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.joined.len()
     }
 
     pub fn text(&self, code: usize) -> &str {
-        text_of(&self.joined, &self.entries, code)
+        &self.joined[span(&self.entries, code)]
     }
 
     /// Each text with its first row, in the order of their codes.
@@ -48,6 +51,7 @@ impl Texts {
     }
 }
 
-fn text_of<'a>(joined: &'a str, entries: &[(usize, u64)], code: usize) -> &'a str {
-    &joined[code.checked_sub(1).map_or(0, |before| entries[before].0)..entries[code].0]
+#[inline]
+fn span(entries: &[(usize, u64)], code: usize) -> Range<usize> {
+    code.checked_sub(1).map_or(0, |before| entries[before].0)..entries[code].0
 }

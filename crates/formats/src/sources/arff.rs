@@ -9,7 +9,6 @@ use confero_table::Kind;
 
 use crate::{
     Fault,
-    cells::Cell,
     collector::{Collector, Heading},
     error::excerpt,
     input::Text,
@@ -42,7 +41,7 @@ pub fn read(text: Text, collector: &mut Collector<'_>) -> Result<(), Fault> {
             }),
         };
         let cells = cells.map_err(|problem| lines.fault(problem))?;
-        collector.push(row, |position| Cell::Text(cells[position].trim()))?;
+        collector.push(&[row], |_, position| cells[position].trim())?;
     }
     Ok(())
 }

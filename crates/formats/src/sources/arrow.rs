@@ -18,6 +18,7 @@ use crate::{
 
 /// About how many cells of a Parquet file are decoded at once.
 const BATCH_CELLS: usize = 1 << 16;
+const BATCH_ROWS: usize = 1024;
 
 pub fn read_parquet(file: File, collector: &mut Collector<'_>) -> Result<(), Fault> {
     const FORMAT: &str = "Parquet";
@@ -26,7 +27,7 @@ pub fn read_parquet(file: File, collector: &mut Collector<'_>) -> Result<(), Fau
     let positions = start(builder.schema(), collector)?;
     collector.expect_rows(builder.metadata().file_metadata().num_rows().unsigned_abs())?;
     let mask = ProjectionMask::roots(builder.parquet_schema(), positions.iter().copied());
-    let rows = (BATCH_CELLS / positions.len().max(1)).clamp(64, 1024);
+    let rows = (BATCH_CELLS / positions.len().max(1)).clamp(64, BATCH_ROWS);
     let batches = guarded(FORMAT, || builder.with_projection(mask).with_batch_size(rows).build())?;
     push_batches(FORMAT, batches, &positions, collector)
 }
@@ -84,8 +85,10 @@ fn push_batches(
         });
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         collector.expect_rows(rows_before + batch.num_rows() as u64)?;
-        for row in 0..batch.num_rows() {
-            collector.push(rows_before + row as u64 + 1, |position| columns[place_of_position[position]](row))?;
+        for start in (0..batch.num_rows()).step_by(BATCH_ROWS) {
+            let places = start..batch.num_rows().min(start + BATCH_ROWS);
+            let rows: Vec<u64> = places.map(|place| rows_before + place as u64 + 1).collect();
+            collector.push(&rows, |place, position| columns[place_of_position[position]](start + place))?;
         }
         rows_before += batch.num_rows() as u64;
     }

@@ -5,6 +5,7 @@ use std::mem;
 use super::{
     header::{self, SAMPLE_ROWS},
     row::{Row, Rows},
+    tile::Tile,
 };
 use crate::{
     Fault,
@@ -37,8 +38,7 @@ pub fn read(rows: &mut impl Rows, header_row: Option<u64>, collector: &mut Colle
     while rows.next(&mut row)? {
         body.push(&mut row, rows.unended_row())?;
     }
-    body.finish();
-    Ok(())
+    body.finish()
 }
 
 /// The first rows, from `header_row` or else from the first that is not blank.
@@ -61,6 +61,7 @@ fn sample(rows: &mut impl Rows, header_row: Option<u64>) -> Result<Vec<Row>, Fau
 /// The rows below the header.
 struct Body<'a, 'c> {
     collector: &'a mut Collector<'c>,
+    tile: Tile,
     header: &'a Row,
     /// The position after the last name.
     named_width: usize,
@@ -83,9 +84,10 @@ impl<'a, 'c> Body<'a, 'c> {
         let is_named = |&position: &usize| !header.text_at(position).is_empty();
         let named_width = (0..header.width()).rfind(is_named).map_or(0, |last| last + 1);
         let unnamed = (0..named_width).filter(|position| !is_named(position)).collect();
-        let (width, total, has_inner_total, empty_row, nameless_cell) = Default::default();
+        let (tile, width, total, has_inner_total, empty_row, nameless_cell) = Default::default();
         Self {
             collector,
+            tile,
             header,
             named_width,
             unnamed,
@@ -110,9 +112,9 @@ impl<'a, 'c> Body<'a, 'c> {
         if let Some((_, is_inner)) = &mut self.empty_row {
             *is_inner = true;
         }
-        if let Some(total) = self.total.take() {
+        if let Some(mut total) = self.total.take() {
             self.has_inner_total = true;
-            self.push_data(&total, unended_row)?;
+            self.push_data(&mut total, unended_row)?;
         }
         if !self.has_inner_total && self.width.is_some() && label.is_some_and(is_word_for_total) {
             self.total = Some(mem::take(row));
@@ -121,7 +123,7 @@ impl<'a, 'c> Body<'a, 'c> {
         self.push_data(row, unended_row)
     }
 
-    fn push_data(&mut self, row: &Row, unended_row: Option<u64>) -> Result<(), Fault> {
+    fn push_data(&mut self, row: &mut Row, unended_row: Option<u64>) -> Result<(), Fault> {
         let (found, expected) = (row.width(), self.header.width());
         let is_filled = |&position: &usize| !row.text_at(position).is_empty();
         let usual = *self.width.get_or_insert(found);
@@ -138,10 +140,11 @@ impl<'a, 'c> Body<'a, 'c> {
             let position = self.unnamed.iter().copied().chain(self.named_width..found).find(is_filled);
             self.nameless_cell = position.map(|position| (row.number, position));
         }
-        self.collector.push(row.number, |position| row.cell(position))
+        self.tile.push(row, self.collector)
     }
 
-    fn finish(self) {
+    fn finish(mut self) -> Result<(), Fault> {
+        self.tile.flush(self.collector)?;
         if let Some((row, true)) = self.empty_row {
             self.collector.warn(format!("skipped the rows whose cells are all empty, such as row {row}"));
         }
@@ -153,6 +156,7 @@ impl<'a, 'c> Body<'a, 'c> {
             let (row, label) = (total.number, excerpt(total.filled().next().unwrap_or_default()));
             self.collector.warn(format!("left out the last row, {row}, which is labelled {label:?}"));
         }
+        Ok(())
     }
 }
 

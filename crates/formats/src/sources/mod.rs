@@ -8,6 +8,7 @@ mod grid;
 mod header;
 mod records;
 mod row;
+mod tile;
 mod workbook;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

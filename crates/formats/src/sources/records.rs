@@ -11,6 +11,7 @@ use crate::{Fault, limits};
 
 pub struct Records<R> {
     bytes: R,
+    separator: u8,
     parser: Reader,
     cells: Vec<u8>,
     ends: Vec<usize>,
@@ -25,6 +26,7 @@ impl<R: BufRead> Records<R> {
         let parser = ReaderBuilder::new().delimiter(separator).build();
         Self {
             bytes,
+            separator,
             parser,
             cells: vec![0; 1024],
             ends: vec![0; 64],
@@ -48,6 +50,22 @@ impl<R: BufRead> Records<R> {
             }
             self.bytes.consume(line_ends);
         }
+    }
+
+    /// Takes a line that has no quote and lies whole in the buffer, as most do.
+    fn take_plain_line(&mut self, row: &mut Row) -> Result<bool, Fault> {
+        let buffer = self.bytes.fill_buf()?;
+        let Some(length) = memchr::memchr3(b'\n', b'\r', b'"', buffer).filter(|&at| buffer[at] != b'"') else {
+            return Ok(false);
+        };
+        row.text.push_str(str::from_utf8(&buffer[..length]).map_err(|_| Fault::Encoding(row.number))?);
+        push_places(&buffer[..length], self.separator, &mut row.ends);
+        row.ends.push(length);
+        limits::check_columns(row.width())?;
+        row.has_separators = true;
+        self.is_after_return = false;
+        self.bytes.consume(length);
+        Ok(true)
     }
 
     /// Parses one record into `cells` and `ends`, and returns the lengths of both.
@@ -89,6 +107,9 @@ impl<R: BufRead> Rows for Records<R> {
             return Ok(false);
         }
         row.clear(self.line);
+        if self.take_plain_line(row)? {
+            return Ok(true);
+        }
         let (length, width) = self.parse()?;
         let ends = &self.ends[..width];
         let is_whole = |text: &&str| text.is_ascii() || ends.iter().all(|&end| text.is_char_boundary(end));
@@ -104,5 +125,22 @@ impl<R: BufRead> Rows for Records<R> {
 
     fn unended_row(&self) -> Option<u64> {
         self.unended_row
+    }
+}
+
+/// Appends each place of `wanted` in `bytes`. For short cells, a mask of 64 bytes beats a search per cell.
+fn push_places(bytes: &[u8], wanted: u8, places: &mut Vec<usize>) {
+    /// Gathers the low bit of each of eight bytes into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    for (block, bytes) in bytes.chunks(64).enumerate() {
+        let mut matches = [0; 64];
+        matches.iter_mut().zip(bytes).for_each(|(is_match, &byte)| *is_match = u8::from(byte == wanted));
+        let bits = matches.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56);
+        let mut mask = bits.rev().fold(0, |mask, bits| mask << 8 | bits);
+        places.extend((0..mask.count_ones()).map(|_| {
+            let place = 64 * block + mask.trailing_zeros() as usize;
+            mask &= mask - 1;
+            place
+        }));
     }
 }

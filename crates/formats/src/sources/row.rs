@@ -13,6 +13,8 @@ pub struct Row {
     pub text: String,
     /// Where each cell ends in `text`.
     pub ends: Vec<usize>,
+    /// Whether a separator still stands between the cells in `text`.
+    pub has_separators: bool,
     /// In a sheet, per cell: its value, unless that is text.
     pub values: Vec<Option<Cell<'static>>>,
 }
@@ -22,6 +24,7 @@ impl Row {
         self.number = number;
         self.text.clear();
         self.ends.clear();
+        self.has_separators = false;
         self.values.clear();
     }
 
@@ -42,21 +45,20 @@ impl Row {
     }
 
     /// Without spaces or padding around it, and empty past the row's end.
-    #[inline]
+    #[inline(always)]
     pub fn text_at(&self, position: usize) -> &str {
         let Some(&end) = self.ends.get(position) else { return "" };
-        let text = &self.text[position.checked_sub(1).map_or(0, |before| self.ends[before])..end];
+        let start = position.checked_sub(1).map_or(0, |before| self.ends[before] + usize::from(self.has_separators));
+        let text = &self.text[start..end];
         if matches!(text.as_bytes(), [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~']) {
-            return text;
+            text
+        } else {
+            unpadded(text)
         }
-        // After a space, the CSV parser takes quotes for text.
-        let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
-        quoted.unwrap_or(text).trim_matches(|character: char| character.is_whitespace() || character.is_control())
     }
 
-    #[inline]
     pub fn cell(&self, position: usize) -> Cell<'_> {
-        self.values.get(position).copied().flatten().unwrap_or_else(|| Cell::Text(self.text_at(position)))
+        if let Some(&Some(value)) = self.values.get(position) { value } else { Cell::Text(self.text_at(position)) }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
@@ -70,6 +72,12 @@ impl Row {
     pub fn is_blank(&self) -> bool {
         self.filled().next().is_none()
     }
+}
+
+fn unpadded(text: &str) -> &str {
+    // After a space, the CSV parser takes quotes for text.
+    let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
+    quoted.unwrap_or(text).trim_matches(|character: char| character.is_whitespace() || character.is_control())
 }
 
 /// A source of rows that may have a title above them.

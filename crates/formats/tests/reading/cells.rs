@@ -115,6 +115,21 @@ fn day_against_month_is_never_guessed() {
 }
 
 #[test]
+fn many_different_times_and_amounts_read_as_a_few_do() {
+    let options = ReadOptions { missing: vec!["9999-12-31".to_owned()], ..ReadOptions::default() };
+    let read = |cell: &dyn Fn(u32) -> String| {
+        let cells = (0..6_000).map(cell).chain(["9999-12-31".to_owned()]).map(Some);
+        read_text_column("x", cells, None, &options).unwrap()
+    };
+    let expected = |value: fn(u32) -> u32| (0..6_000).map(|row| value(row).into()).chain([NAN]).collect();
+    // Only the rows after the 5,000th show that the day comes first.
+    let day = |row| if row < 5_000 { 2 } else { 13 };
+    let times = read(&|row| format!("{}/01/1970 {}:{:02}:{:02}", day(row), row / 3600, row / 60 % 60, row % 60));
+    assert_eq!(times, (Column::Dates(expected(|row| row + if row < 5_000 { 86_400 } else { 12 * 86_400 })), vec![]));
+    assert_eq!(read(&|row| format!("{row} €")), (Column::Numbers(expected(|row| row)), vec![]));
+}
+
+#[test]
 fn a_short_year_is_told() {
     assert_mentions(&typed(&["13/04/42"]).1, &["\"13/04/42\"", "2042-04-13"]);
 }

@@ -1,0 +1,84 @@
+//! A column's cells before its kind is known.
+
+use confero_table::{Levels, LevelsBuilder};
+
+use super::{Cell, convention::Side, meaning::Meaning, texts::Texts};
+
+/// What a stored value is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tag {
+    Number,
+    /// Such as `1.234`, stored as a fraction.
+    TwofoldPoint,
+    /// Such as `1,234`, stored as a fraction.
+    TwofoldComma,
+    Date,
+    /// The value is a code of [`Texts`].
+    Text,
+    /// The value is NaN.
+    Empty,
+}
+
+impl Tag {
+    /// Of a number that is a fraction under `side`, and else thousands.
+    pub fn twofold(side: Side) -> Self {
+        if side == Side::First { Self::TwofoldPoint } else { Self::TwofoldComma }
+    }
+
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Number | Self::TwofoldPoint | Self::TwofoldComma)
+    }
+}
+
+/// `[rows]` of values and tags: nine bytes a cell, which become the column in place.
+#[derive(Default)]
+pub struct Stored {
+    pub values: Vec<f64>,
+    pub tags: Vec<Tag>,
+    pub texts: Texts,
+}
+
+impl Stored {
+    pub fn count(&self, is_counted: impl Fn(Tag) -> bool) -> u64 {
+        self.tags.iter().filter(|&&tag| is_counted(tag)).count() as u64
+    }
+
+    /// Per code, how many cells have that text.
+    pub fn counts_of_texts(&self) -> Vec<u64> {
+        let mut counts = vec![0; self.texts.len()];
+        if !counts.is_empty() {
+            let coded = self.tags.iter().zip(&self.values).filter(|&(&tag, _)| tag == Tag::Text);
+            coded.for_each(|(_, &code)| counts[code as usize] += 1);
+        }
+        counts
+    }
+
+    /// Empties the cells that have one of `tags` and one of `values`.
+    pub fn empty(&mut self, tags: &[Tag], values: &[f64]) {
+        for (tag, value) in self.tags.iter_mut().zip(&mut self.values).take_while(|_| !values.is_empty()) {
+            if values.contains(value) && tags.contains(tag) {
+                (*tag, *value) = (Tag::Empty, f64::NAN);
+            }
+        }
+    }
+
+    /// A number's text is rebuilt from its value, with the same level key that it had.
+    pub fn levels(&self, meanings: &[Meaning]) -> Levels {
+        let mut levels = LevelsBuilder::default();
+        let mut first_rows = vec![None; meanings.len()];
+        for (row, (&value, tag)) in self.values.iter().zip(&self.tags).enumerate() {
+            match tag {
+                Tag::Empty => levels.push(None),
+                Tag::Text if matches!(meanings[value as usize], Meaning::Missing) => levels.push(None),
+                Tag::Text => match *first_rows[value as usize].get_or_insert(row) {
+                    first if first < row => levels.repeat(first),
+                    _ => levels.push(Some(self.texts.text(value as usize))),
+                },
+                Tag::TwofoldComma => levels.push(Some(&format!("{value:.3}").replace('.', ","))),
+                Tag::Number | Tag::TwofoldPoint => levels.push(Some(&value.to_string())),
+                Tag::Date => levels.push(Some(&Cell::Date(value).to_string())),
+            }
+        }
+        levels.finish()
+    }
+}
