@@ -55,13 +55,11 @@ impl Remote {
         &self.client.schema().columns
     }
 
-    #[allow(dead_code)]
     /// How many sites were connected when we asked.
     pub fn sites(&self) -> usize {
         self.client.attendance().sites
     }
 
-    #[allow(dead_code)]
     /// See [`Roster::uncompared`](confero_fusion::Roster::uncompared).
     pub fn uncompared(&self) -> &[String] {
         &self.client.attendance().uncompared

@@ -13,9 +13,6 @@ use crate::cli::{
     remote::{HubFlags, Remote},
 };
 
-/// A hub's sites come and go, so chunks are sized for this many.
-const SITES_OF_A_HUB: usize = 10;
-
 pub enum Sites {
     Files(Federation),
     Hub(Box<Remote>),
@@ -27,24 +24,20 @@ impl Sites {
         let loaded: Vec<_> = paths.par_iter().map(|path| Model::load(path)).collect();
         let models = loaded.into_iter().map(|model| Ok(Arc::new(model?) as Arc<dyn Answerer>));
         let federation = Federation::new(models.collect::<Result<_, Failure>>()?)?;
-        let uncompared = &federation.roster().uncompared;
-        if !uncompared.is_empty() {
-            warn(format_args!(
-                "not every site has these columns, or has them as one kind: {uncompared:?}. Each site predicts from \
-                 its own, but they play no part in judging which site knows a row best"
-            ));
-        }
+        warn_of_uncompared(&federation.roster().uncompared);
         Ok(Self::Files(federation))
     }
 
     pub fn connect(flags: &HubFlags) -> Result<Self, Failure> {
-        Ok(Self::Hub(Box::new(Remote::connect(flags)?)))
+        let hub = Remote::connect(flags)?;
+        warn_of_uncompared(hub.uncompared());
+        Ok(Self::Hub(Box::new(hub)))
     }
 
     pub fn count(&self) -> usize {
         match self {
             Self::Files(federation) => federation.profiles().len(),
-            Self::Hub(_) => SITES_OF_A_HUB,
+            Self::Hub(hub) => hub.sites(),
         }
     }
 
@@ -64,5 +57,14 @@ impl Sites {
             }),
             Self::Hub(hub) => hub.predict(queries, options),
         }
+    }
+}
+
+fn warn_of_uncompared(columns: &[String]) {
+    if !columns.is_empty() {
+        warn(format_args!(
+            "not every site has these columns, or has them as one kind: {columns:?}. Each site predicts from its own, \
+             but they play no part in judging which site knows a row best"
+        ));
     }
 }
