@@ -135,14 +135,17 @@ fn fuse_block(
         votes.extend(voters.iter().map(|voter| Vote::new(voter.profile, voter.answers, row)));
         settings.rule.weigh(&votes, parameters, &mut weights);
         apply_caps(&mut weights, &caps);
-        laws.clear();
-        laws.extend(votes.iter().zip(&weights).filter_map(|(vote, &weight)| Law::new(vote, weight)));
-        let (lower, upper) = central_interval(&laws, settings.level);
         let prediction = votes.iter().zip(&weights).map(|(vote, weight)| weight * vote.mean).sum();
-        block.outcomes.push([prediction, lower, upper]);
         if settings.explain {
             block.weights.extend(&weights);
         }
+        settings.rule.reweigh_for_interval(&votes, parameters, &mut weights);
+        apply_caps(&mut weights, &caps);
+        laws.clear();
+        laws.extend(votes.iter().zip(&weights).filter_map(|(vote, &weight)| Law::new(vote, weight)));
+        let (lower, upper) = central_interval(&laws, settings.level);
+        // A light site that is far off can pull the prediction out of the mixture's central part.
+        block.outcomes.push([prediction, lower.min(prediction), upper.max(prediction)]);
     }
     block
 }

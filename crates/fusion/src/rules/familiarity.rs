@@ -18,14 +18,19 @@ pub(super) const FAMILIARITY: Rule = Rule {
     summary: "Favours the sites that hold many rows like the query and err little",
     needs: Needs::Density,
     weigh,
+    // A noisy site's mean deserves less weight, but a row is no less likely to be one of its noisy ones.
+    weigh_laws: Some(|votes, _, weights| softmax(votes, weights, log_claim)),
 };
+
+/// How likely the row is to be one of this site's, up to a constant.
+fn log_claim(vote: &Vote<'_>) -> f64 {
+    let log_density = vote.log_density.unwrap_or(f64::NEG_INFINITY);
+    TEMPER * log_density + (vote.profile.rows as f64).ln() - vote.relative_uncertainty().ln_1p()
+}
 
 fn weigh(votes: &[Vote<'_>], parameters: Parameters, weights: &mut [f64]) {
     let least_error = (LEAST_ERROR * parameters.scale.powi(2)).max(f64::MIN_POSITIVE);
-    softmax(votes, weights, |vote| {
-        let log_error = (vote.profile.validation_mse + least_error).ln() + vote.relative_uncertainty().ln_1p();
-        TEMPER * vote.log_density.unwrap_or(f64::NEG_INFINITY) + (vote.profile.rows as f64).ln() - log_error
-    });
+    softmax(votes, weights, |vote| log_claim(vote) - (vote.profile.validation_mse + least_error).ln());
     add_agreement(votes, weights);
 }
 

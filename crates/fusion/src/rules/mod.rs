@@ -16,9 +16,13 @@ pub struct Rule {
     name: &'static str,
     summary: &'static str,
     needs: Needs,
-    /// Fills `[sites]` weights that are finite, not negative, and sum to 1.
-    weigh: fn(&[Vote<'_>], Parameters, &mut [f64]),
+    weigh: Weigh,
+    /// The weights of the sites' laws in the interval, where they are not those of the prediction.
+    weigh_laws: Option<Weigh>,
 }
+
+/// Fills `[sites]` weights that are finite, not negative, and sum to 1.
+type Weigh = fn(&[Vote<'_>], Parameters, &mut [f64]);
 
 impl Rule {
     pub const ALL: [Self; 9] = [
@@ -32,6 +36,10 @@ impl Rule {
         plain::GLOBAL_MEAN,
         plain::NEAR_MEAN,
     ];
+
+    const fn new(name: &'static str, summary: &'static str, needs: Needs, weigh: Weigh) -> Self {
+        Self { name, summary, needs, weigh, weigh_laws: None }
+    }
 
     pub fn name(self) -> &'static str {
         self.name
@@ -48,6 +56,13 @@ impl Rule {
 
     pub(crate) fn weigh(self, votes: &[Vote<'_>], parameters: Parameters, weights: &mut [f64]) {
         (self.weigh)(votes, parameters, weights);
+    }
+
+    /// Turns the prediction's `weights` into the interval's.
+    pub(crate) fn reweigh_for_interval(self, votes: &[Vote<'_>], parameters: Parameters, weights: &mut [f64]) {
+        if let Some(weigh) = self.weigh_laws {
+            weigh(votes, parameters, weights);
+        }
     }
 }
 

@@ -4,37 +4,29 @@
 
 use super::{Needs, Rule, Vote, normalise, softmax};
 
-pub(super) const D_ENS_NORM: Rule = Rule {
-    name: "d-ens-norm",
-    summary: "The thesis's method: weights exp(alpha / u'), u' being u over the site's usual u",
-    needs: Needs::Uncertainty,
-    weigh: |votes, parameters, weights| {
+pub(super) const D_ENS_NORM: Rule = Rule::new(
+    "d-ens-norm",
+    "The thesis's method: weights exp(alpha / u'), u' being u over the site's usual u",
+    Needs::Uncertainty,
+    |votes, parameters, weights| {
         softmax(votes, weights, |vote| parameters.alpha / vote.relative_uncertainty().abs());
     },
-};
+);
 
-pub(super) const D_ENS: Rule = Rule {
-    name: "d-ens",
-    summary: "Weights exp(alpha / u)",
-    needs: Needs::Uncertainty,
-    weigh: |votes, parameters, weights| {
+pub(super) const D_ENS: Rule =
+    Rule::new("d-ens", "Weights exp(alpha / u)", Needs::Uncertainty, |votes, parameters, weights| {
         softmax(votes, weights, |vote| parameters.alpha / (uncertainty(vote) / parameters.scale / parameters.scale));
-    },
-};
+    });
 
-pub(super) const D_SEL_NORM: Rule = Rule {
-    name: "d-sel-norm",
-    summary: "The site with the lowest u'",
-    needs: Needs::Uncertainty,
-    weigh: |votes, _, weights| select_lowest(votes, weights, |vote| vote.relative_uncertainty()),
-};
+pub(super) const D_SEL_NORM: Rule =
+    Rule::new("d-sel-norm", "The site with the lowest u'", Needs::Uncertainty, |votes, _, weights| {
+        select_lowest(votes, weights, |vote| vote.relative_uncertainty())
+    });
 
-pub(super) const D_SEL: Rule = Rule {
-    name: "d-sel",
-    summary: "The site with the lowest u",
-    needs: Needs::Uncertainty,
-    weigh: |votes, _, weights| select_lowest(votes, weights, uncertainty),
-};
+pub(super) const D_SEL: Rule =
+    Rule::new("d-sel", "The site with the lowest u", Needs::Uncertainty, |votes, _, weights| {
+        select_lowest(votes, weights, uncertainty)
+    });
 
 /// u, with −0 as 0 so that its inverse is +∞.
 fn uncertainty(vote: &Vote<'_>) -> f64 {

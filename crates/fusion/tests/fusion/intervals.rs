@@ -40,6 +40,22 @@ fn sites_that_disagree_widen_the_interval() {
 }
 
 #[test]
+fn a_noisy_site_has_little_say_in_the_prediction_but_its_full_share_in_the_interval() {
+    let mut sites = [site("a", 0.0, 1.0), site("b", 1000.0, 1.0)];
+    sites[1].profile.validation_mse = 1e9;
+    let predictions = fused(&sites, options("familiarity"));
+    assert!(predictions.prediction[0] < 0.001);
+    assert_eq!((predictions.lower[0], predictions.upper[0]), (-17.0, 1017.0));
+}
+
+#[test]
+fn the_interval_holds_the_prediction() {
+    let mut sites: Vec<Site> = (0..49).map(|index| site(&index.to_string(), 0.0, 1.0)).collect();
+    sites.push(site("far", 5e6, 1.0));
+    assert_eq!(interval(&sites, 0.9).1, 1e5);
+}
+
+#[test]
 fn many_residuals_are_thinned_without_losing_coverage() {
     let site = with_errors(site("a", 0.0, 1.0), 10_000);
     assert_eq!(site.profile.residuals.scores.len(), 256);
