@@ -73,7 +73,8 @@ pub struct TrainSettings {
     pub noise: Noise,
     pub depth: usize,
     pub width: usize,
-    pub p: f64,
+    /// `None` leaves it to the recipe. A trained model's settings hold the value used.
+    pub p: Option<f64>,
     pub learning_rate: f64,
     pub batch: usize,
     /// `None` leaves the length of training to the recipe.
@@ -96,6 +97,7 @@ impl TrainOptions {
         };
         let (noise, row_masks) = (self.noise.unwrap_or_default(), self.row_masks.unwrap_or(false));
         let must_sample = recipe == Recipe::Thesis || noise.acts_on_weights() || row_masks;
+        let p = |p| within("p", p, 1e-4..=0.95, "from 0.0001 to 0.95: without noise there is no u");
         let passes = |passes| within("passes", passes, 2..=1000, "from 2 to 1000: one pass has no variance");
         let epochs = |setting, value| within(setting, value, 0..=1_000_000, "at most 1000000");
         Ok(TrainSettings {
@@ -103,7 +105,7 @@ impl TrainOptions {
             noise,
             depth: within("the depth", self.depth.unwrap_or(3), 1..=16, "from 1 to 16")?,
             width: within("the width", self.width.unwrap_or(128), 1..=2048, "from 1 to 2048")?,
-            p: within("p", self.p.unwrap_or(0.1), 1e-4..=0.95, "from 0.0001 to 0.95: without noise there is no u")?,
+            p: self.p.map(p).transpose()?,
             learning_rate: within(
                 "the learning rate",
                 self.learning_rate.unwrap_or(rate),
@@ -146,6 +148,11 @@ impl TryFrom<TrainOptions> for TrainSettings {
 impl TrainSettings {
     pub(crate) fn shape(&self, inputs: usize) -> Shape {
         Shape { inputs, width: self.width, depth: self.depth }
+    }
+
+    /// The share dropped: the thesis's, unless it was given or chosen.
+    pub fn p(&self) -> f64 {
+        self.p.unwrap_or(0.1)
     }
 
     pub(crate) fn masks(&self) -> Masks {

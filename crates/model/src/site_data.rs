@@ -44,6 +44,11 @@ impl<'a> SiteData<'a> {
         let scaled_targets = targets.iter().map(|&target| scaling.apply(target)).collect();
         Ok(Self { target, targets, rows, cells: Cells::new(&columns, table), columns, scaling, scaled_targets })
     }
+
+    /// The target's variance in a network's units.
+    pub(crate) fn scaled_variance(&self) -> f64 {
+        mean_and_spread(self.rows.iter().map(|&row| f64::from(self.scaled_targets[row]))).1.powi(2)
+    }
 }
 
 /// Between the target's units and a network's.

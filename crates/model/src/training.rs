@@ -68,8 +68,14 @@ impl Model {
         let profile =
             calibration.profile(name, &data.columns, data.target, data.rows.iter().map(|&row| data.targets[row]));
         profile.check().map_err(|_| Diverged)?;
-        let record =
-            Record { profile, settings: *settings, scaling: data.scaling, population, error_auc, steps: fitted.steps };
+        let record = Record {
+            profile,
+            settings: fitted.settings,
+            scaling: data.scaling,
+            population,
+            error_auc,
+            steps: fitted.steps,
+        };
         Ok(Self::seal(record, fitted.members.into_iter().map(|judged| judged.member).collect()))
     }
 }

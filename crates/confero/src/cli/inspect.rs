@@ -87,5 +87,5 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
     )?;
     writeln!(out, "  parameters      {}", model.parameters())?;
     let source = settings.passes.map_or("the networks' slopes".to_owned(), |passes| format!("{passes} passes"));
-    writeln!(out, "  noise           {} with p = {}, and u from {source}", settings.noise, settings.p)
+    writeln!(out, "  noise           {} with p = {}, and u from {source}", settings.noise, figure(settings.p()))
 }

@@ -24,7 +24,8 @@ pub struct TrainingFlags {
     #[arg(long, value_name = "N")]
     width: Option<usize>,
 
-    /// The share that dropout drops; other noises match its variance [default: 0.1]
+    /// The share that dropout drops; other noises match its variance [default: 0.1; recipe default lowers it for a
+    /// target with almost no noise]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     p: Option<f64>,
 

@@ -187,7 +187,7 @@ fn members(record: &Record, encodings: Vec<Encoding>, bytes: &[u8]) -> Result<Ve
     let member = |encoding: Encoding| {
         check_size(settings, encoding.width(), count).map_err(damaged)?;
         let network =
-            Network::from_parameters(settings.shape(encoding.width()), settings.noise, settings.p as f32, &mut rest);
+            Network::from_parameters(settings.shape(encoding.width()), settings.noise, settings.p() as f32, &mut rest);
         Ok(Member { encoding, network: network.ok_or_else(|| damaged("it holds too few parameters"))? })
     };
     let members = encodings.into_iter().map(member).collect::<Result<Vec<_>, Fault>>()?;

@@ -29,9 +29,13 @@ const TRIAL_DIVISOR: u64 = 3;
 /// How many times a run looks at its held-out error.
 const LAPS: u64 = 20;
 const WEIGHT_DECAY: f32 = 0.02;
+/// Noise that is large beside the error that remains only blurs the fit. So p is at most this multiple of the share of
+/// the target's variance that the trials left unexplained.
+const P_PER_ERROR: f64 = 3.0;
+const LEAST_P: f64 = 0.01;
 
 const STYLES: [Style; 2] = [Style::Clipped, Style::Binned(24)];
-const LASSOS: [f32; 2] = [0.001, 0.02];
+const LASSOS: [f32; 2] = [0.002, 0.02];
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Candidate {
@@ -90,26 +94,29 @@ pub(crate) fn fit(
         (steps(settings, rows.len()), TRIAL_ROWS.div_ceil(folds.held_out(0).len()).min(folds.count));
     let trial_steps = steps.div_ceil(TRIAL_DIVISOR);
     let meter = Meter::new(steps * folds.count as u64 + trial_steps * (entrants.len() * trial_folds) as u64, progress);
-    let train = |entrants: &[Entrant<'_>], steps| folds.train(entrants, steps, data, settings, &meter);
 
-    let try_out = |&entrant| Ok(train(&vec![entrant; trial_folds], trial_steps)?.errors);
-    let pair = best_pair(&entrants.par_iter().map(try_out).collect::<Result<Vec<_>, ModelError>>()?);
+    let try_out = |&entrant| Ok(folds.train(&vec![entrant; trial_folds], trial_steps, data, settings, &meter)?.errors);
+    let (pair, error) = best_pair(&entrants.par_iter().map(try_out).collect::<Result<Vec<_>, ModelError>>()?);
     let chosen: Vec<Entrant<'_>> = (0..folds.count).map(|fold| entrants[pair[2 * fold / folds.count]]).collect();
     let judged = |(fold, network): (usize, _)| Judged {
         member: Member { encoding: chosen[fold].encoding.clone(), network },
         trained_on: evenly(&folds.fit(fold), MOST_HELD_OUT).into_iter().map(|row| row as usize).collect(),
         held_out: folds.held_out(fold).to_vec(),
     };
-    let members = train(&chosen, steps)?.networks.into_iter().enumerate().map(judged).collect();
-    Ok(Fitted { members, steps: meter.steps() })
+    let p = settings.p.unwrap_or((P_PER_ERROR * error / data.scaled_variance()).max(LEAST_P).min(settings.p()));
+    let settings = TrainSettings { p: Some(p), ..*settings };
+    let networks = folds.train(&chosen, steps, data, &settings, &meter)?.networks;
+    Ok(Fitted { members: networks.into_iter().enumerate().map(judged).collect(), settings, steps: meter.steps() })
 }
 
-/// The two candidates, or the one twice, whose average has the least squared error.
-fn best_pair(errors: &[Vec<f32>]) -> [usize; 2] {
-    let loss =
-        |&[a, b]: &[usize; 2]| errors[a].iter().zip(&errors[b]).map(|(a, b)| f64::from(a + b).powi(2)).sum::<f64>();
+/// The two candidates, or the one twice, whose average has the least mean squared error, and that error.
+fn best_pair(errors: &[Vec<f32>]) -> ([usize; 2], f64) {
+    let loss = |&[a, b]: &[usize; 2]| {
+        errors[a].iter().zip(&errors[b]).map(|(a, b)| f64::from(a.midpoint(*b)).powi(2)).sum::<f64>()
+    };
     let pairs = (0..errors.len()).flat_map(|a| (a..errors.len()).map(move |b| [a, b]));
-    pairs.min_by(|a, b| loss(a).total_cmp(&loss(b))).expect("there are candidates")
+    let best = pairs.min_by(|a, b| loss(a).total_cmp(&loss(b))).expect("there are candidates");
+    (best, loss(&best) / errors[0].len() as f64)
 }
 
 struct Folds {

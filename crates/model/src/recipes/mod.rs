@@ -10,6 +10,8 @@ use crate::{TrainSettings, ensemble::Member, training::Stream};
 
 pub(crate) struct Fitted {
     pub members: Vec<Judged>,
+    /// The settings given, with the p that was used.
+    pub settings: TrainSettings,
     /// Optimiser steps taken, over all candidates and folds.
     pub steps: u64,
 }
@@ -31,6 +33,6 @@ pub(crate) fn trainer(
     stream: u64,
 ) -> Trainer {
     let key = Stream::Start.key(settings).child(start);
-    let network = Network::new(settings.shape(inputs), settings.noise, settings.p as f32, key);
+    let network = Network::new(settings.shape(inputs), settings.noise, settings.p() as f32, key);
     Trainer::new(network, regime, rows, Stream::Steps.key(settings).child(stream))
 }

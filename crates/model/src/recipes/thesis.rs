@@ -57,5 +57,5 @@ pub(crate) fn fit(
     let race = Race { targets: &data.scaled_targets, laps, steps_per_lap, patience: settings.patience, meter: &meter };
     let network = race.run(vec![Runner { trainer, inputs: &*inputs, held_out: &held_out }])?.networks.remove(0);
     let member = Member { encoding: encoding.clone(), network };
-    Ok(Fitted { members: vec![Judged { member, trained_on, held_out }], steps: meter.steps() })
+    Ok(Fitted { members: vec![Judged { member, trained_on, held_out }], settings: *settings, steps: meter.steps() })
 }

@@ -36,6 +36,16 @@ fn the_profile_tells_the_error_on_new_rows() {
 }
 
 #[test]
+fn p_falls_for_a_target_without_noise_unless_it_is_given() {
+    let rows = table(500, 0);
+    let (exact, noise) =
+        (with(&rows, "y", rows.get("b").unwrap().clone()), with(&rows, "y", Column::Numbers(random(500, 9))));
+    let p = |table, p| train(table, TrainOptions { p, epochs: Some(100), ..quick() }).settings().p();
+    assert!(p(&exact, None) < 0.05);
+    assert_eq!([p(&noise, None), p(&exact, Some(0.3))], [0.1, 0.3]);
+}
+
+#[test]
 fn a_date_brings_its_weekly_cycle() {
     let days: Vec<f64> = random(800, 0).iter().map(|day| (day * 2000.0).round()).collect();
     let y = Column::Numbers(days.iter().map(|day| (TAU * day / 7.0).sin()).collect());
