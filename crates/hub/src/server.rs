@@ -16,7 +16,7 @@ use axum_server::{
 };
 use confero_wire::HubUrl;
 use jiff::Timestamp;
-use tokio::net::TcpSocket;
+use tokio::{net::TcpSocket, time::Instant};
 
 use crate::{
     HubError, Limits, State, admission::Admission, door::Door, metrics::Metrics, routes, switchboard::Switchboard,
@@ -110,7 +110,7 @@ impl Server {
             tracing::info!(queries = hub.admission.in_flight(), "draining");
             hub.admission.drain().await;
             handle.graceful_shutdown(Some(LAST_WRITES));
-            hub.switchboard.sweep(|_, _| false);
+            hub.switchboard.sweep(Instant::now(), |_, _| false);
             Ok(())
         };
         let outcome = tokio::try_join!(serve(self.listener, &hub, tls, handle.clone()), drain);

@@ -8,6 +8,7 @@ use std::{
 use axum_server::tls_rustls::RustlsConfig;
 use confero_wire::Schema;
 use jiff::Timestamp;
+use tokio::time::Instant;
 
 use crate::{HubError, State, server::Hub, state::Identity};
 
@@ -48,7 +49,7 @@ impl Upkeep {
         let known = self.hub.switchboard.online();
         let (sites, schema) = (self.state.sites()?, self.state.schema()?);
         let mut new_schema = schema.clone().filter(|_| schema != seen.schema);
-        self.hub.switchboard.sweep(|id, profile| {
+        self.hub.switchboard.sweep(Instant::now(), |id, profile| {
             let is_member = !known.contains_key(&id) || sites.iter().any(|site| site.id == id);
             is_member && new_schema.as_mut().is_none_or(|schema| schema.admit(profile).is_ok())
         });

@@ -28,6 +28,8 @@ pub(crate) use session::{Outcome, Posting};
 const SILENCE: Duration = limit::HEARTBEAT.saturating_mul(5);
 /// The same, after its call was cut: it either calls again at once, or has died.
 const SILENCE_AFTER_CUT: Duration = Duration::from_millis(1500);
+/// The further patience with a site that holds a job: on a machine at full load, its heartbeats can be late.
+const SILENCE_AT_WORK: Duration = Duration::from_secs(25);
 /// A site needs two at a time; the rest is room for calls that died unnoticed.
 const MOST_CALLS: usize = 4;
 
@@ -57,12 +59,12 @@ impl Switchboard {
         receiver
     }
 
-    /// Ends the sessions that are silent or that `keep` rejects.
-    pub fn sweep(&self, mut keep: impl FnMut(i64, &Profile) -> bool) {
-        let now = Instant::now();
+    /// Ends the sessions that are silent by `now`, or that `keep` rejects.
+    pub fn sweep(&self, now: Instant, mut keep: impl FnMut(i64, &Profile) -> bool) {
         self.sessions().retain(|&site, session| {
             session.forget_abandoned_jobs();
-            (session.calls > 0 || now < session.expires) && keep(site, &session.profile)
+            let expires = session.expires + if session.is_at_work() { SILENCE_AT_WORK } else { Duration::ZERO };
+            (session.calls > 0 || now < expires) && keep(site, &session.profile)
         });
     }
 

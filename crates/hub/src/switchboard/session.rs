@@ -118,6 +118,11 @@ impl Session {
         self.jobs.retain(|job| !job.asker.is_closed());
     }
 
+    /// Whether it was sent a job that someone still waits for.
+    pub fn is_at_work(&self) -> bool {
+        self.jobs.iter().any(|job| job.sendings > 0)
+    }
+
     /// The oldest jobs without a reply, as many as make a batch.
     pub fn due_jobs(&mut self) -> Vec<Posting> {
         let now = Instant::now();

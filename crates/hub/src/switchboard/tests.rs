@@ -72,3 +72,16 @@ async fn only_the_newest_of_a_few_open_polls_takes_jobs() {
     let _open = [(); MOST_CALLS].map(|()| switchboard.connect(SITE, poll).unwrap());
     assert_eq!(switchboard.connect(SITE, poll).err().unwrap().code, Code::Busy);
 }
+
+#[tokio::test]
+async fn a_silent_site_is_kept_longer_while_someone_waits_for_its_work() {
+    for (is_awaited, silent_seconds, is_kept) in [(true, 20, true), (true, 31, false), (false, 6, false)] {
+        let switchboard = Switchboard::default();
+        let poll = wait(switchboard.open(SITE, profile()));
+        let asker = switchboard.post(SITE, &posting(1));
+        assert_eq!(jobs(switchboard.connect(SITE, poll).unwrap()).await, 1);
+        let _asker = is_awaited.then_some(asker);
+        switchboard.sweep(Instant::now() + Duration::from_secs(silent_seconds), |_, _| true);
+        assert_eq!(switchboard.online().contains_key(&SITE), is_kept);
+    }
+}

@@ -66,14 +66,14 @@ fn idle_links_may_be_cut_between_queries_and_during_long_work() {
     let (_site, client) = (rig.site("north", model), rig.client());
     wait_until("the site's and the client's links are cut", || relay.conduct.cuts.load(SeqCst) >= 3);
 
-    // The work outlasts the time for which the hub keeps a silent site. This client goes round the relay.
+    // The work outlasts the relay's patience. This client goes round the relay.
     let direct = format!("https://127.0.0.1:{}", rig.port);
     let direct = confero_wire::Client::connect(&direct, &rig.token, Some(&rig.folder.path("hub/ca.pem"))).unwrap();
     let long = thread::spawn(move || {
         direct.predict(&counting(1), &QueryOptions { deadline: Some(60.0), ..Default::default() })
     });
     gate.wait_for_query();
-    thread::sleep(Duration::from_secs(6));
+    thread::sleep(Duration::from_secs(3));
     drop(gate);
     assert_eq!(long.join().unwrap().unwrap().prediction, [1.0]);
     assert_eq!(client.predict(&counting(2), &QueryOptions::default()).unwrap().prediction, [1.0, 2.0]);
