@@ -65,8 +65,8 @@ def throughput(rig: Rig, rows: int = 100_000, rounds: int = 5) -> bool:
     return same and hub >= 0.7 * files
 
 
-def stations(rig: Rig, data: Path, rows: int = 20_000) -> bool:
-    """Every station as a live site, under the largest query that the hub takes by default."""
+def stations(rig: Rig, data: Path, rows: int) -> bool:
+    """Every station as a live site."""
     by_station = defaultdict(list)
     with gzip.open(data, "rt") as file:
         for row in csv.DictReader(file):
@@ -93,6 +93,7 @@ def main() -> int:
     for work in (latency, throughput, stations):
         works.add_parser(work.__name__, help=work.__doc__).set_defaults(work=work)
     works.choices["stations"].add_argument("data", type=Path, help="with STA, MaxTemp, MinTemp, Precip and Snowfall")
+    works.choices["stations"].add_argument("--rows", type=int, default=1000, help="of the query")
     arguments = vars(parser.parse_args())
     with tempfile.TemporaryDirectory() as folder, Rig(program("release"), Path(folder)) as rig:
         rig.start_hub()

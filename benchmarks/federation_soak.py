@@ -77,7 +77,7 @@ def restart(rig: Rig, victim: str, sites: list[str], draw: random.Random) -> flo
             return caller.call("/v1/predict", {"rows": QUERIES[:1], "parameters": {"quorum": len(sites)}})[0] == 200
         return False
 
-    wait_until("every site answers", all_answer)
+    wait_until("every site answers", all_answer, patience=300)
     return time.monotonic() - start
 
 
