@@ -7,11 +7,13 @@ mod calibration;
 mod cells;
 mod columns;
 mod density;
+mod number_column;
 mod population;
 mod sampling;
 
 pub use calibration::{Calibration, membership_auc};
 pub use cells::Cells;
-pub use columns::{Columns, LevelColumn, NumberColumn, PooledLevels};
+pub use columns::{Columns, LevelColumn, PooledLevels};
+pub use number_column::NumberColumn;
 pub use population::Population;
 pub use sampling::{Fold, evenly, folds, mean_and_spread};

@@ -13,6 +13,10 @@ use crate::{
 
 /// The share of a site's own new rows that it calls unfamiliar.
 const UNFAMILIAR_SHARE: f64 = 0.01;
+/// The log of the chance that a column which was always empty is filled. Its value then has a law with no scale.
+const LOG_SURPRISE: f64 = -10.0;
+/// A typical cell's log-density, in units of its column's spread: that of a normal law.
+const TYPICAL_CELL: f64 = -1.42;
 /// A density is fitted to at most this many rows, and this many cells.
 const MOST_ROWS: usize = 20_000;
 const MOST_CELLS: usize = 4_000_000;
@@ -34,10 +38,12 @@ impl Population {
         let mut rows = rows.to_vec();
         rows.shuffle(rng);
         rows.truncate((MOST_CELLS / width.max(1)).clamp(500, MOST_ROWS));
-        let mut choice = choose(&columns, cells, &rows, rng.next_u64());
-        choice.held_out.sort_by(f64::total_cmp);
-        let rank = (UNFAMILIAR_SHARE * (choice.held_out.len() + 1) as f64) as usize;
-        let least_familiar = choice.held_out[rank.saturating_sub(1)];
+        let choice = choose(&columns, cells, &rows, rng.next_u64());
+        let of_row = |(&density, &row): (&f64, &usize)| as_if_filled(density, &columns, cells, row);
+        let mut held_out: Vec<f64> = choice.held_out.iter().zip(&rows).map(of_row).collect();
+        held_out.sort_by(f64::total_cmp);
+        let rank = (UNFAMILIAR_SHARE * (held_out.len() + 1) as f64) as usize;
+        let least_familiar = held_out[rank.saturating_sub(1)];
         Self { columns, density: choice.density, least_familiar, membership_auc: choice.membership_auc }
     }
 
@@ -69,12 +75,21 @@ impl Population {
             rows.par_chunks(256).flat_map_iter(|rows| self.density.log_densities(cells, rows, compared)).collect()
         };
         let keys: Vec<String> = uncompared.iter().map(|name| name_key(name)).collect();
-        let all = Compared::all(&self.columns);
-        let shared = Compared::new(&self.columns, |name| keys.is_empty() || !keys.contains(&name_key(name)));
+        let is_compared = |name: &str| keys.is_empty() || !keys.contains(&name_key(name));
+        let (all, shared) = (Compared::all(&self.columns), Compared::new(&self.columns, is_compared));
         let own = log_density(&all);
+        let is_familiar = |&row: &usize| as_if_filled(own[row], &self.columns, cells, row) >= self.least_familiar;
+        let familiar = rows.iter().map(is_familiar).collect();
+        let mut compared = if shared == all { own } else { log_density(&shared) };
+        for (column, _) in self.columns.empty.iter().enumerate().filter(|(_, name)| is_compared(name)) {
+            let filled = (0..).map(|row| cells.unexpected(column, row));
+            for (density, value) in compared.iter_mut().zip(filled).filter(|(_, value)| !value.is_nan()) {
+                *density += LOG_SURPRISE - value.abs().ln_1p();
+            }
+        }
         Answers {
-            familiar: Some(own.iter().map(|&density| density >= self.least_familiar).collect()),
-            log_density: Some(if shared == all { own } else { log_density(&shared) }),
+            familiar: Some(familiar),
+            log_density: Some(compared),
             far_out: Some(self.far_out(cells, rows.len())),
             mean,
             uncertainty,
@@ -83,10 +98,17 @@ impl Population {
 
     fn far_out(&self, cells: &Cells<'_>, rows: usize) -> Vec<FarOut> {
         let of_column = |(index, column): (usize, &crate::NumberColumn)| {
-            let is_far = |value: f64| value < column.bounds[0] || value > column.bounds[1];
-            let rows: Vec<u32> = (0..rows as u32).filter(|&row| is_far(cells.number(index, row as usize))).collect();
+            let rows: Vec<u32> =
+                (0..rows as u32).filter(|&row| column.is_far_out(cells.number(index, row as usize))).collect();
             (!rows.is_empty()).then(|| FarOut { column: column.name.clone(), rows })
         };
         self.columns.numbers.iter().enumerate().filter_map(of_column).collect()
     }
+}
+
+/// A row's log-density with a typical cell in each empty one. Densities over different columns have different units,
+/// so only then can one threshold serve every row.
+fn as_if_filled(log_density: f64, columns: &Columns, cells: &Cells<'_>, row: usize) -> f64 {
+    let empty = columns.numbers.iter().enumerate().filter(|(index, _)| cells.number(*index, row).is_nan());
+    log_density + empty.map(|(_, column)| TYPICAL_CELL - column.spread.max(column.resolution).ln()).sum::<f64>()
 }

@@ -69,3 +69,37 @@ fn about_one_new_row_in_a_hundred_is_unfamiliar() {
     assert!((20..300).contains(&familiar.iter().filter(|is| !**is).count()));
     assert!((0.45..0.6).contains(&population.membership_auc()));
 }
+
+/// `table` with each cell of column a passed through `change`, which also gets the row.
+fn with_a(table: &Table, change: impl Fn(usize, f64) -> f64) -> Table {
+    let [a, b] = ["a", "b"].map(|name| table.get(name).unwrap().numbers());
+    plane((0..table.rows()).map(|row| (change(row, a[row]), b[row])))
+}
+
+fn mean_log_density(fitted_to: &Table, queries: &Table) -> f64 {
+    judge(&fit(fitted_to), queries, &[]).log_density.unwrap().iter().sum::<f64>() / queries.rows() as f64
+}
+
+#[test]
+fn one_wild_cell_barely_moves_it() {
+    let (rows, queries) = (clumps(300, 0, 1.0), clumps(200, 1, 1.0));
+    let wild = with_a(&rows, |row, a| if row == 9 { 99_999.0 } else { a });
+    assert!((mean_log_density(&wild, &queries) - mean_log_density(&rows, &queries)).abs() < 0.2);
+}
+
+#[test]
+fn rounding_noise_leaves_a_constant_column_constant() {
+    let exact = with_a(&clumps(100, 0, 1.0), |_, _| 0.3);
+    for noisy in [with_a(&exact, |row, a| if row == 9 { 0.1 + 0.2 } else { a }), with_a(&exact, |_, _| 0.3f32.into())] {
+        assert!((mean_log_density(&noisy, &exact) - mean_log_density(&exact, &exact)).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn whether_a_row_with_a_gap_is_familiar_does_not_depend_on_units() {
+    for unit in [1e-6, 1.0, 1e6] {
+        let gappy = with_a(&clumps(500, 0, unit), |row, a| if row % 5 == 0 { f64::NAN } else { a });
+        let queries = plane([(f64::NAN, 0.1), (f64::NAN, 4.0)].into_iter());
+        assert_eq!(judge(&fit(&gappy), &queries, &[]).familiar.unwrap(), [true, false], "{unit}");
+    }
+}

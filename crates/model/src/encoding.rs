@@ -167,10 +167,7 @@ impl Inputs for Encoded<'_> {
         for term in &self.encoding.terms {
             let (own, rest) = inputs.split_at_mut(term.width());
             match *term {
-                // Bounded, so that no activation overflows.
-                Term::Standardised { column } => {
-                    own[0] = numbers[column].standardise(cell(column)).clamp(-1e9, 1e9) as f32
-                }
+                Term::Standardised { column } => own[0] = numbers[column].standardise(cell(column)) as f32,
                 Term::Clipped { column, origin } => own[0] = (numbers[column].clip(cell(column)) - origin) as f32,
                 Term::Gap { column } => own[0] = f32::from(cell(column).is_nan()),
                 Term::Bins { column, ref edges } => {

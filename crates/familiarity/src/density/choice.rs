@@ -19,7 +19,7 @@ const MOST_GROUP_COLUMNS: usize = 10_000;
 pub(crate) struct Choice {
     /// Fitted to all rows.
     pub density: Density,
-    /// Log-densities of rows under fits that had not seen them.
+    /// Log-densities of the first rows, under fits that had not seen them.
     pub held_out: Vec<f64>,
     pub membership_auc: f64,
 }
@@ -72,14 +72,11 @@ fn fit(columns: &Columns, cells: &Cells<'_>, rows: &[usize], groups: usize, seed
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let groups = group(columns, cells, rows, groups, &mut rng);
     let components = Component::fit_all(columns, cells, &groups, RANKS[RANKS.len() - 1], &mut rng);
-    Density {
-        components,
-        log_surprise: (0.5 / (rows.len() + 1) as f64).ln() - (rows.len() as f64 / groups.len() as f64).ln(),
-    }
+    Density { components }
 }
 
 impl Density {
     fn with_rank(&self, rank: usize) -> Self {
-        Self { components: self.components.iter().map(|component| component.with_rank(rank)).collect(), ..*self }
+        Self { components: self.components.iter().map(|component| component.with_rank(rank)).collect() }
     }
 }

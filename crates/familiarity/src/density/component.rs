@@ -81,6 +81,7 @@ impl Component {
         rng: &mut impl Rng,
     ) -> Vec<Self> {
         let rows = groups.concat();
+        let cell = |index: usize, row: usize| columns.numbers[index].tame(cells.number(index, row));
         let gap_share = |index| {
             let gaps = rows.iter().filter(|&&row| cells.number(index, row).is_nan()).count();
             (gaps as f64 + 0.5) / (rows.len() + 1) as f64
@@ -89,12 +90,10 @@ impl Component {
         let site_levels: Vec<Vec<f64>> =
             columns.levels.iter().enumerate().map(|(index, column)| code_counts(column, cells, index, &rows)).collect();
         let fit = |members: &Vec<usize>| {
-            let number_law = |(index, column)| {
-                NumberLaw::fit(column, members.iter().map(|&row| cells.number(index, row)), site_gaps[index])
-            };
+            let number_law =
+                |(index, column)| NumberLaw::fit(column, members.iter().map(|&row| cell(index, row)), site_gaps[index]);
             let numbers: Vec<NumberLaw> = columns.numbers.iter().enumerate().map(number_law).collect();
-            let deviation =
-                |member: usize, index: usize| numbers[index].deviation(cells.number(index, members[member]));
+            let deviation = |member: usize, index: usize| numbers[index].deviation(cell(index, members[member]));
             let level_law =
                 |(index, column)| log_shares(column, &code_counts(column, cells, index, members), &site_levels[index]);
             Self {

@@ -17,8 +17,6 @@ use crate::{Cells, Columns};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Density {
     components: Vec<Component>,
-    /// The log of the chance that a column which was always empty is filled.
-    log_surprise: f64,
 }
 
 /// The indices of the columns, by kind, that a log-density covers. The others are integrated out.
@@ -27,7 +25,6 @@ pub(crate) struct Compared {
     /// One flag per column of numbers.
     numbers: Vec<bool>,
     levels: Vec<usize>,
-    empty: Vec<usize>,
 }
 
 impl Compared {
@@ -35,7 +32,6 @@ impl Compared {
         Self {
             numbers: columns.numbers.iter().map(|column| covers(&column.name)).collect(),
             levels: (0..columns.levels.len()).filter(|&column| covers(&columns.levels[column].name)).collect(),
-            empty: (0..columns.empty.len()).filter(|&column| covers(&columns.empty[column])).collect(),
         }
     }
 
@@ -53,10 +49,7 @@ impl Density {
                 .iter_mut()
                 .zip(&self.components)
                 .for_each(|(part, component)| *part = component.log_density(&mut view));
-            // A value in a column that was always empty gets a law with no scale of its own.
-            let filled =
-                compared.empty.iter().map(|&column| cells.unexpected(column, row)).filter(|value| !value.is_nan());
-            log_sum_exp(&parts) + filled.map(|value| self.log_surprise - value.abs().ln_1p()).sum::<f64>()
+            log_sum_exp(&parts)
         };
         rows.iter().map(of_row).collect()
     }

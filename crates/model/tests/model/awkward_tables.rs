@@ -32,7 +32,8 @@ fn constant_and_empty_columns_give_no_input_but_tell_sites_apart() {
     for options in each_recipe() {
         let answers = ask(&train(&rows, options), &queries);
         assert_eq!(answers.mean, [answers.mean[0]; 3]);
-        assert_eq!(answers.familiar.unwrap(), [true, false, false]);
+        let density = answers.log_density.unwrap();
+        assert!(density[1] < density[0] - 5.0 && density[2] < density[0] - 5.0);
     }
 }
 

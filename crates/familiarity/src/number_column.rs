@@ -1,0 +1,102 @@
+//! What a site knows of one column of numbers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{cells::moderate, evenly, mean_and_spread};
+
+/// How many rows settle a column's resolution and its fences.
+const SAMPLE_ROWS: usize = 20_000;
+/// A cell is wild if it lies this many times the range of the middle 98% outside that range, as a code such as 99999
+/// does. One such cell would otherwise set the column's scale.
+const WILD: f64 = 20.0;
+/// Values that differ by less than this share of their size differ by rounding alone.
+const ROUNDING: f64 = 1e-13;
+
+/// A column of numbers, or of dates in seconds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct NumberColumn {
+    pub name: String,
+    pub is_date: bool,
+    pub has_gaps: bool,
+    /// The mean and the spread of all cells, by which the thesis standardises.
+    moments: (f64, f64),
+    /// Cells beyond these are wild, and count for none of the fields below.
+    fences: [f64; 2],
+    pub centre: f64,
+    /// 0 for a constant column.
+    pub spread: f64,
+    /// The usual gap between distinct values; for a constant, the place of its last decimal digit.
+    pub(crate) resolution: f64,
+    /// Cells beyond these are far out.
+    bounds: [f64; 2],
+}
+
+impl NumberColumn {
+    /// `None` if no cell is filled.
+    pub(crate) fn new(name: &str, is_date: bool, values: &[f64], rows: &[usize]) -> Option<Self> {
+        let mut cells: Vec<f64> =
+            rows.iter().map(|&row| moderate(values[row])).filter(|value| !value.is_nan()).collect();
+        let (has_gaps, moments) = (cells.len() < rows.len(), mean_and_spread(cells.iter().copied()));
+        let mut sample = evenly(&cells, SAMPLE_ROWS);
+        sample.sort_by(f64::total_cmp);
+        let fences = fences(&sample);
+        cells.retain(|value| (fences[0]..=fences[1]).contains(value));
+        let (lowest, highest) = (cells.iter().copied().reduce(f64::min)?, cells.iter().copied().reduce(f64::max)?);
+        let (centre, spread) = mean_and_spread(cells.iter().copied());
+        let is_constant = highest - lowest <= ROUNDING * centre.abs();
+        let (spread, gap) = if is_constant { (0.0, None) } else { (spread, usual_gap(&sample)) };
+        let resolution = gap.unwrap_or_else(|| last_place(centre)).max(1e-100);
+        // Whole deviations from the centre, so that a bound does not give away the most extreme row.
+        let unit = spread.max(resolution);
+        let reach = |extreme: f64| unit * (((extreme - centre).abs() / unit).ceil() + 2.0);
+        let bounds = [centre - reach(lowest), centre + reach(highest)];
+        Some(Self { name: name.to_owned(), is_date, has_gaps, moments, fences, centre, spread, resolution, bounds })
+    }
+
+    /// In deviations from the mean of all cells; 0 for an empty cell or a constant column.
+    pub fn standardise(&self, value: f64) -> f64 {
+        self.deviation(value, self.moments)
+    }
+
+    /// In deviations from the centre, softly clipped to ±3.
+    pub fn clip(&self, value: f64) -> f64 {
+        let z = self.deviation(value, (self.centre, self.spread));
+        z / (1.0 + z * z / 9.0).sqrt()
+    }
+
+    /// Bounded, so that no activation overflows.
+    fn deviation(&self, value: f64, (centre, spread): (f64, f64)) -> f64 {
+        if value.is_nan() || self.spread == 0.0 { 0.0 } else { ((value - centre) / spread).clamp(-1e9, 1e9) }
+    }
+
+    /// The value, or NaN if it is wild.
+    pub(crate) fn tame(&self, value: f64) -> f64 {
+        if (self.fences[0]..=self.fences[1]).contains(&value) { value } else { f64::NAN }
+    }
+
+    pub(crate) fn is_far_out(&self, value: f64) -> bool {
+        value < self.bounds[0] || value > self.bounds[1]
+    }
+}
+
+/// A column that is mostly one value has no range to judge by, and so no wild cells.
+fn fences(sorted: &[f64]) -> [f64; 2] {
+    let (outer, count) = ((sorted.len() / 100).max(1), sorted.len());
+    if count < 20 || sorted[count / 4] == sorted[count - 1 - count / 4] {
+        return [f64::MIN, f64::MAX];
+    }
+    let (low, high) = (sorted[outer], sorted[count - 1 - outer]);
+    [low - WILD * (high - low), high + WILD * (high - low)]
+}
+
+fn usual_gap(sorted: &[f64]) -> Option<f64> {
+    let mut gaps: Vec<f64> = sorted.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).collect();
+    gaps.sort_by(f64::total_cmp);
+    gaps.get(gaps.len() / 2).copied()
+}
+
+/// Digits past the seventh are ignored, since a value that was once an f32 has noise there.
+fn last_place(value: f64) -> f64 {
+    let is_last = |place: &f64| ((value / place).round() * place - value).abs() <= 1e-7 * value.abs();
+    (0..100).map(|digits| 10f64.powi(-digits)).find(is_last).unwrap_or(0.0)
+}
