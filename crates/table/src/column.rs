@@ -60,7 +60,7 @@ impl Column {
     pub fn numbers(&self) -> Cow<'_, [f64]> {
         match self {
             Self::Numbers(values) => Cow::Borrowed(values),
-            Self::Levels(levels) => levels.map(f64::NAN, |text| number_of_level(text).unwrap_or(f64::NAN)).into(),
+            Self::Levels(levels) => levels.map(f64::NAN, |text| as_number(text)).into(),
             Self::Dates(values) => vec![f64::NAN; values.len()].into(),
         }
     }
@@ -93,6 +93,15 @@ impl Column {
     }
 }
 
+/// A site that has both Y and N holds them as 1 and 0, where one with only N, or with Y, N and U, holds levels.
+fn as_number(level: &str) -> f64 {
+    match level {
+        "Y" | "y" => 1.0,
+        "N" | "n" => 0.0,
+        _ => number_of_level(level).unwrap_or(f64::NAN),
+    }
+}
+
 /// Empty cells equal each other.
 impl PartialEq for Column {
     fn eq(&self, other: &Self) -> bool {
@@ -115,6 +124,12 @@ mod tests {
         let numbers = Column::Numbers(vec![1.0, 0.1 + 0.2, f64::NAN]);
         let levels = Column::Levels(numbers.levels().into_owned());
         assert_eq!(Column::Numbers(levels.numbers().into_owned()), numbers);
+    }
+
+    #[test]
+    fn levels_y_and_n_are_one_and_zero_as_numbers() {
+        let levels = Column::Levels(["Y", "N", "U"].map(Some).into_iter().collect());
+        assert_eq!(Column::Numbers(levels.numbers().into_owned()), Column::Numbers(vec![1.0, 0.0, f64::NAN]));
     }
 
     #[test]

@@ -1,11 +1,17 @@
 //! Signs that a table is not fit to train on as it stands.
 
-use std::{collections::HashSet, fmt};
+use std::{
+    collections::HashSet,
+    fmt,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use crate::{Column, Levels, Table, TableError, name_key};
 
 /// How many rows, spread over the table, are looked at.
 const SAMPLE_ROWS: usize = 4_000;
+/// How many of the first rows are searched for copies.
+const COPY_ROWS: usize = 200_000;
 /// Fewer rows show these signs by chance.
 const FEWEST_ROWS: usize = 20;
 /// The share of the variance of the target's ranks that no honest column explains alone.
@@ -14,6 +20,7 @@ const GIVEAWAY: f64 = 0.995;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Concern {
     RowsWithoutTarget { rows: usize, of: usize },
+    CopiedRows { percent: usize },
     Identifier { column: String },
     GivesTargetAway { column: String },
 }
@@ -24,6 +31,11 @@ impl fmt::Display for Concern {
             Self::RowsWithoutTarget { rows, of } => {
                 write!(formatter, "rows without a target are left out: {rows} of {of}")
             }
+            Self::CopiedRows { percent } => write!(
+                formatter,
+                "{percent}% of the rows are exact copies of others. A copy of a row that was trained on flatters the \
+                 held-out error, so intervals will be too narrow: remove the copies"
+            ),
             Self::Identifier { column } => write!(
                 formatter,
                 "column {column:?} looks like an identifier, which tells nothing about new rows: leave it out with \
@@ -48,6 +60,7 @@ pub fn concerns(table: &Table, target: &str) -> Result<Vec<Concern>, TableError>
     if filled < table.rows() {
         concerns.push(Concern::RowsWithoutTarget { rows: table.rows() - filled, of: table.rows() });
     }
+    concerns.extend(copied_rows(table));
     for (name, column) in table.columns().filter(|(name, _)| name_key(name) != name_key(target)) {
         let (is_identifier, explained) = match column {
             Column::Levels(levels) => (are_all_distinct(levels), explained_by_levels(levels, &targets, &sample)),
@@ -62,6 +75,25 @@ pub fn concerns(table: &Table, target: &str) -> Result<Vec<Concern>, TableError>
         concerns.extend((explained >= GIVEAWAY).then(|| Concern::GivesTargetAway { column: name.to_owned() }));
     }
     Ok(concerns)
+}
+
+/// Rows of a coarse table repeat by chance, so copies count only where some column tells most other rows apart.
+fn copied_rows(table: &Table) -> Option<Concern> {
+    let rows = 0..table.rows().min(COPY_ROWS);
+    let bits = |column: &Column, row: usize| match column {
+        Column::Numbers(values) | Column::Dates(values) => values[row].to_bits(),
+        Column::Levels(levels) => levels.codes()[row].into(),
+    };
+    let fingerprint = |row| {
+        let mut hasher = DefaultHasher::new();
+        table.columns().for_each(|(_, column)| bits(column, row).hash(&mut hasher));
+        hasher.finish()
+    };
+    let distinct = rows.clone().map(fingerprint).collect::<HashSet<_>>().len();
+    let values_in = |column| rows.clone().map(|row| bits(column, row)).collect::<HashSet<_>>().len();
+    let percent = 100 * (rows.len() - distinct) / rows.len().max(1);
+    let is_fine = || table.columns().any(|(_, column)| 2 * values_in(column) > distinct);
+    (percent >= 10 && distinct > FEWEST_ROWS && is_fine()).then_some(Concern::CopiedRows { percent })
 }
 
 /// Allows for a few repeats.
@@ -160,6 +192,12 @@ mod tests {
         for column in [numbers(|row| 32.0 - 1.8 * target(row)), numbers(|row| target(row).exp()), levels(target)] {
             assert_eq!(concerns_of(column), [Concern::GivesTargetAway { column: "x".to_owned() }]);
         }
+    }
+
+    #[test]
+    fn copies_are_found_only_where_chance_would_not_make_them() {
+        assert_eq!(concerns_of(numbers(|row| f64::from(row % 50).sin())), [Concern::CopiedRows { percent: 75 }]);
+        assert_eq!(concerns_of(numbers(|row| (row % 7).into())), []);
     }
 
     #[test]

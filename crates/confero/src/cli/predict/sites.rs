@@ -63,8 +63,9 @@ impl Sites {
 fn warn_of_uncompared(columns: &[String]) {
     if !columns.is_empty() {
         warn(format_args!(
-            "not every site has these columns, or has them as one kind: {columns:?}. Each site predicts from its own, \
-             but they play no part in judging which site knows a row best"
+            "not every site has these columns, or has them as one kind: {columns:?}. They play no part in judging \
+             which site knows a row best. Where kinds differ, a site with numbers or dates there reads only plain \
+             numbers and ISO dates, and any other cell as empty: --numeric or --categorical makes sites agree"
         ));
     }
 }
