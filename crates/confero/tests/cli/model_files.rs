@@ -76,6 +76,17 @@ fn a_bad_model_file_is_refused_with_its_cause() {
     assert_mentions(&folder.refused("inspect absent.model"), &["cannot read absent.model"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_model_is_saved_through_a_link() {
+    let folder = folder();
+    folder.write("real.model", "the old model");
+    std::os::unix::fs::symlink("real.model", folder.path("link.model")).unwrap();
+    folder.run(&format!("{TRAIN} --out link.model"));
+    assert!(folder.path("link.model").is_symlink());
+    folder.run("inspect real.model");
+}
+
 #[test]
 fn a_setting_out_of_range_is_named() {
     let folder = folder();

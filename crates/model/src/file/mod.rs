@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    fs::File,
+    fs::{self, File},
     io::{Read, Write},
     path::Path,
 };
@@ -156,12 +156,16 @@ impl Model {
     }
 
     /// Replaces `path` in one step, so that a failed or killed run leaves it as it was.
+    /// A link is followed, and a pipe or a device is written to, since a rename would destroy either.
     pub fn save(&self, path: &Path) -> Result<(), ModelError> {
         let bytes = self.to_bytes();
         let write = |mut file: AtomicWriteFile| file.write_all(&bytes).and_then(|()| file.commit());
-        AtomicWriteFile::open(path)
-            .and_then(write)
-            .map_err(|source| ModelError::Write { path: path.to_owned(), source })
+        let written = if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            fs::write(path, &bytes)
+        } else {
+            AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).and_then(write)
+        };
+        written.map_err(|source| ModelError::Write { path: path.to_owned(), source })
     }
 
     pub fn load(path: &Path) -> Result<Self, ModelError> {
