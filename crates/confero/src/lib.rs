@@ -1,4 +1,40 @@
 //! Regression across sites that share neither their rows nor their models' parameters.
+//!
+//! Each site trains a [`Model`] on its own [`Table`]. A [`Federation`] of models, or a [`Hub`] whose sites serve them,
+//! fuses their answers into [`Predictions`].
+//!
+//! ```
+//! use confero::{Federation, Fusion, Model, Table, Training};
+//!
+//! let train = |site: &str, start: f64| {
+//!     let size: Vec<f64> = (0..100).map(|row| start + f64::from(row)).collect();
+//!     let price: Vec<f64> = size.iter().map(|size| 2.0 * size).collect();
+//!     let table = Table::default().with_numbers("size", size)?.with_numbers("price", price)?;
+//!     Model::train(&table, &Training::new(site, "price").width(32))
+//! };
+//! let federation = Federation::new([train("flats", 0.0)?, train("villas", 200.0)?])?;
+//!
+//! let queries = Table::default().with_numbers("size", [50.0, 250.0])?;
+//! let predictions = federation.predict(&queries, &Fusion::default().level(0.8))?;
+//! assert!((predictions.prediction[0] - 100.0).abs() < 10.0);
+//! assert!((predictions.prediction[1] - 500.0).abs() < 10.0);
+//! # Ok::<(), confero::Error>(())
+//! ```
+//!
+//! Work runs on rayon's current pool, and no result depends on the number of threads.
+
+#![warn(missing_docs)]
 
 #[doc(hidden)]
 pub mod cli;
+mod error;
+mod federation;
+mod model;
+mod predictions;
+mod table;
+
+pub use error::Error;
+pub use federation::{Federation, Fusion, Hub};
+pub use model::{Model, Training};
+pub use predictions::{Absence, Predictions, Share};
+pub use table::Table;

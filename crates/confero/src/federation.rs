@@ -1,0 +1,97 @@
+//! Whom to ask: models in this process, or a hub.
+
+use std::{fmt, path::Path, sync::Arc};
+
+use confero_fusion::{Answerer, FusionOptions};
+use confero_wire::{Client, QueryOptions};
+
+use crate::{Error, Model, Predictions, Table};
+
+/// How to fuse the sites' answers. Its methods mirror the flags of `confero predict`.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Fusion {
+    rule: Option<String>,
+    options: FusionOptions,
+}
+
+impl Fusion {
+    /// `familiarity` (the default), `mean`, `median`, `d-sel`, `d-sel-norm`, `d-ens`, `d-ens-norm`, `global-mean` or
+    /// `near-mean`.
+    pub fn rule(self, name: &str) -> Self {
+        Self { rule: Some(name.to_owned()), ..self }
+    }
+
+    /// How sharply the `d-ens` rules favour the surest site. The default is 10.
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { options: FusionOptions { alpha: Some(alpha), ..self.options }, ..self }
+    }
+
+    /// The unit in which rules compare means and variances. The default is the target's spread over all sites.
+    pub fn target_scale(self, scale: f64) -> Self {
+        Self { options: FusionOptions { target_scale: Some(scale), ..self.options }, ..self }
+    }
+
+    /// The share of true values that the intervals should hold. The default is 0.9.
+    pub fn level(self, level: f64) -> Self {
+        Self { options: FusionOptions { level: Some(level), ..self.options }, ..self }
+    }
+
+    /// Whether to fill [`Predictions::shares`]. The default is not to.
+    pub fn explain(self, explain: bool) -> Self {
+        Self { options: FusionOptions { explain, ..self.options }, ..self }
+    }
+
+    fn options(&self) -> Result<FusionOptions, Error> {
+        let rule = self.rule.as_deref().map(str::parse).transpose().map_err(Error::input)?;
+        Ok(FusionOptions { rule, ..self.options })
+    }
+}
+
+/// Models that answer together, in this process.
+#[derive(Clone)]
+pub struct Federation(confero_fusion::Federation);
+
+impl Federation {
+    /// Joins one model or more. They must have one target, and sites of different names.
+    pub fn new(models: impl IntoIterator<Item = Model>) -> Result<Self, Error> {
+        let sites = models.into_iter().map(|model| model.0 as Arc<dyn Answerer>);
+        confero_fusion::Federation::new(sites.collect()).map(Self).map_err(Error::input)
+    }
+
+    /// Predicts every row. Columns are found by name, and those that no model uses are ignored.
+    pub fn predict(&self, queries: &Table, fusion: &Fusion) -> Result<Predictions, Error> {
+        let settings = fusion.options()?.check().map_err(Error::input)?;
+        self.0.predict(&queries.cells, &settings).map(Predictions::new).map_err(Error::input)
+    }
+}
+
+impl fmt::Debug for Federation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sites: Vec<&String> = self.0.profiles().map(|profile| &profile.name).collect();
+        formatter.debug_tuple("Federation").field(&sites).finish()
+    }
+}
+
+/// A client of a running hub. Threads may share it. It blocks, so keep it off the threads of an async runtime.
+pub struct Hub(Client);
+
+impl Hub {
+    /// Connects with a token from `confero hub token`. `ca` is the authority to trust, as a rule the hub's `ca.pem`;
+    /// without it, the system's are trusted.
+    pub fn connect(url: &str, token: &str, ca: Option<&Path>) -> Result<Self, Error> {
+        Client::connect(url, token, ca).map(Self).map_err(Error::of_hub)
+    }
+
+    /// As [`Federation::predict`]. Only the columns of the hub's schema are sent, and every site sees them.
+    pub fn predict(&self, queries: &Table, fusion: &Fusion) -> Result<Predictions, Error> {
+        let options = QueryOptions { fusion: fusion.options()?, ..QueryOptions::default() };
+        self.0.predict(&queries.cells, &options).map(Predictions::new).map_err(Error::of_hub)
+    }
+}
+
+impl fmt::Debug for Hub {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Hub").finish_non_exhaustive()
+    }
+}

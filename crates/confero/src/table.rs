@@ -1,0 +1,72 @@
+//! Tables, from a file or from memory.
+
+use std::path::Path;
+
+use confero_formats::{ReadOptions, Reading, read_table, read_text_column};
+use confero_table::{Column, Kind};
+
+use crate::Error;
+
+/// Named columns of equal length. Names match whatever their letter case. A clone copies no cells.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub(crate) cells: confero_table::Table,
+    warnings: Vec<String>,
+}
+
+impl Table {
+    /// Reads CSV, xlsx, Parquet, Arrow, ARFF or KEEL, gzipped or not, as the command line does.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let Reading { table, warnings } = read_table(path.as_ref(), &ReadOptions::default()).map_err(Error::input)?;
+        Ok(Self { cells: table, warnings })
+    }
+
+    /// Adds a column of numbers, in which NaN is an empty cell. An infinite number is an error.
+    pub fn with_numbers(self, name: &str, values: impl IntoIterator<Item = f64>) -> Result<Self, Error> {
+        let values: Vec<f64> = values.into_iter().collect();
+        match values.iter().position(|value| value.is_infinite()) {
+            Some(row) => Err(Error::input(format_args!("column {name:?} is infinite at index {row}"))),
+            None => self.with(name, Column::Numbers(values)),
+        }
+    }
+
+    /// Adds a column of levels, such as soil types or postal codes. Blank text is an empty cell.
+    pub fn with_levels(self, name: &str, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+        self.with_texts(name, cells, Kind::Level)
+    }
+
+    /// Adds a column of dates or times, such as `2024-03-01` or `2024-03-01T12:00:00Z`. Blank text is an empty cell.
+    pub fn with_dates(self, name: &str, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+        self.with_texts(name, cells, Kind::Date)
+    }
+
+    /// Leaves out a column, such as an id, which must exist.
+    pub fn without(self, name: &str) -> Result<Self, Error> {
+        Ok(Self { cells: self.cells.without(&[name]).map_err(Error::input)?, ..self })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.cells.rows()
+    }
+
+    /// What was doubtful in the cells, such as a word among numbers that was read as empty.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn with_texts(mut self, name: &str, cells: impl IntoIterator<Item: AsRef<str>>, kind: Kind) -> Result<Self, Error> {
+        let read = read_text_column(name, cells.into_iter().map(Some), Some(kind), &ReadOptions::default());
+        let (column, warnings) = read.map_err(Error::input)?;
+        self.warnings.extend(warnings);
+        self.with(name, column)
+    }
+
+    fn with(mut self, name: &str, column: Column) -> Result<Self, Error> {
+        if self.cells.columns().len() == 0 {
+            self.cells = confero_table::Table::with_rows(column.rows());
+        }
+        self.cells.push(name, column).map_err(Error::input)?;
+        Ok(self)
+    }
+}
