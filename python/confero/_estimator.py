@@ -1,0 +1,101 @@
+"""What the scikit-learn estimators have in common."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state, get_tags
+
+from confero import _native
+from confero._notices import warn
+from confero._panel import LocalPanel, Member
+from confero._predictor import Predictor
+from confero._rows import as_rows, column_names, positional_names
+from confero._service import Service
+from confero._tables import as_names, as_target, whole_table
+from confero._types import ColumnLike, Path, Rows, TableLike
+
+UNNAMED_SITE = "site"
+
+
+class Estimator(Predictor, RegressorMixin, BaseEstimator):  # type: ignore[misc]  # scikit-learn ships no types
+    threads: int | None
+
+    def __sklearn_tags__(self) -> Any:
+        tags, inner = super().__sklearn_tags__(), getattr(self, "estimator", None)
+        tags.input_tags.allow_nan = not isinstance(inner, BaseEstimator) or get_tags(inner).input_tags.allow_nan
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_panel" in vars(self)
+
+    def _get_panel(self) -> LocalPanel:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call `fit` first")
+        return self._panel
+
+    def _keywords(self) -> dict[str, Any]:
+        return {"threads": self.threads}
+
+    def _adopt(self, members: Sequence[Member], order: Sequence[str] | None) -> None:
+        """Becomes fitted. `order` names the columns of an array, where that is known."""
+        self._panel = LocalPanel(members, order)
+        names = self._panel.order or self._panel.columns.names
+        self.n_features_in_ = len(names)
+        if names != positional_names(len(names)):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+
+class Site(Estimator):
+    name: str | None
+    categorical: Sequence[str] | None
+    random_state: int | np.random.RandomState | None
+
+    def fit(self, X: TableLike, y: ColumnLike) -> Self:
+        """Fit the site to its own rows.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+            Numbers, text and dates, with gaps or without. An array's columns are named `x0`, `x1` and so on.
+        y : series or array of shape (rows,)
+            The target, whose name all sites of a federation must share. Without one it is named `target`. Rows
+            where it is missing are left out.
+        """
+        rows = as_rows(X)
+        target = as_target(y, rows)
+        table, target_name = whole_table(rows, as_names(self.categorical), target), str(target.name)
+        member = self._fit(rows, table, target_name, self._settings())
+        prefix = "" if self.name is None else f"site {self.name!r}: "
+        warn(prefix + message for message in table.warnings + table.concerns(target_name))
+        self._adopt([member], column_names(rows) or positional_names(rows.shape[1]))
+        return self
+
+    def serve(self, state: Path, *, ca: Path | None = None, timeout: float | None = 30.0) -> Service:
+        """Answer a hub's queries in the background, under the policy and the audit in `state`.
+
+        Parameters
+        ----------
+        state : path
+            The folder in which `confero site join` has accepted the hub's invitation.
+        ca : path, optional
+            The authority to trust in place of the one that the invitation pins.
+        timeout : float or None, default=30
+            Seconds to wait for the hub's welcome before `TimeoutError`. Once welcomed, a site reconnects for ever.
+        """
+        return Service(self._get_panel().members[0], state, ca, self._keywords(), timeout)
+
+    def _fit(self, rows: Rows, table: _native.Table, target: str, settings: dict[str, Any]) -> Member:
+        raise NotImplementedError
+
+    def _settings(self) -> dict[str, Any]:
+        """The parameters, with a name and a whole-number seed."""
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = int(check_random_state(seed).randint(2**31))
+        name = UNNAMED_SITE if self.name is None else self.name
+        return {**self.get_params(deep=False), "name": name, "random_state": seed}

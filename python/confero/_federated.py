@@ -1,0 +1,184 @@
+"""Several sites, fused."""
+
+import os
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from confero import _native
+from confero._estimator import UNNAMED_SITE, Estimator, Site
+from confero._network import SiteRegressor
+from confero._notices import warn
+from confero._rows import as_rows, as_series
+from confero._tables import as_target
+from confero._types import ColumnLike, Path, Rows, TableLike
+from confero._workers import run_tasks, threads_per_task
+from confero._wrapped import WrappedRegressor
+
+
+class FederatedRegressor(Estimator):
+    """Sites that each learn from their own rows, and a rule that fuses their answers.
+
+    `rule`, `alpha` and `target_scale` play no part in fitting, so `set_params` can change them afterwards.
+
+    Parameters
+    ----------
+    estimator : regressor, optional
+        What `fit` clones for each site: a `SiteRegressor` (the default), a `WrappedRegressor`, or any other regressor,
+        which is then wrapped.
+    rule : str, default="familiarity"
+        How the sites are weighed: "familiarity", "mean", "median", "d-sel", "d-sel-norm", "d-ens", "d-ens-norm",
+        "global-mean" or "near-mean".
+    alpha : float, optional
+        How sharply the `d-ens` rules favour the surest site; 10 by default.
+    target_scale : float, optional
+        The unit in which rules compare means and variances; by default the target's spread over all sites.
+    n_jobs : int, optional
+        How many sites are fitted at once, by joblib. By default one is, on all threads.
+    threads : int, optional
+        How many threads compute; one per core by default. Results do not depend on it.
+
+    Attributes
+    ----------
+    sites_ : dict of str to SiteRegressor or WrappedRegressor
+        The fitted sites, by name.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if the columns had names.
+
+    Examples
+    --------
+    >>> import numpy as np, confero
+    >>> X = np.random.default_rng(0).uniform(-1, 1, size=(400, 2))
+    >>> sites = np.where(X[:, 0] < 0, "west", "east")
+    >>> federation = confero.FederatedRegressor(confero.SiteRegressor(width=32)).fit(X, X.sum(axis=1), sites=sites)
+    >>> federation.explain([[0.9, 0.0]]).filter(like="weight:").round(1)
+       weight:east  weight:west
+    0          1.0          0.0
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        rule: str = "familiarity",
+        alpha: float | None = None,
+        target_scale: float | None = None,
+        n_jobs: int | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.rule = rule
+        self.alpha = alpha
+        self.target_scale = target_scale
+        self.n_jobs = n_jobs
+        self.threads = threads
+
+    def fit(self, X: TableLike, y: ColumnLike, sites: ColumnLike | str | None = None) -> Self:
+        """Simulate a federation: fit one model to each site's rows alone.
+
+        Parameters
+        ----------
+        X, y
+            The rows of all sites, as for `SiteRegressor.fit`.
+        sites : array of shape (rows,) or str, optional
+            Each row's site, or the name of the column of `X` that tells it, which is then no feature. Without it all
+            rows are one site. A site with too few rows to train on is left out, with a warning.
+        """
+        _native.Federation.check(self._keywords())
+        rows, labels = _part_with_sites(as_rows(X), sites)
+        target = as_target(y, rows)
+        groups = _large_enough(labels.groupby(labels.to_numpy()).indices, target)
+        tasks = (
+            partial(_fit_site, self._new_site(name), rows.take(members, axis=0), target.take(members))
+            for name, members in groups.items()
+        )
+        fitted = {str(site.name): site for site in run_tasks(tasks, len(groups), self.n_jobs, "fitting sites")}
+        self._join({name: fitted[name] for name in groups})
+        return self
+
+    @classmethod
+    def from_models(cls, models: Iterable[SiteRegressor | WrappedRegressor | Path], **parameters: Any) -> Self:
+        """Join fitted sites into a federation that is ready to predict.
+
+        Parameters
+        ----------
+        models : fitted sites, or paths of model files
+            Those without a name are called `site-1`, `site-2` and so on, by their position.
+        **parameters
+            As for the constructor, such as `rule`.
+        """
+        if isinstance(models, str | os.PathLike):
+            raise TypeError("models must be a list of fitted sites or of paths")
+        sites: dict[str, Site] = {}
+        for position, model in enumerate(models, start=1):
+            site = SiteRegressor.load(model) if isinstance(model, str | os.PathLike) else model
+            if not isinstance(site, Site):
+                raise TypeError(f"a {type(site).__name__} is no site: fit it within a WrappedRegressor")
+            name = f"{UNNAMED_SITE}-{position}" if site.name is None else site.name
+            if name in sites:
+                raise ValueError(f"two models are named {name!r}: give one another name with `set_params`")
+            sites[name] = site
+        federation = cls(**parameters)
+        _native.Federation.check(federation._keywords())
+        federation._join(sites)
+        return federation
+
+    def _keywords(self) -> dict[str, Any]:
+        return {"rule": self.rule, "alpha": self.alpha, "target_scale": self.target_scale, "threads": self.threads}
+
+    def _new_site(self, name: str) -> Site:
+        estimator = SiteRegressor() if self.estimator is None else clone(self.estimator, safe=False)
+        site = estimator if isinstance(estimator, Site) else WrappedRegressor(estimator)
+        site.set_params(name=name, threads=threads_per_task(self.n_jobs, site.threads or self.threads))
+        return site
+
+    def _join(self, sites: dict[str, Site]) -> None:
+        panels = {name: site._get_panel() for name, site in sites.items()}
+        orders = [panel.order for panel in panels.values()]
+        order = orders[0] if orders and all(order == orders[0] for order in orders) else None
+        self._adopt([panel.members[0]._replace(name=name) for name, panel in panels.items()], order)
+        self.sites_ = sites
+        if uncompared := self._panel.federation.uncompared:
+            lead = f"not every site has these columns, or has them as one kind: {uncompared}"
+            warn([f"{lead}. They play no part in judging which site knows a row best"])
+
+
+def _part_with_sites(rows: Rows, sites: ColumnLike | str | None) -> tuple[Rows, "pd.Series[str]"]:
+    """The features, and each row's site as text."""
+    if sites is None:
+        return rows, pd.Series([UNNAMED_SITE] * len(rows), dtype=object)
+    if isinstance(sites, str):
+        if not isinstance(rows, pd.DataFrame) or sites not in rows.columns:
+            raise ValueError(f"sites is {sites!r}, but X has no such column")
+        rows, sites = rows.drop(columns=sites), rows[sites]
+    labels = as_series(sites)
+    if len(labels) != len(rows):
+        raise ValueError(f"X has {len(rows)} rows, but sites has {len(labels)}")
+    if gaps := labels.isna().sum():
+        raise ValueError(f"{gaps} rows have no site: give them one, or leave them out")
+    return rows, labels.astype(str)
+
+
+def _large_enough(groups: dict[Any, Any], target: "pd.Series[Any]") -> dict[str, Any]:
+    has_target = target.notna().to_numpy()
+    counts = {name: np.count_nonzero(has_target[members]) for name, members in groups.items()}
+    small = sorted(str(name) for name, count in counts.items() if count < _native.FEWEST_ROWS)
+    if len(small) == len(groups):
+        most = max(counts.values(), default=0)
+        raise ValueError(f"a site needs {_native.FEWEST_ROWS} rows with a target, and the largest has n_samples={most}")
+    if small:
+        warn([f"sites with fewer than {_native.FEWEST_ROWS} rows are left out: {small}"])
+    return {str(name): groups[name] for name in sorted(groups) if counts[name] >= _native.FEWEST_ROWS}
+
+
+def _fit_site(site: Site, X: Rows, y: "pd.Series[Any]") -> Site:
+    try:
+        return site.fit(X, y)
+    except Exception as error:
+        error.add_note(f"This happened while fitting site {site.name!r}.")
+        raise

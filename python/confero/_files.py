@@ -1,0 +1,119 @@
+"""Scores a folder of Parquet files, here or on workers."""
+
+import pathlib
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from confero import _native
+from confero._federated import FederatedRegressor
+from confero._network import SiteRegressor
+from confero._notices import warn
+from confero._panel import Cautions, LocalPanel
+from confero._tables import as_names
+from confero._types import Path
+from confero._workers import run_tasks, threads_per_task
+from confero._wrapped import WrappedRegressor
+
+FUSED_COLUMNS = ["prediction", "lower", "upper", "familiar", "answered"]
+
+
+def predict_files(
+    model: FederatedRegressor | SiteRegressor | WrappedRegressor,
+    queries: Path,
+    *,
+    out: Path,
+    keep: Sequence[str] = (),
+    level: float = 0.9,
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """Predict every row of a folder of Parquet files.
+
+    Each file is one task for joblib, so `joblib.parallel_config(backend="dask")` spreads them over a cluster. Only
+    this process reads and writes the folders. Workers get the model and a file's bytes, and need no folder in common.
+
+    Parameters
+    ----------
+    model : fitted site or federation
+    queries : path
+        A folder. Each `.parquet` file in it or below it is read, unless its name starts with `.` or `_`.
+    out : path
+        The folder in which each file's predictions appear, under its name and once complete. They have the columns
+        that `confero predict` writes.
+    keep : list of str, optional
+        Columns, such as an id, to copy as text in front of the predictions.
+    level : float, default=0.9
+        The share of true values that the intervals should hold.
+    n_jobs : int, optional
+        How many files are scored at once, each on one thread unless the model sets `threads`. By default
+        `joblib.parallel_config` decides; without it, one file at a time is scored on all threads.
+
+    Returns
+    -------
+    DataFrame
+        The `rows` of each file, indexed by its path within the folder.
+    """
+    source, target = pathlib.Path(queries), pathlib.Path(out)
+    files = _parquet_files(source, target)
+    keywords = model._keywords() | {"level": level, "threads": threads_per_task(n_jobs, model.threads)}
+    _native.Federation.check(keywords)
+    scorer = Scorer(model._get_panel(), keywords, _checked(as_names(keep)))
+    target.mkdir(parents=True, exist_ok=True)
+    tasks = (partial(scorer.score, file, (source / file).read_bytes()) for file in files)
+    rows = {}
+    for file, content, count, warnings in run_tasks(tasks, len(files), n_jobs, "predicting files"):
+        (target / file).parent.mkdir(parents=True, exist_ok=True)
+        _native.write_bytes(target / file, content)
+        rows[file] = count
+        warn(warnings)
+    return pd.DataFrame({"rows": [rows[file] for file in files]}, index=pd.Index(files, name="file"))
+
+
+@dataclass(frozen=True)
+class Scorer:
+    panel: LocalPanel
+    keywords: dict[str, Any]
+    keep: list[str]
+
+    def score(self, file: str, content: bytes) -> tuple[str, bytes, int, list[str]]:
+        """The file's name, its predictions as Parquet, its row count and its warnings."""
+        cautions = Cautions()
+
+        def predict(table: _native.Table) -> _native.Predictions:
+            predictions = self.panel.ask(table, self.keywords)
+            cautions.add(predictions, len(table))
+            return predictions
+
+        with tempfile.TemporaryDirectory() as folder:
+            queries, out = pathlib.Path(folder, "queries.parquet"), pathlib.Path(folder, "predictions.parquet")
+            queries.write_bytes(content)
+            try:
+                columns, chunk_rows = self.panel.columns, self.panel.chunk_rows()
+                warnings = _native.predict_file(queries, out, columns, self.keep, chunk_rows, predict)
+            except ValueError as error:
+                raise ValueError(f"{file}: {str(error).removeprefix(f'{queries}: ')}") from error
+            warnings = [f"{file}: {text.removeprefix(f'{queries}: ')}" for text in warnings + cautions.messages()]
+            return file, out.read_bytes(), cautions.rows, warnings
+
+
+def _parquet_files(source: pathlib.Path, target: pathlib.Path) -> list[str]:
+    if not source.is_dir():
+        raise NotADirectoryError(f"{source} is not a folder")
+    if target.resolve().is_relative_to(source.resolve()) or source.resolve().is_relative_to(target.resolve()):
+        raise ValueError("neither folder may lie within the other: predictions would replace or join the queries")
+    paths = (path.relative_to(source) for path in source.rglob("*.parquet") if path.is_file())
+    files = sorted(path.as_posix() for path in paths if not any(part.startswith((".", "_")) for part in path.parts))
+    if not files:
+        raise FileNotFoundError(f"{source} holds no .parquet file")
+    return files
+
+
+def _checked(keep: list[str]) -> list[str]:
+    keys = [_native.name_key(name) for name in keep] + FUSED_COLUMNS
+    if twins := sorted({key for key in keys if keys.count(key) > 1}):
+        raise ValueError(f"keep would give the predictions two columns named {twins[0]!r}")
+    return keep

@@ -1,0 +1,83 @@
+"""A federation behind a hub."""
+
+import os
+from typing import Any
+
+from confero import _native
+from confero._predictor import Predictor
+from confero._tables import implied_order
+from confero._types import Path
+
+TOKEN_VARIABLE = "CONFERO_TOKEN"
+# As many as a hub takes at once by default, so that a deadline holds for each chunk.
+CHUNK_ROWS = 20_000
+
+
+class Hub(Predictor):
+    """A client of a running hub, which predicts as a `FederatedRegressor` of the same sites would.
+
+    It connects at once. Only the columns of the hub's schema are sent, and every site sees them. Threads may share a
+    client, and a forked process connects anew. It does not pickle, since that would store its token.
+
+    Parameters
+    ----------
+    url : str
+    token : str, optional
+        What `confero hub token` printed; by default the variable CONFERO_TOKEN.
+    ca : path, optional
+        The authority to trust, as a rule the hub's `ca.pem`; by default the system's.
+    rule, alpha, target_scale
+        As for `FederatedRegressor`.
+    quorum : int, optional
+        Fail unless at least this many sites answer.
+    deadline : float, optional
+        Seconds to wait for sites; by default as the hub is set.
+
+    Raises
+    ------
+    ValueError
+        If the address, the token, the certificate or a setting is wrong.
+    ConnectionError
+        If the hub is out of reach or cannot answer now.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        ca: Path | None = None,
+        rule: str = "familiarity",
+        alpha: float | None = None,
+        target_scale: float | None = None,
+        quorum: int | None = None,
+        deadline: float | None = None,
+    ) -> None:
+        self.rule = rule
+        self.alpha = alpha
+        self.target_scale = target_scale
+        self.quorum = quorum
+        self.deadline = deadline
+        token = token or os.environ.get(TOKEN_VARIABLE)
+        if not token:
+            raise ValueError(f"give `token`, or set {TOKEN_VARIABLE} to the token that `confero hub token` printed")
+        self._panel = _RemotePanel(_native.Client(url, token, ca))
+
+    def _get_panel(self) -> "_RemotePanel":
+        return self._panel
+
+    def _keywords(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ["rule", "alpha", "target_scale", "quorum", "deadline"]}
+
+
+class _RemotePanel:
+    def __init__(self, client: _native.Client) -> None:
+        self._client = client
+        self.columns = client.columns
+        self.order = implied_order(self.columns)
+
+    def chunk_rows(self) -> int:
+        return CHUNK_ROWS
+
+    def ask(self, table: _native.Table, keywords: dict[str, Any]) -> _native.Predictions:
+        return self._client.predict(table, keywords)

@@ -1,0 +1,116 @@
+"""A site with confero's own network."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Self, cast
+
+import numpy as np
+
+from confero import _native
+from confero._estimator import Site
+from confero._notices import Progress
+from confero._panel import Member
+from confero._types import Path, Rows
+
+
+class SiteRegressor(Site):
+    """One site's model, as `confero train` makes it.
+
+    Parameters
+    ----------
+    name : str, optional
+        The site's name, which no other site of its federation may have.
+    recipe : {"default", "thesis"}, default="default"
+        A named set of the settings below. Each that is `None` follows from it.
+    noise : {"dropout", "dropconnect", "gaussian", "gaussian-weights", "variational"}, default="dropout"
+        What makes the network's passes differ.
+    depth, width : int, optional
+        Hidden layers, and units in each.
+    p : float, optional
+        The share that dropout drops. Other noises match its variance.
+    learning_rate : float, optional
+    batch : int, optional
+        Rows per training step.
+    epochs, patience : int, optional
+        The most epochs, and how many without progress end training. Patience 0 never ends it early.
+    passes : int, optional
+        Noisy passes per row, whose variance is the uncertainty u. Recipe default works u out without passes,
+        unless they are given.
+    categorical : list of str, optional
+        Columns to read as levels although they hold numbers or dates, such as postal codes.
+    random_state : int, RandomState or None, default=0
+        One seed always gives the same model.
+    threads : int, optional
+        How many threads compute; one per core by default. Results do not depend on it.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if the columns had names.
+
+    Examples
+    --------
+    >>> import numpy as np, confero
+    >>> X = np.random.default_rng(0).uniform(size=(200, 2))
+    >>> site = confero.SiteRegressor(width=32).fit(X, X[:, 0] + X[:, 1])
+    >>> site.predict([[0.5, 0.5]]).round(1)
+    array([1.])
+    >>> site.predict_interval([[0.5, 0.5]]).shape
+    (1, 2)
+    """
+
+    def __init__(
+        self,
+        *,
+        name: str | None = None,
+        recipe: str = "default",
+        noise: str = "dropout",
+        depth: int | None = None,
+        width: int | None = None,
+        p: float | None = None,
+        learning_rate: float | None = None,
+        batch: int | None = None,
+        epochs: int | None = None,
+        patience: int | None = None,
+        passes: int | None = None,
+        categorical: Sequence[str] | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.name = name
+        self.recipe = recipe
+        self.noise = noise
+        self.depth = depth
+        self.width = width
+        self.p = p
+        self.learning_rate = learning_rate
+        self.batch = batch
+        self.epochs = epochs
+        self.patience = patience
+        self.passes = passes
+        self.categorical = categorical
+        self.random_state = random_state
+        self.threads = threads
+
+    def save(self, path: Path) -> None:
+        """Write the model file that the command line reads. An existing file is replaced in one step."""
+        cast(_native.Model, self._get_panel().members[0].core).save(path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read a model file, whether `save` or `confero train` wrote it.
+
+        A file keeps no order of columns, so the site takes data frames, unless it was fitted to an array.
+        """
+        model = _native.Model.load(path)
+        stored = {key.replace("-", "_"): value for key, value in json.loads(model.settings).items()}
+        site = cls(name=model.name, random_state=stored["seed"])
+        site.set_params(**{key: stored[key] for key in site.get_params().keys() & stored.keys()})
+        site._adopt([Member(model.name, model)], None)
+        return site
+
+    def _fit(self, rows: Rows, table: _native.Table, target: str, settings: dict[str, Any]) -> Member:
+        with Progress(f"training {settings['name']}") as progress:
+            model = _native.Model.train(table, settings["name"], target, settings, progress)
+        return Member(model.name, model)

@@ -1,0 +1,99 @@
+"""The three ways to predict, which sites, federations and hubs have in common."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from confero import _native
+from confero._notices import Progress, warn
+from confero._panel import Cautions, Panel
+from confero._tables import query_table
+from confero._types import Floats, TableLike
+
+
+class Predictor:
+    def _get_panel(self) -> Panel:
+        raise NotImplementedError
+
+    def _keywords(self) -> dict[str, Any]:
+        """How to ask and to fuse, as Rust reads it."""
+        raise NotImplementedError
+
+    def predict(self, X: TableLike) -> Floats:
+        """Predict each row's target.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+            A frame's columns are found by name, and others are ignored. An array's are in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            NaN if no site answers.
+        """
+        parts = [np.frombuffer(part.prediction) for part in self._ask(X)[0]]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def predict_interval(self, X: TableLike, level: float = 0.9) -> Floats:
+        """Give each row an interval that should hold its target with probability `level`.
+
+        Returns
+        -------
+        ndarray of shape (rows, 2)
+            Lower and upper bounds. They are infinite where the sites have too few rows to vouch for the level.
+        """
+        parts, _ = self._ask(X, level=level)
+        bounds = np.vstack([np.column_stack([np.frombuffer(part.lower), np.frombuffer(part.upper)]) for part in parts])
+        if unbounded := np.count_nonzero(np.isinf(bounds[:, 1])):
+            warn([f"the interval is unbounded in {unbounded} rows: the sites have too few rows for level {level}"])
+        return bounds
+
+    def explain(self, X: TableLike, level: float = 0.9) -> pd.DataFrame:
+        """Predict, and show each site's part.
+
+        Returns
+        -------
+        DataFrame
+            The columns of `confero predict --explain`: `prediction`, `lower`, `upper`, `familiar` (whether any site
+            knows rows like this one) and `answered` (a count of sites), then `weight:SITE`, `mean:SITE` and
+            `uncertainty:SITE` for each site. It has the index of `X`, if that is a pandas frame.
+        """
+        parts, cautions = self._ask(X, level=level, explain=True)
+        sites = sorted({share[0] for part in parts for share in part.shares} | cautions.absent.keys())
+        frame = pd.concat([_explained(part, sites) for part in parts], ignore_index=True)
+        return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
+
+    def _ask(self, X: TableLike, **keywords: object) -> tuple[list[_native.Predictions], Cautions]:
+        """Goes a chunk at a time, which bounds memory and lets Ctrl-C in."""
+        panel, cautions = self._get_panel(), Cautions()
+        keywords.update(self._keywords())
+        table = query_table(X, panel.columns, panel.order, self)
+        rows, step, parts = len(table), panel.chunk_rows(), []
+        with Progress("predicting") as progress:
+            for start in range(0, max(rows, 1), step):
+                chunk = table if rows <= step else table.part(start, start + step)
+                parts.append(panel.ask(chunk, keywords))
+                cautions.add(parts[-1], len(chunk))
+                if cautions.rows < rows:
+                    progress(cautions.rows / rows)
+        warn(cautions.messages())
+        return parts, cautions
+
+
+def _explained(part: _native.Predictions, sites: list[str]) -> pd.DataFrame:
+    columns: dict[str, Any] = {
+        "prediction": np.frombuffer(part.prediction),
+        "lower": np.frombuffer(part.lower),
+        "upper": np.frombuffer(part.upper),
+        "familiar": np.frombuffer(part.familiar, np.bool_),
+        "answered": part.answered,
+    }
+    for site in sites:
+        columns |= {f"weight:{site}": 0.0, f"mean:{site}": np.nan, f"uncertainty:{site}": np.nan}
+    for site, weight, mean, uncertainty in part.shares:
+        columns |= {f"weight:{site}": np.frombuffer(weight), f"mean:{site}": np.frombuffer(mean)}
+        if uncertainty is not None:
+            columns[f"uncertainty:{site}"] = np.frombuffer(uncertainty)
+    return pd.DataFrame(columns)

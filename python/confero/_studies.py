@@ -1,0 +1,157 @@
+"""Evaluations and studies."""
+
+import json
+import pathlib
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from confero import _native
+from confero._network import SiteRegressor
+from confero._notices import Progress, warn
+from confero._results import Evaluation, Results
+from confero._rows import as_rows
+from confero._tables import as_names, whole_table
+from confero._types import Path, TableLike
+from confero._workers import is_alone, run_tasks, threads_per_task
+
+
+def evaluate(
+    data: TableLike,
+    *,
+    target: str,
+    site_column: str | None = None,
+    clusters: int | None = None,
+    estimator: SiteRegressor | None = None,
+    seeds: int | None = None,
+    level: float = 0.9,
+) -> Evaluation:
+    """Split one table into sites, and measure whether federating them would help, as `confero evaluate` does.
+
+    Parameters
+    ----------
+    data : data frame
+        The rows of every site. Each column but the target and the site column is a feature.
+    target : str
+    site_column : str, optional
+        The column that tells each row's site.
+    clusters : int, optional
+        Or make this many sites, by k-means on the table's principal components.
+    estimator : SiteRegressor, optional
+        Whose settings every network is trained with.
+    seeds : int, optional
+        How many times to split the rows and train everything; 3 by default.
+    level : float, default=0.9
+        The share of true values that an interval should hold.
+
+    Returns
+    -------
+    Evaluation
+        A frame with a row per approach: `mae` and `rmse` (means over the seeds), `mae_sd` and `rmse_sd`, and the
+        intervals' `coverage` and `width`.
+
+    Examples
+    --------
+    >>> import pandas as pd, confero
+    >>> farms = pd.read_csv("examples/farms.csv")
+    >>> small = confero.SiteRegressor(width=16, epochs=20)
+    >>> result = confero.evaluate(farms, target="harvest", site_column="farm", estimator=small, seeds=1)
+    >>> bool(result.loc["familiarity", "rmse"] < result.loc["mean", "rmse"])
+    True
+    """
+    if (site_column is None) == (clusters is None):
+        raise ValueError("give either site_column or clusters")
+    estimator = SiteRegressor() if estimator is None else estimator
+    if not isinstance(estimator, SiteRegressor):
+        raise TypeError(f"estimator must be a SiteRegressor, not a {type(estimator).__name__}")
+    table = whole_table(as_rows(data), as_names(estimator.categorical) + as_names(site_column))
+    warn(table.warnings)
+    keywords = estimator._settings() | {"clusters": clusters, "seeds": seeds, "level": level}
+    with Progress("evaluating") as progress:
+        figures, text, report = _native.evaluate(table, target, site_column, keywords, progress)
+    found = json.loads(figures)
+    warn(map(_native.for_python, found["warnings"]))
+    names = pd.Index([approach["name"] for approach in found["approaches"]], name="approach")
+    result = Evaluation([_overall(approach) for approach in found["approaches"]], index=names, dtype=float)
+    result.report, result.text, result.helps = report, text, found["helps"]
+    # pandas would take a frame that is assigned to an attribute for a new column.
+    object.__setattr__(result, "by_site", _by_site(found))
+    return result
+
+
+def study(
+    plan: Path,
+    *,
+    data: Path,
+    out: Path,
+    seeds: int | None = None,
+    only: Sequence[str] = (),
+    n_jobs: int | None = None,
+    threads: int | None = None,
+) -> Results:
+    """Run the experiments of a plan file, as `confero study` does.
+
+    Each unit (a data set under one noise, variant and seed) is one task for joblib, so
+    `joblib.parallel_config(backend="dask")` spreads them over a cluster. Only this process touches files. A study that
+    was stopped goes on where it was when it is run again with the same `out`.
+
+    Parameters
+    ----------
+    plan : path
+        A TOML file of data sets, noises, rules and seeds.
+    data : path
+        The folder that holds the plan's data files.
+    out : path
+        The folder for `results.csv`, `tables.md`, `tables.tex` and `report.html`.
+    seeds : int, optional
+        How many seeds to run; by default the plan's.
+    only : list of str, optional
+        Run only these data sets, noises or variants.
+    n_jobs : int, optional
+        How many units run at once. By default `joblib.parallel_config` decides; without it, the study runs in this
+        process on all threads.
+    threads : int, optional
+        Threads for each worker (by default 1), or for this process (by default one per core).
+
+    Returns
+    -------
+    Results
+        A frame of `results.csv`: one row per data set, noise, variant, rule and seed.
+    """
+    keywords = {"seeds": seeds, "threads": threads_per_task(n_jobs, threads)}
+    work = _native.Study(plan, data, out, as_names(only), keywords)
+    warn(work.warnings)
+    if is_alone(n_jobs):
+        with Progress("study") as progress:
+            work.run(keywords, progress)
+    else:
+        pending = work.pending()
+        tasks = (partial(_run_unit, work.unit(position), keywords) for position in pending)
+        for unit_result in run_tasks(tasks, len(pending), n_jobs, "study"):
+            work.store(unit_result)
+    text, folder = work.write_outputs(), pathlib.Path(out)
+    labels = dict.fromkeys(["dataset", "noise", "rule", "variant", "settled"], str)
+    results = Results(pd.read_csv(folder / "results.csv", converters=labels))
+    results.report, results.text = (folder / "report.html").read_text(encoding="utf-8"), text
+    return results
+
+
+def _run_unit(unit: bytes, keywords: dict[str, Any]) -> bytes:
+    return _native.run_unit(unit, keywords, lambda _: None)
+
+
+def _overall(approach: dict[str, Any]) -> dict[str, float | None]:
+    means = {measure: approach[measure]["mean"] for measure in ["mae", "rmse"]}
+    spreads = {f"{measure}_sd": approach[measure]["sd"] for measure in ["mae", "rmse"]}
+    return means | spreads | {measure: approach[measure] for measure in ["coverage", "width"]}
+
+
+def _by_site(found: dict[str, Any]) -> pd.DataFrame:
+    rows = [
+        (approach["name"], site["name"], mae["mean"], rmse["mean"])
+        for approach in found["approaches"]
+        for site, mae, rmse in zip(found["sites"], approach["site_mae"], approach["site_rmse"], strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["approach", "site", "mae", "rmse"]).set_index(["approach", "site"])

@@ -1,0 +1,97 @@
+"""Hands rows to Rust, which types them as it types the cells of a file."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from confero import _native
+from confero._notices import warn
+from confero._rows import as_rows, as_series, column_names, has_long_integers, positional_names
+from confero._types import ColumnLike, Rows, TableLike
+
+UNNAMED_TARGET = "target"
+TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+
+def as_target(y: ColumnLike, rows: Rows) -> "pd.Series[Any]":
+    if y is None:
+        raise ValueError("fit requires y to be passed, but the target y is None")
+    target = as_series(y)
+    if len(target) != len(rows):
+        raise ValueError(f"X has {len(rows)} rows, but y has {len(target)}")
+    return target if isinstance(target.name, str) else target.rename(UNNAMED_TARGET)
+
+
+def as_names(names: str | Iterable[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else [] if names is None else [str(name) for name in names]
+
+
+def whole_table(rows: Rows, categorical: Sequence[str], target: "pd.Series[Any] | None" = None) -> _native.Table:
+    """Every column, typed by what it holds unless `categorical` names it."""
+    table = _native.Table(len(rows), _native.Columns.of_levels(categorical))
+    _add_columns(table, rows, column_names(rows) or positional_names(rows.shape[1]), None)
+    for name in categorical:
+        if name not in table:
+            raise ValueError(f"there is no column {name!r} to read as levels")
+    if target is not None:
+        _add_series(table, str(target.name), target)
+    return table
+
+
+def query_table(X: TableLike, columns: _native.Columns, order: Sequence[str] | None, asker: object) -> _native.Table:
+    """The `columns` of `X`: by name, or else by their position in `order`."""
+    rows = as_rows(X)
+    names: Sequence[str] | None = column_names(rows)
+    if names is None or (order == positional_names(len(names)) and not any(name in columns for name in names)):
+        if order is None:
+            raise ValueError(f"X must be a data frame, since the sites know their columns by name: {columns.names}")
+        if rows.shape[1] != len(order):
+            name = type(asker).__name__
+            raise ValueError(f"X has {rows.shape[1]} features, but {name} is expecting {len(order)} features as input")
+        names = order
+    table = _native.Table(len(rows), columns)
+    _add_columns(table, rows, names, columns)
+    warn(table.warnings)
+    return table
+
+
+def implied_order(columns: _native.Columns) -> list[str] | None:
+    """The order of columns that were fitted without names. Models keep no other."""
+    order = positional_names(len(columns.names))
+    return order if set(order) == set(columns.names) else None
+
+
+def _add_columns(table: _native.Table, rows: Rows, names: Sequence[str], wanted: _native.Columns | None) -> None:
+    if isinstance(rows, np.ndarray):
+        table.add_numbers(names, _plain(rows, np.float64))
+        return
+    for name, (_, column) in zip(names, rows.items(), strict=True):
+        if wanted is None or name in wanted:
+            _add_series(table, name, column)
+
+
+def _add_series(table: _native.Table, name: str, column: "pd.Series[Any]") -> None:
+    kind = column.dtype.kind
+    if kind in "fiub" and not has_long_integers(column):
+        table.add_numbers([name], _plain(column.to_numpy(np.float64, na_value=np.nan), np.float64))
+    elif kind == "M":
+        dates = pd.DatetimeIndex(column)
+        ticks = (dates if dates.tz is None else dates.tz_convert(None)).to_numpy().view(np.int64)
+        table.add_dates(name, _plain(ticks, np.int64), TICKS_PER_SECOND[dates.unit])
+    elif kind in "mc":
+        raise TypeError(f"column {name!r} holds values of type {column.dtype}: convert them to plain numbers")
+    else:
+        try:
+            codes, values = pd.factorize(column)
+        except TypeError as error:
+            raise TypeError(f"column {name!r}: each argument must be a string, a number or a date; {error}") from None
+        texts = [value.decode() if isinstance(value, bytes) else str(value) for value in values.tolist()]
+        table.add_texts(name, _plain(codes, np.int64), texts)
+
+
+def _plain(values: Any, dtype: type[np.generic]) -> Any:
+    """In the machine's byte order, aligned, and row after row."""
+    values = np.ascontiguousarray(values, dtype)
+    return values if values.flags.aligned else values.copy()

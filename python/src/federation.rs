@@ -1,0 +1,112 @@
+//! Sites in this process.
+//!
+//! A wrapped predictor runs in Python, on the caller's thread, and only its means come here.
+
+use std::sync::Arc;
+
+use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Reply, Roster, fuse};
+use pyo3::{buffer::PyBuffer, prelude::*};
+use rayon::prelude::*;
+
+use crate::{
+    failure::Outcome,
+    keywords::Keywords,
+    model::Model,
+    predictions::Predictions,
+    table::{Columns, Table},
+    threads::compute,
+    wrapper::{Record, Wrapper},
+};
+
+#[derive(FromPyObject)]
+pub(crate) enum SiteArgument<'py> {
+    Network(PyRef<'py, Model>),
+    Wrapped(PyRef<'py, Wrapper>),
+}
+
+pub(crate) enum Site {
+    Network(Arc<confero_model::Model>),
+    Wrapped(Arc<Record>),
+}
+
+impl From<SiteArgument<'_>> for Site {
+    fn from(site: SiteArgument<'_>) -> Self {
+        match site {
+            SiteArgument::Network(model) => Self::Network(Arc::clone(&model.0)),
+            SiteArgument::Wrapped(wrapper) => Self::Wrapped(Arc::clone(&wrapper.0)),
+        }
+    }
+}
+
+impl Site {
+    pub(crate) fn profile(&self) -> &Profile {
+        match self {
+            Self::Network(model) => model.profile(),
+            Self::Wrapped(record) => &record.profile,
+        }
+    }
+
+    /// Only a wrapped site calls `mean`.
+    pub(crate) fn answer(
+        &self,
+        query: Query<'_>,
+        mean: impl FnOnce() -> Option<Vec<f64>>,
+    ) -> Result<Answers, Abstention> {
+        match self {
+            Self::Network(model) => model.answer(query),
+            Self::Wrapped(record) => record.answer(query, mean),
+        }
+    }
+}
+
+#[pyclass(frozen, module = "confero._native")]
+pub(crate) struct Federation {
+    sites: Vec<Site>,
+    /// The sites' own, but under the names that they have here.
+    profiles: Vec<Profile>,
+    #[pyo3(get)]
+    uncompared: Vec<String>,
+    #[pyo3(get)]
+    columns: Py<Columns>,
+}
+
+#[pymethods]
+impl Federation {
+    #[new]
+    fn new(py: Python<'_>, sites: Vec<(String, SiteArgument<'_>)>) -> Outcome<Self> {
+        let named = |(name, site): (String, SiteArgument<'_>)| {
+            let site = Site::from(site);
+            (Profile { name, ..site.profile().clone() }, site)
+        };
+        let (profiles, sites): (Vec<_>, _) = sites.into_iter().map(named).unzip();
+        let Roster { columns, uncompared, .. } = Roster::new(&profiles)?;
+        Ok(Self { sites, profiles, uncompared, columns: Py::new(py, Columns::new(columns))? })
+    }
+
+    #[staticmethod]
+    fn check(keywords: Keywords<'_>) -> Outcome<()> {
+        keywords.fusion()?.check()?;
+        keywords.threads().map(drop)
+    }
+
+    /// `means` is `[sites]`, and holds `[rows]` for each wrapped site that can answer.
+    fn predict(
+        &self,
+        py: Python<'_>,
+        table: &Table,
+        means: Vec<Option<PyBuffer<f64>>>,
+        keywords: Keywords<'_>,
+    ) -> Outcome<Predictions> {
+        let settings = keywords.fusion()?.check()?;
+        let means = means.into_iter().map(|mean| mean.map(|mean| mean.to_vec(py)).transpose());
+        let means = means.collect::<PyResult<Vec<_>>>()?;
+        let query = Query { rows: &table.table, uncompared: &self.uncompared };
+        compute(py, keywords.threads()?, || {
+            let answers: Vec<_> =
+                self.sites.par_iter().zip(means).map(|(site, mean)| site.answer(query, || mean)).collect();
+            let reply = |(profile, answers)| Reply { profile, answers: Result::as_ref(answers), weight_cap: 1.0 };
+            let replies: Vec<_> = self.profiles.iter().zip(&answers).map(reply).collect();
+            Ok(Predictions(fuse(&replies, query.rows.rows(), &settings)?))
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! A site with our network.
+
+use std::{path::PathBuf, sync::Arc};
+
+use confero_fusion::Answerer;
+use confero_model::Training;
+use pyo3::prelude::*;
+
+use crate::{
+    failure::{Failure, Outcome},
+    keywords::Keywords,
+    table::Table,
+    threads::{compute, compute_watched},
+};
+
+/// It pickles as the bytes of its file.
+#[pyclass(frozen, module = "confero._native")]
+pub(crate) struct Model(pub(crate) Arc<confero_model::Model>);
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(py: Python<'_>, bytes: &[u8]) -> Outcome<Self> {
+        compute(py, 0, || Ok(Self(confero_model::Model::from_bytes(bytes, "the pickled model")?.into())))
+    }
+
+    fn __getnewargs__(&self, py: Python<'_>) -> (Vec<u8>,) {
+        (py.detach(|| self.0.to_bytes()),)
+    }
+
+    #[staticmethod]
+    fn train(
+        table: &Table,
+        name: String,
+        target: String,
+        keywords: Keywords<'_>,
+        progress: &Bound<'_, PyAny>,
+    ) -> Outcome<Self> {
+        let (table, settings) = (table.table.clone(), keywords.training()?.check()?);
+        compute_watched(keywords.threads()?, progress, move |progress| {
+            let training = Training {
+                name: &name,
+                table: &table,
+                target: &target,
+                settings: &settings,
+                validation: None,
+                progress,
+            };
+            Ok(Self(confero_model::Model::train(training)?.into()))
+        })
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> Outcome<Self> {
+        compute(py, 0, || Ok(Self(confero_model::Model::load(&path)?.into())))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Outcome<()> {
+        Ok(py.detach(|| self.0.save(&path))?)
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        &self.0.profile().name
+    }
+
+    /// As JSON.
+    #[getter]
+    fn settings(&self) -> Outcome<String> {
+        serde_json::to_string(self.0.settings()).map_err(Failure::other)
+    }
+}

@@ -1,0 +1,109 @@
+"""A real hub on loopback, with a network at one site and a wrapped estimator at the other."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeRegressor
+
+import confero
+from simulated import COMMAND, run, site_frame, split
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def await_port(port):
+    for _ in range(1200):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    pytest.fail("the hub did not start")
+
+
+@pytest.fixture(scope="module")
+def consortium(tmp_path_factory, federation):
+    folder, port = tmp_path_factory.mktemp("consortium"), free_port()
+    url, state = f"https://127.0.0.1:{port}", f"--state={folder / 'hub'}"
+    # This encoder fails on a colour that it has not seen.
+    encoder = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
+    south = confero.WrappedRegressor(make_pipeline(encoder, DecisionTreeRegressor()), name="south")
+    sites = [federation.sites_["north"], south.fit(*split(site_frame(200, 4)))]
+    run("hub", "init", f"--url={url}", state)
+    with ExitStack() as stack:
+        hub = stack.enter_context(subprocess.Popen([*COMMAND, "hub", "serve", f"--listen=127.0.0.1:{port}", state]))
+        stack.callback(hub.kill)
+        await_port(port)
+        for site in sites:
+            run("site", "join", run("hub", "invite", site.name, state).strip(), f"--state={folder / site.name}")
+            stack.enter_context(site.serve(folder / site.name))
+        access = {"url": url, "token": run("hub", "token", "analyst", state).strip(), "ca": folder / "hub/ca.pem"}
+        yield SimpleNamespace(access=access, sites=sites, folder=folder, state=state)
+
+
+@pytest.mark.parametrize("rule", ["familiarity", "median"])
+def test_a_hub_predicts_as_its_sites_would_here(consortium, queries, rule, monkeypatch):
+    monkeypatch.setattr("confero._hub.CHUNK_ROWS", 60)
+    hub = confero.Hub(**consortium.access, rule=rule)
+    here = confero.FederatedRegressor.from_models(consortium.sites, rule=rule)
+    assert hub.explain(queries, 0.8).equals(here.explain(queries, 0.8))
+    assert np.array_equal(hub.predict_interval(queries), here.predict_interval(queries))
+
+
+def test_an_estimator_that_fails_tells_only_its_own_log(consortium, queries, caplog):
+    strange = queries[:5].assign(colour="mauve")
+    with pytest.warns(UserWarning, match="^site 'south' is left out: its model failed$"):
+        assert (confero.Hub(**consortium.access).explain(strange)["answered"] == 1).all()
+    assert "mauve" in caplog.text
+    with pytest.raises(ConnectionError, match="quorum"):
+        confero.Hub(**consortium.access, quorum=2).predict(strange)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_connects_anew(consortium, queries):
+    hub = confero.Hub(**consortium.access)
+    expected = hub.predict(queries)
+    if (child := os.fork()) == 0:
+        status = 1
+        try:
+            status = int(not np.array_equal(hub.predict(queries), expected))
+        finally:
+            os._exit(status)
+    assert os.waitpid(child, 0)[1] == 0
+    assert np.array_equal(hub.predict(queries), expected)
+
+
+def test_faults_are_ordinary_exceptions(consortium, queries, monkeypatch):
+    monkeypatch.delenv("CONFERO_TOKEN", raising=False)
+    faults = [
+        ({"token": None}, ValueError, "CONFERO_TOKEN"),
+        ({"token": "wrong"}, ValueError, "refused"),
+        ({"url": f"https://127.0.0.1:{free_port()}"}, ConnectionError, "cannot reach"),
+        ({"rule": "d-sel"}, ValueError, '"south" has none'),
+    ]
+    for change, exception, message in faults:
+        with pytest.raises(exception, match=message):
+            confero.Hub(**consortium.access | change).predict(queries)
+    with pytest.raises(ValueError, match="confero site join"):
+        consortium.sites[0].serve("nowhere")
+
+
+def test_waiting_raises_what_stopped_a_site(consortium):
+    run("site", "join", run("hub", "invite", "west", consortium.state).strip(), "--state=west")
+    with consortium.sites[0].serve("west") as service:
+        assert service.online
+        run("hub", "revoke", "west", consortium.state)
+        with pytest.raises(ValueError, match="revoked"):
+            service.wait()
+        assert not service.online

@@ -1,0 +1,56 @@
+"""The estimators among scikit-learn's tools."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import confero
+from simulated import quick_site, sites_frame, split
+
+ESTIMATORS = [quick_site(), confero.FederatedRegressor(quick_site()), confero.WrappedRegressor(Ridge())]
+FOLDS = KFold(3, shuffle=True, random_state=0)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
+def test_every_check_passes(estimator):
+    results = check_estimator(estimator, on_fail=None)
+    assert {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"} == {}
+    assert sum(result["status"] == "passed" for result in results) > 40
+
+
+def test_a_pipeline_passes_the_sites_on():
+    frame = sites_frame(150)
+    pipeline = make_pipeline(StandardScaler(), confero.FederatedRegressor(quick_site()))
+    sites = {"federatedregressor__sites": frame["site"]}
+    assert cross_val_score(pipeline, frame[["a", "b"]], frame["y"], cv=FOLDS, params=sites).min() > 0.95
+
+
+def test_a_grid_search_in_two_processes_finds_the_better_rule():
+    grid = {"rule": ["mean", "familiarity"], "estimator__width": [8, 16]}
+    search = GridSearchCV(confero.FederatedRegressor(quick_site()), grid, cv=FOLDS, n_jobs=2, error_score="raise")
+    search.fit(*split(sites_frame(150)), sites="site")
+    assert search.best_params_["rule"] == "familiarity"
+    assert list(search.best_estimator_.sites_) == ["north", "south"]
+
+
+def test_a_grid_search_in_two_processes_finds_the_better_rate():
+    search = GridSearchCV(quick_site(), {"learning_rate": [1e-9, 1e-2]}, cv=FOLDS, n_jobs=2, error_score="raise")
+    assert search.fit(*split(sites_frame(100))).best_params_ == {"learning_rate": 1e-2}
+
+
+def test_a_pickle_predicts_the_same_bits(federation, queries):
+    assert pickle.loads(pickle.dumps(federation)).explain(queries).equals(federation.explain(queries))
+
+
+def test_seeds_and_not_threads_decide_the_model(queries):
+    X, y = split(sites_frame(50).drop(columns="site"))
+    one, three, other = (quick_site(**own).fit(X, y) for own in [{"threads": 1}, {"threads": 3}, {"random_state": 1}])
+    assert np.array_equal(one.predict(queries), three.predict(queries))
+    assert not np.array_equal(one.predict(queries), other.predict(queries))

@@ -1,0 +1,115 @@
+"""Any regressor as a site."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import ShuffleSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+
+import confero
+from simulated import site_frame, sites_frame, split
+
+
+def encoded(regressor):
+    encoder = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["colour"]), remainder="passthrough")
+    return make_pipeline(encoder, regressor)
+
+
+def coverage(model, frame):
+    lower, upper = model.predict_interval(frame).T
+    return np.mean((lower <= frame["y"]) & (frame["y"] <= upper))
+
+
+def test_boosting_at_every_site():
+    X, y = split(sites_frame(400).astype({"colour": "category"}))
+    federation = confero.FederatedRegressor(HistGradientBoostingRegressor(max_iter=40)).fit(X, y, sites="site")
+    tests = sites_frame(500, seed=1)
+    assert federation.score(*split(tests)) > 0.99
+    assert 0.86 < coverage(federation, tests) < 0.96
+
+
+def test_intervals_come_from_rows_that_a_forest_has_not_seen():
+    site = confero.WrappedRegressor(encoded(RandomForestRegressor(10, random_state=0))).fit(*split(site_frame(500)))
+    tests = site_frame(1000, seed=1)
+    assert 0.86 < coverage(site, tests) < 0.96
+    assert np.ptp(np.diff(site.predict_interval(tests))) < 1e-9
+
+
+def test_a_fitted_model_is_calibrated_and_left_as_it_is():
+    model, (X, y) = encoded(LinearRegression()).fit(*split(site_frame(300))), split(site_frame(19, seed=1))
+    site = confero.WrappedRegressor(FrozenEstimator(model)).fit(X, y)
+    assert np.array_equal(site.predict(X.iloc[:, ::-1]), model.predict(X))
+    eighteenth_error = np.sort(np.abs(model.predict(X) - y))[17]
+    assert np.diff(site.predict_interval(X)).ravel() == pytest.approx(2 * eighteenth_error)
+
+
+class Plane:
+    """Has `fit` and `predict`, and nothing else of scikit-learn's."""
+
+    def fit(self, X, y):
+        self.slopes = np.linalg.lstsq(X, y)[0]
+
+    def predict(self, X):
+        return X @ self.slopes
+
+
+def test_fit_and_predict_are_enough():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    y = X @ [1, 2]
+    federation = confero.FederatedRegressor(Plane()).fit(X, y, sites=X[:, 0] > 0)
+    frozen = confero.WrappedRegressor(FrozenEstimator(federation.sites_["True"].estimator_)).fit(X, y)
+    assert federation.predict(X) == pytest.approx(y)
+    assert frozen.predict(X) == pytest.approx(y)
+    with pytest.raises(ValueError, match="exactly once"):
+        confero.WrappedRegressor(Plane(), cv=ShuffleSplit(2)).fit(X, y)
+
+
+def test_claimed_rows_earn_weight():
+    X, y = split(site_frame(50))
+    sites = [confero.WrappedRegressor(DummyRegressor(), rows=rows).fit(X, y) for rows in [None, 150]]
+    weights = confero.FederatedRegressor.from_models(sites).explain(X)["weight:site-2"]
+    assert weights.to_numpy() == pytest.approx(0.75, abs=0.02)
+
+
+def test_the_estimator_gets_the_dtypes_and_spellings_that_it_knows():
+    frame, seen = site_frame(40), []
+    X = frame.drop(columns="y").assign(
+        small=frame["a"].astype("float32"),
+        count=pd.array([1, None] * 20, "Int64"),
+        flag=frame["b"] > 0,
+        zip=["01", "002", "NA", "30"] * 10,
+        grade=pd.Categorical([1, 2] * 20, categories=[3, 2, 1]),
+        moment=pd.date_range("2020-01-01", periods=40, freq="90min", tz="Asia/Tokyo"),
+    )
+    spy = make_pipeline(FunctionTransformer(lambda rows: seen.append(rows) or rows), DummyRegressor())
+    site = confero.WrappedRegressor(spy).fit(X, frame["y"])
+    site.predict(X.astype(object).iloc[:, ::-1].assign(colour=X["colour"].str.upper(), other=1))
+    pd.testing.assert_frame_equal(seen[-1], X)
+    site.predict(X[:1].assign(colour="mauve", grade=3, count=1.5))
+    assert seen[-1].loc[0, ["colour", "grade", "count"]].tolist() == ["mauve", 3, 1.5]
+
+
+def test_beside_a_network(federation, queries):
+    south = confero.WrappedRegressor(encoded(LinearRegression()), name="south").fit(*split(site_frame(200, 4)))
+    mixed = confero.FederatedRegressor.from_models([federation.sites_["north"], south])
+    explained = pickle.loads(pickle.dumps(mixed)).explain(queries)
+    assert explained.equals(mixed.explain(queries))
+    assert ((explained["weight:south"] > 0.5) == (queries["site"] == "south")).all()
+    assert explained["uncertainty:south"].isna().all()
+    with pytest.raises(ValueError, match=r'rule d-ens weighs sites by their uncertainty u, and .* "south" has none'):
+        mixed.set_params(rule="d-ens").predict(queries)
+
+
+def test_the_estimators_own_errors_reach_the_caller():
+    X, y = split(site_frame(50).drop(columns="colour"))
+    site = confero.WrappedRegressor(LinearRegression()).fit(X, y)
+    with pytest.raises(ValueError, match="LinearRegression does not accept missing values"):
+        site.predict([[np.nan, 0.0]])
