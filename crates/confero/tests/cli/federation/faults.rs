@@ -83,9 +83,11 @@ fn idle_links_may_be_cut_between_queries_and_during_long_work() {
 fn a_job_or_a_reply_that_is_lost_on_the_way_is_sent_again_and_charged_once() {
     let ((rig, relay), (model, calls)) = (Relay::before_hub("http"), tallied(1.0));
     let _site = rig.site("north", model);
+    // Connected first, since the schema holds one of the marks too.
+    let client = rig.client();
     for (lost, mark) in ["\"uncompared\"", "\"answers\""].into_iter().enumerate() {
         *relay.conduct.swallow.lock().unwrap() = Some(mark);
-        assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+        assert_eq!(client.predict(&counting(1), &QueryOptions::default()).unwrap().prediction, [1.0]);
         assert_eq!((*relay.conduct.swallow.lock().unwrap(), calls.load(SeqCst)), (None, lost + 1));
     }
 }
