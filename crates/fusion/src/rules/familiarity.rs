@@ -6,8 +6,8 @@ use super::{Needs, Parameters, Rule, Vote, normalise, softmax};
 
 /// The power on the density. Below 1, because fitted densities are surer of themselves than they should be.
 const TEMPER: f64 = 0.75;
-/// This share of the target's variance is added to each site's error. A site that is nearly perfect on its own rows
-/// would otherwise claim those of its neighbours.
+/// This share of the target's variance, times the share of all rows that lie elsewhere, is added to a site's error. A
+/// site that is nearly perfect on its own rows would otherwise claim those of its neighbours.
 const LEAST_ERROR: f64 = 0.03;
 /// The most weight that one site gains by agreeing, and that all gain together.
 const AGREEMENT: f64 = 0.15;
@@ -29,8 +29,11 @@ fn log_claim(vote: &Vote<'_>) -> f64 {
 }
 
 fn weigh(votes: &[Vote<'_>], parameters: Parameters, weights: &mut [f64]) {
-    let least_error = (LEAST_ERROR * parameters.scale.powi(2)).max(f64::MIN_POSITIVE);
-    softmax(votes, weights, |vote| log_claim(vote) - (vote.profile.validation_mse + least_error).ln());
+    let rows: f64 = votes.iter().map(|vote| vote.profile.rows as f64).sum();
+    softmax(votes, weights, |vote| {
+        let floor = LEAST_ERROR * parameters.scale.powi(2) * (1.0 - vote.profile.rows as f64 / rows);
+        log_claim(vote) - (vote.profile.validation_mse + floor).max(f64::MIN_POSITIVE).ln()
+    });
     add_agreement(votes, weights);
 }
 

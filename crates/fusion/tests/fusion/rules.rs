@@ -38,8 +38,10 @@ fn familiarity_weighs_density_rows_and_error() {
     let mut sites = [site("a", 0.0, 1.0), site("b", 1e3, 3.0), site("c", 1e6, 1.0)];
     sites[0].answers.log_density = Some(vec![16f64.ln()]);
     sites[1].profile.rows = 300;
-    sites[2].profile.validation_mse = 2.03;
-    // 8 · 100 / (1.03 · 2), 300 / (1.03 · 4) and 100 / (2.06 · 2) are as 16 : 3 : 1.
+    for (site, error) in sites.iter_mut().zip([0.976, 0.988, 1.976]) {
+        site.profile.validation_mse = error;
+    }
+    // The floors are 0.024, 0.012 and 0.024. Then 8 · 100 / (1 · 2), 300 / (1 · 4) and 100 / (2 · 2) are as 16 : 3 : 1.
     assert_weights(&fused(&sites, options("familiarity")), &[0.8, 0.15, 0.05]);
 }
 
