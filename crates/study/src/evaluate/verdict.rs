@@ -78,7 +78,7 @@ impl Evaluation {
                 self.sites.len()
             ),
             format!(
-                "That is {} FedAvg, which shares parameters, and {} one network on the pooled rows.",
+                "That is {} FedAvg, which shares parameters, and {} one model on the pooled rows.",
                 against(fused.rmse.mean, rmse(FEDAVG)),
                 against(fused.rmse.mean, rmse(POOLED))
             ),

@@ -25,7 +25,7 @@ impl Store {
     /// `None` also for a damaged file, whose unit then runs again.
     pub(super) fn get(&self, key: &str) -> Option<UnitResult> {
         let result: UnitResult = serde_json::from_slice(&fs::read(self.path(key)).ok()?).ok()?;
-        (result.key == key).then_some(result)
+        (result.key == key && result.is_of_a_known_format()).then_some(result)
     }
 
     pub(super) fn put(&self, result: &UnitResult) -> Result<(), StudyError> {

@@ -13,7 +13,7 @@ use crate::{
     problem::Problem,
 };
 
-/// Raise it when a unit's result would change for the same plan and data, so that no older result is reused.
+/// The format of a stored [`UnitResult`]. Its key holds no release number, so that a study outlives an upgrade.
 const FORMAT: u32 = 1;
 
 /// Holds all that it needs, its data too, so it can be serialised and run anywhere.
@@ -31,6 +31,7 @@ pub struct Unit {
 /// All that tables and plots need of one [`Unit`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct UnitResult {
+    version: u32,
     pub(super) key: String,
     /// Each site's name and rows.
     pub(super) sites: Vec<(String, usize)>,
@@ -38,12 +39,17 @@ pub struct UnitResult {
     pub(super) cost: Cost,
 }
 
+impl UnitResult {
+    pub(super) fn is_of_a_known_format(&self) -> bool {
+        self.version == FORMAT
+    }
+}
+
 impl Unit {
     pub(super) fn new(plan: &Plan, dataset: &Dataset, arm: &Arm, seed: u64) -> Self {
-        let versions = (FORMAT, env!("CARGO_PKG_VERSION"));
         let work = (arm.training.check().ok(), &arm.changes, arm.learner, seed, &plan.methods, plan.level);
         Self {
-            key: digest(&(versions, &dataset.fingerprint, work)),
+            key: digest(&(&dataset.fingerprint, work)),
             dataset: dataset.name.clone(),
             problem: dataset.problem.clone(),
             arm: arm.clone(),
@@ -90,6 +96,7 @@ impl Unit {
             level: self.level,
         };
         Ok(UnitResult {
+            version: FORMAT,
             key: self.key.clone(),
             sites: sites.iter().map(|site| (site.name.clone(), site.rows())).collect(),
             marks: exam.sit(&self.methods)?.0.in_unit(changes.target_unit()),
