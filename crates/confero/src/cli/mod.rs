@@ -1,5 +1,6 @@
 //! The command line. Each command translates flags into a call, and its outcome into text.
 
+mod completions;
 mod evaluate;
 mod failure;
 mod figure;
@@ -18,7 +19,7 @@ mod training_flags;
 
 use std::{ffi::OsString, num::NonZeroUsize};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use failure::Failure;
 
@@ -53,6 +54,13 @@ enum Command {
     Hub(hub::Args),
     /// Join a hub, and answer its queries from behind a firewall
     Site(site::Args),
+    /// Print a script with which a shell completes commands and flags
+    Completions(completions::Args),
+}
+
+/// Every command and flag.
+pub fn definition() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the program on `arguments`, the first of which is its name, and returns the exit status.
@@ -78,6 +86,7 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
         Command::Study(args) => study::run(args),
         Command::Hub(args) => hub::run(args),
         Command::Site(args) => site::run(args),
+        Command::Completions(args) => completions::run(args),
     }
 }
 
