@@ -1,9 +1,8 @@
 //! From a file of queries to a Parquet file of predictions, a chunk at a time.
 
-use std::{io::Write, path::PathBuf};
+use std::path::PathBuf;
 
-use atomic_write_file::AtomicWriteFile;
-use confero_formats::{OutputFormat, ReadOptions, TableWriter, Values, Wanted, read_chunks};
+use confero_formats::{OutputFormat, ReadOptions, TableWriter, Values, Wanted, read_chunks, replace_file};
 use confero_table::Kind;
 use pyo3::prelude::*;
 
@@ -57,7 +56,6 @@ fn write(writer: &mut TableWriter, kept: &[Vec<String>], predictions: &confero_f
 /// Replaces the file in one step, or not at all.
 #[pyfunction]
 pub(crate) fn write_bytes(py: Python<'_>, path: PathBuf, content: &[u8]) -> Outcome<()> {
-    let write = |mut file: AtomicWriteFile| file.write_all(content).and_then(|()| file.commit());
-    let written = py.detach(|| AtomicWriteFile::open(&path).and_then(write));
+    let written = py.detach(|| replace_file(&path, content));
     written.map_err(|cause| Failure::system(&cause, format_args!("cannot write {}: {cause}", path.display())))
 }

@@ -17,4 +17,4 @@ pub use collector::{Chunk, Wanted};
 pub use error::{Fault, ReadError};
 pub use options::{DateOrder, DecimalMark, ReadOptions};
 pub use read::{Reading, file_name, read_chunks, read_table, read_text_column};
-pub use write::{OutputFormat, TableWriter, Values, check_writable, spreadsheet_text};
+pub use write::{OutputFormat, TableWriter, Values, check_writable, replace_file, spreadsheet_text};

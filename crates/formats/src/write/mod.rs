@@ -1,15 +1,16 @@
 //! Writes a table a chunk at a time, to standard output or to a file that appears only when it is complete.
 
+mod destination;
 mod parquet;
 mod text;
 
 use std::{
-    fs::File,
     io::{self, BufWriter, Write},
     path::Path,
 };
 
-use atomic_write_file::AtomicWriteFile;
+use destination::Destination;
+pub use destination::{check_writable, replace_file};
 
 pub use text::spreadsheet_text;
 
@@ -57,7 +58,7 @@ impl Values<'_> {
 pub struct TableWriter {
     names: Vec<String>,
     format: OutputFormat,
-    target: BufWriter<Target>,
+    destination: BufWriter<Destination>,
     /// Holds the bytes of a row group until it is complete.
     parquet: Option<parquet::Encoder>,
     has_started: bool,
@@ -66,78 +67,29 @@ pub struct TableWriter {
 impl TableWriter {
     /// Writes to `path`, or else to standard output.
     pub fn create(path: Option<&Path>, format: OutputFormat, names: Vec<String>) -> io::Result<Self> {
-        let target = BufWriter::with_capacity(64 << 10, Target::open(path)?);
-        Ok(Self { names, format, target, parquet: None, has_started: false })
+        let destination = BufWriter::with_capacity(64 << 10, Destination::open(path)?);
+        Ok(Self { names, format, destination, parquet: None, has_started: false })
     }
 
     /// Appends rows: one column per name, of the same types each time. Call it at least once.
     pub fn write(&mut self, columns: &[Values<'_>]) -> io::Result<()> {
         let is_first = !std::mem::replace(&mut self.has_started, true);
         match self.format {
-            OutputFormat::Csv => text::write_csv(is_first.then_some(&self.names[..]), columns, &mut self.target)?,
-            OutputFormat::JsonLines => text::write_json_lines(&self.names, columns, &mut self.target)?,
+            OutputFormat::Csv => text::write_csv(is_first.then_some(&self.names[..]), columns, &mut self.destination)?,
+            OutputFormat::JsonLines => text::write_json_lines(&self.names, columns, &mut self.destination)?,
             OutputFormat::Parquet => {
                 let batch = parquet::batch(&self.names, columns)?;
                 let encoder = self.parquet.take().map_or_else(|| parquet::Encoder::new(&batch), Ok)?;
-                self.parquet.insert(encoder).write(&batch, &mut self.target)?;
+                self.parquet.insert(encoder).write(&batch, &mut self.destination)?;
             }
         }
-        self.target.flush()
+        self.destination.flush()
     }
 
     pub fn finish(mut self) -> io::Result<()> {
         if let Some(encoder) = self.parquet {
-            encoder.finish(&mut self.target)?;
+            encoder.finish(&mut self.destination)?;
         }
-        match self.target.into_inner()? {
-            Target::Replaced(file) => file.commit(),
-            Target::Stream(mut stream) => stream.flush(),
-        }
-    }
-}
-
-/// Tries the first step of replacing `path`, and leaves no trace.
-pub fn check_writable(path: &Path) -> io::Result<()> {
-    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-        return Err(io::ErrorKind::IsADirectory.into());
-    }
-    // Opening and closing a pipe would end it.
-    if is_stream(path) { Ok(()) } else { Target::open(Some(path)).map(drop) }
-}
-
-/// A pipe or a device, such as /dev/null, which must not be replaced.
-fn is_stream(path: &Path) -> bool {
-    path.exists() && !path.is_file()
-}
-
-enum Target {
-    Replaced(AtomicWriteFile),
-    Stream(Box<dyn Write>),
-}
-
-impl Target {
-    fn open(path: Option<&Path>) -> io::Result<Self> {
-        Ok(match path {
-            None => Self::Stream(Box::new(io::stdout())),
-            Some(path) if is_stream(path) => Self::Stream(Box::new(File::options().write(true).open(path)?)),
-            Some(path) => Self::Replaced(AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?),
-        })
-    }
-
-    fn writer(&mut self) -> &mut dyn Write {
-        match self {
-            Self::Replaced(file) => file,
-            Self::Stream(stream) => stream,
-        }
-    }
-}
-
-impl Write for Target {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.writer().flush()
+        self.destination.into_inner()?.finish()
     }
 }

@@ -27,7 +27,7 @@ pub fn batch(names: &[String], columns: &[Values<'_>]) -> io::Result<RecordBatch
     RecordBatch::try_from_iter_with_nullable(fields).map_err(io::Error::other)
 }
 
-/// Encodes into memory and passes the bytes on, so that the target's errors stay its own.
+/// Encodes into memory and passes the bytes on, so that the destination's errors stay its own.
 pub struct Encoder(ArrowWriter<Vec<u8>>);
 
 impl Encoder {
@@ -36,15 +36,15 @@ impl Encoder {
         Ok(Self(ArrowWriter::try_new(Vec::new(), first.schema(), Some(properties.build()))?))
     }
 
-    pub fn write(&mut self, batch: &RecordBatch, target: &mut impl Write) -> io::Result<()> {
+    pub fn write(&mut self, batch: &RecordBatch, destination: &mut impl Write) -> io::Result<()> {
         self.0.write(batch)?;
         if self.0.memory_size() >= ROW_GROUP_BYTES {
             self.0.flush()?;
         }
-        target.write_all(&std::mem::take(self.0.inner_mut()))
+        destination.write_all(&std::mem::take(self.0.inner_mut()))
     }
 
-    pub fn finish(self, target: &mut impl Write) -> io::Result<()> {
-        target.write_all(&self.0.into_inner()?)
+    pub fn finish(self, destination: &mut impl Write) -> io::Result<()> {
+        destination.write_all(&self.0.into_inner()?)
     }
 }

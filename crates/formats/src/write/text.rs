@@ -17,7 +17,7 @@ pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     }
 }
 
-pub fn write_csv(header: Option<&[String]>, columns: &[Values<'_>], target: &mut impl Write) -> io::Result<()> {
+pub fn write_csv(header: Option<&[String]>, columns: &[Values<'_>], destination: &mut impl Write) -> io::Result<()> {
     // In memory, because the csv crate's errors hide a closed pipe.
     let mut csv = csv::Writer::from_writer(Vec::new());
     if let Some(names) = header {
@@ -38,23 +38,23 @@ pub fn write_csv(header: Option<&[String]>, columns: &[Values<'_>], target: &mut
         }
         csv.write_record(None::<&[u8]>)?;
     }
-    target.write_all(&csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
+    destination.write_all(&csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
 /// JSON has no infinity, so an unbounded end is `null` like an empty cell.
-pub fn write_json_lines(names: &[String], columns: &[Values<'_>], target: &mut impl Write) -> io::Result<()> {
+pub fn write_json_lines(names: &[String], columns: &[Values<'_>], destination: &mut impl Write) -> io::Result<()> {
     let keys = names.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
     for row in 0..columns.first().map_or(0, Values::rows) {
         for (place, (key, column)) in keys.iter().zip(columns).enumerate() {
-            write!(target, "{}{key}:", if place == 0 { '{' } else { ',' })?;
+            write!(destination, "{}{key}:", if place == 0 { '{' } else { ',' })?;
             match column {
-                Values::Numbers(values) => serde_json::to_writer(&mut *target, &values[row])?,
-                Values::Counts(values) => serde_json::to_writer(&mut *target, &values[row])?,
-                Values::Booleans(values) => serde_json::to_writer(&mut *target, &values[row])?,
-                Values::Texts(values) => serde_json::to_writer(&mut *target, &values[row])?,
+                Values::Numbers(values) => serde_json::to_writer(&mut *destination, &values[row])?,
+                Values::Counts(values) => serde_json::to_writer(&mut *destination, &values[row])?,
+                Values::Booleans(values) => serde_json::to_writer(&mut *destination, &values[row])?,
+                Values::Texts(values) => serde_json::to_writer(&mut *destination, &values[row])?,
             }
         }
-        target.write_all(b"}\n")?;
+        destination.write_all(b"}\n")?;
     }
     Ok(())
 }

@@ -1,13 +1,8 @@
 //! The model file, which docs/model-file.md specifies. One may come from a stranger, so all of it is checked.
 
-use std::{
-    collections::HashMap,
-    fs::{self, File},
-    io::{Read, Write},
-    path::Path,
-};
+use std::{collections::HashMap, fs::File, io::Read, path::Path};
 
-use atomic_write_file::AtomicWriteFile;
+use confero_formats::replace_file;
 use confero_net::Network;
 use safetensors::{Dtype, SafeTensorError, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize};
@@ -155,17 +150,8 @@ impl Model {
         model.map_err(|fault| ModelError::File { origin: origin.to_owned(), fault })
     }
 
-    /// Replaces `path` in one step, so that a failed or killed run leaves it as it was.
-    /// A link is followed, and a pipe or a device is written to, since a rename would destroy either.
     pub fn save(&self, path: &Path) -> Result<(), ModelError> {
-        let bytes = self.to_bytes();
-        let write = |mut file: AtomicWriteFile| file.write_all(&bytes).and_then(|()| file.commit());
-        let written = if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            fs::write(path, &bytes)
-        } else {
-            AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).and_then(write)
-        };
-        written.map_err(|source| ModelError::Write { path: path.to_owned(), source })
+        replace_file(path, &self.to_bytes()).map_err(|source| ModelError::Write { path: path.to_owned(), source })
     }
 
     pub fn load(path: &Path) -> Result<Self, ModelError> {

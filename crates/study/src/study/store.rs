@@ -2,11 +2,11 @@
 
 use std::{
     fs,
-    io::{self, BufWriter, Write},
+    io::BufWriter,
     path::{Path, PathBuf},
 };
 
-use atomic_write_file::AtomicWriteFile;
+use confero_formats::replace_file;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -44,15 +44,7 @@ pub(super) fn digest(value: &impl Serialize) -> String {
     format!("{:x}", hasher.into_inner().expect("hashing cannot fail").finalize())
 }
 
-/// Replaces the file at once, or not at all. A pipe or a device is only written to.
+/// [`replace_file`], with an error that names the path.
 pub fn write_file(path: &Path, content: &str) -> Result<(), StudyError> {
-    let write = || -> io::Result<()> {
-        if path.exists() && !path.is_file() {
-            return fs::write(path, content);
-        }
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(content.as_bytes())?;
-        file.commit()
-    };
-    write().map_err(|cause| StudyError::Write { path: path.to_owned(), cause })
+    replace_file(path, content.as_bytes()).map_err(|cause| StudyError::Write { path: path.to_owned(), cause })
 }

@@ -1,0 +1,71 @@
+//! Where bytes go: a file that appears only when it is complete, or a stream.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+
+/// Replaces `path` in one step, so that a failed or killed run leaves it as it was. A link is followed, and a pipe or
+/// a device is written to, since a rename would destroy either.
+pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut destination = Destination::open(Some(path))?;
+    destination.write_all(content)?;
+    destination.finish()
+}
+
+/// Tries the first step of replacing `path`, and leaves no trace.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    // Opening and closing a pipe would end it.
+    if is_stream(path) { Ok(()) } else { Destination::open(Some(path)).map(drop) }
+}
+
+/// A pipe or a device, such as /dev/null, which must not be replaced.
+fn is_stream(path: &Path) -> bool {
+    path.exists() && !path.is_file()
+}
+
+pub enum Destination {
+    Replaced(AtomicWriteFile),
+    Stream(Box<dyn Write>),
+}
+
+impl Destination {
+    /// `None` is standard output.
+    pub fn open(path: Option<&Path>) -> io::Result<Self> {
+        Ok(match path {
+            None => Self::Stream(Box::new(io::stdout())),
+            Some(path) if is_stream(path) => Self::Stream(Box::new(File::options().write(true).open(path)?)),
+            Some(path) => Self::Replaced(AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?),
+        })
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Replaced(file) => file.commit(),
+            Self::Stream(mut stream) => stream.flush(),
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Replaced(file) => file,
+            Self::Stream(stream) => stream,
+        }
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
