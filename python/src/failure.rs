@@ -15,8 +15,9 @@ use pyo3::{
 };
 
 /// Advice that names a flag, and what to do instead in Python.
-const ADVICE: [(&str, &str); 6] = [
+const ADVICE: [(&str, &str); 7] = [
     (" with --ignore", ""),
+    ("; --numeric reads its other cells as missing", ""),
     ("give --categorical", "name it in `categorical`"),
     ("with --missing or --numeric", "with pandas.to_numeric"),
     ("give --decimal point or --decimal comma", "convert the column to numbers first"),

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use confero_familiarity::{Calibration, Cells, Columns, Population};
 use confero_fusion::{Abstention, Answers, Profile, Query};
-use confero_model::{FEWEST_ROWS, ModelError};
-use confero_table::Column;
+use confero_model::training_target;
+use confero_table::Target;
 use pyo3::{buffer::PyBuffer, prelude::*};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use serde::{Deserialize, Serialize};
@@ -64,13 +64,8 @@ impl Record {
 
 /// The rows that have a target, and their targets.
 fn targets(table: &confero_table::Table, target: &str) -> Outcome<(Vec<usize>, Vec<f64>)> {
-    let filled: (Vec<usize>, Vec<f64>) = match table.column(target)? {
-        Column::Numbers(values) if !values.iter().any(|value| value.abs() > 1e100) => {
-            values.iter().copied().enumerate().filter(|(_, value)| !value.is_nan()).unzip()
-        }
-        _ => return Err(ModelError::BadTarget(target.to_owned()).into()),
-    };
-    if filled.0.len() < FEWEST_ROWS { Err(ModelError::TooFewRows(filled.0.len()).into()) } else { Ok(filled) }
+    let Target { values, rows, .. } = training_target(table, target)?;
+    Ok(rows.into_iter().map(|row| (row, values[row])).unzip())
 }
 
 #[pyclass(frozen, module = "confero._native")]

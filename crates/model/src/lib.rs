@@ -18,7 +18,7 @@ pub use confero_familiarity::PooledLevels;
 pub use confero_net::Noise;
 pub use model::{Disclosure, Model};
 pub use settings::{Recipe, TrainOptions, TrainSettings};
-pub use site_data::FEWEST_ROWS;
+pub use site_data::{FEWEST_ROWS, training_target};
 pub use training::{OnProgress, Training, unwatched};
 
 #[derive(Debug, thiserror::Error)]
@@ -31,8 +31,6 @@ pub enum ModelError {
     BadName(String),
     #[error(transparent)]
     Table(#[from] confero_table::TableError),
-    #[error("the target {0:?} must be a column of numbers between -1e100 and 1e100")]
-    BadTarget(String),
     #[error("there is no column beside the target to predict it from")]
     NoFeatures,
     #[error("only {0} rows have a target, and training needs at least {FEWEST_ROWS}")]

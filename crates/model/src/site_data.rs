@@ -1,13 +1,22 @@
 //! A site's table, checked and ready for training.
 
 use confero_familiarity::{Cells, Columns, mean_and_spread};
-use confero_table::{Column, Table, name_key};
+use confero_table::{Table, TableError, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::{ModelError, TrainSettings};
 
 /// The fewest rows that a site can train on.
 pub const FEWEST_ROWS: usize = 8;
+
+/// The table's target, if enough rows have one for a site to train on.
+pub fn training_target<'a>(table: &'a Table, name: &str) -> Result<Target<'a>, ModelError> {
+    match table.target(name) {
+        Err(TableError::EmptyTarget(_)) => Err(ModelError::TooFewRows(0)),
+        Ok(target) if target.rows.len() < FEWEST_ROWS => Err(ModelError::TooFewRows(target.rows.len())),
+        target => Ok(target?),
+    }
+}
 
 pub(crate) struct SiteData<'a> {
     /// The target's name as the table spells it.
@@ -25,16 +34,8 @@ pub(crate) struct SiteData<'a> {
 
 impl<'a> SiteData<'a> {
     pub(crate) fn new(table: &'a Table, target: &str, settings: &TrainSettings) -> Result<Self, ModelError> {
+        let Target { name: target, values: targets, rows } = training_target(table, target)?;
         let features = table.without(&[target])?;
-        let (target, targets) = match table.columns().find(|(name, _)| name_key(name) == name_key(target)) {
-            _ if table.rows() == 0 => return Err(ModelError::TooFewRows(0)),
-            Some((name, Column::Numbers(values))) if !values.iter().any(|value| value.abs() > 1e100) => (name, values),
-            _ => return Err(ModelError::BadTarget(target.to_owned())),
-        };
-        let rows: Vec<usize> = (0..table.rows()).filter(|&row| !targets[row].is_nan()).collect();
-        if rows.len() < FEWEST_ROWS {
-            return Err(ModelError::TooFewRows(rows.len()));
-        }
         if features.columns().len() == 0 {
             return Err(ModelError::NoFeatures);
         }

@@ -4,7 +4,7 @@ use std::{fmt, io, path::PathBuf};
 
 use confero_fusion::FusionError;
 use confero_model::ModelError;
-use confero_table::{Kind, TableError};
+use confero_table::TableError;
 
 /// A line of a plan file.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,10 +39,6 @@ pub enum StudyError {
     Unfinished(usize),
     #[error("this result belongs to another plan, other data or another version of confero")]
     ForeignResult,
-    #[error("the target {name:?} must hold numbers, but its kind is {kind}")]
-    TargetKind { name: String, kind: Kind },
-    #[error("the target {0:?} holds numbers too large to square: give it a larger unit")]
-    TargetSize(String),
     #[error("column {0:?} cannot be both the target and the site column")]
     TargetIsSite(String),
     #[error("no column is left to predict the target from")]

@@ -1,12 +1,9 @@
 //! A table parted into features, a target and the means of making sites.
 
-use confero_table::{Column, Kind, Table, name_key};
+use confero_table::{Column, Table, Target, name_key};
 use serde::{Deserialize, Serialize};
 
 use crate::{StudyError, sites::Partition};
-
-/// The largest target whose squared errors can be summed.
-const LARGEST_TARGET: f64 = 1e100;
 
 /// Cheap to clone, since columns are shared.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -35,7 +32,7 @@ impl Problem {
         if matches!(sites, SitesFrom::Column(name) if name_key(name) == name_key(target)) {
             return Err(StudyError::TargetIsSite(target.to_owned()));
         }
-        let targets = checked_target(table, target)?;
+        let Target { name: own_name, values: targets, .. } = table.target(target)?;
         let mut table = keeping(table, target, |row| !targets[row].is_nan(), warnings);
         let partition = match sites {
             SitesFrom::Drawn(partition) => partition,
@@ -46,8 +43,7 @@ impl Problem {
                 Partition::by_column(sited.column(name)?)?
             }
         };
-        let target = table.columns().map(|(name, _)| name).find(|name| name_key(name) == name_key(target));
-        let target = target.expect("the target was found above").to_owned();
+        let target = own_name.to_owned();
         if table.columns().len() < 2 { Err(StudyError::NoFeatures) } else { Ok(Self { table, target, partition }) }
     }
 
@@ -65,16 +61,6 @@ impl Problem {
         let mut table = features.filter_columns(|name| name_key(name) != name_key(&self.target));
         table.push(&self.target, Column::Numbers(targets))?;
         Ok(Self { table, target: self.target.clone(), partition: self.partition.clone() })
-    }
-}
-
-fn checked_target<'a>(table: &'a Table, name: &str) -> Result<&'a [f64], StudyError> {
-    match table.column(name)? {
-        column @ Column::Numbers(values) if column.kind() == Kind::Number => {
-            let is_large = values.iter().any(|value| value.abs() > LARGEST_TARGET);
-            if is_large { Err(StudyError::TargetSize(name.to_owned())) } else { Ok(values) }
-        }
-        column => Err(StudyError::TargetKind { name: name.to_owned(), kind: column.kind() }),
     }
 }
 

@@ -8,9 +8,11 @@ mod concerns;
 mod keys;
 mod levels;
 mod table;
+mod target;
 
 pub use column::{Column, Kind};
 pub use concerns::{Concern, concerns};
 pub use keys::{date_text, level_key, name_key, parse_date, parse_number};
 pub use levels::{Levels, LevelsBuilder};
 pub use table::{Table, TableError};
+pub use target::Target;

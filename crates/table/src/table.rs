@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use crate::{Column, name_key};
+use crate::{Column, Kind, name_key};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TableError {
@@ -12,6 +12,15 @@ pub enum TableError {
     Length { name: String, found: usize, expected: usize },
     #[error("there is no column {name:?}; the columns are {}", listed(.present))]
     NoSuchColumn { name: String, present: Vec<String> },
+    #[error(
+        "the target {name:?} must hold numbers, but holds {kind}s such as {example:?}; --numeric reads its other cells \
+         as missing"
+    )]
+    TargetKind { name: String, kind: Kind, example: String },
+    #[error("the target {0:?} must hold numbers, but has no filled cell")]
+    EmptyTarget(String),
+    #[error("the target {0:?} holds numbers too large to square: give it a larger unit")]
+    TargetSize(String),
 }
 
 fn listed(names: &[String]) -> String {

@@ -10,8 +10,8 @@ use std::{
 
 use confero_formats::file_name;
 use confero_fusion::Answerer;
-use confero_model::{Model, ModelError, PooledLevels, Training};
-use confero_table::{Column, Kind, Table, concerns, name_key};
+use confero_model::{Model, ModelError, PooledLevels, Training, training_target};
+use confero_table::{concerns, name_key};
 
 use super::{
     Failure,
@@ -21,7 +21,7 @@ use super::{
     reading_flags::{self, ReadingFlags},
     training_flags::TrainingFlags,
 };
-use listing::{contents, listing};
+use listing::listing;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  confero train north.csv --target price --ignore id --out north.model")]
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     refuse_to_replace(&args.out, [&args.data])?;
     check_writable(&args.out)?;
     let table = reading_flags::read(&args.data, &options)?;
-    check_target(&table, &args.target).map_err(|failure| failure.in_file(&file))?;
+    training_target(&table, &args.target).map_err(|error| Failure::from(error).in_file(&file))?;
     // The model matters more than a listing that nobody reads to its end.
     let _ = writeln!(io::stdout(), "Read {} rows from {file}:\n{}", table.rows(), listing(&table, &args.target));
     concerns(&table, &args.target)?.iter().for_each(warn);
@@ -76,9 +76,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         progress: &progress,
     };
     let model = Model::train(training).map_err(|error| match error {
-        ModelError::TooFewRows(_) | ModelError::BadTarget(_) | ModelError::NoFeatures => {
-            Failure::from(error).in_file(&file)
-        }
+        ModelError::NoFeatures => Failure::from(error).in_file(&file),
         error => error.into(),
     })?;
     drop(bar);
@@ -94,19 +92,6 @@ fn stem(path: &Path) -> String {
     let is_gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let path = if is_gzipped { path.with_extension("") } else { path.to_owned() };
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn check_target(table: &Table, target: &str) -> Result<(), Failure> {
-    match table.column(target)? {
-        column @ (Column::Levels(_) | Column::Dates(_)) if column.kind() != Kind::Empty => {
-            Err(Failure::input(format_args!(
-                "the target {target:?} must hold numbers, but holds {}s ({}); --numeric reads its other cells as missing",
-                column.kind(),
-                contents(column).1
-            )))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn pooled_warning(PooledLevels { column, kept, pooled }: PooledLevels<'_>) -> String {

@@ -100,7 +100,9 @@ fn locate(source: &Source, error: StudyError) -> StudyError {
         StudyError::Table(TableError::NoSuchColumn { name, .. }) => {
             columns.find(|column| name_key(&column.text) == name_key(name))
         }
-        StudyError::TargetKind { .. } | StudyError::TargetSize(_) => Some(&source.target),
+        StudyError::Table(TableError::TargetKind { .. } | TableError::EmptyTarget(_) | TableError::TargetSize(_)) => {
+            Some(&source.target)
+        }
         StudyError::TooManySites { .. } | StudyError::TooFewSites { .. } => site_column(source),
         _ => None,
     };

@@ -17,7 +17,7 @@ pub fn listing(table: &Table, target: &str) -> String {
 }
 
 /// The count of empty cells, and a glimpse of the others.
-pub fn contents(column: &Column) -> (usize, String) {
+fn contents(column: &Column) -> (usize, String) {
     let range = |values: &[f64], show: fn(f64) -> String| {
         let filled = || values.iter().copied().filter(|value| !value.is_nan());
         let ends = filled().reduce(f64::min).zip(filled().reduce(f64::max));
