@@ -2,15 +2,12 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use confero_store::from_json;
 use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-use crate::{
-    Policy, SiteError,
-    ledger::ABSTENTION,
-    membership::{self, from_json},
-};
+use crate::{Policy, SiteError, ledger::ABSTENTION, membership};
 
 #[derive(Debug, Serialize)]
 pub struct Audit {

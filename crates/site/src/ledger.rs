@@ -1,11 +1,12 @@
 //! The record of what has left the site. It is committed before anything leaves, so a crash never refunds a budget.
 
 use confero_fusion::{Abstention, Answers, Profile};
+use confero_store::to_json;
 use confero_wire::Job;
 use jiff::Timestamp;
 use rusqlite::{Connection, TransactionBehavior, params};
 
-use crate::{Budget, membership::to_json};
+use crate::Budget;
 
 /// How the audit's `fields` start for a job that got no answer.
 pub(crate) const ABSTENTION: &str = "abstention";

@@ -5,10 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use confero_store::StoreError;
+use confero_store::{StoreError, from_json, to_json};
 use confero_wire::{Code, HubUrl, Invitation, Join, Joined, Link, Secret, Trust, route};
-use rusqlite::{Connection, OptionalExtension, types::Type};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use rusqlite::{Connection, OptionalExtension};
+use serde::{Deserialize, Serialize};
 
 use crate::{Policy, SiteError, runtime};
 
@@ -87,13 +87,4 @@ pub(crate) fn open(folder: &Path) -> Result<(Connection, Membership), SiteError>
 
 fn database_path(folder: &Path) -> PathBuf {
     folder.join("site.sqlite")
-}
-
-pub(crate) fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("stored values have text keys only")
-}
-
-pub(crate) fn from_json<T: DeserializeOwned>(row: &rusqlite::Row<'_>, column: usize) -> rusqlite::Result<T> {
-    serde_json::from_str(&row.get::<_, String>(column)?)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
 }

@@ -7,7 +7,8 @@ use std::{
     time::Duration,
 };
 
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, Row, TransactionBehavior, types::Type};
+use serde::{Serialize, de::DeserializeOwned};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -61,6 +62,16 @@ fn migrate(database: &mut Connection, migrations: &[&str]) -> rusqlite::Result<u
     }
     transaction.commit()?;
     Ok(found)
+}
+
+/// A value as the text of a cell.
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored values have text keys only")
+}
+
+pub fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
 }
 
 #[cfg(test)]

@@ -12,9 +12,9 @@ use std::{
 };
 
 use confero_fusion::Profile;
-use confero_store::StoreError;
+use confero_store::{StoreError, from_json, to_json};
 use confero_wire::{HubUrl, Refusal, Schema};
-use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior, types::Type};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub(crate) use certificate::Identity;
@@ -140,15 +140,13 @@ impl State {
     }
 
     fn set(&self, key: &str, value: &impl Serialize) -> rusqlite::Result<()> {
-        let json = serde_json::to_string(value).expect("settings have text keys only");
-        self.database.execute("REPLACE INTO settings VALUES (?, ?)", [key, &json]).map(drop)
+        self.database.execute("REPLACE INTO settings VALUES (?, ?)", [key, &to_json(value)]).map(drop)
     }
 }
 
 fn setting<T: DeserializeOwned>(database: &Connection, key: &str) -> rusqlite::Result<Option<T>> {
-    let parse = |row: &Row<'_>| {
-        serde_json::from_str(&row.get::<_, String>(0)?)
-            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
-    };
-    database.prepare_cached("SELECT json FROM settings WHERE key = ?")?.query_row([key], parse).optional()
+    database
+        .prepare_cached("SELECT json FROM settings WHERE key = ?")?
+        .query_row([key], |row| from_json(row, 0))
+        .optional()
 }
