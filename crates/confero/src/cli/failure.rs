@@ -1,13 +1,18 @@
-//! How a command ends when it cannot finish.
+//! How a command ends when it cannot finish, and which exit status each error gets.
 
 use std::{
     fmt::Display,
     io::{self, Write},
 };
 
+use confero_formats::ReadError;
 use confero_fusion::FusionError;
+use confero_hub::HubError;
 use confero_model::ModelError;
+use confero_site::SiteError;
+use confero_study::StudyError;
 use confero_table::TableError;
+use confero_wire::WireError;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -26,6 +31,18 @@ impl Failure {
 
     pub fn other(cause: impl Display) -> Self {
         Self::Other(cause.to_string())
+    }
+
+    pub fn either(is_input: bool, cause: impl Display) -> Self {
+        if is_input { Self::input(cause) } else { Self::other(cause) }
+    }
+
+    /// Names the file that bad input came from.
+    pub fn in_file(self, file: &str) -> Self {
+        match self {
+            Self::Input(cause) => Self::Input(format!("{file}: {cause}")),
+            other => other,
+        }
     }
 
     /// Prints the cause, and returns the exit status.
@@ -53,6 +70,12 @@ impl From<TableError> for Failure {
     }
 }
 
+impl From<ReadError> for Failure {
+    fn from(error: ReadError) -> Self {
+        Self::input(error)
+    }
+}
+
 impl From<FusionError> for Failure {
     fn from(error: FusionError) -> Self {
         Self::input(error)
@@ -61,6 +84,30 @@ impl From<FusionError> for Failure {
 
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
-        if error.is_bad_input() { Self::input(error) } else { Self::other(error) }
+        Self::either(error.is_bad_input(), error)
+    }
+}
+
+impl From<StudyError> for Failure {
+    fn from(error: StudyError) -> Self {
+        Self::either(error.is_input(), error)
+    }
+}
+
+impl From<WireError> for Failure {
+    fn from(error: WireError) -> Self {
+        Self::either(error.is_input(), error)
+    }
+}
+
+impl From<HubError> for Failure {
+    fn from(error: HubError) -> Self {
+        Self::either(error.is_input(), error)
+    }
+}
+
+impl From<SiteError> for Failure {
+    fn from(error: SiteError) -> Self {
+        Self::either(error.is_input(), error)
     }
 }

@@ -1,4 +1,4 @@
-//! Progress and warnings, on standard error.
+//! Progress, notes and warnings, on standard error.
 
 use std::{
     fmt::Display,
@@ -12,9 +12,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 /// How often a log that cannot show a bar gets a line.
 const LINE_INTERVAL: Duration = Duration::from_secs(15);
 
-pub fn warn(message: impl Display) {
+pub fn note(message: impl Display) {
     // A closed standard error must not end the work.
-    let _ = writeln!(io::stderr(), "warning: {message}");
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
 }
 
 /// A bar on a terminal, and an occasional line elsewhere. It clears itself when dropped.
@@ -66,7 +70,7 @@ impl Progress {
             && last_line.elapsed() >= LINE_INTERVAL
         {
             *last_line = Instant::now();
-            let _ = writeln!(io::stderr(), "{} {position}", self.bar.prefix());
+            note(format_args!("{} {position}", self.bar.prefix()));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use confero_formats::{DateOrder, DecimalMark, ReadError, ReadOptions, read_table};
+use confero_formats::{DateOrder, DecimalMark, ReadOptions, read_table};
 use confero_table::Table;
 
 use super::{Failure, progress::warn};
@@ -93,22 +93,6 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Table, Failure> {
     let reading = read_table(path, options)?;
     reading.warnings.iter().for_each(warn);
     Ok(reading.table)
-}
-
-impl From<ReadError> for Failure {
-    fn from(error: ReadError) -> Self {
-        Self::input(error)
-    }
-}
-
-impl Failure {
-    /// Names the file that bad input came from.
-    pub fn in_file(self, file: &str) -> Self {
-        match self {
-            Self::Input(cause) => Self::Input(format!("{file}: {cause}")),
-            other => other,
-        }
-    }
 }
 
 fn either<T: Copy + Send + Sync + 'static>(

@@ -4,9 +4,9 @@ use std::{env, path::PathBuf};
 
 use confero_fusion::{Feature, FusionOptions, Predictions};
 use confero_table::Table;
-use confero_wire::{Client, QueryOptions, WireError};
+use confero_wire::{Client, QueryOptions};
 
-use super::{Failure, service::failure};
+use super::Failure;
 
 /// Not a flag, so that the token shows in no process list.
 const TOKEN_VARIABLE: &str = "CONFERO_TOKEN";
@@ -71,8 +71,3 @@ impl Remote {
     }
 }
 
-impl From<WireError> for Failure {
-    fn from(error: WireError) -> Self {
-        failure(error.is_input(), error)
-    }
-}

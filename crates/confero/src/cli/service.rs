@@ -7,8 +7,6 @@ use std::{
 
 use comfy_table::{Table, presets::NOTHING};
 
-use super::Failure;
-
 #[derive(clap::Args)]
 pub struct StateFlag {
     /// The folder that holds the state
@@ -39,11 +37,6 @@ pub fn termination() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-/// Tells the user what was done, and what comes next.
-pub fn note(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{message}");
-}
-
 /// Cells may come from other organisations, so control characters are shown and not obeyed.
 pub fn print_table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> io::Result<()> {
     let mut table = Table::new();
@@ -54,8 +47,4 @@ pub fn print_table<const N: usize>(header: [&str; N], rows: impl IntoIterator<It
 
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
-}
-
-pub fn failure(is_input: bool, cause: impl std::fmt::Display) -> Failure {
-    if is_input { Failure::input(cause) } else { Failure::other(cause) }
 }

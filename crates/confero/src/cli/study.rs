@@ -6,11 +6,11 @@ use std::{
     path::PathBuf,
 };
 
-use confero_study::{Selection, Study, StudyError};
+use confero_study::{Selection, Study};
 
 use super::{
     Failure,
-    progress::{Progress, warn},
+    progress::{Progress, note, warn},
 };
 
 #[derive(clap::Args)]
@@ -42,8 +42,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let study = Study::open(&args.plan, &args.data, &args.out, &Selection { seeds: args.seeds, only: args.only })?;
     study.warnings().iter().for_each(warn);
     let (pending, units) = (study.pending().len(), study.units().len());
-    // A closed standard error must not end the work.
-    let _ = writeln!(io::stderr(), "{pending} of {units} units to run");
+    note(format_args!("{pending} of {units} units to run"));
     let progress = Progress::bar("study");
     study.run(&|share| {
         progress.set_share(share);
@@ -52,10 +51,4 @@ pub fn run(args: Args) -> Result<(), Failure> {
     drop(progress);
     let overview = study.write_outputs()?;
     Ok(writeln!(io::stdout(), "{overview}\nThe report is {}", args.out.join("report.html").display())?)
-}
-
-impl From<StudyError> for Failure {
-    fn from(error: StudyError) -> Self {
-        if error.is_input() { Self::input(error) } else { Self::other(error) }
-    }
 }

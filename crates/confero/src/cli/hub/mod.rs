@@ -9,12 +9,13 @@ use std::{
     time::Duration,
 };
 
-use confero_hub::{HubError, Server, Settings, State};
+use confero_hub::{Server, Settings, State};
 use confero_wire::HubUrl;
 
 use super::{
     Failure,
-    service::{StateFlag, failure, note, start_log, termination},
+    progress::note,
+    service::{StateFlag, start_log, termination},
 };
 use flags::{CertificateFlags, SchemaFlags, ServeFlags, parse_duration};
 
@@ -152,10 +153,4 @@ fn serve(folder: &Path, settings: Settings) -> Result<(), Failure> {
         let stop = termination()?;
         Ok(Server::bind(folder, settings)?.run(stop).await?)
     })
-}
-
-impl From<HubError> for Failure {
-    fn from(error: HubError) -> Self {
-        failure(error.is_input(), error)
-    }
 }

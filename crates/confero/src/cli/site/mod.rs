@@ -10,11 +10,12 @@ use std::{
 };
 
 use confero_fusion::Answerer;
-use confero_site::{Finding, Policy, SiteError};
+use confero_site::{Finding, Policy};
 
 use super::{
     Failure,
-    service::{StateFlag, failure, note, printable},
+    progress::note,
+    service::{StateFlag, printable},
 };
 
 #[derive(clap::Args)]
@@ -96,7 +97,7 @@ fn check(model: Option<&Path>, hub: &HubAccess) -> Result<(), Failure> {
             Finding::Passed(detail) => ("ok", detail),
             Finding::Skipped(reason) => ("skipped", reason.to_owned()),
             Finding::Failed(error) => {
-                outcome = Err(failure(error.is_input(), format!("the check of the {step} failed")));
+                outcome = Err(Failure::either(error.is_input(), format!("the check of the {step} failed")));
                 ("FAILED", error.to_string())
             }
         };
@@ -107,10 +108,4 @@ fn check(model: Option<&Path>, hub: &HubAccess) -> Result<(), Failure> {
 
 fn load(path: &Path) -> Result<Arc<dyn Answerer>, Failure> {
     Ok(Arc::new(confero_model::Model::load(path).map_err(Failure::input)?))
-}
-
-impl From<SiteError> for Failure {
-    fn from(error: SiteError) -> Self {
-        failure(error.is_input(), error)
-    }
 }
