@@ -50,6 +50,8 @@ pub(crate) fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// The mean and the standard deviation of the filled cells. The deviation of a constant or empty column is 0.
+///
+/// A model's `mean_and_spread` sums in another order. The two round differently, and stored results depend on each.
 pub(crate) fn centre_and_spread(cells: &[f64]) -> (f64, f64) {
     let filled = || cells.iter().copied().filter(|cell| !cell.is_nan());
     let first = filled().next().unwrap_or(0.0);

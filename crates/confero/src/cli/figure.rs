@@ -1,6 +1,6 @@
 //! Numbers for people to read.
 
-/// Four significant digits, or every digit of a larger whole part.
+/// Up to four significant digits, or every digit of a larger whole part.
 pub fn figure(value: f64) -> String {
     if !value.is_normal() || (1e3..1e15).contains(&value.abs()) {
         format!("{value:.0}")

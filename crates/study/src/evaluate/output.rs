@@ -10,7 +10,7 @@ use crate::{
     Summary,
     exam::Method,
     report::{
-        Cell, Figure, Page, Section, Sheet, dot_plot, figure, heatmap, legend, percent, terminal_text,
+        Cell, Figure, Page, Section, Sheet, dot_plot, four_digits, heatmap, legend, percent, terminal_text,
         uncertainty_figure,
     },
     statistics::lowest,
@@ -65,7 +65,7 @@ impl Evaluation {
             let mut cells = vec![Cell::summary(Some(approach.mae)), Cell::summary(Some(approach.rmse))];
             let others = [
                 approach.coverage.map(percent),
-                approach.coverage.map(|_| approach.width.map_or_else(|| "unbounded".to_owned(), figure)),
+                approach.coverage.map(|_| approach.width.map_or_else(|| "unbounded".to_owned(), four_digits)),
                 approach.bytes.map(|bytes| size(bytes.training)),
                 approach.bytes.map(|bytes| size(bytes.per_query)),
             ];

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Summary,
     exam::Method,
-    report::{figure, percent},
+    report::{four_digits, percent},
     statistics::{mean, tally},
 };
 
@@ -73,7 +73,7 @@ impl Evaluation {
         vec![
             format!(
                 "{opening}: its RMSE is {}, {} that of each site on its own{caveat}. It is lower at {gaining} of {} sites.",
-                figure(fused.rmse.mean),
+                four_digits(fused.rmse.mean),
                 against(fused.rmse.mean, alone.rmse.mean),
                 self.sites.len()
             ),
@@ -84,7 +84,7 @@ impl Evaluation {
             ),
             format!(
                 "A new site, with no model yet, would get an RMSE of {} from the others, {} a model of its own.",
-                figure(new_site),
+                four_digits(new_site),
                 against(new_site, alone.rmse.mean)
             ),
             self.interval_sentence(),
@@ -103,7 +103,7 @@ impl Evaluation {
             "Intervals at level {} hold {} of the true values, and are {} wide on average{}.",
             self.level,
             percent(coverage),
-            figure(width),
+            four_digits(width),
             unbounded.unwrap_or_default()
         )
     }

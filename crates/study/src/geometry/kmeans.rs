@@ -1,4 +1,6 @@
 //! k-means: greedy k-means++ starts, and Lloyd's iteration with Hamerly's bounds.
+//!
+//! It follows scikit-learn, as the thesis's partition does. A site's density has a cheaper k-means of its own.
 
 use rand::{RngExt, rngs::ChaCha8Rng};
 

@@ -3,7 +3,7 @@
 use super::{
     Drawing, Figure, Shape,
     drawing::{Axis, GRID, colour},
-    figure, legend,
+    four_digits, legend,
 };
 use crate::exam::{Bin, ErrorByUncertainty};
 
@@ -51,7 +51,7 @@ fn plot(title: &str, series: &[ErrorByUncertainty]) -> Drawing {
         for (index, bin) in points(bins) {
             let at = [across(index), axis.pixel(bin.mean_error())];
             shapes.extend(previous.replace(at).map(|from| Shape::Line { from, to: at, colour }));
-            let tip = format!("MAE {} over {} answers", figure(bin.mean_error()), bin.answers);
+            let tip = format!("MAE {} over {} answers", four_digits(bin.mean_error()), bin.answers);
             shapes.push(Shape::Dot { at, colour, tip });
         }
     }

@@ -16,7 +16,7 @@ use drawing::{Key, Shape};
 pub(crate) use escape::terminal_text;
 pub(crate) use heatmap::heatmap;
 pub(crate) use lines::uncertainty_figure;
-pub(crate) use sheet::{Cell, Sheet, figure, percent};
+pub(crate) use sheet::{Cell, Sheet, four_digits, percent};
 
 /// One self-contained HTML page.
 #[derive(Template)]

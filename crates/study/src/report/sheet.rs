@@ -35,7 +35,7 @@ impl Cell {
     /// The mean and, given several seeds, the standard deviation.
     pub(crate) fn summary(summary: Option<Summary>) -> Self {
         let Some(Summary { mean, sd, .. }) = summary else { return Self::default() };
-        sd.map_or_else(|| figure(mean), |sd| format!("{} ± {}", figure(mean), like(sd, mean))).into()
+        sd.map_or_else(|| four_digits(mean), |sd| format!("{} ± {}", four_digits(mean), like(sd, mean))).into()
     }
 
     pub(crate) fn beside(self, aside: Option<String>) -> Self {
@@ -110,8 +110,8 @@ impl Sheet {
     }
 }
 
-/// Four significant digits.
-pub(crate) fn figure(value: f64) -> String {
+/// Four significant digits, trailing zeros included, so that a column of them lines up.
+pub(crate) fn four_digits(value: f64) -> String {
     like(value, value)
 }
 
@@ -134,7 +134,7 @@ mod tests {
 
     #[test]
     fn figures_keep_four_digits_at_any_size() {
-        let figures = [0.0, 0.012_346, 1.0, 65_295.4, 3e-9].map(figure);
+        let figures = [0.0, 0.012_346, 1.0, 65_295.4, 3e-9].map(four_digits);
         assert_eq!(figures, ["0", "0.01235", "1.000", "65295", "3.000e-9"]);
     }
 

@@ -11,7 +11,7 @@ pub fn listing(table: &Table, target: &str) -> String {
     for (name, column) in table.columns() {
         let kind = if name_key(name) == name_key(target) { "target".to_owned() } else { column.kind().to_string() };
         let (missing, holds) = contents(column);
-        listing.add_row([printable(name), kind, missing.to_string(), holds]);
+        listing.add_row([excerpt(name), kind, missing.to_string(), holds]);
     }
     listing.trim_fmt()
 }
@@ -35,12 +35,12 @@ fn contents(column: &Column) -> (usize, String) {
 
 fn glimpse(texts: &[String]) -> String {
     const SHOWN: usize = 3;
-    let shown: Vec<String> = texts.iter().take(SHOWN).map(|text| format!("\"{}\"", printable(text))).collect();
+    let shown: Vec<String> = texts.iter().take(SHOWN).map(|text| format!("\"{}\"", excerpt(text))).collect();
     let more = if texts.len() > SHOWN { format!(" and {} more", texts.len() - SHOWN) } else { String::new() };
     shown.join(", ") + &more
 }
 
 /// Short, and without what would steer a terminal.
-fn printable(text: &str) -> String {
+fn excerpt(text: &str) -> String {
     text.chars().take(60).map(|character| if character.is_control() { ' ' } else { character }).collect()
 }

@@ -4,7 +4,7 @@ use super::{Measure, Results, Runs};
 use crate::{
     Summary,
     exam::Method,
-    report::{Cell, Sheet, figure},
+    report::{Cell, Sheet, four_digits},
 };
 
 /// A claim about a measure's mean over the seeds, or about its ratio to another method's or variant's.
@@ -70,9 +70,9 @@ fn judged(found: Option<(f64, [Option<f64>; 2])>) -> [Cell; 3] {
     let holds = least.is_none_or(|least| value >= least) && most.is_none_or(|most| value <= most);
     let bounds = [("at least", least), ("at most", most)];
     let goal: Vec<_> =
-        bounds.iter().filter_map(|(side, bound)| Some(format!("{side} {}", figure((*bound)?)))).collect();
+        bounds.iter().filter_map(|(side, bound)| Some(format!("{side} {}", four_digits((*bound)?)))).collect();
     [
-        figure(value).into(),
+        four_digits(value).into(),
         goal.join(", ").into(),
         Cell { bold: !holds, ..if holds { "holds" } else { "MISSED" }.into() },
     ]

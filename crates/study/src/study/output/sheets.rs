@@ -4,7 +4,7 @@ use super::{Measure, Results, Runs};
 use crate::{
     Summary,
     exam::Method,
-    report::{Cell, Sheet, figure, percent},
+    report::{Cell, Sheet, four_digits, percent},
     statistics::{geometric_mean, lowest, mean, tally},
     study::UnitResult,
 };
@@ -42,7 +42,7 @@ impl Results<'_> {
             Sheet::new(title, "Each data set counts with its mean over the seeds.", &["Arm"], &self.plan.methods);
         for (arm, label) in self.arm_labels().iter().enumerate() {
             let overall = |&method| geometric_mean(self.under_arm(arm).filter_map(|runs| runs.mean(method, measure)));
-            sheet.push(&[label], self.plan.methods.iter().map(overall).map(figure));
+            sheet.push(&[label], self.plan.methods.iter().map(overall).map(four_digits));
         }
         sheet
     }
@@ -75,7 +75,7 @@ impl Results<'_> {
         let note = "In brackets, the mean width of the intervals that are bounded.";
         let methods = self.deployable();
         let sheet = Sheet::new(title, note, &LABELS, &methods);
-        self.with_means(sheet, &methods, [(Measure::Coverage, percent), (Measure::Width, figure)])
+        self.with_means(sheet, &methods, [(Measure::Coverage, percent), (Measure::Width, four_digits)])
     }
 
     /// Fills a sheet with two measures a cell: for each data set, and then averaged over them.
@@ -108,7 +108,7 @@ impl Results<'_> {
                 rules.map(|score| score.rmse).fold(f64::INFINITY, f64::min)
             };
             let (chosen, hindsight) = (runs.mean(Method::Chosen, Measure::Rmse)?, mean(runs.seeds.iter().map(least)));
-            let figures = [chosen, hindsight, chosen / hindsight].map(figure);
+            let figures = [chosen, hindsight, chosen / hindsight].map(four_digits);
             sheet.push(&[&runs.dataset.name, &runs.label, &picks.join(", ")], figures);
         }
         Some(sheet)
@@ -120,7 +120,7 @@ impl Results<'_> {
         let head = ["Parameters, millions", "Training work, billions", "Query work, millions"];
         let mut sheet = Sheet::new("What the networks cost", note, &LABELS, head);
         for runs in self.all_runs() {
-            let average = |of: fn(&UnitResult) -> f64| figure(mean(runs.seeds.iter().map(|result| of(result))));
+            let average = |of: fn(&UnitResult) -> f64| four_digits(mean(runs.seeds.iter().map(|result| of(result))));
             let figures = [
                 average(|result| result.cost.parameters / 1e6),
                 average(|result| result.cost.training / 1e9),
