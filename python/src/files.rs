@@ -13,7 +13,6 @@ use crate::{
     threads::without_panic,
 };
 
-const FUSED_COLUMNS: [&str; 5] = ["prediction", "lower", "upper", "familiar", "answered"];
 
 /// `predict` takes a table of at most `chunk_rows` rows. Returns the reader's warnings.
 #[pyfunction]
@@ -26,7 +25,7 @@ pub(crate) fn predict_file(
     chunk_rows: usize,
     predict: Py<PyAny>,
 ) -> Outcome<Vec<String>> {
-    let names = keep.iter().cloned().chain(FUSED_COLUMNS.map(str::to_owned)).collect();
+    let names = keep.iter().cloned().chain(confero_fusion::Predictions::COLUMNS.map(str::to_owned)).collect();
     let filled = columns.features.iter().filter(|feature| feature.kind != Kind::Empty);
     let columns = filled.map(|feature| (feature.name.clone(), feature.kind)).collect();
     let wanted = Wanted { columns, kept: keep, rows: chunk_rows };

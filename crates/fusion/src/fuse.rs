@@ -7,7 +7,7 @@ use crate::{
     Absence, Abstention, Answers, FarOut, FusionError, FusionSettings, Predictions, Profile, Share,
     interval::{Law, central_interval, score_at},
     profile::overall_spread,
-    rules::{Needs, Parameters, Vote},
+    rules::{Parameters, Vote},
 };
 
 const BLOCK_ROWS: usize = 512;
@@ -95,12 +95,12 @@ fn admit<'a>(
     }
     let (rule, mut voters, mut absent) = (settings.rule, Vec::new(), Vec::new());
     for Reply { profile, answers, weight_cap } in replies {
-        if rule.needs() == Needs::Uncertainty && profile.mean_uncertainty.is_none() {
+        if rule.needs_uncertainty() && profile.mean_uncertainty.is_none() {
             return Err(FusionError::NoUncertainty { rule, site: profile.name.clone() });
         }
         let usable = answers.map_err(ToString::to_string).and_then(|answers| {
             answers.check(profile, rows).map_err(|fault| format!("its reply was dropped: {fault}"))?;
-            if rule.needs() == Needs::Density && answers.log_density.is_none() {
+            if rule.needs_density() && answers.log_density.is_none() {
                 return Err(format!("it withholds the log-density that rule {rule} needs"));
             }
             Ok(answers)

@@ -23,6 +23,11 @@ pub struct Predictions {
     pub far_out: Vec<FarOut>,
 }
 
+impl Predictions {
+    /// The columns of a file of predictions.
+    pub const COLUMNS: [&str; 5] = ["prediction", "lower", "upper", "familiar", "answered"];
+}
+
 /// One site's part in the predictions, `[rows]` each.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Share {

@@ -50,8 +50,12 @@ impl Rule {
         self.summary
     }
 
-    pub(crate) fn needs(self) -> Needs {
-        self.needs
+    pub fn needs_uncertainty(self) -> bool {
+        self.needs == Needs::Uncertainty
+    }
+
+    pub(crate) fn needs_density(self) -> bool {
+        self.needs == Needs::Density
     }
 
     pub(crate) fn weigh(self, votes: &[Vote<'_>], parameters: Parameters, weights: &mut [f64]) {
@@ -68,7 +72,7 @@ impl Rule {
 
 /// What a rule reads of an answer, beside its mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Needs {
+enum Needs {
     Nothing,
     Uncertainty,
     Density,

@@ -32,9 +32,8 @@ impl Method {
         ("new-site", Self::NewSite),
     ];
 
-    /// The thesis's dynamic rules, all named `d-`, read u.
     pub(crate) fn needs_uncertainty(self) -> bool {
-        matches!(self, Self::Rule { rule, .. } if rule.name().starts_with("d-"))
+        matches!(self, Self::Rule { rule, .. } if rule.needs_uncertainty())
     }
 
     /// Whether a federation could use it without being told where a row came from.

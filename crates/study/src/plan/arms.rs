@@ -1,6 +1,6 @@
 //! Arms: each variant of a plan under each of its noises.
 
-use confero_model::TrainOptions;
+use confero_model::{Noise, TrainOptions};
 use serde::{Deserialize, Serialize};
 use toml::{Spanned, Value};
 
@@ -16,7 +16,6 @@ use crate::{
     study::{Changes, Learner},
 };
 
-const DEFAULT_NOISE: &str = "dropout";
 const FEWEST_HELD_ROWS: u64 = confero_model::FEWEST_ROWS as u64;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -81,7 +80,7 @@ fn under_noises(
     keys: &toml::Table,
     noises: Option<&List<String>>,
 ) -> Result<Vec<Arm>, StudyError> {
-    let default = [Spanned::new(0..0, DEFAULT_NOISE.to_owned())];
+    let default = [Spanned::new(0..0, Noise::default().to_string())];
     let under = |noise: &Spanned<String>| {
         let mut keys = keys.clone();
         keys.insert("noise".to_owned(), Value::String(noise.get_ref().clone()));

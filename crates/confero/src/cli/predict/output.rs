@@ -8,7 +8,6 @@ use confero_table::name_key;
 
 use crate::cli::{Failure, out_file::check_writable, progress::warn};
 
-const FUSED_COLUMNS: [&str; 5] = ["prediction", "lower", "upper", "familiar", "answered"];
 const SITE_COLUMNS: [&str; 3] = ["weight:", "mean:", "uncertainty:"];
 
 #[derive(clap::Args)]
@@ -57,7 +56,7 @@ impl<'a> Output<'a> {
                 Failure::input(format_args!("{}: predictions are written as .csv, .jsonl or .parquet", out.display()))
             })?,
         };
-        let mut taken: Vec<String> = FUSED_COLUMNS.map(str::to_owned).into();
+        let mut taken: Vec<String> = Predictions::COLUMNS.map(str::to_owned).into();
         for key in flags.keep.iter().map(|name| name_key(name)) {
             if taken.contains(&key) || flags.explain && SITE_COLUMNS.iter().any(|start| key.starts_with(start)) {
                 return Err(Failure::input(format_args!("--keep would give the output two columns named {key:?}")));
@@ -107,7 +106,7 @@ impl<'a> Output<'a> {
             self.explained_sites.sort();
         }
         let explained = self.explained_sites.iter().flat_map(|site| SITE_COLUMNS.map(|start| format!("{start}{site}")));
-        let names = self.flags.keep.iter().cloned().chain(FUSED_COLUMNS.map(str::to_owned)).chain(explained);
+        let names = self.flags.keep.iter().cloned().chain(Predictions::COLUMNS.map(str::to_owned)).chain(explained);
         TableWriter::create(self.flags.out.as_deref(), self.format, names.collect())
             .map_err(|cause| self.failure(cause))
     }
