@@ -16,4 +16,4 @@ pub use cells::Cells;
 pub use columns::{Columns, LevelColumn, PooledLevels};
 pub use number_column::NumberColumn;
 pub use population::Population;
-pub use sampling::{Fold, evenly, folds, mean_and_spread};
+pub use sampling::{Fold, evenly, mean_and_spread};

@@ -8,7 +8,7 @@ pub struct Fold {
 }
 
 /// Splits shuffled `rows` into `count` folds, whose held-out parts together hold each row once.
-pub fn folds(rows: &[usize], count: usize) -> impl ExactSizeIterator<Item = Fold> {
+pub(crate) fn folds(rows: &[usize], count: usize) -> impl ExactSizeIterator<Item = Fold> {
     let count = count.min(rows.len());
     (0..count).map(move |fold| {
         let (start, end) = (fold * rows.len() / count, (fold + 1) * rows.len() / count);

@@ -31,27 +31,18 @@ impl Federation {
     }
 
     pub fn predict(&self, rows: &Table, settings: &FusionSettings) -> Result<Predictions, FusionError> {
-        self.fuse(&self.ask(rows), rows.rows(), settings)
+        let answers = self.ask(rows);
+        let replies = self.profiles().zip(&answers).map(|(profile, answers)| Reply {
+            profile,
+            answers: answers.as_ref(),
+            weight_cap: 1.0,
+        });
+        fuse(&replies.collect::<Vec<_>>(), rows.rows(), settings)
     }
 
     /// Each site's answers, in the order of [`Self::profiles`]. Ask once to fuse under several rules.
     pub fn ask(&self, rows: &Table) -> Vec<Result<Answers, Abstention>> {
         let query = Query { rows, uncompared: &self.roster.uncompared };
         self.sites.par_iter().map(|site| site.answer(query)).collect()
-    }
-
-    /// Fuses what [`Self::ask`] returned for `rows` rows.
-    pub fn fuse(
-        &self,
-        answers: &[Result<Answers, Abstention>],
-        rows: usize,
-        settings: &FusionSettings,
-    ) -> Result<Predictions, FusionError> {
-        let replies = self.profiles().zip(answers).map(|(profile, answers)| Reply {
-            profile,
-            answers: answers.as_ref(),
-            weight_cap: 1.0,
-        });
-        fuse(&replies.collect::<Vec<_>>(), rows, settings)
     }
 }

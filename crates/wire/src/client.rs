@@ -13,8 +13,7 @@ use confero_table::Table;
 use tokio::runtime::{self, Runtime};
 
 use crate::{
-    Attendance, Code, Link, Malformed, QueryOptions, Question, Schema, Secret, Trust, WireError, decode_predictions,
-    limit, route,
+    Attendance, Code, Link, Malformed, QueryOptions, Question, Schema, Secret, Trust, WireError, limit, query::decode_predictions, route,
 };
 
 /// The time allowed, beside the deadline, for sending, fusing and receiving.

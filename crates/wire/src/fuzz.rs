@@ -7,8 +7,8 @@ use confero_table::{Column, Table};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
 use crate::{
-    Batch, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Secret, Trust, decode_predictions,
-    encode_predictions,
+    Batch, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Secret, Trust, encode_predictions,
+    query::decode_predictions,
     frame::Writer,
     mutation::{Mutation, mutations},
 };

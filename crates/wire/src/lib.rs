@@ -26,7 +26,7 @@ pub use error::{Malformed, WireError};
 pub use invitation::{Invitation, Join, Joined, Secret};
 pub use job::{Batch, Job, Reply};
 pub use link::{Incoming, Link, Trust, cryptography};
-pub use query::{QueryOptions, Question, decode_predictions, encode_predictions};
+pub use query::{QueryOptions, Question, encode_predictions};
 pub use refusal::{Code, Refusal};
 pub use schema::{Attendance, Description, Schema};
 pub use session::{Intent, Poll, Welcome};

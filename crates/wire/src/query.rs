@@ -88,7 +88,7 @@ pub fn encode_predictions(predictions: Predictions) -> Vec<u8> {
     writer.finish()
 }
 
-pub fn decode_predictions(bytes: &[u8], rows: usize) -> Result<Predictions, Malformed> {
+pub(crate) fn decode_predictions(bytes: &[u8], rows: usize) -> Result<Predictions, Malformed> {
     let mut reader = Reader(bytes);
     let PredictionsHead { answered, absent, far_out, shares } = reader.json()?;
     if far_out.iter().flat_map(|far| &far.rows).any(|&row| row as usize >= rows) {

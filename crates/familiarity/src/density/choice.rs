@@ -6,7 +6,7 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use rayon::prelude::*;
 
 use super::{Compared, Density, component::Component, groups::group};
-use crate::{Cells, Columns, Fold, folds, membership_auc};
+use crate::{Cells, Columns, Fold, membership_auc, sampling::folds};
 
 const GROUPS: [usize; 3] = [1, 4, 16];
 const RANKS: [usize; 3] = [0, 4, 32];
