@@ -72,6 +72,7 @@ pub fn fuse(replies: &[Reply<'_>], rows: usize, settings: &FusionSettings) -> Re
         lower: outcome(1),
         upper: outcome(2),
         familiar: (0..rows).map(|row| voters.iter().any(|voter| knows(voter, row))).collect(),
+        is_familiar_withheld: voters.iter().any(|voter| voter.answers.familiar.is_none()),
         answered: profiles.iter().map(|profile| profile.name.clone()).collect(),
         absent,
         shares: if settings.explain { voters.iter().enumerate().map(share).collect() } else { Vec::new() },

@@ -13,6 +13,8 @@ pub struct Predictions {
     pub upper: Vec<f64>,
     /// Whether any site knows rows like this one.
     pub familiar: Vec<bool>,
+    /// Whether a fused site withholds which rows it knows, so that a row that is not `familiar` may yet be known.
+    pub is_familiar_withheld: bool,
     /// The sites that were fused, by name.
     pub answered: Vec<String>,
     /// The other sites that were asked, by name.

@@ -13,7 +13,8 @@ use confero_table::Table;
 use tokio::runtime::{self, Runtime};
 
 use crate::{
-    Attendance, Code, Link, Malformed, QueryOptions, Question, Schema, Secret, Trust, WireError, limit, query::decode_predictions, route,
+    Attendance, Code, Link, Malformed, QueryOptions, Question, Schema, Secret, Trust, WireError, limit,
+    query::decode_predictions, route,
 };
 
 /// The time allowed, beside the deadline, for sending, fusing and receiving.
@@ -170,6 +171,7 @@ fn append(whole: &mut Predictions, part: Predictions, start: u32) {
     whole.lower.extend(part.lower);
     whole.upper.extend(part.upper);
     whole.familiar.extend(part.familiar);
+    whole.is_familiar_withheld |= part.is_familiar_withheld;
     for (share, more) in whole.shares.iter_mut().zip(part.shares) {
         share.weight.extend(more.weight);
         share.mean.extend(more.mean);

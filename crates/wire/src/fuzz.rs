@@ -8,9 +8,9 @@ use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
 use crate::{
     Batch, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Secret, Trust, encode_predictions,
-    query::decode_predictions,
     frame::Writer,
     mutation::{Mutation, mutations},
+    query::decode_predictions,
 };
 
 const ROWS: usize = 3;
@@ -50,12 +50,22 @@ fn predictions() -> impl Strategy<Value = Predictions> {
     let share = (any::<String>(), numbers(), numbers(), option::of(numbers()), numbers(), numbers()).prop_map(
         |(site, weight, mean, uncertainty, lower, upper)| Share { site, weight, mean, uncertainty, lower, upper },
     );
-    (numbers(), numbers(), vec(any::<bool>(), ROWS), vec(share, 0..3)).prop_map(
-        |(prediction, lower, familiar, shares)| {
+    (numbers(), numbers(), vec(any::<bool>(), ROWS), any::<bool>(), vec(share, 0..3)).prop_map(
+        |(prediction, lower, familiar, is_familiar_withheld, shares)| {
             let answered = shares.iter().map(|share| share.site.clone()).collect();
             let absent = vec![Absence { site: "north".into(), reason: "late".into() }];
             let upper = vec![f64::INFINITY; ROWS];
-            Predictions { prediction, lower, upper, familiar, answered, absent, shares, far_out: far_out() }
+            Predictions {
+                prediction,
+                lower,
+                upper,
+                familiar,
+                is_familiar_withheld,
+                answered,
+                absent,
+                shares,
+                far_out: far_out(),
+            }
         },
     )
 }

@@ -68,6 +68,7 @@ impl Question {
 
 #[derive(Serialize, Deserialize)]
 struct PredictionsHead {
+    is_familiar_withheld: bool,
     answered: Vec<String>,
     absent: Vec<Absence>,
     far_out: Vec<FarOut>,
@@ -76,10 +77,11 @@ struct PredictionsHead {
 }
 
 pub fn encode_predictions(predictions: Predictions) -> Vec<u8> {
-    let Predictions { prediction, lower, upper, familiar, answered, absent, shares, far_out } = predictions;
+    let Predictions { prediction, lower, upper, familiar, is_familiar_withheld, answered, absent, shares, far_out } =
+        predictions;
     let listed = shares.iter().map(|share| (share.site.clone(), share.uncertainty.is_some())).collect();
     let mut writer = Writer::default();
-    writer.json(&PredictionsHead { answered, absent, far_out, shares: listed });
+    writer.json(&PredictionsHead { is_familiar_withheld, answered, absent, far_out, shares: listed });
     [prediction, lower, upper].iter().for_each(|values| writer.numbers(values));
     writer.flags(&familiar);
     for Share { site: _, weight, mean, uncertainty, lower, upper } in shares {
@@ -90,7 +92,7 @@ pub fn encode_predictions(predictions: Predictions) -> Vec<u8> {
 
 pub(crate) fn decode_predictions(bytes: &[u8], rows: usize) -> Result<Predictions, Malformed> {
     let mut reader = Reader(bytes);
-    let PredictionsHead { answered, absent, far_out, shares } = reader.json()?;
+    let PredictionsHead { is_familiar_withheld, answered, absent, far_out, shares } = reader.json()?;
     if far_out.iter().flat_map(|far| &far.rows).any(|&row| row as usize >= rows) {
         return Err(Malformed("it calls a cell far out that does not exist"));
     }
@@ -103,5 +105,15 @@ pub(crate) fn decode_predictions(bytes: &[u8], rows: usize) -> Result<Prediction
         Ok(Share { site, weight, mean, uncertainty, lower, upper })
     };
     let shares = shares.into_iter().map(share).collect::<Result<_, Malformed>>()?;
-    reader.finish().map(|()| Predictions { prediction, lower, upper, familiar, answered, absent, shares, far_out })
+    reader.finish().map(|()| Predictions {
+        prediction,
+        lower,
+        upper,
+        familiar,
+        is_familiar_withheld,
+        answered,
+        absent,
+        shares,
+        far_out,
+    })
 }

@@ -39,6 +39,14 @@ fn malformed_and_withheld_answers_are_left_out_and_named() {
 }
 
 #[test]
+fn one_site_that_withholds_what_it_knows_leaves_familiar_open() {
+    let mut sites = [site("open", 1.0, 1.0), site("shy", 3.0, 1.0)];
+    (sites[0].answers.familiar, sites[1].answers.log_density) = (Some(vec![false]), None);
+    assert!(fused(&sites, options("mean")).is_familiar_withheld);
+    assert!(!fused(&sites, options("familiarity")).is_familiar_withheld);
+}
+
+#[test]
 fn rules_that_need_u_refuse_a_site_without_it() {
     let mut sites = [site("a", 1.0, 1.0), site("b", 1.0, 1.0)];
     (sites[1].profile.mean_uncertainty, sites[1].answers.uncertainty) = (None, None);

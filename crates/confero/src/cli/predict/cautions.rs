@@ -31,7 +31,8 @@ impl Cautions {
         }
         self.rows += predictions.prediction.len();
         self.unanswered += predictions.prediction.iter().filter(|value| value.is_nan()).count();
-        if !predictions.answered.is_empty() {
+        // Only then does `familiar` say that no site knows a row.
+        if !predictions.answered.is_empty() && !predictions.is_familiar_withheld {
             self.unfamiliar += predictions.familiar.iter().filter(|&&is_familiar| !is_familiar).count();
         }
         self.unbounded += predictions.upper.iter().filter(|upper| upper.is_infinite()).count();
@@ -68,5 +69,36 @@ impl Cautions {
             warnings.push(format!("no site answered {}, whose cells are left empty", part(self.unanswered)));
         }
         warnings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn warnings_of_an_unfamiliar_row(prediction: f64, answered: &[&str], is_familiar_withheld: bool) -> Vec<String> {
+        let predictions = Predictions {
+            prediction: vec![prediction],
+            familiar: vec![false],
+            is_familiar_withheld,
+            answered: answered.iter().map(|&site| site.to_owned()).collect(),
+            ..Predictions::default()
+        };
+        let mut cautions = Cautions::default();
+        cautions.add(&predictions, &Progress::counter("rows"));
+        cautions.warnings(0.9)
+    }
+
+    #[test]
+    fn units_are_doubted_only_if_every_site_says_that_it_does_not_know_the_rows() {
+        assert_eq!(
+            warnings_of_an_unfamiliar_row(1.0, &["north"], false),
+            ["1 of 1 rows are unlike any that a site knows: check units and the spelling of levels"]
+        );
+        assert!(warnings_of_an_unfamiliar_row(1.0, &["north"], true).is_empty());
+        assert_eq!(
+            warnings_of_an_unfamiliar_row(f64::NAN, &[], false),
+            ["no site answered 1 of 1 rows, whose cells are left empty"]
+        );
     }
 }
