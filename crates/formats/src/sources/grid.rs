@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::{
+    empty_rows::EmptyRows,
     header::{self, SAMPLE_ROWS},
     row::{Row, Rows},
     tile::Tile,
@@ -73,8 +74,7 @@ struct Body<'a, 'c> {
     /// A row that is labelled as a total, held back until another follows.
     total: Option<Row>,
     has_inner_total: bool,
-    /// The first empty row that was written out with separators, and whether data follows it.
-    empty_row: Option<(u64, bool)>,
+    empty_rows: EmptyRows,
     /// The first row and position with a cell that has no name above it.
     nameless_cell: Option<(u64, usize)>,
 }
@@ -84,7 +84,7 @@ impl<'a, 'c> Body<'a, 'c> {
         let is_named = |&position: &usize| !header.text_at(position).is_empty();
         let named_width = (0..header.width()).rfind(is_named).map_or(0, |last| last + 1);
         let unnamed = (0..named_width).filter(|position| !is_named(position)).collect();
-        let (tile, width, total, has_inner_total, empty_row, nameless_cell) = Default::default();
+        let (tile, width, total, has_inner_total, nameless_cell) = Default::default();
         Self {
             collector,
             tile,
@@ -95,7 +95,7 @@ impl<'a, 'c> Body<'a, 'c> {
             width,
             total,
             has_inner_total,
-            empty_row,
+            empty_rows: EmptyRows::below(header),
             nameless_cell,
         }
     }
@@ -103,14 +103,11 @@ impl<'a, 'c> Body<'a, 'c> {
     fn push(&mut self, row: &mut Row, unended_row: Option<u64>) -> Result<(), Fault> {
         let label = row.filled().next();
         // In a single column, `""` is how an empty cell is written.
-        if label.is_none() && !(self.header.width() == 1 && row.width() == 1 && row.text.is_empty()) {
-            if row.width() > 1 {
-                self.empty_row.get_or_insert((row.number, false));
-            }
+        let is_empty_cell = self.header.width() == 1 && row.width() == 1 && row.text.is_empty();
+        let is_skipped = label.is_none() && !is_empty_cell;
+        self.empty_rows.see(row, is_skipped);
+        if is_skipped {
             return Ok(());
-        }
-        if let Some((_, is_inner)) = &mut self.empty_row {
-            *is_inner = true;
         }
         if let Some(mut total) = self.total.take() {
             self.has_inner_total = true;
@@ -140,13 +137,14 @@ impl<'a, 'c> Body<'a, 'c> {
             let position = self.unnamed.iter().copied().chain(self.named_width..found).find(is_filled);
             self.nameless_cell = position.map(|position| (row.number, position));
         }
+        self.empty_rows.data_follows();
         self.tile.push(row, self.collector)
     }
 
     fn finish(mut self) -> Result<(), Fault> {
         self.tile.flush(self.collector)?;
-        if let Some((row, true)) = self.empty_row {
-            self.collector.warn(format!("skipped the rows whose cells are all empty, such as row {row}"));
+        if let Some(warning) = self.empty_rows.warning() {
+            self.collector.warn(warning);
         }
         if let Some((row, position)) = self.nameless_cell {
             let column = position + 1;

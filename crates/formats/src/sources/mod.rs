@@ -4,6 +4,7 @@ mod arff;
 mod arrow;
 mod arrow_cells;
 mod delimited;
+mod empty_rows;
 mod grid;
 mod header;
 mod records;

@@ -40,6 +40,15 @@ impl Row {
         self.values.push(Some(value));
     }
 
+    pub fn is_of_sheet(&self) -> bool {
+        !self.values.is_empty()
+    }
+
+    /// The number of the row right below. In text, a quoted cell may take several lines.
+    pub fn number_below(&self) -> u64 {
+        self.number + 1 + if self.is_of_sheet() { 0 } else { self.text.matches('\n').count() as u64 }
+    }
+
     pub fn width(&self) -> usize {
         self.ends.len()
     }

@@ -29,7 +29,7 @@ impl Tile {
 
     pub fn flush(&mut self, collector: &mut Collector<'_>) -> Result<(), Fault> {
         let rows = &self.rows[..self.numbers.len()];
-        if rows.iter().all(|row| row.values.is_empty()) {
+        if !rows.iter().any(Row::is_of_sheet) {
             collector.push(
                 &self.numbers,
                 #[inline(always)]

@@ -1,9 +1,9 @@
-//! Where in a text file the table is.
+//! Where in a text file or a sheet the table is.
 
 use confero_formats::ReadOptions;
 use confero_table::Table;
 
-use crate::support::*;
+use crate::{forms, support::*};
 
 fn clean() -> Table {
     Table::new([("a", numbers(&[1.0, 3.0])), ("b", levels(&["x", "z"])), ("c", numbers(&[2.5, 4.0]))]).unwrap()
@@ -14,6 +14,7 @@ fn harmless_differences_are_silent() {
     let files = [
         "a,b,c\n1,x,2.5\n3,z,4",
         "\n\na,b,c\n  \n1,x,2.5\n3,z,4\n,,\n,,\n",
+        "a,b,c\n1,x,2.5\n\n3,z,4\n",
         "sep=;\na;b;c\n1;x;2,5\n3;z;4\n",
         "a,b,c\n1,x,2.5,\n3,z,4,\n",
         "a,b,c,\n1,x,2.5\n3,z,4\n",
@@ -35,7 +36,6 @@ fn what_is_skipped_is_told() {
         ("# a comment\na,b,c\n1,x,2.5\n3,z,4\n", "took row 2 as the header"),
         ("inputs,,output\na,b,c\n1,x,2.5\n3,z,4\n", "took row 2 as the header"),
         (",a,b,c\n0,1,x,2.5\n1,3,z,4\n", "no name in the header, as in row 2, column 1"),
-        ("a,b,c\n1,x,2.5\n,,\n3,z,4\n", "all empty, such as row 3"),
         ("a,b,c\n1,x,2.5\n3,z,4\nTotal,,6.5\n", "last row, 4, which is labelled \"Total\""),
     ];
     for (text, warning) in files {
@@ -43,6 +43,31 @@ fn what_is_skipped_is_told() {
         assert_eq!(reading.table, clean(), "{text:?}");
         assert_mentions(&reading.warnings.join("\n"), &[warning]);
     }
+}
+
+#[test]
+fn empty_rows_above_data_are_skipped_and_counted() {
+    let files = [
+        ("a,b\n1,x\n,\n\n,\n3,z\n,\n", "2 rows whose cells are all empty, starting with row 3:"),
+        ("a\n\n1\n3\n\n\n", "1 row whose cells are all empty, starting with row 2:"),
+        ("a\r\n1\r\n\r\n  \r\n\r\n3\r\n", "3 rows whose cells are all empty, starting with row 3:"),
+        ("a\n\"1\n\"\n\n3\n", "1 row whose cells are all empty, starting with row 4:"),
+    ];
+    for (text, warning) in files {
+        let reading = read(text).unwrap();
+        assert_eq!(reading.table.get("a"), Some(&numbers(&[1.0, 3.0])), "{text:?}");
+        assert_mentions(&reading.warnings.join("\n"), &[warning]);
+    }
+    assert!(read("a\r\n\"1\"\r\n3\r\n\r\n").unwrap().warnings.is_empty());
+}
+
+#[test]
+fn empty_rows_of_a_sheet_are_skipped_and_counted() {
+    let table = Table::new([("a", numbers(&[1.0, NAN, NAN, 3.0])), ("b", levels(&["x", "", "", "z"]))]).unwrap();
+    let reading = read(forms::workbook(&[("data", &table)])).unwrap();
+    assert_eq!(reading.table, table.take([0, 3]));
+    // Under a title, the header is row 3.
+    assert_mentions(&reading.warnings.join("\n"), &["2 rows whose cells are all empty, starting with row 5:"]);
 }
 
 #[test]

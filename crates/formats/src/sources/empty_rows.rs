@@ -1,0 +1,53 @@
+//! Counts the empty rows that are skipped above a row of data. They part a row's place in the file from its place in
+//! the table, and so from that of its prediction.
+
+use std::mem;
+
+use super::row::Row;
+use crate::error::counted;
+
+pub struct EmptyRows {
+    /// Whether a row that is wholly blank could have been data: in a sheet, or in text of one column. Between rows that
+    /// have separators, a blank line is no row.
+    counts_blanks: bool,
+    /// The number that the next row has unless blank ones come first.
+    expected: u64,
+    first: Option<u64>,
+    /// Since the last row of data.
+    trailing: u64,
+    inner: u64,
+}
+
+impl EmptyRows {
+    pub fn below(header: &Row) -> Self {
+        let counts_blanks = header.is_of_sheet() || header.width() == 1;
+        Self { counts_blanks, expected: header.number_below(), first: None, trailing: 0, inner: 0 }
+    }
+
+    /// Takes every row that the source gives. Sources leave out wholly blank rows, which show as gaps in the numbers.
+    pub fn see(&mut self, row: &Row, is_skipped: bool) {
+        if self.counts_blanks {
+            let expected = mem::replace(&mut self.expected, row.number_below());
+            self.skip(expected, row.number.saturating_sub(expected));
+        }
+        if is_skipped && (self.counts_blanks || row.width() > 1) {
+            self.skip(row.number, 1);
+        }
+    }
+
+    pub fn data_follows(&mut self) {
+        self.inner += mem::take(&mut self.trailing);
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let (first, rows) = (self.first.filter(|_| self.inner > 0)?, counted(self.inner, "row"));
+        Some(format!("skipped {rows} whose cells are all empty, starting with row {first}: the rows below move up"))
+    }
+
+    fn skip(&mut self, first: u64, count: u64) {
+        if count > 0 {
+            self.first.get_or_insert(first);
+            self.trailing += count;
+        }
+    }
+}
