@@ -15,12 +15,13 @@ use pyo3::{
 };
 
 /// Advice that names a flag, and what to do instead in Python.
-const ADVICE: [(&str, &str); 7] = [
+const ADVICE: [(&str, &str); 8] = [
     (" with --ignore", ""),
     ("; --numeric reads its other cells as missing", ""),
     ("give --categorical", "name it in `categorical`"),
     ("with --missing or --numeric", "with pandas.to_numeric"),
     ("give --decimal point or --decimal comma", "convert the column to numbers first"),
+    (", or give --decimal point if it is a fraction", ", or with a fourth decimal if it is a fraction"),
     ("give --date-order day-first or --date-order month-first", "convert the column with pandas.to_datetime"),
     ("Give --ca", "Give `ca`"),
 ];

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Reply, Roster, fuse};
+use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Reply, Roster, fuse, parsed_columns};
 use pyo3::{buffer::PyBuffer, prelude::*};
 use rayon::prelude::*;
 
@@ -80,7 +80,8 @@ impl Federation {
         };
         let (profiles, sites): (Vec<_>, _) = sites.into_iter().map(named).unzip();
         let Roster { columns, uncompared, .. } = Roster::new(&profiles)?;
-        Ok(Self { sites, profiles, uncompared, columns: Py::new(py, Columns::new(columns))? })
+        let parsed = parsed_columns(&columns, &profiles);
+        Ok(Self { sites, profiles, uncompared, columns: Py::new(py, Columns::new(columns, parsed))? })
     }
 
     #[staticmethod]

@@ -13,7 +13,6 @@ use crate::{
     threads::without_panic,
 };
 
-
 /// `predict` takes a table of at most `chunk_rows` rows. Returns the reader's warnings.
 #[pyfunction]
 pub(crate) fn predict_file(
@@ -27,8 +26,8 @@ pub(crate) fn predict_file(
 ) -> Outcome<Vec<String>> {
     let names = keep.iter().cloned().chain(confero_fusion::Predictions::COLUMNS.map(str::to_owned)).collect();
     let filled = columns.features.iter().filter(|feature| feature.kind != Kind::Empty);
-    let columns = filled.map(|feature| (feature.name.clone(), feature.kind)).collect();
-    let wanted = Wanted { columns, kept: keep, rows: chunk_rows };
+    let kinds = filled.map(|feature| (feature.name.clone(), feature.kind)).collect();
+    let wanted = Wanted { columns: kinds, parsed: columns.parsed.clone(), kept: keep, rows: chunk_rows };
     let work = || {
         let mut writer = TableWriter::create(Some(&out), OutputFormat::Parquet, names)?;
         let warnings = read_chunks(&queries, &ReadOptions::default(), &wanted, |chunk| {

@@ -45,7 +45,7 @@ impl Client {
     fn new(py: Python<'_>, url: String, token: String, ca: Option<PathBuf>) -> Outcome<Self> {
         let access = Access { url, token, ca };
         let client = access.connect(py)?;
-        let columns = Py::new(py, Columns::new(client.schema().columns.clone()))?;
+        let columns = Py::new(py, Columns::new(client.schema().columns.clone(), client.attendance().parsed.clone()))?;
         Ok(Self { access, connection: ProcessBound::new(client).into(), columns })
     }
 

@@ -20,13 +20,15 @@ const NO_DATE: i64 = i64::MIN;
 #[pyclass(frozen, module = "confero._native")]
 pub(crate) struct Columns {
     pub(crate) features: Vec<Feature>,
+    /// See [`confero_fusion::parsed_columns`].
+    pub(crate) parsed: Vec<String>,
     kind_of_key: HashMap<String, Kind>,
 }
 
 impl Columns {
-    pub(crate) fn new(features: Vec<Feature>) -> Self {
+    pub(crate) fn new(features: Vec<Feature>, parsed: Vec<String>) -> Self {
         let filled = features.iter().filter(|feature| feature.kind != Kind::Empty);
-        Self { kind_of_key: filled.map(|feature| (name_key(&feature.name), feature.kind)).collect(), features }
+        Self { kind_of_key: filled.map(|feature| (name_key(&feature.name), feature.kind)).collect(), features, parsed }
     }
 
     fn kind(&self, name: &str) -> Option<Kind> {
@@ -38,7 +40,7 @@ impl Columns {
 impl Columns {
     #[staticmethod]
     fn of_levels(names: Vec<String>) -> Self {
-        Self::new(names.into_iter().map(|name| Feature { name, kind: Kind::Level }).collect())
+        Self::new(names.into_iter().map(|name| Feature { name, kind: Kind::Level }).collect(), Vec::new())
     }
 
     #[getter]

@@ -8,6 +8,7 @@ use crate::{
     Fault, ReadOptions,
     cells::{Cell, ColumnReader, Style, finish_columns},
     limits,
+    options::lists,
 };
 
 /// A chunk of long texts ends early, so that memory stays flat.
@@ -18,6 +19,8 @@ const CHUNK_TEXT_BYTES: usize = 8 << 20;
 pub struct Wanted {
     /// Each is read as its kind, so that no row's reading depends on its chunk. Those that the file lacks are skipped.
     pub columns: Vec<(String, Kind)>,
+    /// Those of the levels from whose text a site will take plain numbers. A cell that it would misread is refused.
+    pub parsed: Vec<String>,
     /// Columns to take as they are written. Each must exist.
     pub kept: Vec<String>,
     /// The most rows in a chunk.
@@ -88,8 +91,11 @@ impl<'a> Collector<'a> {
         if let Some(wanted) = self.wanted {
             let kinds: HashMap<_, _> = wanted.columns.iter().map(|(name, kind)| (name_key(name), *kind)).collect();
             for (position, Heading { name, .. }) in named() {
-                self.readers
-                    .extend(kinds.get(&name_key(name)).map(|&kind| (position, ColumnReader::new(name, Some(kind)))));
+                if let Some(&kind) = kinds.get(&name_key(name)) {
+                    let mut reader = ColumnReader::new(name, Some(kind));
+                    reader.is_parsed = lists(&wanted.parsed, name);
+                    self.readers.push((position, reader));
+                }
             }
             for name in &wanted.kept {
                 self.kept.push((position_of(name)?, Vec::new()));

@@ -51,7 +51,7 @@ impl ReadOptions {
     }
 }
 
-fn lists(names: &[String], name: &str) -> bool {
+pub(crate) fn lists(names: &[String], name: &str) -> bool {
     let key = name_key(name);
     names.iter().any(|listed| name_key(listed) == key)
 }

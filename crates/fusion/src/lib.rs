@@ -21,7 +21,7 @@ pub use fuse::{Reply, fuse};
 pub use predictions::{Absence, Predictions, Share};
 pub use profile::{Feature, Profile};
 pub use residuals::Residuals;
-pub use roster::Roster;
+pub use roster::{Roster, parsed_columns};
 pub use rules::Rule;
 pub use settings::{FusionOptions, FusionSettings};
 

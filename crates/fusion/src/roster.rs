@@ -43,6 +43,16 @@ impl Roster {
     }
 }
 
+/// Those of `columns` that travel as levels, although some site has them as numbers or dates. Such a site reads only
+/// plain numbers and ISO dates from the text, and any other cell as empty.
+pub fn parsed_columns<'a>(columns: &[Feature], profiles: impl IntoIterator<Item = &'a Profile>) -> Vec<String> {
+    let own = profiles.into_iter().flat_map(|profile| &profile.columns);
+    let valued = own.filter(|column| matches!(column.kind, Kind::Number | Kind::Date));
+    let keys: HashSet<String> = valued.map(|column| name_key(&column.name)).collect();
+    let parsed = columns.iter().filter(|column| column.kind == Kind::Level && keys.contains(&name_key(&column.name)));
+    parsed.map(|column| column.name.clone()).collect()
+}
+
 struct Tally {
     column: Feature,
     sites: usize,

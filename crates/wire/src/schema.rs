@@ -30,6 +30,8 @@ pub struct Attendance {
     pub sites: usize,
     /// See [`Roster::uncompared`](confero_fusion::Roster::uncompared).
     pub uncompared: Vec<String>,
+    /// The schema's [`parsed_columns`](confero_fusion::parsed_columns).
+    pub parsed: Vec<String>,
 }
 
 impl Schema {

@@ -88,6 +88,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     }
     let mut output = Output::new(&args.output)?;
     let sites = if args.hub.hub.is_some() { Sites::connect(&args.hub)? } else { Sites::load(&args.models)? };
+    sites.warnings().into_iter().for_each(warn);
     let (wanted, file) = (wanted(&args, &sites)?, file_name(&args.queries));
     let (mut cautions, mut truth) = (Cautions::default(), Truth::default());
     let progress = Progress::counter("rows predicted");
@@ -122,6 +123,7 @@ fn wanted(args: &Args, sites: &Sites) -> Result<Wanted, Failure> {
     let numbers_per_row = columns.len() + args.output.keep.len() + NUMBERS_PER_SITE * sites.count();
     Ok(Wanted {
         columns,
+        parsed: sites.parsed_columns(),
         kept: args.output.keep.clone(),
         rows: (CHUNK_NUMBERS / numbers_per_row.max(1)).clamp(256, 16_384),
     })

@@ -4,7 +4,7 @@ use std::{env, path::PathBuf};
 
 use confero_fusion::{Feature, FusionOptions, Predictions};
 use confero_table::Table;
-use confero_wire::{Client, QueryOptions};
+use confero_wire::{Attendance, Client, QueryOptions};
 
 use super::Failure;
 
@@ -55,14 +55,9 @@ impl Remote {
         &self.client.schema().columns
     }
 
-    /// How many sites were connected when we asked.
-    pub fn sites(&self) -> usize {
-        self.client.attendance().sites
-    }
-
-    /// See [`Roster::uncompared`](confero_fusion::Roster::uncompared).
-    pub fn uncompared(&self) -> &[String] {
-        &self.client.attendance().uncompared
+    /// As it was when we connected.
+    pub fn attendance(&self) -> &Attendance {
+        self.client.attendance()
     }
 
     /// Sends the columns of `rows` that are among [`Self::columns`], and no others.
@@ -70,4 +65,3 @@ impl Remote {
         Ok(self.client.predict(rows, &QueryOptions { fusion, ..self.options })?)
     }
 }
-

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use confero_table::{Column, Kind};
+use confero_table::{Column, Kind, parse_number};
 
 use super::{
     Cell, Style,
@@ -20,6 +20,8 @@ const MANY_TEXTS: usize = 4_096;
 
 const UNSETTLED_MARK: &str = "could be a fraction or thousands: give --decimal point or --decimal comma";
 const CONTRADICTED_MARK: &str = "could be a fraction or thousands, and the column's other cells contradict --decimal";
+const MISREAD_MARK: &str = "may part thousands, but a site with numbers in this column would take it for a fraction: \
+                            write it without the point, or give --decimal point if it is a fraction";
 const UNSETTLED_ORDER: &str =
     "could start with the day or the month: give --date-order day-first or --date-order month-first";
 const CONTRADICTED_ORDER: &str =
@@ -31,6 +33,8 @@ pub struct ColumnReader {
     name: String,
     /// `None` leaves it to the cells.
     kind: Option<Kind>,
+    /// See [`Wanted::parsed`](crate::Wanted::parsed).
+    pub is_parsed: bool,
     stored: Stored,
     tally: Tally,
     mark: Convention,
@@ -123,7 +127,7 @@ impl ColumnReader {
         let stored = mem::take(&mut self.stored);
         match survey.kind {
             Kind::Number => {
-                let side = self.mark.settle(style.decimal, marks, style.presumes_point.then_some(Side::First));
+                let side = self.settle_mark(style, marks);
                 let side = side.map_err(|doubt| self.refuse(doubt, UNSETTLED_MARK, CONTRADICTED_MARK))?;
                 Ok(Column::Numbers(self.values(stored, &survey, side, &style.missing_numbers)))
             }
@@ -136,9 +140,33 @@ impl ColumnReader {
                 if self.kind.is_none() {
                     self.notes.read_as_levels(&stored.texts, &survey.meanings, &self.tally);
                 }
+                if self.is_parsed {
+                    self.check_points(&stored, &survey, style, marks)?;
+                }
                 Ok(Column::Levels(stored.levels(&survey.meanings)))
             }
         }
+    }
+
+    /// A site takes the level `1.234` for a fraction, so the file must mean one. It takes `1,234` for no number.
+    fn check_points(&mut self, stored: &Stored, survey: &Survey, style: &Style, marks: Shown) -> Result<(), Fault> {
+        let filled =
+            stored.texts.iter().zip(&survey.meanings).filter(|(_, meaning)| !matches!(meaning, Meaning::Missing));
+        for ((row, text), _) in filled {
+            if let Meaning::Number(readings) = Meaning::of(text)
+                && (readings.certain().is_some() || parse_number(text).is_some())
+            {
+                self.mark.note(row, text, readings);
+            }
+        }
+        match (self.settle_mark(style, marks), self.mark.twofold.clone()) {
+            (Ok(Side::First), _) | (_, None) => Ok(()),
+            (_, Some(example)) => Err(self.fault(example, MISREAD_MARK)),
+        }
+    }
+
+    fn settle_mark(&mut self, style: &Style, marks: Shown) -> Result<Side, Doubt> {
+        self.mark.settle(style.decimal, marks, style.presumes_point.then_some(Side::First))
     }
 
     fn may_be(&self, kind: Kind) -> bool {
@@ -231,10 +259,13 @@ impl ColumnReader {
     }
 
     fn refuse(&self, doubt: Doubt, unsettled: &'static str, contradicted: &'static str) -> Fault {
-        let (Example { row, text }, problem) = match doubt {
-            Doubt::Unsettled(example) => (example, unsettled),
-            Doubt::Contradicted(example) => (example, contradicted),
-        };
+        match doubt {
+            Doubt::Unsettled(example) => self.fault(example, unsettled),
+            Doubt::Contradicted(example) => self.fault(example, contradicted),
+        }
+    }
+
+    fn fault(&self, Example { row, text }: Example, problem: &'static str) -> Fault {
         Fault::Cell { row, column: self.name.clone(), cell: text, problem }
     }
 }

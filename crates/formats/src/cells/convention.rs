@@ -81,7 +81,7 @@ pub enum Doubt {
 pub struct Convention {
     pub shown: Shown,
     /// A cell with two readings.
-    twofold: Option<Example>,
+    pub twofold: Option<Example>,
     /// Whether any such cell has a comma, of which nothing is presumed.
     has_twofold_comma: bool,
     /// The side that earlier chunks were read under.

@@ -1,13 +1,13 @@
 //! Streams of rows.
 
-use confero_formats::{ReadError, ReadOptions, Wanted, read_chunks};
+use confero_formats::{DecimalMark, ReadError, ReadOptions, Wanted, read_chunks};
 use confero_table::{Column, Kind};
 
 use crate::support::*;
 
 /// Column x as `kind`, a row at a time, and the warnings.
 fn rows_of_x(text: &str, kind: Kind) -> Result<(Vec<Column>, Vec<String>), ReadError> {
-    let wanted = Wanted { columns: vec![("x".to_owned(), kind)], kept: Vec::new(), rows: 1 };
+    let wanted = Wanted { columns: vec![("x".to_owned(), kind)], parsed: Vec::new(), kept: Vec::new(), rows: 1 };
     let mut rows = Vec::new();
     let warnings = read_chunks::<ReadError>(file(text).path(), &ReadOptions::default(), &wanted, |chunk| {
         assert_eq!(chunk.table.columns().len(), 1);
@@ -41,4 +41,27 @@ fn a_chunk_that_overturns_an_earlier_reading_is_refused() {
 #[test]
 fn a_header_alone_gives_one_empty_chunk() {
     assert_eq!(rows_of_x("x,y\n", Kind::Number).unwrap().0, [numbers(&[])]);
+}
+
+#[test]
+fn a_level_that_a_site_would_take_for_another_number_is_refused() {
+    let columns = vec![("x".to_owned(), Kind::Level), ("y".to_owned(), Kind::Number)];
+    let wanted = Wanted { columns, parsed: vec!["X".to_owned()], kept: Vec::new(), rows: 10 };
+    let is_read = |text: &str, decimal| {
+        let options = ReadOptions { decimal, ..ReadOptions::default() };
+        read_chunks::<ReadError>(file(text).path(), &options, &wanted, |_| Ok(())).is_ok()
+    };
+    let cases = [
+        ("x,y\n1.234,1\n", None, true),
+        ("x,y\n1.234,1\n", Some(DecimalMark::Comma), false),
+        ("x;y\n1.234;1\n", None, false),
+        ("x;y\n1.234;1\n", Some(DecimalMark::Point), true),
+        ("x;y\n1.234;0,5\n", None, false),
+        ("x;y\n1.234;0.5\n", None, true),
+        ("x;y\n1.234;1\n0.5;1\n", None, true),
+        ("x;y\n1,234;1\n0,5;1\nlow;1\n", None, true),
+    ];
+    for (text, decimal, expected) in cases {
+        assert_eq!(is_read(text, decimal), expected, "{text:?} with {decimal:?}");
+    }
 }

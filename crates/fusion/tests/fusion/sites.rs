@@ -1,4 +1,4 @@
-use confero_fusion::{Abstention, FarOut, Feature, FusionError, Roster, Rule, fuse};
+use confero_fusion::{Abstention, FarOut, Feature, FusionError, Roster, Rule, fuse, parsed_columns};
 use confero_table::Kind;
 
 use crate::{Site, assert_weights, fused, options, replies, site};
@@ -83,4 +83,13 @@ fn columns_that_not_all_sites_share_are_not_compared() {
     let roster = Roster::new(sites.iter().map(|site| &site.profile)).unwrap();
     assert_eq!(roster.uncompared, ["zip", "own"]);
     assert!(roster.columns.iter().map(|column| column.kind).eq([Kind::Number, Kind::Level, Kind::Number, Kind::Date]));
+}
+
+#[test]
+fn a_level_is_parsed_by_the_sites_that_have_numbers_or_dates() {
+    let own = [("AGE", Kind::Number), ("day", Kind::Date), ("ward", Kind::Level), ("snow", Kind::Empty)];
+    let profile = with_columns(site("a", 0.0, 0.0), &own).profile;
+    let as_levels = ["age", "day", "ward", "snow"].map(|name| Feature { name: name.to_owned(), kind: Kind::Level });
+    assert_eq!(parsed_columns(&as_levels, [&profile]), ["age", "day"]);
+    assert!(parsed_columns(&profile.columns, [&profile]).is_empty());
 }

@@ -7,7 +7,7 @@ use axum::{
     body::Bytes,
     extract::{Query, rejection::QueryRejection},
 };
-use confero_fusion::Profile;
+use confero_fusion::{Profile, parsed_columns};
 use confero_wire::{
     Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, Welcome, encode_predictions, limit,
 };
@@ -39,7 +39,9 @@ pub async fn describe(call: Call) -> Result<Json<Description>, Rejection> {
     call.require_protocol()?;
     let (schema, limits) = (call.hub.state().schema()?, call.hub.admission.limits);
     let (sites, _) = call.hub.muster(&[])?;
-    let attendance = Attendance { sites: sites.len(), uncompared: uncompared(&sites)? };
+    let columns = schema.as_ref().map_or(&[][..], |schema| &schema.columns);
+    let parsed = parsed_columns(columns, sites.iter().map(|(_, profile)| &**profile));
+    let attendance = Attendance { sites: sites.len(), uncompared: uncompared(&sites)?, parsed };
     Ok(Json(Description { attendance, schema, most_rows: limits.rows, most_bytes: limits.body_bytes }))
 }
 

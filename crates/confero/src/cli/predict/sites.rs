@@ -2,14 +2,13 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use confero_fusion::{Answerer, Feature, Federation, FusionError, FusionOptions, Predictions};
+use confero_fusion::{Answerer, Feature, Federation, FusionError, FusionOptions, Predictions, parsed_columns};
 use confero_model::Model;
 use confero_table::Table;
 use rayon::prelude::*;
 
 use crate::cli::{
     Failure,
-    progress::warn,
     remote::{HubFlags, Remote},
 };
 
@@ -24,20 +23,17 @@ impl Sites {
         let loaded: Vec<_> = paths.par_iter().map(|path| Model::load(path)).collect();
         let models = loaded.into_iter().map(|model| Ok(Arc::new(model?) as Arc<dyn Answerer>));
         let federation = Federation::new(models.collect::<Result<_, Failure>>()?)?;
-        warn_of_uncompared(&federation.roster().uncompared);
         Ok(Self::Files(federation))
     }
 
     pub fn connect(flags: &HubFlags) -> Result<Self, Failure> {
-        let hub = Remote::connect(flags)?;
-        warn_of_uncompared(hub.uncompared());
-        Ok(Self::Hub(Box::new(hub)))
+        Ok(Self::Hub(Box::new(Remote::connect(flags)?)))
     }
 
     pub fn count(&self) -> usize {
         match self {
             Self::Files(federation) => federation.profiles().len(),
-            Self::Hub(hub) => hub.sites(),
+            Self::Hub(hub) => hub.attendance().sites,
         }
     }
 
@@ -46,6 +42,36 @@ impl Sites {
             Self::Files(federation) => &federation.roster().columns,
             Self::Hub(hub) => hub.columns(),
         }
+    }
+
+    /// See [`parsed_columns`].
+    pub fn parsed_columns(&self) -> Vec<String> {
+        match self {
+            Self::Files(federation) => parsed_columns(self.columns(), federation.profiles()),
+            Self::Hub(hub) => hub.attendance().parsed.clone(),
+        }
+    }
+
+    /// Of the columns on which the sites differ.
+    pub fn warnings(&self) -> Vec<String> {
+        let uncompared = match self {
+            Self::Files(federation) => &federation.roster().uncompared,
+            Self::Hub(hub) => &hub.attendance().uncompared,
+        };
+        let (parsed, mut warnings) = (self.parsed_columns(), Vec::new());
+        if !uncompared.is_empty() {
+            warnings.push(format!(
+                "not every site has these columns, or has them as one kind: {uncompared:?}. They play no part in \
+                 judging which site knows a row best"
+            ));
+        }
+        if !parsed.is_empty() {
+            warnings.push(format!(
+                "these columns are sent as text: {parsed:?}. A site with numbers or dates there reads only plain \
+                 numbers and ISO dates, and any other cell as empty: --numeric or --categorical makes sites agree"
+            ));
+        }
+        warnings
     }
 
     /// `file` is where the queries came from.
@@ -57,15 +83,5 @@ impl Sites {
             }),
             Self::Hub(hub) => hub.predict(queries, options),
         }
-    }
-}
-
-fn warn_of_uncompared(columns: &[String]) {
-    if !columns.is_empty() {
-        warn(format_args!(
-            "not every site has these columns, or has them as one kind: {columns:?}. They play no part in judging \
-             which site knows a row best. Where kinds differ, a site with numbers or dates there reads only plain \
-             numbers and ISO dates, and any other cell as empty: --numeric or --categorical makes sites agree"
-        ));
     }
 }

@@ -73,3 +73,19 @@ fn sites_with_different_columns_are_told_and_fused() {
     assert_mentions(&with.stderr, &["not every site has", "\"c\""]);
     assert!(numbers(&with.stdout, "weight:west").iter().enumerate().all(|(row, &weight)| (weight > 0.5) == (row < 10)));
 }
+
+#[test]
+fn a_column_of_two_kinds_is_told_and_never_misread() {
+    let folder = two_sites();
+    folder.run(&format!("train east.csv --target y --out east.model --categorical b {QUICK}"));
+    folder.write("plain.csv", "a,b,colour\n-3,0.5,red\n");
+    folder.write("german.csv", "a;b;colour\n-3;0,5;red\n");
+    let alone = folder.run("predict plain.csv --model west.model --explain").stdout;
+    let printed = folder.run(&format!("predict german.csv {BOTH} --explain"));
+    assert_eq!(cells(&printed.stdout, "mean:west"), cells(&alone, "mean:west"));
+    assert_mentions(&printed.stderr, &["sent as text: [\"b\"]", "only plain numbers"]);
+
+    folder.write("thousands.csv", "a;b;colour\n-2,5;1.250;red\n");
+    let refusal = folder.refused(&format!("predict thousands.csv {BOTH}"));
+    assert_mentions(&refusal, &["row 2, column \"b\": \"1.250\" may part thousands"]);
+}
