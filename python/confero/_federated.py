@@ -145,7 +145,8 @@ class FederatedRegressor(Estimator):
         self.sites_ = sites
         if uncompared := self._panel.federation.uncompared:
             lead = f"not every site has these columns, or has them as one kind: {uncompared}"
-            warn([f"{lead}. They play no part in judging which site knows a row best"])
+            reading = "Where kinds differ, a site with numbers or dates reads only plain numbers and ISO dates"
+            warn([f"{lead}. They play no part in judging which site knows a row best. {reading}"])
 
 
 def _part_with_sites(rows: Rows, sites: ColumnLike | str | None) -> tuple[Rows, "pd.Series[str]"]:

@@ -102,7 +102,7 @@ impl From<ModelError> for Failure {
             ModelError::Read { source, .. } | ModelError::Write { source, .. } => Self::system(source, &error),
             // scikit-learn's checks look for its own word for the count.
             ModelError::TooFewRows(rows) => Self::input(format_args!("{error} (n_samples={rows})")),
-            _ => Self::either(error.is_bad_input(), error),
+            _ => Self::either(error.is_input(), error),
         }
     }
 }

@@ -65,7 +65,7 @@ FAULTS = [
     (lambda: quick_site(noise="static").fit(X, Y), ValueError, "dropconnect"),
     (lambda: quick_site(threads=0).fit(X, Y), ValueError, "threads is 0"),
     (lambda: quick_site(categorical=["absent"]).fit(X, Y), ValueError, "no column 'absent'"),
-    (lambda: quick_site().fit(X, X["colour"].rename("y")), ValueError, "must be a column of numbers"),
+    (lambda: quick_site().fit(X, X["colour"].rename("y")), ValueError, "must hold numbers"),
     (lambda: quick_site().fit(X, Y[:5]), ValueError, "X has 30 rows, but y has 5"),
     (lambda: quick_site().fit(X.assign(y=1), Y), ValueError, 'two columns are named "y"'),
     (lambda: quick_site().fit(X.assign(lag=pd.Timedelta("1D")), Y), TypeError, "column 'lag'"),

@@ -24,7 +24,7 @@ impl Error {
     }
 
     pub(crate) fn of_model(cause: ModelError) -> Self {
-        Self { is_input: cause.is_bad_input(), message: cause.to_string() }
+        Self { is_input: cause.is_input(), message: cause.to_string() }
     }
 
     pub(crate) fn of_hub(cause: WireError) -> Self {

@@ -53,7 +53,7 @@ pub enum ModelError {
 
 impl ModelError {
     /// Whether the user's input or settings are the cause.
-    pub fn is_bad_input(&self) -> bool {
+    pub fn is_input(&self) -> bool {
         match self {
             Self::Stopped => false,
             Self::Write { source, .. } => {

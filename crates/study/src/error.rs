@@ -72,7 +72,7 @@ impl StudyError {
     pub fn is_input(&self) -> bool {
         match self {
             Self::InUnit { cause, .. } => cause.is_input(),
-            Self::Training { cause, .. } | Self::Model(cause) => cause.is_bad_input(),
+            Self::Training { cause, .. } | Self::Model(cause) => cause.is_input(),
             Self::Write { cause, .. } => {
                 use io::ErrorKind::{AlreadyExists, IsADirectory, NotADirectory, NotFound, PermissionDenied};
                 matches!(cause.kind(), AlreadyExists | IsADirectory | NotADirectory | NotFound | PermissionDenied)

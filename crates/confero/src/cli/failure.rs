@@ -84,7 +84,7 @@ impl From<FusionError> for Failure {
 
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
-        Self::either(error.is_bad_input(), error)
+        Self::either(error.is_input(), error)
     }
 }
 
