@@ -13,8 +13,8 @@ use crate::{
     shape::span,
 };
 
-/// How many rows go through a layer together: few enough that they stay in the first-level cache.
-pub(crate) const BLOCK_ROWS: usize = 32;
+/// How many rows go through a layer together: enough to repay bringing its weights into the nearest cache.
+pub(crate) const BLOCK_ROWS: usize = 64;
 
 /// A multilayer perceptron with ReLU, one output, and a noise of strength `p` after each hidden layer.
 #[derive(Debug, Clone)]
@@ -70,7 +70,7 @@ impl Network {
         let mut outputs = vec![0.0; rows.len()];
         for (rows, outputs) in rows.chunks(BLOCK_ROWS).zip(outputs.chunks_mut(BLOCK_ROWS)) {
             let Scratch { first, later, .. } = scratch.enter(self, inputs, rows);
-            self.finish(first, &self.buffer[self.shape.later_weights()], |_| None, later, outputs);
+            self.finish(first, self.biases(1), &self.buffer[self.shape.later_weights()], |_| None, later, outputs);
         }
         outputs
     }
@@ -85,10 +85,12 @@ impl Network {
         &self.buffer[self.shape.biases(layer)]
     }
 
-    /// Runs the layers after the first on its `[outputs, stride]` activations. `mask` gives each layer's multipliers.
+    /// Runs the layers after the first on its `[outputs, stride]` activations. `mask` gives each layer's multipliers,
+    /// and `start` is what the sums of a second hidden layer start from: as a rule, its biases.
     pub(crate) fn finish<'a>(
         &self,
         first: &[f32],
+        start: &[f32],
         later_weights: &[f32],
         mask: impl Fn(usize) -> Option<&'a [f32]>,
         [even, odd]: &mut [Buffer; 2],
@@ -97,15 +99,9 @@ impl Network {
         let (depth, stride) = (self.shape.depth, self.shape.stride());
         let (mut current, mut next) = (&mut even[..outputs.len() * stride], &mut odd[..outputs.len() * stride]);
         for layer in 1..depth {
-            let input = Rows::new(if layer == 1 { first } else { current }, stride);
-            kernels::forward(
-                self.level,
-                input,
-                self.within(later_weights, layer),
-                self.biases(layer),
-                mask(layer),
-                next,
-            );
+            let (input, biases) = if layer == 1 { (first, start) } else { (&*current, self.biases(layer)) };
+            let weights = self.within(later_weights, layer);
+            kernels::forward(self.level, Rows::new(input, stride), weights, biases, mask(layer), next);
             (current, next) = (next, current);
         }
         let last = if depth == 1 { first } else { current };

@@ -3,7 +3,7 @@
 use crate::{
     Inputs, Key, Network,
     buffer::Buffer,
-    kernels,
+    kernels::{self, Rows},
     network::{BLOCK_ROWS, Scratch},
     noise::{ActsOn, variational},
 };
@@ -39,8 +39,17 @@ pub struct Sampler {
     passes: usize,
     key: Key,
     masks: Masks,
+    noise: Drawn,
+}
+
+/// The noise of every pass.
+#[derive(Debug, Clone)]
+struct Drawn {
     /// `[depth, passes, stride]` multipliers of activations, or `[passes, later weights]` weights with noise.
-    noise: Buffer,
+    values: Buffer,
+    /// What was taken off each multiplier of the first layer, so that most are zero. Under dropout, all passes then
+    /// share one sum for the second layer, and each corrects it for the few units that it drops.
+    usual: f32,
 }
 
 impl Sampler {
@@ -50,7 +59,7 @@ impl Sampler {
             ActsOn::Activations => shape.depth * shape.stride(),
             ActsOn::Weights => shape.later_weights().len(),
         };
-        let mut noise = Buffer::zeros(passes * per_pass);
+        let mut noise = Drawn { values: Buffer::zeros(passes * per_pass), usual: 0.0 };
         draw(&network, passes, key, &mut noise);
         Self { network, passes, key, masks, noise }
     }
@@ -62,7 +71,7 @@ impl Sampler {
     pub fn sample(&self, inputs: &dyn Inputs, rows: &[usize]) -> Vec<Moments> {
         let block_rows = if self.masks == Masks::Shared { rows.len().clamp(1, BLOCK_ROWS) } else { 1 };
         let mut scratch = Scratch::new(self.network.shape, block_rows, block_rows.max(self.passes));
-        let mut masked = Buffer::zeros(self.passes * self.network.shape.stride());
+        let mut masked = Buffer::zeros((1 + self.passes) * self.network.shape.stride());
         let mut own_noise = (self.masks == Masks::PerRow).then(|| self.noise.clone());
         let mut draws = vec![0.0; block_rows * self.passes];
         let mut moments = Vec::with_capacity(rows.len());
@@ -75,7 +84,7 @@ impl Sampler {
             let (noise, draws) = (own_noise.as_ref().unwrap_or(&self.noise), &mut draws[..rows.len() * self.passes]);
             match self.network.noise.acts_on {
                 ActsOn::Activations => self.passes_of_each_row(&mut scratch, noise, &mut masked, draws),
-                ActsOn::Weights => self.rows_of_each_pass(&mut scratch, noise, draws),
+                ActsOn::Weights => self.rows_of_each_pass(&mut scratch, &noise.values, draws),
             }
             moments.extend(draws.chunks_exact(self.passes).map(Moments::of));
         }
@@ -83,13 +92,22 @@ impl Sampler {
     }
 
     /// One row's passes wake nearly the same units, so together they read the same weights from the cache.
-    fn passes_of_each_row(&self, scratch: &mut Scratch, masks: &[f32], masked: &mut [f32], draws: &mut [f32]) {
+    fn passes_of_each_row(&self, scratch: &mut Scratch, noise: &Drawn, masked: &mut [f32], draws: &mut [f32]) {
         let network = &self.network;
         let (stride, weights) = (network.shape.stride(), &network.buffer[network.shape.later_weights()]);
-        let mask = |layer: usize| &masks[layer * self.passes * stride..][..self.passes * stride];
+        let mask = |layer: usize| &noise.values[layer * self.passes * stride..][..self.passes * stride];
+        let (shared, masked) = masked.split_at_mut(stride);
         for (first, draws) in scratch.first.chunks_exact(stride).zip(draws.chunks_exact_mut(self.passes)) {
             kernels::scale_rows(network.level, mask(0), first, masked);
-            network.finish(masked, weights, |layer| Some(mask(layer)), &mut scratch.later, draws);
+            let start = if noise.usual == 0.0 {
+                network.biases(1)
+            } else {
+                let second = Rows::new(network.within(weights, 1), stride);
+                kernels::product(network.level, Rows::new(first, stride), second, None, shared);
+                shared.iter_mut().zip(network.biases(1)).for_each(|(sum, bias)| *sum = noise.usual * *sum + bias);
+                &*shared
+            };
+            network.finish(masked, start, weights, |layer| Some(mask(layer)), &mut scratch.later, draws);
         }
     }
 
@@ -97,14 +115,14 @@ impl Sampler {
     fn rows_of_each_pass(&self, scratch: &mut Scratch, weights: &[f32], draws: &mut [f32]) {
         let outputs = &mut [0.0; BLOCK_ROWS][..draws.len() / self.passes];
         for (pass, weights) in weights.chunks_exact(weights.len() / self.passes).enumerate() {
-            self.network.finish(&scratch.first, weights, |_| None, &mut scratch.later, outputs);
+            self.network.finish(&scratch.first, self.network.biases(1), weights, |_| None, &mut scratch.later, outputs);
             draws[pass..].iter_mut().step_by(self.passes).zip(&*outputs).for_each(|(draw, output)| *draw = *output);
         }
     }
 }
 
-/// Fills [`Sampler::noise`]. Masks are keyed by pass and layer, so more passes extend the same ensemble.
-fn draw(network: &Network, passes: usize, key: Key, noise: &mut [f32]) {
+/// Masks are keyed by pass and layer, so more passes extend the same ensemble.
+fn draw(network: &Network, passes: usize, key: Key, Drawn { values: noise, usual }: &mut Drawn) {
     let Network { shape, p, level, .. } = *network;
     let stride = shape.stride();
     match network.noise.acts_on {
@@ -118,6 +136,9 @@ fn draw(network: &Network, passes: usize, key: Key, noise: &mut [f32]) {
                     variational::rescale(masks, log_variances, &mut vec![0.0; stride]);
                 }
             }
+            if shape.depth > 1 {
+                *usual = take_off_usual(&mut noise[..passes * stride]);
+            }
         }
         ActsOn::Weights => {
             let weights = &network.buffer[shape.later_weights()];
@@ -127,4 +148,13 @@ fn draw(network: &Network, passes: usize, key: Key, noise: &mut [f32]) {
             }
         }
     }
+}
+
+/// Subtracts the largest multiplier from all if most equal it, and returns what it subtracted.
+fn take_off_usual(masks: &mut [f32]) -> f32 {
+    let largest = masks.iter().copied().fold(0.0, f32::max);
+    let is_usual = 2 * masks.iter().filter(|&&mask| mask == largest).count() > masks.len();
+    let usual = if is_usual { largest } else { 0.0 };
+    masks.iter_mut().for_each(|mask| *mask -= usual);
+    usual
 }

@@ -1,12 +1,15 @@
 //! The one matrix product, with what follows it fused in.
 //!
 //! An output row is a sum of rows of the right matrix, one for each entry of the left row that is not zero. The sum
-//! stays in registers and runs in index order.
+//! runs in index order, whatever the number of rows.
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::load;
+
+/// This many rows of the right matrix stay in the nearest cache while every row of the left one uses them.
+const SLAB: usize = 64;
 
 /// A matrix whose rows are `stride` long.
 #[derive(Clone, Copy)]
@@ -137,31 +140,42 @@ fn multiply_panel<S: Simd, const VECTORS: usize>(
     finish: impl Fn(S::f32s, usize, usize) -> S::f32s,
 ) -> usize {
     let lanes = S::f32s::LEN;
-    for (row, output) in output.chunks_exact_mut(right.stride).enumerate() {
-        let mut sums = [S::f32s::splat(simd, 0.0); VECTORS];
-        for (word, factors) in left.values[row * left.stride..][..left.stride].chunks(64).enumerate() {
+    // A network without inputs has one empty slab.
+    for first in (0..left.stride.max(1)).step_by(SLAB) {
+        let depth = SLAB.min(left.stride - first);
+        let slab = right.values.get(first * right.stride + column..).unwrap_or_default();
+        for (row, output) in output.chunks_exact_mut(right.stride).enumerate() {
+            let output = &mut output[column..][..VECTORS * lanes];
+            let mut sums = [S::f32s::splat(simd, 0.0); VECTORS];
+            if first > 0 {
+                for (vector, sum) in sums.iter_mut().enumerate() {
+                    *sum = load(simd, output, vector * lanes);
+                }
+            }
+            let factors = &left.values[row * left.stride + first..][..depth];
             let mut pending = nonzero_bits(simd, factors);
             while pending != 0 {
                 let index = pending.trailing_zeros() as usize;
                 pending &= pending - 1;
                 let factor = S::f32s::splat(simd, factors[index]);
-                let start = (word * 64 + index) * right.stride + column;
-                let terms = &right.values[start..start + VECTORS * lanes];
+                let terms = &slab[index * right.stride..][..VECTORS * lanes];
                 for (vector, sum) in sums.iter_mut().enumerate() {
                     *sum = load(simd, terms, vector * lanes).mul_add(factor, *sum);
                 }
             }
-        }
-        let output = &mut output[column..][..VECTORS * lanes];
-        for (vector, sum) in sums.into_iter().enumerate() {
-            let column = column + vector * lanes;
-            finish(sum, column, row * right.stride + column).store_slice(&mut output[vector * lanes..][..lanes]);
+            for (vector, mut sum) in sums.into_iter().enumerate() {
+                if first + depth == left.stride {
+                    let column = column + vector * lanes;
+                    sum = finish(sum, column, row * right.stride + column);
+                }
+                sum.store_slice(&mut output[vector * lanes..][..lanes]);
+            }
         }
     }
     VECTORS * lanes
 }
 
-/// Bit `i` is set if `values[i]` is not zero; there are at most 64.
+/// Bit `i` is set if `values[i]` is not zero; there are at most [`SLAB`].
 #[inline(always)]
 fn nonzero_bits<S: Simd>(simd: S, values: &[f32]) -> u64 {
     let mut bits = 0;
