@@ -70,8 +70,11 @@ pub(crate) fn central_interval(laws: &[Law<'_>], level: f64) -> (f64, f64) {
 
 /// The lowest atom with at most `allowance` of finite mass above it. Bisects, and snaps each end to an atom.
 fn upper_bound(laws: &[Law<'_>], side: f64, allowance: f64) -> f64 {
-    let mut low = laws.iter().map(|law| law.atom(side, 0)).fold(f64::INFINITY, f64::min);
-    let mut high = laws.iter().map(|law| law.atom(side, law.atoms() - 1)).fold(f64::NEG_INFINITY, f64::max);
+    // A mixture's quantile lies between those of its parts, which settles a lone law at once.
+    let tail = allowance / laws.iter().map(|law| law.atom_mass * law.atoms() as f64).sum::<f64>();
+    let own = |law: &Law<'_>| law.atom(side, (law.atoms() - 1).saturating_sub((tail * law.atoms() as f64) as usize));
+    let (mut low, mut high) =
+        laws.iter().map(own).fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), own| (low.min(own), high.max(own)));
     while low < high {
         let middle = Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low);
         let (mut mass_above, mut nearest_below, mut nearest_above) = (0.0, low, high);

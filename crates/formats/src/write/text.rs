@@ -29,7 +29,9 @@ pub fn write_csv(header: Option<&[String]>, columns: &[Values<'_>], destination:
             cell.clear();
             match column {
                 Values::Numbers(values) if values[row].is_nan() => {}
-                Values::Numbers(values) => write!(cell, "{:?}", values[row])?,
+                Values::Numbers(values) if values[row].is_infinite() => write!(cell, "{}", values[row])?,
+                // Faster than `write!`.
+                Values::Numbers(values) => serde_json::to_writer(&mut cell, &values[row])?,
                 Values::Counts(values) => write!(cell, "{}", values[row])?,
                 Values::Booleans(values) => write!(cell, "{}", values[row])?,
                 Values::Texts(values) => cell.extend_from_slice(spreadsheet_text(&values[row]).as_bytes()),
