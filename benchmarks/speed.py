@@ -1,6 +1,6 @@
-"""Times confero's training step and its 20 passes beside PyTorch and JAX, all on one core.
+"""Times confero's training step, its 20 passes and its whole answer beside PyTorch and JAX, all on one core.
 
-    cargo build --release -p confero-net --example speed
+    cargo build --release --bins --examples
     python benchmarks/speed.py
 
 Needs torch, jax and optax. The network is the thesis's: 12 inputs, 3 layers of 128, p = 0.1 and batches of 64.
@@ -12,21 +12,26 @@ import json
 import math
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 # The peers size their thread pools when they are imported.
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 import jax
+import numpy as np
 import optax
 import torch
 
 SIZES = [12, 128, 128, 128, 1]
 BATCH, PASSES, P, RATE, DECAY = 64, 20, 0.1, 1e-4, 1e-5
 STEPS, ROWS, BLOCK = 200, 6144, 512
+SITE_ROWS, QUERY_ROWS = 5_000, 200_000
 NOISES = ["dropout", "dropconnect", "gaussian", "gaussian-weights"]
 WORK = {"step": "a training step", "many_rows": "20 passes, per row of many", "one_row": "20 passes over one row"}
 
@@ -41,7 +46,7 @@ def microseconds(work: Callable[[], object], runs: int) -> float:
 
 
 def time_torch(noise: str) -> dict[str, float]:
-    first, *later = layers = [torch.nn.Linear(fan_in, fan_out) for fan_in, fan_out in zip(SIZES, SIZES[1:])]
+    first, *later = layers = [torch.nn.Linear(fan_in, fan_out) for fan_in, fan_out in pairwise(SIZES)]
     adam = torch.optim.Adam(torch.nn.ModuleList(layers).parameters(), RATE, weight_decay=DECAY, fused=True)
     inputs, targets = torch.randn(STEPS * BATCH, SIZES[0]), torch.randn(STEPS * BATCH, 1)
 
@@ -60,7 +65,7 @@ def time_torch(noise: str) -> dict[str, float]:
         return hidden
 
     def epoch() -> None:
-        for rows, wanted in zip(inputs.split(BATCH), targets.split(BATCH)):
+        for rows, wanted in zip(inputs.split(BATCH), targets.split(BATCH), strict=True):
             adam.zero_grad()
             torch.autograd.backward(torch.nn.functional.mse_loss(run(rows), wanted))
             adam.step()
@@ -79,9 +84,11 @@ def time_torch(noise: str) -> dict[str, float]:
 
 
 def time_jax() -> dict[str, float]:
-    """Dropout, with whole epochs and whole tables compiled into one call. Sampling shares masks among rows, as we do."""
+    """Dropout, with a whole epoch or table compiled into one call. Sampling shares masks among rows, as we do."""
     key = jax.random.key(0)
-    start = [(jax.random.normal(key, shape) / math.sqrt(shape[0]), jax.numpy.zeros(shape[1])) for shape in zip(SIZES, SIZES[1:])]
+    start = [
+        (jax.random.normal(key, shape) / math.sqrt(shape[0]), jax.numpy.zeros(shape[1])) for shape in pairwise(SIZES)
+    ]
     adam = optax.chain(optax.add_decayed_weights(DECAY), optax.adam(RATE))
 
     def masks(key: jax.Array, *shape: int) -> jax.Array:
@@ -115,18 +122,43 @@ def time_jax() -> dict[str, float]:
     }
 
 
+def time_whole_answer(program: Path, folder: Path) -> float:
+    """Per row, for the command that reads a CSV file, asks one model of recipe `default`, and writes a CSV file."""
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(QUERY_ROWS, SIZES[0]))
+    target = np.sin(inputs[:, 0]) + inputs[:, 1] * inputs[:, 2] + np.tanh(inputs[:, 3:].sum(axis=1))
+    names = ",".join(f"x{column}" for column in range(SIZES[0]))
+    site = np.column_stack([inputs, target + random.normal(0, 0.3, QUERY_ROWS)])[:SITE_ROWS]
+    for name, header, rows in [("site.csv", f"{names},y", site), ("queries.csv", names, inputs)]:
+        np.savetxt(folder / name, rows, "%.4f", ",", header=header, comments="")
+
+    def run(line: str) -> None:
+        subprocess.run([program, *line.split(), "--threads", "1"], cwd=folder, check=True, capture_output=True)
+
+    run("train site.csv --target y --out site.model")
+    return microseconds(partial(run, "predict queries.csv --model site.model --out predictions.csv"), 5) / QUERY_ROWS
+
+
+def print_row(label: str, noise: str, own: float, peers: list[float | None]) -> None:
+    cells = [f"{peer:.1f} | {peer / own:.1f}x" if peer else " | " for peer in peers]
+    print(f"| {label} | {noise} | {own:.1f} | {' | '.join(cells)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--ours", default="target/release/examples/speed", help="the built example")
-    ours = json.loads(subprocess.check_output([parser.parse_args().ours]))
+    parser.add_argument("--release", type=Path, default=Path("target/release"), help="the folder of the build")
+    release = parser.parse_args().release.resolve()
+    ours = json.loads(subprocess.check_output([release / "examples" / "speed"]))
     torch.set_num_threads(1)
     print("| work | noise | confero, µs | PyTorch, µs | ratio | JAX, µs | ratio |\n|---|---|--:|--:|--:|--:|--:|")
     for noise in NOISES:
         peers = [time_torch(noise), time_jax() if noise == "dropout" else {}]
         for work, label in WORK.items():
-            own = ours[noise][work]
-            cells = [f"{peer[work]:.1f} | {peer[work] / own:.1f}x" if work in peer else " | " for peer in peers]
-            print(f"| {label} | {noise} | {own:.1f} | {' | '.join(cells)} |")
+            print_row(label, noise, ours[noise][work], [peer.get(work) for peer in peers])
+        if noise == "dropout":
+            with tempfile.TemporaryDirectory() as folder:
+                whole = time_whole_answer(release / "confero", Path(folder))
+            print_row("a whole answer, against 20 passes", noise, whole, [peer["many_rows"] for peer in peers])
 
 
 if __name__ == "__main__":

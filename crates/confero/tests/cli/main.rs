@@ -3,6 +3,7 @@
 mod evaluate;
 mod federation;
 mod model_files;
+mod promises;
 mod rust_api;
 mod study;
 mod support;

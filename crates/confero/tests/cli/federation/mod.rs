@@ -2,13 +2,13 @@
 
 mod access;
 mod faults;
-mod http;
+pub mod http;
 mod limits;
 mod mock;
 mod operating;
 mod policy;
 mod relay;
-mod rig;
+pub mod rig;
 mod routes;
 mod serving;
 mod traffic;

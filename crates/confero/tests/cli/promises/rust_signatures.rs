@@ -1,0 +1,58 @@
+//! The Rust API as released. A break stops this file from compiling; add to it, and change no line.
+
+use std::{fmt::Debug, path::Path};
+
+use confero::{Absence, Error, Federation, Fusion, Hub, Model, Predictions, Share, Table, Training};
+
+const fn is_shared<T: Debug + Send + Sync + 'static>() {}
+const fn is_value<T: Clone + Debug + Send + Sync + 'static>() {}
+const fn has_default<T: Default>() {}
+const fn compares<T: PartialEq>() {}
+const fn is_error<T: std::error::Error>() {}
+
+const _: () = {
+    is_shared::<Hub>();
+    is_value::<(Absence, Error, Federation, Fusion, Model, Predictions, Share, Table, Training)>();
+    has_default::<(Fusion, Table)>();
+    compares::<(Absence, Predictions, Share)>();
+    is_error::<Error>();
+};
+
+type Made<T> = Result<T, Error>;
+
+const _: fn(&Error) -> bool = Error::is_input;
+
+const _: fn(String) -> Made<Table> = Table::read;
+const _: fn(Table, &str, Vec<f64>) -> Made<Table> = |table, name, cells| table.with_numbers(name, cells);
+const _: fn(Table, &str, [String; 1]) -> Made<Table> = |table, name, cells| table.with_levels(name, cells);
+const _: fn(Table, &str, &[&str]) -> Made<Table> = |table, name, cells| table.with_dates(name, cells);
+const _: fn(Table, &str) -> Made<Table> = Table::without;
+const _: fn(&Table) -> usize = Table::rows;
+const _: fn(&Table) -> &[String] = Table::warnings;
+
+const _: fn(&'static str, String) -> Training = Training::new;
+const _: [fn(Training, &str) -> Training; 2] = [Training::recipe, Training::noise];
+const _: [fn(Training, u64) -> Training; 3] = [Training::epochs, Training::patience, Training::seed];
+const _: fn(Training, usize) -> Training = Training::width;
+const _: fn(Training, f64) -> Training = Training::learning_rate;
+
+const _: fn(&Table, &Training) -> Made<Model> = Model::train;
+const _: fn(&Path) -> Made<Model> = |path| Model::load(path);
+const _: fn(&Model, &str) -> Made<()> = |model, path| model.save(path);
+const _: fn(&Model) -> &str = Model::site;
+
+const _: fn(Fusion, &str) -> Fusion = Fusion::rule;
+const _: [fn(Fusion, f64) -> Fusion; 3] = [Fusion::alpha, Fusion::target_scale, Fusion::level];
+const _: fn(Fusion, bool) -> Fusion = Fusion::explain;
+
+const _: fn(Vec<Model>) -> Made<Federation> = Federation::new;
+const _: fn(&Federation, &Table, &Fusion) -> Made<Predictions> = Federation::predict;
+const _: fn(&str, &str, Option<&Path>) -> Made<Hub> = Hub::connect;
+const _: fn(&Hub, &Table, &Fusion) -> Made<Predictions> = Hub::predict;
+
+const _: fn(Predictions) -> [Vec<f64>; 3] = |fused| [fused.prediction, fused.lower, fused.upper];
+const _: fn(Predictions) -> (Vec<bool>, Vec<String>) = |fused| (fused.familiar, fused.answered);
+const _: fn(Predictions) -> (Vec<Absence>, Vec<Share>) = |fused| (fused.absent, fused.shares);
+const _: fn(Share) -> (String, [Vec<f64>; 2]) = |share| (share.site, [share.weight, share.mean]);
+const _: fn(Share) -> Option<Vec<f64>> = |share| share.uncertainty;
+const _: fn(Absence) -> [String; 2] = |absence| [absence.site, absence.reason];

@@ -1,0 +1,141 @@
+//! Flags, routes and output columns, each as a list of facts that may grow but never shrink.
+
+use std::{collections::BTreeSet, env, fs};
+
+use serde_json::{Value, json};
+
+use super::released;
+use crate::{
+    federation::rig::Rig,
+    study::sites_csv,
+    support::{Folder, assert_mentions},
+};
+
+type Facts = BTreeSet<String>;
+
+#[track_caller]
+fn assert_as_released(name: &str, facts: &Facts) {
+    let recorded: Facts = fs::read_to_string(released(name)).unwrap().lines().map(str::to_owned).collect();
+    let lost: Vec<_> = recorded.difference(facts).collect();
+    assert!(lost.is_empty(), "programs rely on these, and they are gone: {lost:#?}");
+    if env::var_os("CONFERO_RECORD").is_some() {
+        fs::write(released(name), facts.iter().map(|fact| format!("{fact}\n")).collect::<String>()).unwrap();
+    } else {
+        let new: Vec<_> = facts.difference(&recorded).collect();
+        assert!(new.is_empty(), "these are new; if they are to stay for good, run with CONFERO_RECORD=1: {new:#?}");
+    }
+}
+
+fn add_flags(facts: &mut Facts, path: &str, command: &clap::Command) {
+    let required = command.get_arguments().filter(|flag| flag.is_required_set()).map(name_of);
+    facts.insert(format!("{path} requires [{}]", required.collect::<Vec<_>>().join(" ")));
+    for flag in command.get_arguments().filter(|flag| flag.get_id() != "help") {
+        let name = format!("{path} {}", name_of(flag));
+        facts.insert(format!("{name}: {:?}", flag.get_action()));
+        facts.extend(flag.get_possible_values().iter().map(|value| format!("{name} takes {}", value.get_name())));
+        facts.extend(flag.get_default_values().iter().map(|value| format!("{name} defaults to {}", value.display())));
+    }
+    for command in command.get_subcommands().filter(|command| command.get_name() != "help") {
+        add_flags(facts, &format!("{path} {}", command.get_name()), command);
+    }
+}
+
+fn name_of(flag: &clap::Arg) -> String {
+    flag.get_long().map_or_else(|| format!("<{}>", flag.get_index().unwrap()), |long| format!("--{long}"))
+}
+
+/// The path to every value. `plots` is documented as free to change.
+fn add_keys(facts: &mut Facts, path: &str, value: &Value) {
+    match value {
+        Value::Object(fields) => {
+            let fields = fields.iter().filter(|(key, _)| *key != "plots");
+            fields.for_each(|(key, value)| add_keys(facts, &format!("{path}.{key}"), value));
+        }
+        Value::Array(items) => items.iter().for_each(|item| add_keys(facts, &format!("{path}[]"), item)),
+        _ => {}
+    }
+    facts.insert(path.to_owned());
+}
+
+fn add_columns(facts: &mut Facts, path: &str, csv: &str) {
+    let names = csv.lines().next().unwrap().split(',');
+    facts.extend(names.enumerate().map(|(place, name)| format!("{path} column {place:02} is {name}")));
+}
+
+fn parsed(json: &str) -> Value {
+    serde_json::from_str(json).unwrap()
+}
+
+#[test]
+fn flags() {
+    let (mut facts, mut command) = (Facts::new(), confero::cli::definition());
+    command.build();
+    add_flags(&mut facts, "confero", &command);
+    assert_as_released("flags.txt", &facts);
+}
+
+#[test]
+fn completions_offer_the_flags() {
+    for shell in ["bash", "fish", "zsh"] {
+        assert_mentions(&Folder::new().run(&format!("completions {shell}")).stdout, &["site-column", "d-ens-norm"]);
+    }
+}
+
+#[test]
+fn outputs() {
+    let (folder, mut facts) = (Folder::new(), Facts::new());
+    let quick = "--target y --recipe thesis --epochs 1 --width 8";
+    folder.write("rows.csv", sites_csv(&[("north", 60, 0.0), ("south", 60, 4.0), ("tiny", 3, 8.0)]));
+    folder.run(&format!("train rows.csv {quick} --name SITE --out a.model"));
+    for flags in ["", " --keep a", " --explain"] {
+        let printed = folder.run(&format!("predict rows.csv --model a.model{flags}")).stdout;
+        add_columns(&mut facts, &format!("predict{flags}"), &printed);
+    }
+    let lines = folder.run("predict rows.csv --model a.model --explain --format jsonl").stdout;
+    add_keys(&mut facts, "predict --format jsonl ", &parsed(lines.lines().next().unwrap()));
+    add_keys(&mut facts, "inspect --json ", &parsed(&folder.run("inspect a.model --json").stdout));
+    let evaluation = folder.run(&format!("evaluate rows.csv {quick} --site-column site --seeds 1 --json")).stdout;
+    add_keys(&mut facts, "evaluate --json ", &parsed(&evaluation));
+    folder.write(
+        "plan.toml",
+        "training = { recipe = 'thesis', epochs = 1, width = 8 }
+         dataset = [{ name = 'rows', file = 'rows.csv', target = 'y', site-column = 'site' }]",
+    );
+    folder.run("study plan.toml --data . --out out");
+    add_columns(&mut facts, "results.csv", str::from_utf8(&folder.read("out/results.csv")).unwrap());
+    assert_as_released("outputs.txt", &facts);
+}
+
+#[test]
+fn routes() {
+    let (rig, mut facts) = (Rig::plain(""), Facts::new());
+    rig.join("SITE");
+    rig.train("SITE", 0.0, "");
+    let _site = rig.serve_model("SITE");
+    let get = |path: &str| rig.request(&format!("GET {path}")).send("");
+
+    let api = get("/openapi.json").json();
+    for (path, methods) in api["paths"].as_object().unwrap() {
+        facts.extend(methods.as_object().unwrap().keys().map(|method| format!("{} {path}", method.to_uppercase())));
+    }
+    let parameters = json!({
+        "explain": true, "rule": "d-ens", "alpha": 1, "target_scale": 1, "level": 0.5, "deadline": 60, "quorum": 1,
+    });
+    let rows = json!({"rows": [{"a": 0, "b": 0, "colour": "red"}], "parameters": parameters});
+    add_keys(&mut facts, "POST /v1/predict ", &rig.post("/v1/predict", &rows).json());
+    let matrix = json!({"name": "x", "datatype": "FP64", "shape": [1, 3], "data": [0, 0, 0]});
+    let infer = "/v2/models/confero/infer";
+    let inferred = rig.post(infer, &json!({"id": "1", "inputs": [matrix], "parameters": parameters})).json();
+    add_keys(&mut facts, &format!("POST {infer} "), &inferred);
+    let outputs = inferred["outputs"].as_array().unwrap().iter();
+    facts.extend(outputs.map(|tensor| format!("POST {infer} gives {} as {}", tensor["name"], tensor["datatype"])));
+    for path in ["/v1/status", "/v2", "/v2/models/confero"] {
+        add_keys(&mut facts, &format!("GET {path} "), &get(path).json());
+    }
+    add_keys(&mut facts, "a refusal ", &parsed(get("/absent").text()));
+    let metrics = get("/metrics");
+    let kinds = metrics.text().lines().filter_map(|line| line.strip_prefix("# TYPE "));
+    facts.extend(kinds.map(|metric| format!("GET /metrics has {metric}")));
+    add_keys(&mut facts, "site audit --json ", &parsed(&rig.folder.run("site audit --state SITE --json").stdout));
+    assert_as_released("routes.txt", &facts);
+}
