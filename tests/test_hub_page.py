@@ -89,6 +89,13 @@ def test_a_query_shows_the_prediction_its_interval_and_each_share(rig, page):
     assert page.locator("body :is(img, b, i, script)").count() == 0
 
 
+def test_a_decimal_comma_is_refused_and_not_dropped(rig, page):
+    sign_in(page, rig.token)
+    page.get_by_label("x1").press_sequentially("8,5")
+    page.get_by_role("button", name="Predict").click()
+    expect(page.locator("body")).to_contain_text('column "x1" takes a number')
+
+
 def test_a_site_that_leaves_shows_as_offline_and_is_named_in_the_result(rig, page):
     sign_in(page, rig.token)
     expect(page.locator("#summary")).to_have_text(f"Predicts {TARGET} · 3 of 3 sites online")

@@ -32,11 +32,10 @@ export function siteRow(site) {
 }
 
 export function columnField({ name, kind }) {
-  const attributes = {
-    number: { type: "number", step: "any", placeholder: "number" },
-    date: { type: "text", placeholder: "2024-03-31 or 2024-03-31T14:00" },
-  }[kind] ?? { type: "text", placeholder: "text" };
-  return element("label", {}, element("span", {}, name), element("input", { ...attributes, autocomplete: "off" }));
+  // Never type "number": a browser drops the comma of 8,5 from it without a word.
+  const placeholder = { number: "number", date: "2024-03-31 or 2024-03-31T14:00" }[kind] ?? "text";
+  const input = element("input", { type: "text", placeholder, autocomplete: "off" });
+  return element("label", {}, element("span", {}, name), input);
 }
 
 export function result({ predictions: [row], absent }, target, level) {
