@@ -25,9 +25,10 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
     if is_stream(path) { Ok(()) } else { Destination::open(Some(path)).map(drop) }
 }
 
-/// A pipe or a device, such as /dev/null, which must not be replaced.
+/// A pipe, a device or an open descriptor, none of which may be replaced. /dev/stdout can lead to somebody's log.
 fn is_stream(path: &Path) -> bool {
-    path.exists() && !path.is_file()
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    is_descriptor || path.exists() && !path.is_file()
 }
 
 pub enum Destination {
@@ -40,7 +41,10 @@ impl Destination {
     pub fn open(path: Option<&Path>) -> io::Result<Self> {
         Ok(match path {
             None => Self::Stream(Box::new(io::stdout())),
-            Some(path) if is_stream(path) => Self::Stream(Box::new(File::options().write(true).open(path)?)),
+            Some(path) if is_stream(path) => Self::Stream(Box::new(File::options().append(true).open(path)?)),
+            Some(path) if path.is_symlink() && !path.exists() => {
+                return Err(io::Error::new(io::ErrorKind::NotFound, "it is a link to a file that does not exist"));
+            }
             Some(path) => Self::Replaced(AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?),
         })
     }

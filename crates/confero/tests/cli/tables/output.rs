@@ -106,3 +106,17 @@ fn a_closed_pipe_is_no_error() {
     BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
     assert_eq!(Printed::expecting(0, child.wait_with_output().unwrap()).stderr, "");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn out_never_erases_a_log_or_replaces_a_dangling_link() {
+    let folder = two_sites();
+    folder.write("log", "earlier\n");
+    let log = std::fs::File::options().append(true).open(folder.path("log")).unwrap();
+    assert!(folder.command(&format!("predict q.csv {BOTH} --out /dev/stdout")).stdout(log).status().unwrap().success());
+    assert!(folder.read("log").starts_with(b"earlier\nprediction,"));
+
+    std::os::unix::fs::symlink("absent.csv", folder.path("link.csv")).unwrap();
+    assert!(folder.refused(&format!("predict q.csv {BOTH} --out link.csv")).contains("a link to a file that does not"));
+    assert!(folder.path("link.csv").is_symlink());
+}
