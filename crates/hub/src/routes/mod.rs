@@ -77,7 +77,7 @@ async fn surround(
     hub.metrics.count_request(route, status);
     // The code and never the message, which may quote a cell.
     if let Some(code) = response.extensions().get::<Code>() {
-        tracing::info!(route, status, ?code, "refused");
+        tracing::info!(route, status, code = serde_json::json!(code).as_str(), "refused");
     }
     let headers = response.headers_mut();
     headers.insert(PROTOCOL_HEADER, PROTOCOL.into());

@@ -90,6 +90,7 @@ fn wrong_requests_are_told_what_is_wrong() {
         (json!({"inputs": []}), "no inputs"),
         (json!({"inputs": [tensor("a", json!([3]), json!([1, 2]))]}), "3 values"),
         (json!({"inputs": [tensor("x", json!([1, 2]), json!([1, 2]))]}), "shape [1, 1]"),
+        (json!({"inputs": [tensor("floor", json!([1]), json!([1]))]}), "no column \"a\""),
         (json!({"inputs": [good, good]}), "two columns"),
         (json!({"inputs": [good], "outputs": [{"name": "y"}]}), "no output \"y\""),
         (

@@ -129,7 +129,9 @@ fn routes() {
     add_keys(&mut facts, &format!("POST {infer} "), &inferred);
     let outputs = inferred["outputs"].as_array().unwrap().iter();
     facts.extend(outputs.map(|tensor| format!("POST {infer} gives {} as {}", tensor["name"], tensor["datatype"])));
-    for path in ["/v1/status", "/v2", "/v2/models/confero"] {
+    for path in
+        ["/v1/status", "/v2", "/v2/health/live", "/v2/health/ready", "/v2/models/confero", "/v2/models/confero/ready"]
+    {
         add_keys(&mut facts, &format!("GET {path} "), &get(path).json());
     }
     add_keys(&mut facts, "a refusal ", &parsed(get("/absent").text()));

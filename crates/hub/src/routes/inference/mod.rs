@@ -49,6 +49,14 @@ struct TensorMetadata {
     shape: [i64; 1],
 }
 
+/// What the health routes give with status 200.
+#[derive(Serialize, ToSchema)]
+pub struct Health {
+    name: &'static str,
+    live: bool,
+    ready: bool,
+}
+
 /// The server's name, version and extensions
 #[utoipa::path(get, path = "/v2", tag = "inference",
     responses((status = 200, description = "", body = ServerMetadata), Errors))]
@@ -60,22 +68,24 @@ pub async fn server_metadata(call: Call) -> Result<Json<ServerMetadata>, Rejecti
 
 /// Whether the hub runs
 #[utoipa::path(get, path = "/v2/health/live", tag = "inference", security(()),
-    responses((status = 200, description = "It does")))]
-pub async fn live() {}
+    responses((status = 200, description = "It does", body = Health)))]
+pub async fn live(call: Call) -> Json<Health> {
+    Json(Health { name: MODEL, live: true, ready: !call.hub.admission.is_closed() })
+}
 
 /// Whether the hub takes requests
 ///
 /// It does not depend on sites, since they reach the hub through the load balancer that asks.
 #[utoipa::path(get, path = "/v2/health/ready", tag = "inference", security(()),
-    responses((status = 200, description = "It does"), (status = 503, description = "It is shutting down")))]
-pub async fn ready(call: Call) -> Result<(), Rejection> {
-    if call.hub.admission.is_closed() { Err(stopping().into()) } else { Ok(()) }
+    responses((status = 200, description = "It does", body = Health), (status = 503, description = "It is shutting down")))]
+pub async fn ready(call: Call) -> Result<Json<Health>, Rejection> {
+    if call.hub.admission.is_closed() { Err(stopping().into()) } else { Ok(live(call).await) }
 }
 
 /// Whether a site is connected
 #[utoipa::path(get, path = "/v2/models/confero/ready", tag = "inference", security(()),
-    responses((status = 200, description = "At least one is"), (status = 503, description = "None is")))]
-pub async fn model_ready(call: Call) -> Result<(), Rejection> {
+    responses((status = 200, description = "At least one is", body = Health), (status = 503, description = "None is")))]
+pub async fn model_ready(call: Call) -> Result<Json<Health>, Rejection> {
     if call.hub.switchboard.online().is_empty() {
         return Err(Code::Unavailable.because("no site is connected").into());
     }

@@ -79,7 +79,7 @@ fn table(inputs: &[InputTensor], mut binary: &[u8], schema: &Schema, ticket: &mu
         let bytes = input.take_bytes(&mut binary)?;
         let features = match by_key.get(&name_key(&input.name)) {
             Some(&feature) => std::slice::from_ref(feature),
-            None if inputs.len() == 1 => &schema.columns,
+            None if inputs.len() == 1 && input.is_matrix() => &schema.columns,
             None => continue,
         };
         if input.rows_and_columns()? != (rows, features.len()) {

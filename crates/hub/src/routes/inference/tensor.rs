@@ -43,6 +43,10 @@ pub struct InputTensor {
 }
 
 impl InputTensor {
+    pub fn is_matrix(&self) -> bool {
+        self.shape.len() == 2
+    }
+
     pub fn rows_and_columns(&self) -> Result<(usize, usize), Refusal> {
         match self.shape[..] {
             [rows] => Ok((rows, 1)),
