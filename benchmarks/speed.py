@@ -7,6 +7,8 @@ Needs torch, jax and optax. The network is the thesis's: 12 inputs, 3 layers of 
 Each figure is the best of several runs.
 """
 
+# ruff: noqa: E402  # the peers size their thread pools when they are imported, so the core is chosen first
+
 import argparse
 import json
 import math
@@ -20,7 +22,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-# The peers size their thread pools when they are imported.
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 import jax

@@ -9,7 +9,7 @@ use crate::Fault;
 ///
 /// [`Table::get`]: confero_table::Table::get
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ReadOptions {
     pub separator: Option<char>,
     pub decimal: Option<DecimalMark>,
@@ -26,8 +26,10 @@ pub struct ReadOptions {
     /// Columns to read as numbers.
     pub numeric: Vec<String>,
     /// Columns to leave out.
+    #[serde(skip)]
     pub ignore: Vec<String>,
     /// The only columns to read, if any are given.
+    #[serde(skip)]
     pub only: Vec<String>,
 }
 

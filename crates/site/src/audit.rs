@@ -13,8 +13,9 @@ use crate::{Policy, SiteError, ledger::ABSTENTION, membership};
 pub struct Audit {
     pub site: String,
     pub hub: String,
+    /// A mistake in the policy must not hide the record.
     #[serde(skip)]
-    pub policy: Policy,
+    pub policy: Result<Policy, SiteError>,
     pub clients: Vec<ClientTotal>,
     /// Each kind of field that has left in a reply, and for how many rows.
     pub fields: BTreeMap<String, u64>,
@@ -67,7 +68,7 @@ pub fn audit(folder: &Path) -> Result<Audit, SiteError> {
     for entry in &activity {
         entry.fields.iter().for_each(|field| *fields.entry(field.clone()).or_default() += entry.rows);
     }
-    let (site, hub, policy) = (membership.name, membership.url.to_string(), Policy::read(folder)?);
+    let (site, hub, policy) = (membership.name, membership.url.to_string(), Policy::read(folder));
     Ok(Audit { site, hub, policy, clients: totals(&activity), fields, profiles, activity })
 }
 

@@ -78,7 +78,7 @@ impl Evaluation {
                 self.sites.len()
             ),
             format!(
-                "That is {} FedAvg, which shares parameters, and {} one model on the pooled rows.",
+                "Its RMSE is {} that of FedAvg, which shares parameters, and {} that of one model on the pooled rows.",
                 against(fused.rmse.mean, rmse(FEDAVG)),
                 against(fused.rmse.mean, rmse(POOLED))
             ),

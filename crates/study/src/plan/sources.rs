@@ -82,8 +82,6 @@ fn source(text: &Text, entry: &DatasetEntry) -> Result<Source, StudyError> {
     if let Some(feature) = entry.features.first() {
         text.require(entry.ignore.is_empty(), feature, "a data set has either features or ignore")?;
     }
-    let chooses_columns = !(entry.read.ignore.is_empty() && entry.read.only.is_empty());
-    text.require(!chooses_columns, &entry.name, "choose columns with features or ignore, outside `read`")?;
     Ok(Source {
         name: named(text, &entry.name),
         file: named(text, &entry.file),

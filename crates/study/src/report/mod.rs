@@ -48,12 +48,17 @@ impl Page {
 
     pub(crate) fn markdown(&self) -> String {
         let tables: Vec<String> = self.sheets().map(Sheet::markdown).collect();
-        format!("# {}\n\n{}", escape::markdown(&self.title), tables.join("\n"))
+        let lead: String = self.lead.iter().map(|paragraph| escape::markdown(paragraph) + "\n\n").collect();
+        format!("# {}\n\n{lead}{}", escape::markdown(&self.title), tables.join("\n"))
     }
 
     pub(crate) fn latex(&self) -> String {
         let tables: Vec<String> = self.sheets().map(Sheet::latex).collect();
-        format!("% Needs \\usepackage[T1]{{fontenc}} and \\usepackage{{adjustbox,booktabs}}.\n\n{}", tables.join("\n"))
+        let lead: String = self.lead.iter().map(|paragraph| format!("% {}\n", escape::latex(paragraph))).collect();
+        format!(
+            "% Needs \\usepackage[T1]{{fontenc}} and \\usepackage{{adjustbox,booktabs}}.\n{lead}\n{}",
+            tables.join("\n")
+        )
     }
 
     fn sheets(&self) -> impl Iterator<Item = &Sheet> {

@@ -16,7 +16,9 @@ pub fn print(audit: &Audit, json: bool) -> Result<(), Failure> {
     if json {
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(audit).map_err(Failure::other)?)?);
     }
-    writeln!(out, "Site {:?} of {}\nPolicy: {}", audit.site, audit.hub, describe(&audit.policy))?;
+    let policy =
+        audit.policy.as_ref().map_or_else(|fault| format!("unusable, so nothing is answered: {fault}"), describe);
+    writeln!(out, "Site {:?} of {}\nPolicy: {policy}", audit.site, audit.hub)?;
 
     writeln!(out, "\nWho asked")?;
     let clients = audit.clients.iter().map(|total| {

@@ -85,6 +85,7 @@ fn rounding_and_far_out_columns_follow_the_file_and_a_broken_file_lets_nothing_o
 
     rig.folder.write("north/policy.toml", "version = 1\nsignificant_digit = 3");
     assert_eq!(by_mean(&rig, 1).answered.len(), 0);
+    assert_mentions(&rig.folder.run("site audit --state north").stdout, &["unusable", "line 2", "analyst"]);
     drop(site);
     let error = rig.start_site("north", Mock::new(1.0)).outcome().unwrap_err();
     assert_mentions(&error.to_string(), &["policy.toml", "significant_digit`", "line 2"]);
