@@ -9,6 +9,9 @@ const TEMPER: f64 = 0.75;
 /// This share of the target's variance, times the share of all rows that lie elsewhere, is added to a site's error. A
 /// site that is nearly perfect on its own rows would otherwise claim those of its neighbours.
 const LEAST_ERROR: f64 = 0.03;
+/// A site that errs more than the target varies is worse than a constant. It fades with this power of the excess, or
+/// a chance peak of its density would win it rows.
+const FADING: i32 = 4;
 /// The most weight that one site gains by agreeing, and that all gain together.
 const AGREEMENT: f64 = 0.15;
 const MOST_AGREEMENT: f64 = 1.0;
@@ -31,8 +34,10 @@ fn log_claim(vote: &Vote<'_>) -> f64 {
 fn weigh(votes: &[Vote<'_>], parameters: Parameters, weights: &mut [f64]) {
     let rows: f64 = votes.iter().map(|vote| vote.profile.rows as f64).sum();
     softmax(votes, weights, |vote| {
-        let floor = LEAST_ERROR * parameters.scale.powi(2) * (1.0 - vote.profile.rows as f64 / rows);
-        log_claim(vote) - (vote.profile.validation_mse + floor).max(f64::MIN_POSITIVE).ln()
+        let (error, variance) = (vote.profile.validation_mse, parameters.scale.powi(2).max(f64::MIN_POSITIVE));
+        let floor = LEAST_ERROR * variance * (1.0 - vote.profile.rows as f64 / rows);
+        let fading = 1.0 + (error / variance).powi(FADING).min(f64::MAX);
+        log_claim(vote) - (error + floor).max(f64::MIN_POSITIVE).ln() - fading.ln()
     });
     add_agreement(votes, weights);
 }

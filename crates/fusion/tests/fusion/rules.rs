@@ -42,7 +42,8 @@ fn familiarity_weighs_density_rows_and_error() {
         site.profile.validation_mse = error;
     }
     // The floors are 0.024, 0.012 and 0.024. Then 8 · 100 / (1 · 2), 300 / (1 · 4) and 100 / (2 · 2) are as 16 : 3 : 1.
-    assert_weights(&fused(&sites, options("familiarity")), &[0.8, 0.15, 0.05]);
+    // Fading divides those by 1.9074, 1.9529 and 16.2457.
+    assert_weights(&fused(&sites, options("familiarity")), &[0.8400, 0.1538, 0.0062]);
 }
 
 #[test]
