@@ -4,7 +4,7 @@
     python benchmarks/speed.py
 
 Needs torch, jax and optax. The network is the thesis's: 12 inputs, 3 layers of 128, p = 0.1 and batches of 64.
-Each figure is the best of several runs.
+A shared machine's speed drifts, so the three take turns for several rounds, and each figure is the best of them all.
 """
 
 # ruff: noqa: E402  # the peers size their thread pools when they are imported, so the core is chosen first
@@ -16,7 +16,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -123,8 +123,8 @@ def time_jax() -> dict[str, float]:
     }
 
 
-def time_whole_answer(program: Path, folder: Path) -> float:
-    """Per row, for the command that reads a CSV file, asks one model of recipe `default`, and writes a CSV file."""
+def whole_answer(program: Path, folder: Path) -> Callable[[], None]:
+    """The command that reads a CSV file, asks one model of recipe `default`, and writes a CSV file."""
     random = np.random.default_rng(0)
     inputs = random.normal(size=(QUERY_ROWS, SIZES[0]))
     target = np.sin(inputs[:, 0]) + inputs[:, 1] * inputs[:, 2] + np.tanh(inputs[:, 3:].sum(axis=1))
@@ -137,7 +137,18 @@ def time_whole_answer(program: Path, folder: Path) -> float:
         subprocess.run([program, *line.split(), "--threads", "1"], cwd=folder, check=True, capture_output=True)
 
     run("train site.csv --target y --out site.model")
-    return microseconds(partial(run, "predict queries.csv --model site.model --out predictions.csv"), 5) / QUERY_ROWS
+    return partial(run, "predict queries.csv --model site.model --out predictions.csv")
+
+
+def time_round(release: Path, answer: Callable[[], None]) -> Iterator[tuple[tuple[str, str, str], float]]:
+    """Microseconds, by who did the work, under which noise, and the work."""
+    yield ("confero", "dropout", "whole"), microseconds(answer, 2) / QUERY_ROWS
+    times = {("jax", "dropout"): time_jax()}
+    ours = json.loads(subprocess.check_output([release / "examples" / "speed"]))
+    for noise in NOISES:
+        times |= {("confero", noise): ours[noise], ("torch", noise): time_torch(noise)}
+    for (who, noise), by_work in times.items():
+        yield from (((who, noise, work), spent) for work, spent in by_work.items())
 
 
 def print_row(label: str, noise: str, own: float, peers: list[float | None]) -> None:
@@ -148,18 +159,26 @@ def print_row(label: str, noise: str, own: float, peers: list[float | None]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--release", type=Path, default=Path("target/release"), help="the folder of the build")
-    release = parser.parse_args().release.resolve()
-    ours = json.loads(subprocess.check_output([release / "examples" / "speed"]))
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    release = options.release.resolve()
     torch.set_num_threads(1)
+    best: dict[tuple[str, str, str], float] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        answer = whole_answer(release / "confero", Path(folder))
+        for _ in range(options.rounds):
+            for key, spent in time_round(release, answer):
+                best[key] = min(spent, best.get(key, math.inf))
+
+    def peers(noise: str, work: str) -> list[float | None]:
+        return [best.get((peer, noise, work)) for peer in ["torch", "jax"]]
+
     print("| work | noise | confero, µs | PyTorch, µs | ratio | JAX, µs | ratio |\n|---|---|--:|--:|--:|--:|--:|")
     for noise in NOISES:
-        peers = [time_torch(noise), time_jax() if noise == "dropout" else {}]
         for work, label in WORK.items():
-            print_row(label, noise, ours[noise][work], [peer.get(work) for peer in peers])
-        if noise == "dropout":
-            with tempfile.TemporaryDirectory() as folder:
-                whole = time_whole_answer(release / "confero", Path(folder))
-            print_row("a whole answer, against 20 passes", noise, whole, [peer["many_rows"] for peer in peers])
+            print_row(label, noise, best["confero", noise, work], peers(noise, work))
+    whole = best["confero", "dropout", "whole"]
+    print_row("a whole answer, against 20 passes", "dropout", whole, peers("dropout", "many_rows"))
 
 
 if __name__ == "__main__":

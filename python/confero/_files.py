@@ -1,10 +1,10 @@
 """Scores a folder of Parquet files, here or on workers."""
 
 import pathlib
+import pickle
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +13,7 @@ from confero import _native
 from confero._federated import FederatedRegressor
 from confero._network import SiteRegressor
 from confero._notices import warn
-from confero._panel import Cautions, LocalPanel
+from confero._panel import Cautions, LocalPanel, Member
 from confero._tables import as_names
 from confero._types import Path
 from confero._workers import run_tasks, threads_per_task
@@ -73,11 +73,16 @@ def predict_files(
     return pd.DataFrame({"rows": [rows[file] for file in files]}, index=pd.Index(files, name="file"))
 
 
-@dataclass(frozen=True)
 class Scorer:
-    panel: LocalPanel
-    keywords: dict[str, Any]
-    keep: list[str]
+    def __init__(self, panel: LocalPanel, keywords: dict[str, Any], keep: list[str]) -> None:
+        # Dask packs and unpacks each task several times. As bytes, the models cost it no more than a copy.
+        self.members = [(name, pickle.dumps(core), predictor) for name, core, predictor in panel.members]
+        self.order, self.keywords, self.keep = panel.order, keywords, keep
+
+    @cached_property
+    def panel(self) -> LocalPanel:
+        members = [Member(name, pickle.loads(core), predictor) for name, core, predictor in self.members]
+        return LocalPanel(members, self.order)
 
     def score(self, file: str, content: bytes) -> tuple[str, bytes, int, list[str]]:
         """The file's name, its predictions as Parquet, its row count and its warnings."""
