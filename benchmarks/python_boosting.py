@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.feature_selection import VarianceThreshold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -25,9 +26,9 @@ def score(path: Path) -> dict[str, float]:
     table = pd.read_csv(path)
     X, y, is_test = table.iloc[:, 2:-1], table.iloc[:, -1], table.iloc[:, 1] == "test"
     levels = OneHotEncoder(handle_unknown="ignore", sparse_output=False), make_column_selector(dtype_exclude="number")
-    boosting = make_pipeline(
-        make_column_transformer(levels, remainder="passthrough"), HistGradientBoostingRegressor(random_state=0)
-    )
+    encoding = make_column_transformer(levels, remainder="passthrough")
+    # The boosting fails on a column that a site never fills, which the threshold drops.
+    boosting = make_pipeline(encoding, VarianceThreshold(), HistGradientBoostingRegressor(random_state=0))
     federation = confero.FederatedRegressor(boosting).fit(X[~is_test], y[~is_test], sites=table.iloc[:, 0][~is_test])
     fused, truth = federation.explain(X[is_test]), y[is_test]
     rmse = np.sqrt(np.mean((fused["prediction"] - truth) ** 2))
