@@ -4,15 +4,24 @@ use std::borrow::Cow;
 
 use confero_table::{Column, Levels, Table, level_key};
 
-use crate::{Columns, LevelColumn};
+use crate::{Columns, LevelColumn, vectors::vectorised};
+
+/// Its square is finite.
+const LARGEST: f64 = 1e100;
 
 /// A table's cells in the order and the codes of a site's [`Columns`]. A column that the table lacks reads as empty.
 pub struct Cells<'a> {
     pub(crate) rows: usize,
-    numbers: Vec<Cow<'a, [f64]>>,
+    numbers: Vec<Numbers<'a>>,
     codes: Vec<Vec<u16>>,
     /// Per column that is empty at the site: NaN for an empty cell, else its number, or 0 for other text.
     unexpected: Vec<Vec<f64>>,
+}
+
+struct Numbers<'a> {
+    /// None is past ±[`LARGEST`].
+    values: Cow<'a, [f64]>,
+    has_gaps: bool,
 }
 
 impl<'a> Cells<'a> {
@@ -36,7 +45,7 @@ impl<'a> Cells<'a> {
         });
         Self {
             rows: table.rows(),
-            numbers: numbers.collect(),
+            numbers: numbers.map(Numbers::new).collect(),
             codes: codes.collect(),
             unexpected: unexpected.collect(),
         }
@@ -45,7 +54,19 @@ impl<'a> Cells<'a> {
     /// A cell of `Columns::numbers[column]`; NaN if empty.
     #[inline]
     pub fn number(&self, column: usize, row: usize) -> f64 {
-        moderate(self.numbers[column][row])
+        self.numbers(column)[row]
+    }
+
+    /// `[rows]`: the cells of `Columns::numbers[column]`.
+    #[inline]
+    pub fn numbers(&self, column: usize) -> &[f64] {
+        &self.numbers[column].values
+    }
+
+    /// Whether any of [`Self::numbers`] is empty.
+    #[inline]
+    pub fn has_gaps(&self, column: usize) -> bool {
+        self.numbers[column].has_gaps
     }
 
     /// A cell of `Columns::levels[column]`.
@@ -54,8 +75,28 @@ impl<'a> Cells<'a> {
         self.codes[column][row].into()
     }
 
+    /// `[rows]`: the cells of `Columns::levels[column]`.
+    #[inline]
+    pub fn codes(&self, column: usize) -> &[u16] {
+        &self.codes[column]
+    }
+
     pub(crate) fn unexpected(&self, column: usize, row: usize) -> f64 {
         moderate(self.unexpected[column][row])
+    }
+}
+
+impl<'a> Numbers<'a> {
+    fn new(mut values: Cow<'a, [f64]>) -> Self {
+        let ordinary = vectorised(
+            #[inline(always)]
+            || values.iter().filter(|value| value.abs() <= LARGEST).count(),
+        );
+        let gaps = if ordinary < values.len() { values.iter().filter(|value| value.is_nan()).count() } else { 0 };
+        if ordinary + gaps < values.len() {
+            values.to_mut().iter_mut().for_each(|value| *value = moderate(*value));
+        }
+        Self { values, has_gaps: gaps > 0 }
     }
 }
 
@@ -67,5 +108,5 @@ fn codes(column: &LevelColumn, levels: &Levels) -> Vec<u16> {
 /// Bounds a number so that its square is finite.
 #[inline]
 pub(crate) fn moderate(value: f64) -> f64 {
-    value.clamp(-1e100, 1e100)
+    value.clamp(-LARGEST, LARGEST)
 }

@@ -20,6 +20,7 @@ mod split;
 mod tempering;
 pub mod v1;
 pub mod v2;
+mod vectors;
 mod wild;
 mod wrapping;
 

@@ -2,7 +2,7 @@
 
 use confero_fusion::ColumnScale;
 
-use crate::{cells::moderate, evenly, mean_and_spread};
+use crate::{cells::moderate, evenly, mean_and_spread, vectors::vectorised};
 
 /// How many rows settle a column's resolution and its fences.
 const SAMPLE_ROWS: usize = 20_000;
@@ -38,7 +38,7 @@ impl NumberColumn {
             rows.iter().map(|&row| moderate(values[row])).filter(|value| !value.is_nan()).collect();
         let (has_gaps, moments) = (cells.len() < rows.len(), mean_and_spread(cells.iter().copied()));
         let mut sample = evenly(&cells, SAMPLE_ROWS);
-        sample.sort_by(f64::total_cmp);
+        sample.sort_unstable_by(f64::total_cmp);
         let fences = fences(&sample);
         cells.retain(|value| (fences[0]..=fences[1]).contains(value));
         let (lowest, highest) = (cells.iter().copied().reduce(f64::min)?, cells.iter().copied().reduce(f64::max)?);
@@ -62,33 +62,66 @@ impl NumberColumn {
     }
 
     /// In deviations from the mean of all cells; 0 for an empty cell or a constant column.
+    #[inline]
     pub fn standardise(&self, value: f64) -> f64 {
         self.deviation(value, self.moments)
     }
 
     /// In deviations from the centre, softly clipped to ±3.
+    #[inline]
     pub fn clip(&self, value: f64) -> f64 {
         self.clip_to(value, 3.0)
     }
 
     /// In deviations from the centre, softly clipped to ±`limit`.
+    #[inline(always)]
     pub fn clip_to(&self, value: f64, limit: f64) -> f64 {
         let z = self.deviation(value, (self.centre, self.spread));
         z / (1.0 + z * z / (limit * limit)).sqrt()
     }
 
+    /// [`Self::clip_to`] of each of `values`, less `origin`.
+    pub fn clip_all(&self, values: &[f64], limit: f64, origin: f64, clipped: &mut [f32]) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (clipped, &value) in clipped.iter_mut().zip(values) {
+                    *clipped = (self.clip_to(value, limit) - origin) as f32;
+                }
+            },
+        );
+    }
+
     /// Bounded, so that no activation overflows.
+    #[inline(always)]
     fn deviation(&self, value: f64, (centre, spread): (f64, f64)) -> f64 {
         if value.is_nan() || self.spread == 0.0 { 0.0 } else { ((value - centre) / spread).clamp(-1e9, 1e9) }
     }
 
     /// The value, or NaN if it is wild.
+    #[inline]
     pub(crate) fn tame(&self, value: f64) -> f64 {
         if (self.fences[0]..=self.fences[1]).contains(&value) { value } else { f64::NAN }
     }
 
-    pub(crate) fn is_far_out(&self, value: f64) -> bool {
-        value < self.bounds[0] || value > self.bounds[1]
+    /// The places of those of `values` that are far out.
+    pub(crate) fn far_out(&self, values: &[f64]) -> Vec<u32> {
+        // Few are, so most runs are passed over by a count in vectors.
+        const RUN: usize = 128;
+        let [low, high] = self.bounds;
+        let is_far = |value: &f64| (*value < low) | (*value > high);
+        let mut places = Vec::new();
+        vectorised(
+            #[inline(always)]
+            || {
+                for (start, run) in (0..).step_by(RUN).zip(values.chunks(RUN)) {
+                    if run.iter().filter(|value| is_far(value)).count() > 0 {
+                        places.extend((start..).zip(run).filter(|(_, value)| is_far(value)).map(|(place, _)| place));
+                    }
+                }
+            },
+        );
+        places
     }
 }
 
@@ -104,8 +137,8 @@ fn fences(sorted: &[f64]) -> [f64; 2] {
 
 fn usual_gap(sorted: &[f64]) -> Option<f64> {
     let mut gaps: Vec<f64> = sorted.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).collect();
-    gaps.sort_by(f64::total_cmp);
-    gaps.get(gaps.len() / 2).copied()
+    let middle = gaps.len() / 2;
+    (!gaps.is_empty()).then(|| *gaps.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// Digits past the seventh are ignored, since a value that was once an f32 has noise there.

@@ -19,6 +19,8 @@ const TYPICAL_CELL: f64 = -1.42;
 /// A density is fitted to at most this many rows, and this many cells.
 const MOST_ROWS: usize = 20_000;
 const MOST_CELLS: usize = 4_000_000;
+/// A thread takes this many queries at a time.
+const PART_ROWS: usize = 1_024;
 
 /// A site's columns, and the density of its rows.
 #[derive(Debug, Clone)]
@@ -37,8 +39,7 @@ impl Population {
         let most_rows = (MOST_CELLS / width.max(1)).clamp(500, MOST_ROWS);
         let split = Split::new(rows, structure, rng).at_most(most_rows);
         let choice = choose(&columns, cells, &split, rng.next_u64());
-        let of_row = |(&density, &row): (&f64, &usize)| as_if_filled(density, &columns, cells, row);
-        let mut held_out: Vec<f64> = choice.held_out.iter().zip(&choice.held_out_rows).map(of_row).collect();
+        let mut held_out = as_if_filled(choice.held_out, &columns, cells, &choice.held_out_rows);
         held_out.sort_by(f64::total_cmp);
         let rank = (UNFAMILIAR_SHARE * (held_out.len() + 1) as f64) as usize;
         let least_familiar = held_out[rank.saturating_sub(1)];
@@ -69,14 +70,15 @@ impl Population {
     ) -> Answers {
         let rows: Vec<usize> = (0..cells.rows).collect();
         let log_density = |compared: &Compared| -> Vec<f64> {
-            rows.par_chunks(256).flat_map_iter(|rows| self.density.log_densities(cells, rows, compared)).collect()
+            let of_part = |rows| self.density.log_densities(cells, rows, compared);
+            rows.par_chunks(PART_ROWS).map(of_part).collect::<Vec<_>>().concat()
         };
         let keys: Vec<String> = uncompared.iter().map(|name| name_key(name)).collect();
         let is_compared = |name: &str| keys.is_empty() || !keys.contains(&name_key(name));
         let (all, shared) = (Compared::all(&self.columns), Compared::new(&self.columns, is_compared));
         let own = log_density(&all);
-        let is_familiar = |&row: &usize| as_if_filled(own[row], &self.columns, cells, row) >= self.least_familiar;
-        let familiar = rows.iter().map(is_familiar).collect();
+        let filled = as_if_filled(own.clone(), &self.columns, cells, &rows);
+        let familiar = filled.into_iter().map(|log_density| log_density >= self.least_familiar).collect();
         let mut compared = if shared == all { own } else { log_density(&shared) };
         for (column, _) in self.columns.empty.iter().enumerate().filter(|(_, name)| is_compared(name)) {
             let filled = (0..).map(|row| cells.unexpected(column, row));
@@ -87,7 +89,7 @@ impl Population {
         Answers {
             familiar: Some(familiar),
             log_density: Some(compared),
-            far_out: Some(self.far_out(cells, rows.len())),
+            far_out: Some(self.far_out(cells)),
             unseen: Some(self.unseen(cells, rows.len())),
             error_scales: None,
             mean,
@@ -95,10 +97,9 @@ impl Population {
         }
     }
 
-    fn far_out(&self, cells: &Cells<'_>, rows: usize) -> Vec<FarOut> {
+    fn far_out(&self, cells: &Cells<'_>) -> Vec<FarOut> {
         let of_column = |(index, column): (usize, &crate::NumberColumn)| {
-            let rows: Vec<u32> =
-                (0..rows as u32).filter(|&row| column.is_far_out(cells.number(index, row as usize))).collect();
+            let rows = column.far_out(cells.numbers(index));
             (!rows.is_empty()).then(|| FarOut { column: column.name.clone(), rows })
         };
         self.columns.numbers.iter().enumerate().filter_map(of_column).collect()
@@ -116,9 +117,13 @@ impl Population {
     }
 }
 
-/// A row's log-density with a typical cell in each empty one. Densities over different columns have different units,
-/// so only then can one threshold serve every row.
-fn as_if_filled(log_density: f64, columns: &Columns, cells: &Cells<'_>, row: usize) -> f64 {
-    let empty = columns.numbers.iter().enumerate().filter(|(index, _)| cells.number(*index, row).is_nan());
-    log_density + empty.map(|(_, column)| TYPICAL_CELL - column.spread.max(column.resolution).ln()).sum::<f64>()
+/// The `log_densities` of `rows` with a typical cell in each empty one. Densities over different columns have different
+/// units, so only then can one threshold serve every row.
+fn as_if_filled(mut log_densities: Vec<f64>, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Vec<f64> {
+    for (index, column) in columns.numbers.iter().enumerate().filter(|(index, _)| cells.has_gaps(*index)) {
+        let typical = TYPICAL_CELL - column.spread.max(column.resolution).ln();
+        let empty = log_densities.iter_mut().zip(rows).filter(|(_, row)| cells.number(index, **row).is_nan());
+        empty.for_each(|(log_density, _)| *log_density += typical);
+    }
+    log_densities
 }

@@ -7,13 +7,21 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 use statrs::function::gamma::ln_gamma;
 
-use super::{Compared, correlation::Correlation};
-use crate::{Cells, Columns, LevelColumn, NumberColumn, mean_and_spread};
+use super::{
+    correlation::{Correlation, Precision},
+    pattern::Pattern,
+};
+use crate::{
+    Cells, Columns, LevelColumn, NumberColumn, mean_and_spread,
+    vectors::{ln, vectorised},
+};
 
 const FREEDOM: f64 = 8.0;
 /// No scale falls under this share of the site's spread, nor under the spread of rounding to the column's resolution.
 const LEAST_SPREAD: f64 = 0.05;
 const ROUNDING_SPREAD: f64 = 0.29;
+/// Its square is finite.
+pub(super) const MOST_DEVIATION: f64 = 1e100;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Component {
@@ -25,50 +33,22 @@ pub(super) struct Component {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct NumberLaw {
-    centre: f64,
-    inverse_scale: f64,
+pub(super) struct NumberLaw {
+    pub centre: f64,
+    pub inverse_scale: f64,
     /// The log of the share of filled cells, less the log of the scale.
     log_filled: f64,
     log_gap: f64,
 }
 
-/// The compared cells of one row, and scratch for judging it.
-#[derive(Default)]
-pub(super) struct Row {
-    numbers: Vec<f64>,
-    /// The columns of numbers that are empty, and those together with the ones not compared.
-    gaps: Vec<usize>,
-    absent: Vec<usize>,
-    /// Pairs of column and code.
-    codes: Vec<(usize, usize)>,
-    /// The t law's constant for this many filled cells.
-    log_constant: f64,
-    z: Vec<f64>,
-    along: Vec<f64>,
-}
-
-impl Row {
-    pub(super) fn load(&mut self, cells: &Cells<'_>, row: usize, compared: &Compared) {
-        self.numbers.clear();
-        self.gaps.clear();
-        self.absent.clear();
-        for (column, &is_compared) in compared.numbers.iter().enumerate() {
-            let value = if is_compared { cells.number(column, row) } else { f64::NAN };
-            self.numbers.push(value);
-            self.absent.extend(value.is_nan().then_some(column));
-            self.gaps.extend((value.is_nan() && is_compared).then_some(column));
-        }
-        self.codes.clear();
-        self.codes.extend(compared.levels.iter().map(|&column| (column, cells.code(column, row))));
-        let filled = self.filled();
-        self.log_constant =
-            ln_gamma((FREEDOM + filled) / 2.0) - ln_gamma(FREEDOM / 2.0) - filled / 2.0 * (FREEDOM * PI).ln();
-    }
-
-    fn filled(&self) -> f64 {
-        (self.numbers.len() - self.absent.len()) as f64
-    }
+/// A component's law for the rows of one pattern.
+pub(super) struct Marginal<'a> {
+    pub numbers: &'a [NumberLaw],
+    pub precision: Precision<'a>,
+    levels: &'a [Vec<f64>],
+    /// The log-density at the centre, but for the levels. It includes the component's share of the site.
+    log_peak: f64,
+    power: f64,
 }
 
 impl Component {
@@ -81,24 +61,30 @@ impl Component {
         rng: &mut impl Rng,
     ) -> Vec<Self> {
         let rows = groups.concat();
-        let cell = |index: usize, row: usize| columns.numbers[index].tame(cells.number(index, row));
         let gap_share = |index| {
-            let gaps = rows.iter().filter(|&&row| cells.number(index, row).is_nan()).count();
+            let is_gap = |row: &&usize| cells.number(index, **row).is_nan();
+            let gaps = if cells.has_gaps(index) { rows.iter().filter(is_gap).count() } else { 0 };
             (gaps as f64 + 0.5) / (rows.len() + 1) as f64
         };
         let site_gaps: Vec<f64> = (0..columns.numbers.len()).map(gap_share).collect();
         let site_levels: Vec<Vec<f64>> =
             columns.levels.iter().enumerate().map(|(index, column)| code_counts(column, cells, index, &rows)).collect();
         let fit = |members: &Vec<usize>| {
-            let number_law =
-                |(index, column)| NumberLaw::fit(column, members.iter().map(|&row| cell(index, row)), site_gaps[index]);
-            let numbers: Vec<NumberLaw> = columns.numbers.iter().enumerate().map(number_law).collect();
-            let deviation = |member: usize, index: usize| numbers[index].deviation(cell(index, members[member]));
+            let mut numbers = Vec::new();
+            let mut deviations = Vec::with_capacity(members.len() * columns.numbers.len());
+            for (index, column) in columns.numbers.iter().enumerate() {
+                let all = cells.numbers(index);
+                deviations.extend(members.iter().map(|&row| column.tame(all[row])));
+                let values = &mut deviations[index * members.len()..];
+                let law = NumberLaw::fit(column, values, site_gaps[index]);
+                values.iter_mut().for_each(|value| *value = law.deviation(*value));
+                numbers.push(law);
+            }
             let level_law =
                 |(index, column)| log_shares(column, &code_counts(column, cells, index, members), &site_levels[index]);
             Self {
                 log_share: (members.len() as f64 / rows.len() as f64).ln(),
-                correlation: Correlation::fit(&DMatrix::from_fn(members.len(), numbers.len(), deviation), rank, rng),
+                correlation: Correlation::fit(DMatrix::from_vec(members.len(), numbers.len(), deviations), rank, rng),
                 levels: columns.levels.iter().enumerate().map(level_law).collect(),
                 numbers,
             }
@@ -117,24 +103,48 @@ impl Component {
             && self.levels.iter().map(Vec::len).eq(columns.levels.iter().map(|column| column.gap_code() + 1))
     }
 
-    /// Includes the component's share of the site.
-    pub(super) fn log_density(&self, row: &mut Row) -> f64 {
-        let laws = || self.numbers.iter().zip(&row.numbers);
-        row.z.clear();
-        row.z.extend(laws().map(|(law, &value)| law.deviation(value)));
-        let (distance, log_determinant) = self.correlation.measure(&row.z, &row.absent, &mut row.along);
-        let student =
-            row.log_constant - log_determinant / 2.0 - (FREEDOM + row.filled()) / 2.0 * (distance / FREEDOM).ln_1p();
-        let filled: f64 = laws().filter(|(_, value)| !value.is_nan()).map(|(law, _)| law.log_filled).sum();
-        let gaps: f64 = row.gaps.iter().map(|&column| self.numbers[column].log_gap).sum();
-        let levels: f64 = row.codes.iter().map(|&(column, code)| self.levels[column][code]).sum();
-        self.log_share + student + filled + gaps + levels
+    pub(super) fn marginal(&self, pattern: &Pattern) -> Marginal<'_> {
+        let precision = self.correlation.precision(self.numbers.len(), &pattern.absent);
+        let filled: f64 = pattern.filled.iter().map(|&column| self.numbers[column].log_filled).sum();
+        let gaps: f64 = pattern.gaps.iter().map(|&column| self.numbers[column].log_gap).sum();
+        Marginal {
+            numbers: &self.numbers,
+            levels: &self.levels,
+            log_peak: self.log_share + pattern.log_constant - precision.log_determinant / 2.0 + filled + gaps,
+            power: (FREEDOM + pattern.filled.len() as f64) / 2.0,
+            precision,
+        }
+    }
+}
+
+/// The log of the t law's constant in this many `dimensions`.
+pub(super) fn log_constant(dimensions: usize) -> f64 {
+    let half = dimensions as f64 / 2.0;
+    ln_gamma(FREEDOM / 2.0 + half) - ln_gamma(FREEDOM / 2.0) - half * (FREEDOM * PI).ln()
+}
+
+impl Marginal<'_> {
+    /// Turns the [`distances`](super::distances) of `rows` into their log-densities, with the columns of `levels`.
+    pub(super) fn finish(&self, cells: &Cells<'_>, rows: &[usize], levels: &[usize], terms: &mut [f64]) {
+        let (log_peak, power, factor) = (self.log_peak, self.power, (self.precision.remainder * FREEDOM).recip());
+        vectorised(
+            #[inline(always)]
+            || {
+                for term in terms.iter_mut() {
+                    *term = log_peak - power * ln(1.0 + term.max(0.0) * factor);
+                }
+            },
+        );
+        for &column in levels {
+            let (log_shares, codes) = (&self.levels[column], cells.codes(column));
+            terms.iter_mut().zip(rows).for_each(|(term, &row)| *term += log_shares[usize::from(codes[row])]);
+        }
     }
 }
 
 impl NumberLaw {
-    fn fit(column: &NumberColumn, values: impl ExactSizeIterator<Item = f64> + Clone, site_gap_share: f64) -> Self {
-        let (rows, filled) = (values.len() as f64, values.filter(|value| !value.is_nan()));
+    fn fit(column: &NumberColumn, values: &[f64], site_gap_share: f64) -> Self {
+        let (rows, filled) = (values.len() as f64, values.iter().copied().filter(|value| !value.is_nan()));
         let count = filled.clone().count() as f64;
         let (centre, spread) = if count > 0.0 { mean_and_spread(filled) } else { (column.centre, 0.0) };
         let floor = (LEAST_SPREAD * column.spread).max(ROUNDING_SPREAD * column.resolution);
@@ -148,9 +158,13 @@ impl NumberLaw {
         }
     }
 
-    /// Bounded so that its square is finite; 0 for an empty cell.
+    /// 0 for an empty cell.
     fn deviation(&self, value: f64) -> f64 {
-        if value.is_nan() { 0.0 } else { ((value - self.centre) * self.inverse_scale).clamp(-1e100, 1e100) }
+        if value.is_nan() {
+            0.0
+        } else {
+            ((value - self.centre) * self.inverse_scale).clamp(-MOST_DEVIATION, MOST_DEVIATION)
+        }
     }
 }
 
@@ -169,4 +183,23 @@ fn log_shares(column: &LevelColumn, group: &[f64], site: &[f64]) -> Vec<f64> {
     shares[column.other_code()] /= (column.pooled + 1) as f64;
     let floor = |code: usize| if site[code] == 0.0 || code == column.other_code() { unseen } else { 0.0 };
     shares.iter().enumerate().map(|(code, share)| share.max(floor(code)).ln()).collect()
+}
+
+#[cfg(test)]
+impl Component {
+    /// By the textbook's formula, from a dense matrix.
+    pub(super) fn plain_log_density(&self, cells: &Cells<'_>, row: usize, compared: &super::Compared) -> f64 {
+        let numbers = (0..self.numbers.len()).filter(|&column| compared.numbers[column]);
+        let (gaps, filled): (Vec<_>, Vec<_>) = numbers.partition(|&column| cells.number(column, row).is_nan());
+        let dense = self.correlation.dense(self.numbers.len()).select_rows(&filled).select_columns(&filled);
+        let deviations = filled.iter().map(|&column| self.numbers[column].deviation(cells.number(column, row)));
+        let z = nalgebra::DVector::from_iterator(filled.len(), deviations);
+        let distance = z.dot(&(dense.clone().try_inverse().unwrap() * &z));
+        self.log_share + log_constant(filled.len())
+            - dense.determinant().ln() / 2.0
+            - (FREEDOM + filled.len() as f64) / 2.0 * (distance / FREEDOM).ln_1p()
+            + filled.iter().map(|&column| self.numbers[column].log_filled).sum::<f64>()
+            + gaps.iter().map(|&column| self.numbers[column].log_gap).sum::<f64>()
+            + compared.levels.iter().map(|&column| self.levels[column][cells.code(column, row)]).sum::<f64>()
+    }
 }

@@ -3,9 +3,13 @@
 //! `C = V diag(values) Vᵀ + remainder · (I − V Vᵀ)`: the leading eigenpairs, and the mean of the other eigenvalues
 //! (Tipping and Bishop, 1999).
 
-use nalgebra::{DMatrix, DVector};
+use std::sync::OnceLock;
+
+use nalgebra::DMatrix;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
+
+use super::distance::Directions;
 
 /// Subspace iteration follows this many more directions than it keeps, for this many rounds.
 const SPARE_DIRECTIONS: usize = 8;
@@ -22,21 +26,37 @@ pub(super) struct Correlation {
     loadings: Vec<f64>,
     remainder: f64,
     log_determinant: f64,
+    /// Gᵀ, turned so that it is triangular. That leaves G Gᵀ as it is, and spares up to half of the products.
+    #[serde(skip)]
+    turned: OnceLock<Directions>,
+}
+
+/// The inverse of a correlation over some of its columns. With z the deviations, 0 where absent, and a = `loadings` z,
+/// the squared Mahalanobis distance is `(|z|² − own_weight |a|² − |for_absent a|²) / remainder`.
+pub(super) struct Precision<'a> {
+    pub rank: usize,
+    pub loadings: &'a Directions,
+    /// 1, or 0 where `for_absent` covers the loadings' own part too.
+    pub own_weight: f64,
+    pub for_absent: Directions,
+    pub remainder: f64,
+    /// Of the correlation, and not of its inverse.
+    pub log_determinant: f64,
 }
 
 impl Correlation {
     /// From `[rows, columns]` deviations whose variances are at most 1.
-    pub(super) fn fit(deviations: &DMatrix<f64>, rank: usize, rng: &mut impl Rng) -> Self {
+    pub(super) fn fit(deviations: DMatrix<f64>, rank: usize, rng: &mut impl Rng) -> Self {
         let (rows, columns) = deviations.shape();
         let rank = rank.min(columns.saturating_sub(1));
         if rank == 0 {
             return Self::new(columns, Vec::new(), |_, _| 0.0);
         }
         let scaled = deviations / ((rows + columns.min(PRIOR_ROWS)) as f64).sqrt();
-        let (transposed, missing_variance) =
-            (scaled.transpose(), scaled.map(|z| z * z).row_sum_tr().map(|sum| 1.0 - sum));
+        let missing_variance: Vec<f64> = scaled.column_iter().map(|column| 1.0 - column.norm_squared()).collect();
         let times = |basis: &DMatrix<f64>| {
-            &transposed * (&scaled * basis) + basis.map_with_location(|row, _, entry| entry * missing_variance[row])
+            let missing = basis.map_with_location(|row, _, entry| entry * missing_variance[row]);
+            ((&scaled * basis).transpose() * &scaled).transpose() + missing
         };
         let directions = columns.min(rank + SPARE_DIRECTIONS);
         let mut basis = DMatrix::identity(columns, directions);
@@ -69,6 +89,7 @@ impl Correlation {
                 + (columns - rank) as f64 * remainder.ln(),
             remainder,
             values,
+            turned: OnceLock::new(),
         }
     }
 
@@ -88,29 +109,53 @@ impl Correlation {
         &self.loadings[column * self.values.len()..][..self.values.len()]
     }
 
-    /// The squared Mahalanobis distance of `z` and the log-determinant, both over the columns not in `absent`, where
-    /// `z` is 0. `along` is scratch.
-    pub(super) fn measure(&self, z: &[f64], absent: &[usize], along: &mut Vec<f64>) -> (f64, f64) {
+    /// Over the `columns` that are not `absent`. By Woodbury's identity, dropping columns leaves one small system to
+    /// solve, whose size is their number or the rank, whichever is less.
+    pub(super) fn precision(&self, columns: usize, absent: &[usize]) -> Precision<'_> {
         let rank = self.values.len();
-        along.clear();
-        along.resize(rank, 0.0);
-        for (z, loadings) in z.iter().zip(self.loadings.chunks_exact(rank.max(1))) {
-            along.iter_mut().zip(loadings).for_each(|(along, loading)| *along += z * loading);
+        let loadings = self.turned.get_or_init(|| self.turn(columns));
+        let mut precision = Precision {
+            rank,
+            loadings,
+            own_weight: 1.0,
+            for_absent: Directions::default(),
+            remainder: self.remainder,
+            log_determinant: self.log_determinant,
+        };
+        if rank == 0 || absent.is_empty() {
+            return precision;
         }
-        let mut log_determinant = self.log_determinant;
-        if rank > 0 && !absent.is_empty() {
-            // By Woodbury's identity, dropping columns leaves one small system to solve.
-            let lost =
-                DMatrix::from_fn(rank, absent.len(), |direction, index| self.loadings_of(absent[index])[direction]);
-            if let Some(factor) = (DMatrix::identity(rank, rank) - &lost * lost.transpose()).cholesky() {
-                let mut solved = DVector::from_column_slice(along);
-                factor.l_dirty().solve_lower_triangular_mut(&mut solved);
-                along.copy_from_slice(solved.as_slice());
-                log_determinant += factor.ln_determinant() - absent.len() as f64 * self.remainder.ln();
-            }
+        let lost = DMatrix::from_fn(absent.len(), rank, |index, direction| loadings.entry(direction, absent[index]));
+        let (products, mut solved, own_weight) = if absent.len() < rank {
+            (&lost * lost.transpose(), lost, 1.0)
+        } else {
+            (lost.transpose() * &lost, DMatrix::identity(rank, rank), 0.0)
+        };
+        if let Some(factor) = (DMatrix::identity(solved.nrows(), solved.nrows()) - products).cholesky() {
+            factor.l_dirty().solve_lower_triangular_mut(&mut solved);
+            precision.for_absent = Directions::new(solved.nrows(), rank, false, |row, index| solved[(row, index)]);
+            precision.own_weight = own_weight;
+            precision.log_determinant += factor.ln_determinant() - absent.len() as f64 * self.remainder.ln();
         }
-        let squares = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>();
-        ((squares(z) - squares(along)).max(0.0) / self.remainder, log_determinant)
+        precision
+    }
+
+    fn turn(&self, columns: usize) -> Directions {
+        let rank = self.values.len();
+        if rank == 0 {
+            return Directions::default();
+        }
+        let triangle = DMatrix::from_column_slice(rank, columns, &self.loadings).qr().unpack_r();
+        Directions::new(rank, columns, true, |direction, column| triangle[(direction, column)])
+    }
+}
+
+#[cfg(test)]
+impl Correlation {
+    /// `[columns, columns]`: the correlation itself.
+    pub(super) fn dense(&self, columns: usize) -> DMatrix<f64> {
+        let loadings = DMatrix::from_row_slice(columns, self.values.len(), &self.loadings);
+        (DMatrix::identity(columns, columns) - &loadings * loadings.transpose()).try_inverse().unwrap() * self.remainder
     }
 }
 
@@ -121,21 +166,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn dropping_columns_gives_the_dense_marginal() {
+    fn at_full_rank_it_is_the_shrunk_correlation() {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mixing = DMatrix::from_fn(5, 5, |_, _| rng.random::<f64>() - 0.3);
         let deviations = DMatrix::from_fn(200, 5, |_, _| 2.0 * rng.random::<f64>() - 1.0) * mixing;
         let mut dense = deviations.transpose() * &deviations / 205.0;
         dense.fill_diagonal(1.0);
-        let correlation = Correlation::fit(&deviations, 32, &mut rng);
-        for absent in [vec![], vec![1], vec![0, 3, 4]] {
-            let z: Vec<f64> =
-                (0..5).map(|column| if absent.contains(&column) { 0.0 } else { column as f64 - 1.5 }).collect();
-            let (distance, log_determinant) = correlation.measure(&z, &absent, &mut Vec::new());
-            let marginal = dense.clone().remove_rows_at(&absent).remove_columns_at(&absent);
-            let present = DVector::from_vec(z).remove_rows_at(&absent);
-            assert!((log_determinant - marginal.determinant().ln()).abs() < 1e-9);
-            assert!((distance - present.dot(&(marginal.try_inverse().unwrap() * &present))).abs() < 1e-9);
-        }
+        assert!((Correlation::fit(deviations, 32, &mut rng).dense(5) - dense).amax() < 1e-9);
     }
 }

@@ -5,14 +5,27 @@
 mod choice;
 mod component;
 mod correlation;
+mod distance;
 mod groups;
+mod pattern;
+#[cfg(test)]
+mod tests;
 
+use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use choice::choose;
-use component::{Component, Row};
+use component::{Component, Marginal};
+use distance::distances;
+use pattern::{Pattern, for_each_pattern};
 
-use crate::{Cells, Columns};
+use crate::{
+    Cells, Columns,
+    vectors::{best_level, exp, ln, vectorised},
+};
+
+/// The terms of this many rows stay in the nearest cache.
+const BLOCK_ROWS: usize = 128;
 
 /// Its fields, and those of its parts, are stored as they are: another kind of density is another type.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -42,17 +55,27 @@ impl Compared {
 }
 
 impl Density {
+    /// `[rows]`. A row gives the same bits whichever rows come with it.
     pub(crate) fn log_densities(&self, cells: &Cells<'_>, rows: &[usize], compared: &Compared) -> Vec<f64> {
-        let (mut view, mut parts) = (Row::default(), vec![0.0; self.components.len()]);
-        let of_row = |&row: &usize| {
-            view.load(cells, row, compared);
-            parts
-                .iter_mut()
-                .zip(&self.components)
-                .for_each(|(part, component)| *part = component.log_density(&mut view));
-            log_sum_exp(&parts)
-        };
-        rows.iter().map(of_row).collect()
+        self.log_densities_at(best_level(), cells, rows, compared)
+    }
+
+    fn log_densities_at(&self, level: Level, cells: &Cells<'_>, rows: &[usize], compared: &Compared) -> Vec<f64> {
+        let mut log_densities = vec![0.0; rows.len()];
+        let mut terms = Vec::new();
+        for_each_pattern(cells, rows, compared, |pattern: &Pattern, places: &[usize]| {
+            let marginals: Vec<Marginal<'_>> = self.components.iter().map(|each| each.marginal(pattern)).collect();
+            for places in places.chunks(BLOCK_ROWS) {
+                let block: Vec<usize> = places.iter().map(|&place| rows[place]).collect();
+                terms.resize(marginals.len() * block.len(), 0.0);
+                distances(level, &marginals, &pattern.filled, cells, &block, &mut terms);
+                for (marginal, terms) in marginals.iter().zip(terms.chunks_exact_mut(block.len())) {
+                    marginal.finish(cells, &block, &compared.levels, terms);
+                }
+                places.iter().zip(log_sum_exp(&terms, block.len())).for_each(|(&at, sum)| log_densities[at] = sum);
+            }
+        });
+        log_densities
     }
 
     pub(crate) fn fits(&self, columns: &Columns) -> bool {
@@ -60,7 +83,27 @@ impl Density {
     }
 }
 
-fn log_sum_exp(terms: &[f64]) -> f64 {
-    let top = terms.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    top + terms.iter().map(|term| (term - top).exp()).sum::<f64>().ln()
+/// Of each row of `[components, rows]` terms, in the first `rows` places.
+fn log_sum_exp(terms: &[f64], rows: usize) -> [f64; BLOCK_ROWS] {
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut tops = [f64::NEG_INFINITY; BLOCK_ROWS];
+            for terms in terms.chunks_exact(rows) {
+                for (top, term) in tops.iter_mut().zip(terms) {
+                    *top = top.max(*term);
+                }
+            }
+            let mut sums = [0.0; BLOCK_ROWS];
+            for terms in terms.chunks_exact(rows) {
+                for ((sum, term), top) in sums.iter_mut().zip(terms).zip(&tops) {
+                    *sum += exp(term - top);
+                }
+            }
+            for (top, sum) in tops.iter_mut().zip(&sums[..rows]) {
+                *top += ln(*sum);
+            }
+            tops
+        },
+    )
 }
