@@ -4,7 +4,7 @@ use crate::{
     Inputs, Key, Network, Shape,
     buffer::{Buffer, padded},
     inputs::gather,
-    kernels::{self, Rows},
+    kernels::{self, Finish, Left, Rows},
     noise::{ActsOn, variational},
 };
 
@@ -12,9 +12,8 @@ use crate::{
 #[derive(Clone)]
 pub(crate) struct Batch {
     rows: usize,
-    /// `[padded rows, input stride]`, before and after the gains.
+    /// `[padded rows, input stride]`.
     inputs: Buffer,
-    gained: Buffer,
     targets: Vec<f32>,
     /// `[depth, padded rows, stride]` for a noise on activations, or `[later weights]`.
     pub masks: Buffer,
@@ -29,6 +28,7 @@ pub(crate) struct Batch {
     errors_by_output: Buffer,
     /// `[padded rows, stride]`: the gradient before one layer's ReLU, and room for the next.
     deltas: [Buffer; 2],
+    /// `[stride, stride]`: one layer's weights.
     transposed: Buffer,
     ones: Buffer,
 }
@@ -41,7 +41,6 @@ impl Batch {
         Self {
             rows: 0,
             inputs: Buffer::zeros(rows * input_stride),
-            gained: Buffer::zeros(rows * input_stride),
             targets: Vec::with_capacity(rows * network.shape.outputs()),
             masks: Buffer::zeros(if noisy_weights > 0 { noisy_weights } else { depth * rows * stride }),
             noisy_weights: Buffer::zeros(noisy_weights),
@@ -50,7 +49,7 @@ impl Batch {
             errors: Buffer::zeros(rows * network.shape.output_stride()),
             errors_by_output: Buffer::zeros(network.shape.outputs() * rows),
             deltas: [(); 2].map(|()| Buffer::zeros(rows * stride)),
-            transposed: Buffer::zeros(stride.max(input_stride) * stride.max(rows)),
+            transposed: Buffer::zeros(stride * stride),
             ones: Buffer::copy_of(&vec![1.0; rows]),
         }
     }
@@ -66,19 +65,16 @@ impl Batch {
         (network.noise.draw)(network.level, key, p, &mut self.masks);
     }
 
-    /// Runs the batch under its masks, and returns its mean loss.
-    pub(crate) fn forward(&mut self, network: &Network, gains: Option<&[f32]>) -> f32 {
+    /// Runs the batch under its masks, and returns its mean loss. `gained` takes the place of the first layer's weights.
+    pub(crate) fn forward(&mut self, network: &Network, gained: Option<&[f32]>) -> f32 {
         let Network { shape, level, .. } = *network;
         let (stride, filled) = (shape.stride(), self.rows * shape.stride());
         self.prepare_noise(network);
-        if let Some(gains) = gains {
-            kernels::scale_rows(level, &self.inputs, gains, &mut self.gained);
-        }
+        let first_weights = gained.unwrap_or(&network.buffer[shape.weights(0)]);
         let later_weights = later_weights(network, &self.noisy_weights);
-        let mut input = Rows::new(if gains.is_some() { &self.gained } else { &self.inputs }, shape.input_stride());
+        let mut input = Rows::new(&self.inputs, shape.input_stride());
         for (layer, output) in self.activations.iter_mut().enumerate() {
-            let weights =
-                if layer == 0 { &network.buffer[shape.weights(0)] } else { network.within(later_weights, layer) };
+            let weights = if layer == 0 { first_weights } else { network.within(later_weights, layer) };
             let mask = activation_mask(network, &self.masks, layer);
             kernels::forward(level, input, weights, network.biases(layer), mask, &mut output[..filled]);
             input = Rows::new(output, stride);
@@ -125,7 +121,7 @@ impl Batch {
         let last = Rows::new(&self.activations[depth - 1], stride);
         let (errors, mask) =
             (Rows::new(&self.errors_by_output, self.ones.len()), weight_mask(network, &self.masks, depth));
-        kernels::product(level, errors, last, mask, &mut gradient[shape.weights(depth)]);
+        kernels::product(level, Left::Plain(errors), last, Finish::masked(mask), &mut gradient[shape.weights(depth)]);
         for (bias, errors) in gradient[shape.biases(depth)].iter_mut().zip(errors.values.chunks_exact(errors.stride)) {
             *bias = errors.iter().sum();
         }
@@ -151,7 +147,7 @@ impl Batch {
         self.deltas.swap(0, 1);
     }
 
-    fn layer_gradient(&mut self, network: &Network, layer: usize, gradient: &mut [f32]) {
+    fn layer_gradient(&self, network: &Network, layer: usize, gradient: &mut [f32]) {
         let Network { shape, level, .. } = *network;
         let (rows, stride) = (self.ones.len(), shape.stride());
         let deltas = Rows::new(&self.deltas[0], stride);
@@ -159,10 +155,9 @@ impl Batch {
             0 => Rows::new(&self.inputs, shape.input_stride()),
             _ => Rows::new(&self.activations[layer - 1], stride),
         };
-        kernels::transpose(level, input, &mut self.transposed);
-        let mask = weight_mask(network, &self.masks, layer);
-        kernels::product(level, Rows::new(&self.transposed, rows), deltas, mask, &mut gradient[shape.weights(layer)]);
-        kernels::product(level, Rows::new(&self.ones, rows), deltas, None, &mut gradient[shape.biases(layer)]);
+        let (finish, ones) = (Finish::masked(weight_mask(network, &self.masks, layer)), Rows::new(&self.ones, rows));
+        kernels::product(level, Left::Transposed(input), deltas, finish, &mut gradient[shape.weights(layer)]);
+        kernels::product(level, Left::Plain(ones), deltas, Finish::default(), &mut gradient[shape.biases(layer)]);
         if let Some(mask) = activation_mask(network, &self.masks, layer).filter(|_| network.noise.is_learned) {
             let gradient = &mut gradient[shape.log_variances()][layer * stride..][..stride];
             variational::data_gradient(mask, &self.activations[layer], deltas.values, gradient);

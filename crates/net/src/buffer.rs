@@ -1,12 +1,30 @@
 //! Floats that start on a cache line, so that no vector load straddles two.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    cell::Cell,
+    ops::{Deref, DerefMut},
+};
 
 /// The floats in a cache line, and in the widest vector. Rows are padded with zeros to a multiple of it.
 pub(crate) const LINE: usize = 16;
 
 pub(crate) fn padded(length: usize) -> usize {
     length.next_multiple_of(LINE)
+}
+
+/// Lends `work` parts of these lengths, each a multiple of [`LINE`], from memory that the thread keeps between calls.
+/// They hold whatever earlier work left there.
+pub(crate) fn with_scratch<const PARTS: usize, T>(
+    lengths: [usize; PARTS],
+    work: impl FnOnce([&mut [f32]; PARTS]) -> T,
+) -> T {
+    thread_local!(static KEPT: Cell<Option<Buffer>> = const { Cell::new(None) });
+    let total = lengths.iter().sum();
+    let mut buffer = KEPT.take().filter(|kept| kept.len() >= total).unwrap_or_else(|| Buffer::zeros(total));
+    let mut rest = &mut *buffer;
+    let result = work(lengths.map(|length| rest.split_off_mut(..length).expect("the buffer holds the total")));
+    KEPT.set(Some(buffer));
+    result
 }
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 //!
 //! The penalty is `lasso · Σ |gain| · ‖the input's weights‖`. A finished network has its gains folded into its weights.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::{
@@ -19,6 +19,8 @@ const RATE_FACTOR: f32 = 6.0;
 pub(crate) struct Gains {
     /// `[input stride]`.
     pub values: Buffer,
+    /// `[inputs, stride]`: room for the first layer's weights times their gains.
+    gained: Buffer,
     lasso: f32,
     adam: Adam,
 }
@@ -27,7 +29,7 @@ impl Gains {
     pub(crate) fn new(shape: Shape, lasso: f32) -> Self {
         let mut values = Buffer::zeros(shape.input_stride());
         values[..shape.inputs].fill(1.0);
-        Self { values, lasso, adam: Adam::new(shape.input_stride()) }
+        Self { values, gained: Buffer::zeros(shape.weights(0).len()), lasso, adam: Adam::new(shape.input_stride()) }
     }
 
     /// Takes the first layer's gradient with respect to `gain · weight`, leaves the weights' own, and moves the gains.
@@ -39,10 +41,27 @@ impl Gains {
         self.adam.update(level, step, &mut self.values, all);
     }
 
-    pub(crate) fn fold_into(&self, network: &mut Network) {
-        let (stride, first) = (network.shape.stride(), network.shape.weights(0));
-        for (weights, gain) in network.buffer[first].chunks_exact_mut(stride).zip(&*self.values) {
-            weights.iter_mut().for_each(|weight| *weight *= gain);
+    /// The first layer's weights times their gains.
+    pub(crate) fn gained(&mut self, network: &Network) -> &[f32] {
+        dispatch!(network.level, simd => apply(simd, &self.values, network, &mut self.gained));
+        &self.gained
+    }
+
+    /// A network that needs no gains.
+    pub(crate) fn folded_into(&self, network: &Network) -> Network {
+        let mut folded = network.clone();
+        let weights = &mut folded.buffer[network.shape.weights(0)];
+        dispatch!(network.level, simd => apply(simd, &self.values, network, weights));
+        folded
+    }
+}
+
+#[simd]
+fn apply<S: Simd>(simd: S, gains: &[f32], network: &Network, gained: &mut [f32]) {
+    let (stride, weights) = (network.shape.stride(), &network.buffer[network.shape.weights(0)]);
+    for ((weights, gained), &gain) in weights.chunks_exact(stride).zip(gained.chunks_exact_mut(stride)).zip(gains) {
+        for (weights, gained) in weights.chunks_exact(S::f32s::LEN).zip(gained.chunks_exact_mut(S::f32s::LEN)) {
+            (S::f32s::from_slice(simd, weights) * gain).store_slice(gained);
         }
     }
 }
@@ -54,8 +73,9 @@ fn split_gradient<S: Simd>(simd: S, gains: &mut Gains, stride: usize, weights: &
         let norm = dot(simd, weights, weights).sqrt();
         *gain_gradient = dot(simd, weights, gradient) + gains.lasso * gain.signum() * norm;
         let shrink = gains.lasso * gain.abs() / norm.max(1e-12);
-        for (gradient, weight) in gradient.iter_mut().zip(weights) {
-            *gradient = gain * *gradient + shrink * weight;
+        for (gradient, weights) in gradient.chunks_exact_mut(S::f32s::LEN).zip(weights.chunks_exact(S::f32s::LEN)) {
+            let penalty = S::f32s::from_slice(simd, weights) * shrink;
+            S::f32s::from_slice(simd, gradient).mul_add(*gain, penalty).store_slice(gradient);
         }
     }
 }

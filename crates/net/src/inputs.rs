@@ -1,5 +1,7 @@
 //! Where a network's input rows come from.
 
+use crate::buffer::LINE;
+
 /// Rows of inputs. A large table can encode each row on demand, and so need not be held twice.
 pub trait Inputs: Sync {
     fn width(&self) -> usize;
@@ -40,10 +42,14 @@ impl Inputs for Matrix {
     }
 }
 
-/// Writes `rows` of `source` into `block`, `stride` apart.
+/// Writes `rows` of `source` into `block`, padded with zeros to `stride`.
 pub(crate) fn gather(source: &dyn Inputs, rows: &[usize], block: &mut [f32], stride: usize) {
     let width = source.width();
     for (index, &row) in rows.iter().enumerate() {
-        source.write_row(row, &mut block[index * stride..][..width]);
+        let inputs = &mut block[index * stride..][..stride];
+        if let Some(last_line) = inputs.last_chunk_mut() {
+            *last_line = [0.0; LINE];
+        }
+        source.write_row(row, &mut inputs[..width]);
     }
 }

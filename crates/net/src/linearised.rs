@@ -12,7 +12,7 @@ use fearless_simd_macros::simd;
 
 use crate::{
     Head, Inputs, Moments, Network,
-    buffer::Buffer,
+    buffer::{Buffer, with_scratch},
     inputs::gather,
     kernels::{self, Rows, load},
     network::BLOCK_ROWS,
@@ -54,45 +54,44 @@ impl Linearised {
 
     pub fn moments(&self, inputs: &dyn Inputs, rows: &[usize]) -> Moments {
         let (shape, block_rows) = (self.network.shape, rows.len().min(BLOCK_ROWS));
-        let mut block = Buffer::zeros(block_rows * shape.input_stride());
-        let mut activations = vec![Buffer::zeros(block_rows * shape.stride()); shape.depth];
-        let mut slopes = [(); 2].map(|()| Buffer::zeros(block_rows * shape.stride().max(shape.output_stride())));
-        let mut outputs = vec![0.0; block_rows * shape.outputs()];
-        let mut moments = Moments::default();
-        for rows in rows.chunks(BLOCK_ROWS) {
-            let outputs = &mut outputs[..rows.len() * shape.outputs()];
-            let variances = &mut [0.0; BLOCK_ROWS][..rows.len()];
-            gather(inputs, rows, &mut block, shape.input_stride());
-            self.forward(&block, &mut activations, outputs);
-            for term in 0..shape.outputs().min(MOST_CLASSES) {
-                let last = slopes[0].chunks_exact_mut(shape.output_stride());
-                for (outputs, slopes) in outputs.chunks_exact(shape.outputs()).zip(last) {
-                    write_slopes(shape.head, term, outputs, slopes);
+        let slopes = block_rows * shape.stride().max(shape.output_stride());
+        let lengths = [block_rows * shape.input_stride(), shape.depth * block_rows * shape.stride(), slopes, slopes];
+        let (mut outputs, mut variances) = (vec![0.0; rows.len() * shape.outputs()], vec![0.0; rows.len()]);
+        let results = outputs.chunks_mut(BLOCK_ROWS * shape.outputs()).zip(variances.chunks_mut(BLOCK_ROWS));
+        with_scratch(lengths, |[block, activations, above, below]| {
+            for (rows, (outputs, variances)) in rows.chunks(BLOCK_ROWS).zip(results) {
+                let activations = &mut activations[..shape.depth * rows.len() * shape.stride()];
+                gather(inputs, rows, block, shape.input_stride());
+                self.forward(block, activations, outputs);
+                for term in 0..shape.outputs().min(MOST_CLASSES) {
+                    let last = above.chunks_exact_mut(shape.output_stride());
+                    for (outputs, slopes) in outputs.chunks_exact(shape.outputs()).zip(last) {
+                        write_slopes(shape.head, term, outputs, slopes);
+                    }
+                    self.backward(activations, [above, below], variances);
                 }
-                self.backward(&activations, &mut slopes, variances);
             }
-            moments.means.extend(outputs.iter().copied().map(f64::from));
-            moments.variances.extend(variances.iter().copied().map(f64::from));
-        }
-        moments
+        });
+        let widen = |values: Vec<f32>| values.into_iter().map(f64::from).collect();
+        Moments { means: widen(outputs), variances: widen(variances) }
     }
 
-    fn forward(&self, block: &[f32], activations: &mut [Buffer], outputs: &mut [f32]) {
-        let (Network { shape, level, buffer, .. }, stride) = (&self.network, self.network.shape.stride());
+    /// Fills `[depth, rows, stride]` activations and `[rows, outputs]`.
+    fn forward(&self, block: &[f32], activations: &mut [f32], outputs: &mut [f32]) {
+        let Network { shape, level, buffer, .. } = &self.network;
         let mut input = Rows::new(block, shape.input_stride());
-        for (layer, output) in activations.iter_mut().enumerate() {
-            let (weights, filled) = (&buffer[shape.weights(layer)], outputs.len() / shape.outputs() * stride);
-            kernels::forward(*level, input, weights, self.network.biases(layer), None, &mut output[..filled]);
-            input = Rows::new(output, stride);
+        for (layer, output) in activations.chunks_exact_mut(activations.len() / shape.depth).enumerate() {
+            kernels::forward(*level, input, &buffer[shape.weights(layer)], self.network.biases(layer), None, output);
+            input = Rows::new(output, shape.stride());
         }
         self.network.read_out(input.values, &buffer[shape.later_weights()], outputs);
     }
 
     /// Adds the variance of the term whose `[rows, output stride]` slopes to the outputs are in `above`.
-    fn backward(&self, activations: &[Buffer], [above, below]: &mut [Buffer; 2], variances: &mut [f32]) {
+    fn backward(&self, activations: &[f32], [mut above, mut below]: [&mut [f32]; 2], variances: &mut [f32]) {
         let (level, stride) = (self.network.level, self.network.shape.stride());
-        let (mut above, mut below, mut above_stride) = (above, below, self.network.shape.output_stride());
-        for (layer, activations) in activations.iter().enumerate().rev() {
+        let mut above_stride = self.network.shape.output_stride();
+        for (layer, activations) in activations.chunks_exact(variances.len() * stride).enumerate().rev() {
             let (weights, slopes) =
                 (Rows::new(&self.transposed[layer], stride), &mut below[..variances.len() * stride]);
             kernels::backward(level, Rows::new(above, above_stride), weights, activations, None, slopes);

@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use crate::{
     Inputs, Key, Noise, Shape,
-    buffer::Buffer,
+    buffer::{Buffer, with_scratch},
     inputs::gather,
     kernels::{self, Rows},
     shape::span,
@@ -79,12 +79,14 @@ impl Network {
 
     /// `[rows, outputs]`: the single weight-scaled pass.
     pub fn predict(&self, inputs: &dyn Inputs, rows: &[usize]) -> Vec<f32> {
-        let mut scratch = Scratch::new(self.shape, rows.len().min(BLOCK_ROWS), rows.len().min(BLOCK_ROWS));
-        let mut outputs = vec![0.0; rows.len() * self.shape.outputs()];
-        for (rows, outputs) in rows.chunks(BLOCK_ROWS).zip(outputs.chunks_mut(BLOCK_ROWS * self.shape.outputs())) {
-            let Scratch { first, later, .. } = scratch.enter(self, inputs, rows);
-            self.finish(first, self.biases(1), &self.buffer[self.shape.later_weights()], |_| None, later, outputs);
-        }
+        let (count, block_rows) = (self.shape.outputs(), rows.len().min(BLOCK_ROWS));
+        let mut outputs = vec![0.0; rows.len() * count];
+        Scratch::lend(self.shape, block_rows, block_rows, |scratch| {
+            for (rows, outputs) in rows.chunks(BLOCK_ROWS).zip(outputs.chunks_mut(BLOCK_ROWS * count)) {
+                let Scratch { first, later, .. } = scratch.enter(self, inputs, rows);
+                self.finish(first, self.biases(1), &self.buffer[self.shape.later_weights()], |_| None, later, outputs);
+            }
+        });
         outputs
     }
 
@@ -106,7 +108,7 @@ impl Network {
         start: &[f32],
         later_weights: &[f32],
         mask: impl Fn(usize) -> Option<&'a [f32]>,
-        [even, odd]: &mut [Buffer; 2],
+        [even, odd]: &mut [&mut [f32]; 2],
         outputs: &mut [f32],
     ) {
         let (depth, stride) = (self.shape.depth, self.shape.stride());
@@ -137,29 +139,31 @@ fn stored_ranges(shape: Shape, noise: Noise) -> impl Iterator<Item = Range<usize
 }
 
 /// Memory for passes over one block of rows.
-pub(crate) struct Scratch {
+pub(crate) struct Scratch<'a> {
     /// `[rows, input stride]`.
-    pub inputs: Buffer,
+    pub inputs: &'a mut [f32],
     /// `[rows, stride]`: the first layer's activations, which no noise has touched and all passes share.
-    pub first: Buffer,
+    pub first: &'a mut [f32],
     /// `[later rows, stride]` each.
-    pub later: [Buffer; 2],
+    pub later: [&'a mut [f32]; 2],
 }
 
-impl Scratch {
-    pub(crate) fn new(shape: Shape, rows: usize, later_rows: usize) -> Self {
-        Self {
-            inputs: Buffer::zeros(rows * shape.input_stride()),
-            first: Buffer::zeros(rows * shape.stride()),
-            later: [(); 2].map(|()| Buffer::zeros(later_rows * shape.stride())),
-        }
+impl Scratch<'_> {
+    pub(crate) fn lend(shape: Shape, rows: usize, later_rows: usize, work: impl FnOnce(&mut Scratch<'_>)) {
+        let later = later_rows * shape.stride();
+        with_scratch(
+            [rows * shape.input_stride(), rows * shape.stride(), later, later],
+            |[inputs, first, even, odd]| {
+                work(&mut Scratch { inputs, first, later: [even, odd] });
+            },
+        );
     }
 
     /// Fetches `rows`, and runs the first layer on them.
     pub(crate) fn enter(&mut self, network: &Network, inputs: &dyn Inputs, rows: &[usize]) -> &mut Self {
         let shape = network.shape;
-        gather(inputs, rows, &mut self.inputs, shape.input_stride());
-        let (block, weights) = (Rows::new(&self.inputs, shape.input_stride()), &network.buffer[shape.weights(0)]);
+        gather(inputs, rows, self.inputs, shape.input_stride());
+        let (block, weights) = (Rows::new(self.inputs, shape.input_stride()), &network.buffer[shape.weights(0)]);
         let first = &mut self.first[..rows.len() * shape.stride()];
         kernels::forward(network.level, block, weights, network.biases(0), None, first);
         self

@@ -3,7 +3,7 @@
 use crate::{
     Inputs, Key, Moments, Network,
     buffer::Buffer,
-    kernels::{self, Rows},
+    kernels::{self, Finish, Left, Rows},
     network::{BLOCK_ROWS, Scratch},
     noise::{ActsOn, variational},
 };
@@ -55,25 +55,27 @@ impl Sampler {
 
     pub fn sample(&self, inputs: &dyn Inputs, rows: &[usize]) -> Moments {
         let block_rows = if self.masks == Masks::Shared { rows.len().clamp(1, BLOCK_ROWS) } else { 1 };
-        let mut scratch = Scratch::new(self.network.shape, block_rows, block_rows.max(self.passes));
         let mut masked = Buffer::zeros((1 + self.passes) * self.network.shape.stride());
         let mut own_noise = (self.masks == Masks::PerRow).then(|| self.noise.clone());
         let per_row = self.passes * self.network.shape.outputs();
         let mut draws = vec![0.0; block_rows * per_row];
         let mut moments = Moments::default();
-        for rows in rows.chunks(block_rows) {
-            scratch.enter(&self.network, inputs, rows);
-            if let Some(noise) = &mut own_noise {
-                let key = scratch.inputs.iter().fold(self.key, |key, input| key.child((input + 0.0).to_bits().into()));
-                draw(&self.network, self.passes, key, noise);
+        Scratch::lend(self.network.shape, block_rows, block_rows.max(self.passes), |scratch| {
+            for rows in rows.chunks(block_rows) {
+                scratch.enter(&self.network, inputs, rows);
+                if let Some(noise) = &mut own_noise {
+                    let key =
+                        scratch.inputs.iter().fold(self.key, |key, input| key.child((input + 0.0).to_bits().into()));
+                    draw(&self.network, self.passes, key, noise);
+                }
+                let (noise, draws) = (own_noise.as_ref().unwrap_or(&self.noise), &mut draws[..rows.len() * per_row]);
+                match self.network.noise.acts_on {
+                    ActsOn::Activations => self.passes_of_each_row(scratch, noise, &mut masked, draws),
+                    ActsOn::Weights => self.rows_of_each_pass(scratch, &noise.values, draws),
+                }
+                draws.chunks_exact(per_row).for_each(|draws| moments.push(self.network.shape.head, draws));
             }
-            let (noise, draws) = (own_noise.as_ref().unwrap_or(&self.noise), &mut draws[..rows.len() * per_row]);
-            match self.network.noise.acts_on {
-                ActsOn::Activations => self.passes_of_each_row(&mut scratch, noise, &mut masked, draws),
-                ActsOn::Weights => self.rows_of_each_pass(&mut scratch, &noise.values, draws),
-            }
-            draws.chunks_exact(per_row).for_each(|draws| moments.push(self.network.shape.head, draws));
-        }
+        });
         moments
     }
 
@@ -90,7 +92,13 @@ impl Sampler {
                 network.biases(1)
             } else {
                 let second = Rows::new(network.within(weights, 1), stride);
-                kernels::product(network.level, Rows::new(first, stride), second, None, shared);
+                kernels::product(
+                    network.level,
+                    Left::Plain(Rows::new(first, stride)),
+                    second,
+                    Finish::default(),
+                    shared,
+                );
                 shared.iter_mut().zip(network.biases(1)).for_each(|(sum, bias)| *sum = noise.usual * *sum + bias);
                 &*shared
             };
@@ -102,7 +110,7 @@ impl Sampler {
     fn rows_of_each_pass(&self, scratch: &mut Scratch, weights: &[f32], draws: &mut [f32]) {
         let (count, outputs) = (self.network.shape.outputs(), &mut vec![0.0; draws.len() / self.passes]);
         for (pass, weights) in weights.chunks_exact(weights.len() / self.passes).enumerate() {
-            self.network.finish(&scratch.first, self.network.biases(1), weights, |_| None, &mut scratch.later, outputs);
+            self.network.finish(scratch.first, self.network.biases(1), weights, |_| None, &mut scratch.later, outputs);
             for (draws, outputs) in draws.chunks_exact_mut(self.passes * count).zip(outputs.chunks_exact(count)) {
                 draws[pass * count..][..count].copy_from_slice(outputs);
             }

@@ -97,11 +97,7 @@ impl Trainer {
 
     /// The network as it stands.
     pub fn network(&self) -> Network {
-        let mut network = self.network.clone();
-        if let Some(gains) = &self.gains {
-            gains.fold_into(&mut network);
-        }
-        network
+        self.gains.as_ref().map_or_else(|| self.network.clone(), |gains| gains.folded_into(&self.network))
     }
 
     /// Everything that is learned, in an order that trainers of one shape share. Federated averaging mixes these.
@@ -122,7 +118,7 @@ impl Trainer {
     /// One update from the loaded batch and its masks. Returns the loss before it.
     pub(crate) fn step(&mut self) -> f32 {
         let Network { shape, level, p, .. } = self.network;
-        let loss = self.batch.forward(&self.network, self.gains.as_ref().map(|gains| &*gains.values));
+        let loss = self.batch.forward(&self.network, self.gains.as_mut().map(|gains| gains.gained(&self.network)));
         self.batch.backward(&self.network, &mut self.adam.gradient);
         self.steps += 1;
         let step = Step { number: self.steps, rate: self.regime.rate_at(self.steps), decay: self.regime.decay };

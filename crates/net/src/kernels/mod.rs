@@ -3,6 +3,7 @@
 //! Matrices are row-major, and every row is padded with zeros to a multiple of [`LINE`](crate::buffer::LINE).
 
 mod product;
+mod tile;
 mod transpose;
 
 use std::sync::LazyLock;
@@ -10,13 +11,53 @@ use std::sync::LazyLock;
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-pub(crate) use product::{Rows, backward, forward, product};
+pub(crate) use product::{Finish, product};
+pub(crate) use tile::Left;
 pub(crate) use transpose::transpose;
+
+/// A matrix whose rows are `stride` long.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub values: &'a [f32],
+    pub stride: usize,
+}
+
+impl<'a> Rows<'a> {
+    pub(crate) fn new(values: &'a [f32], stride: usize) -> Self {
+        Self { values, stride }
+    }
+}
 
 /// The best instruction set of this processor.
 pub(crate) fn best_level() -> Level {
     static BEST: LazyLock<Level> = LazyLock::new(Level::new);
     *BEST
+}
+
+/// A hidden layer: `output = relu(input · weights + biases) ⊙ mask`.
+pub(crate) fn forward(
+    level: Level,
+    input: Rows<'_>,
+    weights: &[f32],
+    biases: &[f32],
+    mask: Option<&[f32]>,
+    output: &mut [f32],
+) {
+    let finish = Finish { biases: Some(biases), mask, activations: None };
+    product(level, Left::Plain(input), Rows::new(weights, biases.len()), finish, output);
+}
+
+/// The gradient before a hidden layer's ReLU: `(deltas · transposed) ⊙ mask` where `activations` are not zero.
+pub(crate) fn backward(
+    level: Level,
+    deltas: Rows<'_>,
+    transposed: Rows<'_>,
+    activations: &[f32],
+    mask: Option<&[f32]>,
+    output: &mut [f32],
+) {
+    let finish = Finish { biases: None, mask, activations: Some(activations) };
+    product(level, Left::Plain(deltas), transposed, finish, output);
 }
 
 /// `output[row, column] = biases[column] + rows[row] · weights[column]`.

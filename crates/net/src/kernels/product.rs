@@ -6,181 +6,140 @@
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::load;
+use super::{
+    Rows, load,
+    tile::{Left, SIDE, Tile},
+};
 
-/// This many rows of the right matrix stay in the nearest cache while every row of the left one uses them.
-const SLAB: usize = 64;
-
-/// A matrix whose rows are `stride` long.
-#[derive(Clone, Copy)]
-pub(crate) struct Rows<'a> {
-    pub values: &'a [f32],
-    pub stride: usize,
+/// What becomes of a product's sums, in this order.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Finish<'a> {
+    /// `[columns]` to add, before a ReLU.
+    pub biases: Option<&'a [f32]>,
+    /// `[rows, columns]` to multiply by.
+    pub mask: Option<&'a [f32]>,
+    /// `[rows, columns]`: where these are zero, so is the output. This takes a gradient back through a ReLU.
+    pub activations: Option<&'a [f32]>,
 }
 
-impl<'a> Rows<'a> {
-    pub(crate) fn new(values: &'a [f32], stride: usize) -> Self {
-        Self { values, stride }
+impl<'a> Finish<'a> {
+    pub(crate) fn masked(mask: Option<&'a [f32]>) -> Self {
+        Self { mask, ..Self::default() }
     }
 }
 
-/// `output = left · right`, times `mask` if there is one. The length of `output` sets the number of rows.
-pub(crate) fn product(level: Level, left: Rows<'_>, right: Rows<'_>, mask: Option<&[f32]>, output: &mut [f32]) {
-    #[simd]
-    fn kernel<S: Simd>(simd: S, left: Rows<'_>, right: Rows<'_>, mask: Option<&[f32]>, output: &mut [f32]) {
-        multiply(
-            simd,
-            left,
-            right,
-            output,
-            #[inline(always)]
-            |sum, _, at| masked(simd, sum, mask, at),
-        );
-    }
-    dispatch!(level, simd => kernel(simd, left, right, mask, output));
+/// `output = finish(left · right)`. The length of `output` sets the number of rows.
+pub(crate) fn product(level: Level, left: Left<'_>, right: Rows<'_>, finish: Finish<'_>, output: &mut [f32]) {
+    dispatch!(level, simd => kernel(simd, left, right, finish, output));
 }
 
-/// A hidden layer: `output = relu(input · weights + biases) ⊙ mask`.
-pub(crate) fn forward(
-    level: Level,
-    input: Rows<'_>,
-    weights: &[f32],
-    biases: &[f32],
-    mask: Option<&[f32]>,
-    output: &mut [f32],
-) {
-    #[simd]
-    fn kernel<S: Simd>(
-        simd: S,
-        input: Rows<'_>,
-        weights: &[f32],
-        biases: &[f32],
-        mask: Option<&[f32]>,
-        output: &mut [f32],
-    ) {
-        multiply(
-            simd,
-            input,
-            Rows::new(weights, biases.len()),
-            output,
-            #[inline(always)]
-            |sum, column, at| masked(simd, (sum + load(simd, biases, column)).max(0.0), mask, at),
-        );
-    }
-    dispatch!(level, simd => kernel(simd, input, weights, biases, mask, output));
-}
-
-/// The gradient before a hidden layer's ReLU: `(deltas · transposed) ⊙ mask` where `activations` are not zero.
-pub(crate) fn backward(
-    level: Level,
-    deltas: Rows<'_>,
-    transposed: Rows<'_>,
-    activations: &[f32],
-    mask: Option<&[f32]>,
-    output: &mut [f32],
-) {
-    #[simd]
-    fn kernel<S: Simd>(
-        simd: S,
-        deltas: Rows<'_>,
-        transposed: Rows<'_>,
-        activations: &[f32],
-        mask: Option<&[f32]>,
-        output: &mut [f32],
-    ) {
-        let zero = S::f32s::splat(simd, 0.0);
-        multiply(
-            simd,
-            deltas,
-            transposed,
-            output,
-            #[inline(always)]
-            |sum, _, at| load(simd, activations, at).simd_eq(zero).select(zero, masked(simd, sum, mask, at)),
-        );
-    }
-    dispatch!(level, simd => kernel(simd, deltas, transposed, activations, mask, output));
-}
-
-#[inline(always)]
-fn masked<S: Simd>(simd: S, vector: S::f32s, mask: Option<&[f32]>, at: usize) -> S::f32s {
-    match mask {
-        Some(mask) => vector * load(simd, mask, at),
-        None => vector,
-    }
-}
-
-/// `finish` takes a vector of sums, its column and its index in `output`.
-#[inline(always)]
-fn multiply<S: Simd>(
-    simd: S,
-    left: Rows<'_>,
-    right: Rows<'_>,
-    output: &mut [f32],
-    finish: impl Fn(S::f32s, usize, usize) -> S::f32s + Copy,
-) {
-    // Eight sums hide the latency of two fused multiply-adds a cycle, and fit every instruction set's registers.
-    let mut column = 0;
-    while column < right.stride {
-        column += match (right.stride - column) / S::f32s::LEN {
-            8.. => multiply_panel::<S, 8>(simd, left, right, column, output, finish),
-            4.. => multiply_panel::<S, 4>(simd, left, right, column, output, finish),
-            _ => multiply_panel::<S, 1>(simd, left, right, column, output, finish),
-        };
-    }
-}
-
-/// Fills `VECTORS` vectors of every output row, from `column` on. Returns how many columns those are.
-#[inline(always)]
-fn multiply_panel<S: Simd, const VECTORS: usize>(
-    simd: S,
-    left: Rows<'_>,
-    right: Rows<'_>,
-    column: usize,
-    output: &mut [f32],
-    finish: impl Fn(S::f32s, usize, usize) -> S::f32s,
-) -> usize {
-    let lanes = S::f32s::LEN;
-    // A network without inputs has one empty slab.
-    for first in (0..left.stride.max(1)).step_by(SLAB) {
-        let depth = SLAB.min(left.stride - first);
-        let slab = right.values.get(first * right.stride + column..).unwrap_or_default();
-        for (row, output) in output.chunks_exact_mut(right.stride).enumerate() {
-            let output = &mut output[column..][..VECTORS * lanes];
-            let mut sums = [S::f32s::splat(simd, 0.0); VECTORS];
-            if first > 0 {
-                for (vector, sum) in sums.iter_mut().enumerate() {
-                    *sum = load(simd, output, vector * lanes);
-                }
-            }
-            let factors = &left.values[row * left.stride + first..][..depth];
-            let mut pending = nonzero_bits(simd, factors);
-            while pending != 0 {
-                let index = pending.trailing_zeros() as usize;
-                pending &= pending - 1;
-                let factor = S::f32s::splat(simd, factors[index]);
-                let terms = &slab[index * right.stride..][..VECTORS * lanes];
-                for (vector, sum) in sums.iter_mut().enumerate() {
-                    *sum = load(simd, terms, vector * lanes).mul_add(factor, *sum);
-                }
-            }
-            for (vector, mut sum) in sums.into_iter().enumerate() {
-                if first + depth == left.stride {
-                    let column = column + vector * lanes;
-                    sum = finish(sum, column, row * right.stride + column);
-                }
-                sum.store_slice(&mut output[vector * lanes..][..lanes]);
+#[simd]
+fn kernel<S: Simd>(simd: S, left: Left<'_>, right: Rows<'_>, finish: Finish<'_>, output: &mut [f32]) {
+    let (rows, terms) = (output.len() / right.stride, left.columns());
+    // A network without inputs has one empty tile.
+    for first_term in (0..terms.max(1)).step_by(SIDE) {
+        let finish = if first_term + SIDE >= terms { finish } else { Finish::default() };
+        for first_row in (0..rows).step_by(SIDE) {
+            let tile = Tile::new(simd, left, first_row..rows.min(first_row + SIDE), first_term);
+            let mut column = 0;
+            while column < right.stride {
+                // Eight sums hide the latency of two fused multiply-adds a cycle, and fit in every set of registers.
+                column += match (right.stride - column) / S::f32s::LEN {
+                    8.. => add_panel::<S, 8>(simd, &tile, right, column, finish, output),
+                    6.. => add_panel::<S, 6>(simd, &tile, right, column, finish, output),
+                    4.. => add_panel::<S, 4>(simd, &tile, right, column, finish, output),
+                    3 => add_panel::<S, 3>(simd, &tile, right, column, finish, output),
+                    2 => add_panel::<S, 2>(simd, &tile, right, column, finish, output),
+                    _ => add_panel::<S, 1>(simd, &tile, right, column, finish, output),
+                };
             }
         }
     }
-    VECTORS * lanes
 }
 
-/// Bit `i` is set if `values[i]` is not zero; there are at most [`SLAB`].
-#[inline(always)]
-fn nonzero_bits<S: Simd>(simd: S, values: &[f32]) -> u64 {
-    let mut bits = 0;
-    for (vector, chunk) in values.chunks_exact(S::f32s::LEN).enumerate() {
-        bits |= S::f32s::from_slice(simd, chunk).simd_ne(0.0).to_bitmask() << (vector * S::f32s::LEN);
+/// Adds a tile's terms to `VECTORS` vectors of its output rows, from `column` on. Returns how many columns those are.
+#[simd]
+#[inline(never)]
+fn add_panel<S: Simd, const VECTORS: usize>(
+    simd: S,
+    tile: &Tile<'_>,
+    right: Rows<'_>,
+    column: usize,
+    finish: Finish<'_>,
+    output: &mut [f32],
+) -> usize {
+    let (width, zero) = (VECTORS * S::f32s::LEN, S::f32s::splat(simd, 0.0));
+    let panel = right.values.get(tile.first_term * right.stride + column..).unwrap_or_default();
+    let biases = finish.biases.map(|biases| &biases[column..][..width]);
+    for (row, factors, mut pending) in tile.rows() {
+        let at = row * right.stride + column;
+        let output = &mut output[at..][..width];
+        let mut sums = [zero; VECTORS];
+        if tile.first_term > 0 {
+            combine(
+                simd,
+                &mut sums,
+                output,
+                #[inline(always)]
+                |_, earlier| earlier,
+            );
+        }
+        while pending != 0 {
+            let term = pending.trailing_zeros() as usize;
+            pending &= pending - 1;
+            let factor = S::f32s::splat(simd, factors[term * tile.term_step]);
+            combine(
+                simd,
+                &mut sums,
+                &panel[term * right.stride..],
+                #[inline(always)]
+                |sum, value| value.mul_add(factor, sum),
+            );
+        }
+        if let Some(biases) = biases {
+            combine(
+                simd,
+                &mut sums,
+                biases,
+                #[inline(always)]
+                |sum, bias| (sum + bias).max(0.0),
+            );
+        }
+        if let Some(mask) = finish.mask {
+            combine(
+                simd,
+                &mut sums,
+                &mask[at..],
+                #[inline(always)]
+                |sum, factor| sum * factor,
+            );
+        }
+        if let Some(activations) = finish.activations {
+            combine(
+                simd,
+                &mut sums,
+                &activations[at..],
+                #[inline(always)]
+                |sum, unit| unit.simd_eq(zero).select(zero, sum),
+            );
+        }
+        for (sum, output) in sums.iter().zip(output.chunks_exact_mut(S::f32s::LEN)) {
+            sum.store_slice(output);
+        }
     }
-    bits
+    width
+}
+
+/// Replaces each sum by `merge` of it and its vector of `values`.
+#[inline(always)]
+fn combine<S: Simd, const VECTORS: usize>(
+    simd: S,
+    sums: &mut [S::f32s; VECTORS],
+    values: &[f32],
+    merge: impl Fn(S::f32s, S::f32s) -> S::f32s,
+) {
+    let values = &values[..VECTORS * S::f32s::LEN];
+    for (vector, sum) in sums.iter_mut().enumerate() {
+        *sum = merge(*sum, load(simd, values, vector * S::f32s::LEN));
+    }
 }

@@ -3,21 +3,50 @@
 use super::{assert_close, levels, random};
 use crate::{
     Key, Noise,
-    kernels::{Rows, product, transpose},
+    buffer::padded,
+    kernels::{Finish, Left, Rows, product, transpose},
 };
 
+/// `[rows, columns]` becomes `[columns, rows]`.
+fn transposed(values: &[f32], rows: usize, columns: usize) -> Vec<f32> {
+    (0..rows * columns).map(|at| values[at % rows * columns + at / rows]).collect()
+}
+
+/// Three loops, which skip nothing.
+fn slow_product(left: Rows<'_>, right: Rows<'_>, finish: Finish<'_>, rows: usize, is_fused: bool) -> Vec<f32> {
+    let entry = |at: usize| {
+        let (row, column) = (at / right.stride, at % right.stride);
+        let mut sum = 0f32;
+        for term in 0..left.stride {
+            let (factor, value) = (left.values[row * left.stride + term], right.values[term * right.stride + column]);
+            sum = if is_fused { factor.mul_add(value, sum) } else { factor * value + sum };
+        }
+        let sum = finish.biases.map_or(sum, |biases| (sum + biases[column]).max(0.0));
+        let sum = finish.mask.map_or(sum, |mask| sum * mask[at]);
+        if finish.activations.is_some_and(|activations| activations[at] == 0.0) { 0.0 } else { sum }
+    };
+    (0..rows * right.stride).map(entry).collect()
+}
+
+/// The order of a sum fixes its bits, but for whether the instruction set fuses a multiplication with its addition.
 #[test]
-fn the_product_matches_three_loops_on_awkward_shapes() {
-    for (rows, inner, columns) in [(1, 16, 16), (3, 80, 48), (7, 144, 208), (2, 0, 32), (5, 128, 128)] {
-        let left: Vec<f32> = random(rows * inner, 1).iter().map(|value| value.max(0.0)).collect();
-        let right = random(inner * columns, 2);
-        let entry =
-            |at: usize| (0..inner).map(|k| left[at / columns * inner + k] * right[k * columns + at % columns]).sum();
-        let expected: Vec<f32> = (0..rows * columns).map(entry).collect();
-        for level in levels() {
-            let mut output = vec![f32::NAN; rows * columns];
-            product(level, Rows::new(&left, inner), Rows::new(&right, columns), None, &mut output);
-            assert_close(&output, &expected, 1e-5, &format!("{level:?}"));
+fn the_product_has_the_bits_of_three_loops_on_awkward_shapes() {
+    let half_zero = |count, seed| random(count, seed).iter().map(|value| value.max(0.0)).collect::<Vec<f32>>();
+    for (rows, terms, columns) in [(1, 16, 16), (3, 80, 48), (7, 144, 208), (2, 0, 32), (70, 128, 96), (131, 48, 64)] {
+        let (left, right) = (half_zero(padded(rows) * terms, 1), random(terms * columns, 2));
+        let (biases, mask, activations) = (random(columns, 3), random(rows * columns, 4), half_zero(rows * columns, 5));
+        let stored = transposed(&left, padded(rows), terms);
+        let (left, right) = (Rows::new(&left, terms), Rows::new(&right, columns));
+        let everything = Finish { biases: Some(&biases), mask: Some(&mask), activations: Some(&activations) };
+        for finish in [Finish::default(), everything] {
+            let expected = [true, false].map(|is_fused| slow_product(left, right, finish, rows, is_fused));
+            for left in [Left::Plain(left), Left::Transposed(Rows::new(&stored, padded(rows)))] {
+                for level in levels() {
+                    let mut output = vec![f32::NAN; rows * columns];
+                    product(level, left, right, finish, &mut output);
+                    assert!(expected.contains(&output), "{rows} × {terms} × {columns} on {level:?}");
+                }
+            }
         }
     }
 }
@@ -26,7 +55,7 @@ fn the_product_matches_three_loops_on_awkward_shapes() {
 fn transposing_swaps_rows_and_columns() {
     let (rows, columns) = (32, 48);
     let input = random(rows * columns, 3);
-    let expected: Vec<f32> = (0..rows * columns).map(|at| input[at % rows * columns + at / rows]).collect();
+    let expected = transposed(&input, rows, columns);
     for level in levels() {
         let mut output = vec![0.0; rows * columns];
         transpose(level, Rows::new(&input, columns), &mut output);
