@@ -67,7 +67,7 @@ impl<'a> Tile<'a> {
         self.bits[..self.rows.len()]
             .iter()
             .enumerate()
-            .map(move |(row, &bits)| (first + row, &values[row * step..], bits))
+            .map(move |(row, &bits)| (first + row, values.get(row * step..).unwrap_or_default(), bits))
     }
 }
 
