@@ -7,11 +7,10 @@ use std::sync::Arc;
 use confero_cells::Notation;
 use confero_familiarity::Estimates;
 use confero_fusion::{
-    Abstention, Answerer, Answers, Profile, Query, Reply, Roster, UnitCheck, parsed_columns, require_sites,
+    Abstention, Answerer, Answers, Profile, Query, Roster, Staged, UnitCheck, parsed_columns, predict, require_sites,
 };
 use confero_table::Declared;
 use pyo3::{buffer::PyBuffer, prelude::*};
-use rayon::prelude::*;
 
 use crate::{
     failure::Outcome,
@@ -139,12 +138,30 @@ impl Federation {
         let means = means.into_iter().map(|mean| mean.map(|mean| mean.to_vec(py)).transpose());
         let means = means.collect::<PyResult<Vec<_>>>()?;
         let query = Query { rows: &table.table, uncompared: &self.uncompared };
-        compute(py, keywords.threads()?, || {
-            let answers: Vec<_> =
-                self.sites.par_iter().zip(means).map(|(site, mean)| site.answer(query, || mean)).collect();
-            let reply = |(profile, answers)| Reply { profile, answers: Result::as_ref(answers), weight_cap: 1.0 };
-            let replies: Vec<_> = self.profiles.iter().zip(&answers).map(reply).collect();
-            Ok(Predictions(units.fuse(&replies, query.rows, &settings)?))
-        })
+        let sites = self.sites.iter().zip(&self.profiles).zip(means);
+        let sites: Vec<_> = sites.map(|((site, profile), mean)| Asked { site, profile, mean }).collect();
+        let sites: Vec<&dyn Answerer> = sites.iter().map(|site| site as _).collect();
+        compute(py, keywords.threads()?, || Ok(Predictions(predict(&sites, query, units, &settings)?)))
+    }
+}
+
+/// A site for one query, under the name that it has here, and with its means if it wraps a predictor.
+struct Asked<'a> {
+    site: &'a Site,
+    profile: &'a Profile,
+    mean: Option<Vec<f64>>,
+}
+
+impl Answerer for Asked<'_> {
+    fn profile(&self) -> &Profile {
+        self.profile
+    }
+
+    fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
+        self.site.answer(query, || self.mean.clone())
+    }
+
+    fn staged(&self) -> Option<&dyn Staged> {
+        if let Site::Network(model) = self.site { model.staged() } else { None }
     }
 }

@@ -1,8 +1,8 @@
 //! A site: any predictor, with the density of its rows and the law of its errors around it.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query};
+use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Staged};
 use confero_table::{Declared, Table};
 use rand::Rng;
 
@@ -75,28 +75,45 @@ impl<P> Site<P> {
     }
 
     pub fn answer_by(&self, predictor: &impl Predictor, query: Query<'_>) -> Result<Answers, Abstention> {
-        let missing = self.profile.missing_from(query.rows);
+        let rows = self.read(query.rows)?;
+        let cells = Cells::new(self.population.columns(), &rows);
+        let Answers { mean, uncertainty, error_scales, .. } = self.estimate_by(predictor, &rows, &cells)?;
+        Ok(Answers { error_scales, ..self.population.answers(&cells, query.uncompared, mean, uncertainty) })
+    }
+
+    /// The queries, read as the training rows were.
+    fn read<'a>(&self, rows: &'a Table) -> Result<Cow<'a, Table>, Abstention> {
+        let missing = self.profile.missing_from(rows);
         if !missing.is_empty() {
             return Err(Abstention::MissingColumns(missing));
         }
-        let rows = if self.declared.is_empty() { query.rows } else { &self.declared.apply(query.rows) };
-        let columns = self.population.columns();
-        let cells = Cells::new(columns, rows);
-        let estimates = predictor.predict(rows, columns, &cells);
+        Ok(if self.declared.is_empty() { Cow::Borrowed(rows) } else { Cow::Owned(self.declared.apply(rows)) })
+    }
+
+    /// The mean, u and the error's scales.
+    fn estimate_by(&self, predictor: &impl Predictor, rows: &Table, cells: &Cells<'_>) -> Result<Answers, Abstention> {
+        let estimates = predictor.predict(rows, self.population.columns(), cells);
         let Estimates { mut mean, uncertainty } = estimates
-            .filter(|estimates| estimates.mean.len() == query.rows.rows() * self.profile.width())
+            .filter(|estimates| estimates.mean.len() == rows.rows() * self.profile.width())
             .ok_or(Abstention::Failed)?;
         mean.iter_mut().filter(|mean| mean.is_finite()).for_each(|mean| *mean = self.profile.bounds.clamp(*mean));
         let error_scales = self.error_model.as_ref().map(|model| {
             let positions: Vec<usize> = (0..mean.len()).collect();
-            model.scales(&Rows {
-                cells: &cells,
-                positions: &positions,
-                mean: &mean,
-                uncertainty: uncertainty.as_deref(),
-            })
+            model.scales(&Rows { cells, positions: &positions, mean: &mean, uncertainty: uncertainty.as_deref() })
         });
-        Ok(Answers { error_scales, ..self.population.answers(&cells, query.uncompared, mean, uncertainty) })
+        Ok(Answers { mean, uncertainty, error_scales, ..Answers::default() })
+    }
+}
+
+impl<P: Predictor> Staged for Site<P> {
+    fn recognise(&self, query: Query<'_>) -> Result<Answers, Abstention> {
+        let rows = self.read(query.rows)?;
+        Ok(self.population.answers(&Cells::new(self.population.columns(), &rows), query.uncompared, Vec::new(), None))
+    }
+
+    fn estimate(&self, rows: &Table) -> Result<Answers, Abstention> {
+        let rows = self.read(rows)?;
+        self.estimate_by(&self.predictor, &rows, &Cells::new(self.population.columns(), &rows))
     }
 }
 

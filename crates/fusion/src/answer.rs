@@ -3,7 +3,7 @@
 use confero_table::Table;
 use serde::{Deserialize, Serialize};
 
-use crate::{ErrorScales, FusionError, Profile, classes::is_distribution, is_moderate, is_variance, require};
+use crate::{ErrorScales, FusionError, Profile, Staged, classes::is_distribution, is_moderate, is_variance, require};
 
 /// Anything that can stand as a site.
 pub trait Answerer: Send + Sync {
@@ -11,6 +11,11 @@ pub trait Answerer: Send + Sync {
 
     /// Answers every row. A row's answer must not depend on the other rows.
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention>;
+
+    /// The same site, if it can tell how well it knows rows without predicting them.
+    fn staged(&self) -> Option<&dyn Staged> {
+        None
+    }
 
     /// Whether it reads some cells in a way that version 1 of the wire protocol cannot carry.
     fn needs_second_readings(&self) -> bool {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     Abstention, Answerer, Answers, FusionError, FusionSettings, Predictions, Profile, Query, Reply, Roster, UnitCheck,
+    stages::{ask_in_stages, can_spare},
 };
 
 /// Sites that fit together, asked side by side on rayon's current pool.
@@ -43,13 +44,8 @@ impl Federation {
     }
 
     pub fn predict(&self, rows: &Table, settings: &FusionSettings) -> Result<Predictions, FusionError> {
-        let answers = self.ask(rows);
-        let replies = self.profiles().zip(&answers).map(|(profile, answers)| Reply {
-            profile,
-            answers: answers.as_ref(),
-            weight_cap: 1.0,
-        });
-        self.units.fuse(&replies.collect::<Vec<_>>(), rows, settings)
+        let sites: Vec<&dyn Answerer> = self.sites.iter().map(Arc::as_ref).collect();
+        predict(&sites, Query { rows, uncompared: &self.roster.uncompared }, &self.units, settings)
     }
 
     /// Each site's answers, in the order of [`Self::profiles`]. Ask once to fuse under several rules.
@@ -57,4 +53,16 @@ impl Federation {
         let query = Query { rows, uncompared: &self.roster.uncompared };
         self.sites.par_iter().map(|site| site.answer(query)).collect()
     }
+}
+
+/// Asks sites that fit together for no more than the rule reads, and fuses their answers.
+pub fn predict(
+    sites: &[&dyn Answerer],
+    query: Query<'_>,
+    units: &UnitCheck,
+    settings: &FusionSettings,
+) -> Result<Predictions, FusionError> {
+    let spared = if can_spare(sites, settings) { ask_in_stages(sites, query, units, settings)? } else { None };
+    let answers = spared.unwrap_or_else(|| sites.par_iter().map(|site| site.answer(query)).collect());
+    units.fuse(&Reply::uncapped(sites.iter().map(|site| site.profile()), &answers), query.rows, settings)
 }

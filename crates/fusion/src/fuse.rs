@@ -1,19 +1,23 @@
 //! From every site's answers to one prediction per row.
 
+use std::{collections::HashMap, ops::Range, sync::LazyLock};
+
 use confero_table::{Table, name_key};
 use rayon::prelude::*;
 
 use crate::{
     Absence, Abstention, Answers, Bounds, ClassPredictions, Classes, FarOut, Findings, FusionError, FusionSettings,
-    Predictions, Profile, Share, UnitCheck,
-    classes::{Alignment, spread_over, unlinked_sites},
-    interval::central_interval,
+    Predictions, Profile, UnitCheck,
+    classes::{Alignment, unlinked_sites},
     roster::common_classes,
+    shares::shares,
     units::Standing,
-    weighing::{Block, Voter, fuse_block},
+    voter::Voter,
+    weighing::{Block, fuse_block, heard_in_block},
 };
 
 const BLOCK_ROWS: usize = 512;
+static UNDOUBTED: LazyLock<Standing> = LazyLock::new(Standing::default);
 
 /// What came of asking one site.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +26,17 @@ pub struct Reply<'a> {
     pub answers: Result<&'a Answers, &'a Abstention>,
     /// The most weight that the site may get, above 0 and at most 1. It binds while others can take the rest.
     pub weight_cap: f64,
+}
+
+impl<'a> Reply<'a> {
+    /// From the profiles and the answers of the same sites, in one order.
+    pub fn uncapped(
+        profiles: impl IntoIterator<Item = &'a Profile>,
+        answers: &'a [Result<Answers, Abstention>],
+    ) -> Vec<Self> {
+        let reply = |(profile, answers)| Self { profile, answers: Result::as_ref(answers), weight_cap: 1.0 };
+        profiles.into_iter().zip(answers).map(reply).collect()
+    }
 }
 
 /// A reply whose answers have been checked.
@@ -48,26 +63,12 @@ pub(crate) fn fuse_under(
     let rows = queries.rows();
     let all_classes = common_classes(&replies.iter().map(|reply| reply.profile).collect::<Vec<_>>())?;
     let (sound, mut absent) = check_replies(replies, rows, settings)?;
-    let undoubted = Standing::default();
-    let mut voters = Vec::new();
-    for &Sound { profile, answers, weight_cap } in &sound {
-        let standing = units.standing(&profile.name).unwrap_or(&undoubted);
-        match reason_to_leave_out(answers, standing, settings) {
-            Some(reason) => absent.push(Absence { site: profile.name.clone(), reason }),
-            None => voters.push(Voter::new(profile, answers, weight_cap, standing, queries)),
-        }
-    }
+    let voters = admit(&sound, units, queries, settings, &mut absent);
     absent.sort_by(|a, b| a.site.cmp(&b.site));
-    let classes = Classes::of_profiles(voters.iter().map(|voter| voter.profile));
-    let told: Vec<_> = voters.iter().map(|voter| (voter.profile, voter.answers)).collect();
-    let alignments = classes.as_ref().map(|classes| Alignment::of(classes, &told));
-    if let Some(alignments) = &alignments {
-        voters = voters.into_iter().zip(alignments).map(|(voter, alignment)| voter.aligned(alignment)).collect();
-    }
+    let (classes, alignments) = align(&voters);
+    let voters = aligned(voters, &alignments);
 
-    let starts = (0..rows).into_par_iter().step_by(BLOCK_ROWS);
-    let fuse_from = |start| fuse_block(&voters, classes.as_ref(), start..rows.min(start + BLOCK_ROWS), settings);
-    let blocks: Vec<Block> = starts.map(fuse_from).collect();
+    let blocks: Vec<Block> = blocks(rows).map(|rows| fuse_block(&voters, classes.as_ref(), rows, settings)).collect();
     let bounds = Bounds::of(replies.iter().map(|reply| reply.profile));
     let outcomes = || blocks.iter().flat_map(|block| &block.outcomes);
     let intervals = || outcomes().filter(|_| classes.is_none());
@@ -98,6 +99,62 @@ pub(crate) fn fuse_under(
         }),
     };
     Ok(predictions.over_classes(&all_classes.map(|classes| classes.names).unwrap_or_default()))
+}
+
+/// For each site that would be fused, by name: the `[rows]` on which it is heard. The replies' estimates play no part.
+pub(crate) fn rows_heard(
+    units: &UnitCheck,
+    replies: &[Reply<'_>],
+    queries: &Table,
+    settings: &FusionSettings,
+) -> Result<HashMap<String, Vec<bool>>, FusionError> {
+    let (sound, mut absent) = check_replies(replies, queries.rows(), settings)?;
+    let voters = admit(&sound, units, queries, settings, &mut absent);
+    let (_, alignments) = align(&voters);
+    let voters = aligned(voters, &alignments);
+
+    let pairs: Vec<_> = blocks(queries.rows()).map(|rows| heard_in_block(&voters, rows, settings)).collect();
+    let mut heard = vec![vec![false; queries.rows()]; voters.len()];
+    pairs.iter().flatten().for_each(|&[voter, row]| heard[voter][row] = true);
+    Ok(voters.iter().map(|voter| voter.profile.name.clone()).zip(heard).collect())
+}
+
+fn blocks(rows: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {
+    (0..rows).into_par_iter().step_by(BLOCK_ROWS).map(move |start| start..rows.min(start + BLOCK_ROWS))
+}
+
+/// Adds the sites that may not vote to `absent`.
+fn admit<'a>(
+    sound: &[Sound<'a>],
+    units: &'a UnitCheck,
+    queries: &Table,
+    settings: &FusionSettings,
+    absent: &mut Vec<Absence>,
+) -> Vec<Voter<'a>> {
+    let mut voters = Vec::new();
+    for &Sound { profile, answers, weight_cap } in sound {
+        let standing = units.standing(&profile.name).unwrap_or(&UNDOUBTED);
+        match reason_to_leave_out(answers, standing, settings) {
+            Some(reason) => absent.push(Absence { site: profile.name.clone(), reason }),
+            None => voters.push(Voter::new(profile, answers, weight_cap, standing, queries)),
+        }
+    }
+    voters
+}
+
+/// The classes of all voters, and how each one's lie among them. Voters that predict numbers have neither.
+fn align<'a>(voters: &[Voter<'a>]) -> (Option<Classes>, Vec<Alignment<'a>>) {
+    let classes = Classes::of_profiles(voters.iter().map(|voter| voter.profile));
+    let told: Vec<_> = voters.iter().map(|voter| (voter.profile, voter.answers)).collect();
+    let alignments = classes.as_ref().map(|classes| Alignment::of(classes, &told)).unwrap_or_default();
+    (classes, alignments)
+}
+
+fn aligned<'a>(voters: Vec<Voter<'a>>, alignments: &'a [Alignment<'a>]) -> Vec<Voter<'a>> {
+    if alignments.is_empty() {
+        return voters;
+    }
+    voters.into_iter().zip(alignments).map(|(voter, alignment)| voter.aligned(alignment)).collect()
 }
 
 /// Sorts the sites by name, and parts those with usable answers from the rest.
@@ -139,33 +196,6 @@ fn reason_to_leave_out(answers: &Answers, standing: &Standing, settings: &Fusion
     } else {
         None
     }
-}
-
-fn shares(voters: &[Voter<'_>], classes: Option<&Classes>, blocks: &[Block], level: f64) -> Vec<Share> {
-    let rows = || blocks.iter().flat_map(|block| block.weights.chunks(voters.len()));
-    let weights = |position: usize| rows().map(|row| row[position]).collect();
-    let share_of = |(position, voter)| match classes {
-        Some(classes) => class_share(voter, weights(position), classes),
-        None => share(voter, weights(position), level),
-    };
-    voters.iter().enumerate().map(share_of).collect()
-}
-
-fn class_share(voter: &Voter<'_>, weight: Vec<f64>, all: &Classes) -> Share {
-    let Answers { mean, uncertainty, .. } = voter.answers;
-    let mean = spread_over(mean, voter.profile.class_names(), &all.names, f64::NAN);
-    Share { site: voter.profile.name.clone(), weight, mean, uncertainty: uncertainty.clone(), ..Share::default() }
-}
-
-fn share(voter: &Voter<'_>, weight: Vec<f64>, level: f64) -> Share {
-    let Answers { mean, uncertainty, .. } = voter.answers;
-    let alone = |row: usize| {
-        let (lower, upper) = central_interval(&[voter.laws.of_row(row, 1.0)], level);
-        (voter.profile.bounds.clamp(lower.min(mean[row])), voter.profile.bounds.clamp(upper.max(mean[row])))
-    };
-    let (lower, upper) = (0..mean.len()).map(alone).unzip();
-    let site = voter.profile.name.clone();
-    Share { site, weight, mean: mean.clone(), uncertainty: uncertainty.clone(), lower, upper }
 }
 
 /// The cells that every site names, of those that have the column and tell.

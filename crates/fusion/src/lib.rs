@@ -15,15 +15,20 @@ mod fuse;
 mod interval;
 mod meanings;
 mod output;
+mod panel;
 mod predictions;
 mod profile;
 mod residuals;
 mod roster;
 mod rules;
 mod settings;
+mod shares;
+mod shortlist;
+mod stages;
 mod units;
 pub mod v1;
 pub mod v2;
+mod voter;
 mod weighing;
 
 use confero_table::{BadClassName, MOST_CLASSES, Task};
@@ -37,7 +42,7 @@ pub use classes::{
 };
 pub use error_law::{ErrorLaw, ErrorScales};
 pub use errors::{Coverage, Errors};
-pub use federation::Federation;
+pub use federation::{Federation, predict};
 pub use findings::{Findings, Swap};
 pub use fuse::{Reply, fuse};
 pub use output::{
@@ -49,6 +54,7 @@ pub use residuals::Residuals;
 pub use roster::{Roster, parsed_columns, require_sites, unused_columns};
 pub use rules::Rule;
 pub use settings::{FusionOptions, FusionSettings};
+pub use stages::Staged;
 pub use units::{Doubt, Jump, Scales, SiteScales, Tally, UnitCheck};
 
 /// Why sites cannot be fused. Each is a fault in the user's input.

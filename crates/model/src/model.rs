@@ -1,7 +1,7 @@
 //! A trained model, and its answers.
 
 use confero_familiarity::{PooledLevels, Site};
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query};
+use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Staged};
 use confero_table::{Declared, Framing, Notice, Table};
 use serde::Serialize;
 
@@ -107,6 +107,10 @@ impl Answerer for Model {
 
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
         self.site.answer(query)
+    }
+
+    fn staged(&self) -> Option<&dyn Staged> {
+        Some(&self.site)
     }
 
     fn needs_second_readings(&self) -> bool {

@@ -52,14 +52,18 @@ fn prepare(profiles: &[&Profile], parameters: Parameters) -> Box<dyn Weigher> {
 
 impl Weigher for Familiarity {
     fn weigh(&self, votes: &[Vote<'_>], weights: &mut [f64]) {
-        let sites = self.0.iter().zip(votes);
+        let sites = votes.iter().map(|vote| (&self.0[vote.site], vote));
         softmax(sites.map(|(site, vote)| site.log_claim(vote) - site.log_error - site.log_fading), weights);
         add_agreement(votes, weights);
     }
 
+    fn log_priors(&self) -> Option<Vec<f64>> {
+        Some(self.0.iter().map(|site| site.log_rows - site.log_error - site.log_fading).collect())
+    }
+
     /// A noisy site's mean deserves less weight, but a row is no less likely to be one of its noisy ones.
     fn reweigh_for_interval(&self, votes: &[Vote<'_>], weights: &mut [f64]) {
-        softmax(self.0.iter().zip(votes).map(|(site, vote)| site.log_claim(vote)), weights);
+        softmax(votes.iter().map(|vote| self.0[vote.site].log_claim(vote)), weights);
     }
 
     fn sharpening(&self) -> f64 {

@@ -25,9 +25,15 @@ pub struct Rule {
     prepare: fn(&[&Profile], Parameters) -> Box<dyn Weigher>,
 }
 
-/// A rule that is prepared for some sites. Weights are `[sites]`, finite, not negative, and sum to 1.
+/// A rule that is prepared for some sites. Weights are `[votes]`, finite, not negative, and sum to 1.
 pub(crate) trait Weigher: Sync {
     fn weigh(&self, votes: &[Vote<'_>], weights: &mut [f64]);
+
+    /// For a rule that hears only a [shortlist](crate::shortlist): the `[sites]` parts of the log-weights that follow
+    /// from the profiles.
+    fn log_priors(&self) -> Option<Vec<f64>> {
+        None
+    }
 
     /// Turns the prediction's `weights` into those of the sites' laws in the interval. Most rules keep them.
     fn reweigh_for_interval(&self, _votes: &[Vote<'_>], _weights: &mut [f64]) {}
@@ -133,6 +139,8 @@ pub(crate) struct Parameters {
 
 /// One site's answer to one row.
 pub(crate) struct Vote<'a> {
+    /// Its position among the sites that the rule was prepared for.
+    pub site: usize,
     pub profile: &'a Profile,
     /// 0 for classes.
     pub mean: f64,
@@ -143,10 +151,10 @@ pub(crate) struct Vote<'a> {
 }
 
 impl<'a> Vote<'a> {
-    pub(crate) fn new(profile: &'a Profile, answers: &Answers, row: usize) -> Self {
+    pub(crate) fn new(site: usize, profile: &'a Profile, answers: &Answers, row: usize) -> Self {
         let cell = |column: &Option<Vec<f64>>| column.as_ref().map(|column| column[row]);
         let (uncertainty, log_density) = (cell(&answers.uncertainty), cell(&answers.log_density));
-        Self { profile, mean: answers.mean[row], probabilities: &[], uncertainty, log_density }
+        Self { site, profile, mean: answers.mean[row], probabilities: &[], uncertainty, log_density }
     }
 
     /// The same vote for classes. `profile` is the site's as rules see it, which may withdraw its u.

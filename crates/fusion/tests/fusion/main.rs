@@ -6,7 +6,9 @@ mod classes;
 mod error_laws;
 mod intervals;
 mod rules;
+mod shortlist;
 mod sites;
+mod stages;
 mod units;
 
 use confero_fusion::{Answers, FusionOptions, Predictions, Profile, Reply, Residuals, fuse};

@@ -1,0 +1,67 @@
+//! The sites that rule `familiarity` hears on a row, chosen by what is known before any of them predicts.
+//!
+//! docs/method.md gives the reasons for the constants.
+
+use crate::{Profile, rules::DENSITY_TEMPER, voter::Voter};
+
+/// The sites with the strongest claims to a row are heard, as many as this.
+const PLACES: usize = 12;
+/// So is any other site whose log-claim comes this close to the strongest.
+const CLOSE: f64 = 3.0;
+
+/// Whether these sites are too many to hear them all. Sites that version 1 can describe are fused as it fuses them.
+pub(crate) fn is_shortlisted<'a>(mut profiles: impl ExactSizeIterator<Item = &'a Profile>) -> bool {
+    profiles.len() > PLACES && profiles.any(|profile| profile.error_law.is_some() || profile.classes.is_some())
+}
+
+pub(crate) struct Shortlist<'a> {
+    /// `[sites]`.
+    candidates: Vec<Candidate<'a>>,
+    /// `[sites]`: the last row's log-claims.
+    claims: Vec<f64>,
+    /// Those of the sites without a cap, in no order.
+    uncapped: Vec<f64>,
+}
+
+struct Candidate<'a> {
+    /// `[rows]`.
+    log_densities: &'a [f64],
+    log_prior: f64,
+    is_capped: bool,
+}
+
+impl<'a> Shortlist<'a> {
+    /// `log_priors` are `[voters]`. `None` if all of them are always heard.
+    pub fn new(voters: &[&'a Voter<'a>], log_priors: Vec<f64>) -> Option<Self> {
+        if !is_shortlisted(voters.iter().map(|voter| voter.profile)) {
+            return None;
+        }
+        let candidate = |(voter, log_prior): (&&'a Voter<'a>, f64)| {
+            let log_densities = voter.answers.log_density.as_deref()?;
+            Some(Candidate { log_densities, log_prior, is_capped: voter.weight_cap < 1.0 })
+        };
+        let candidates = voters.iter().zip(log_priors).map(candidate).collect::<Option<_>>()?;
+        Some(Self { candidates, claims: Vec::new(), uncapped: Vec::new() })
+    }
+
+    /// The positions of the sites that are heard, ascending. Sites that tie are heard together, so no name matters.
+    pub fn of_row(&mut self, row: usize) -> impl Iterator<Item = usize> {
+        let claim = |site: &Candidate<'_>| DENSITY_TEMPER * site.log_densities[row] + site.log_prior;
+        self.claims.clear();
+        self.claims.extend(self.candidates.iter().map(claim));
+        let least = self.least_claim();
+        (0..).zip(&self.claims).filter_map(move |(position, &claim)| (claim >= least).then_some(position))
+    }
+
+    /// A site with a cap takes no place, so that there are always sites to take the weight above it.
+    fn least_claim(&mut self) -> f64 {
+        let uncapped = self.candidates.iter().zip(&self.claims).filter(|(site, _)| !site.is_capped);
+        self.uncapped.clear();
+        self.uncapped.extend(uncapped.map(|(_, claim)| claim));
+        if self.uncapped.len() < PLACES {
+            return f64::NEG_INFINITY;
+        }
+        let (stronger, &mut last, _) = self.uncapped.select_nth_unstable_by(PLACES - 1, |a, b| b.total_cmp(a));
+        last.min(stronger.iter().copied().fold(last, f64::max) - CLOSE)
+    }
+}

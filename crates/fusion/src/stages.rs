@@ -1,0 +1,98 @@
+//! Asking in two stages, so that a site predicts only the rows on which its prediction is read.
+//!
+//! Fusing the outcome gives the same bits as fusing whole answers, unless the settings ask to explain.
+
+use confero_table::Table;
+use rayon::prelude::*;
+
+use crate::{
+    Abstention, Answerer, Answers, ErrorScales, FusionError, FusionSettings, Profile, Query, Reply, UnitCheck,
+    fuse::rows_heard, shortlist::is_shortlisted,
+};
+
+/// A site whose answers have two parts. Its estimates must be sound for any row, since one that is never asked for
+/// cannot get the site left out.
+pub trait Staged: Sync {
+    /// All of [`Answerer::answer`] but the mean, u and the error's scales.
+    fn recognise(&self, query: Query<'_>) -> Result<Answers, Abstention>;
+
+    /// Those three alone.
+    fn estimate(&self, rows: &Table) -> Result<Answers, Abstention>;
+}
+
+/// Whether fusing under `settings` would leave some estimates unread.
+pub(crate) fn can_spare(sites: &[&dyn Answerer], settings: &FusionSettings) -> bool {
+    // A site that lacks a class is given the word of all others on it.
+    let have_same_classes =
+        sites.windows(2).all(|pair| pair[0].profile().class_names() == pair[1].profile().class_names());
+    let are_many = is_shortlisted(sites.iter().map(|site| site.profile()));
+    settings.rule.needs_density() && !settings.explain && are_many && have_same_classes
+}
+
+/// `[sites]` answers, with blanks for the estimates that are not read. `None` if a site fails in the second stage: which
+/// sites are heard was then worked out for too many.
+pub(crate) fn ask_in_stages(
+    sites: &[&dyn Answerer],
+    query: Query<'_>,
+    units: &UnitCheck,
+    settings: &FusionSettings,
+) -> Result<Option<Vec<Result<Answers, Abstention>>>, FusionError> {
+    let first_stage = |site: &&dyn Answerer| match site.staged() {
+        Some(staged) => Ok(with_blanks(staged.recognise(query)?, site.profile(), query.rows.rows())),
+        None => site.answer(query),
+    };
+    let mut answers: Vec<_> = sites.par_iter().map(first_stage).collect();
+    let replies = Reply::uncapped(sites.iter().map(|site| site.profile()), &answers);
+    let heard = rows_heard(units, &replies, query.rows, settings)?;
+
+    let second_stage = |(site, answers): (&&dyn Answerer, &mut Result<Answers, Abstention>)| {
+        let (profile, Some(staged), Ok(answers)) = (site.profile(), site.staged(), answers) else { return Some(()) };
+        let heard = heard.get(&profile.name);
+        // The check of units compares the means of the sites that know a row.
+        let is_compared = |row: usize| profile.classes.is_none() && answers.knows(row);
+        let is_read = |&row: &usize| heard.is_some_and(|heard| heard[row]) || is_compared(row);
+        let rows: Vec<usize> = (0..query.rows.rows()).filter(is_read).collect();
+        if !rows.is_empty() {
+            let estimates = staged.estimate(&query.rows.take(rows.iter().copied())).ok()?;
+            estimates.check(profile, rows.len()).ok()?;
+            fill_in(answers, &estimates, &rows);
+        }
+        Some(())
+    };
+    Ok(sites.par_iter().zip(&mut answers).try_for_each(second_stage).map(|()| answers))
+}
+
+/// Adds estimates that pass [`Answers::check`], and say nothing.
+fn with_blanks(recognised: Answers, profile: &Profile, rows: usize) -> Answers {
+    let zeros = || vec![0.0; rows];
+    Answers {
+        mean: vec![1.0 / profile.width() as f64; rows * profile.width()],
+        uncertainty: profile.mean_uncertainty.map(|_| zeros()),
+        error_scales: profile.error_law.as_ref().map(|_| ErrorScales {
+            below: zeros(),
+            above: zeros(),
+            own_share: zeros(),
+        }),
+        ..recognised
+    }
+}
+
+/// `estimates` are those of `rows`, which are not empty.
+fn fill_in(answers: &mut Answers, estimates: &Answers, rows: &[usize]) {
+    let copy = |whole: &mut [f64], part: &[f64]| {
+        let width = part.len() / rows.len();
+        for (&row, values) in rows.iter().zip(part.chunks(width)) {
+            whole[row * width..][..width].copy_from_slice(values);
+        }
+    };
+    copy(&mut answers.mean, &estimates.mean);
+    if let (Some(whole), Some(part)) = (&mut answers.uncertainty, &estimates.uncertainty) {
+        copy(whole, part);
+    }
+    match (&mut answers.error_scales, &estimates.error_scales) {
+        (Some(whole), Some(part)) => {
+            whole.columns_mut().into_iter().zip(part.columns()).for_each(|(whole, part)| copy(whole, part));
+        }
+        (whole, _) => *whole = None,
+    }
+}
