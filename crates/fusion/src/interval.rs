@@ -3,9 +3,12 @@
 //! A site's law puts equal mass on `mean + scale · score` for each of its scores, and one share in n + 1 at ±∞, since
 //! n held-out rows say nothing past the level n / (n + 1). For one site this is the split conformal interval.
 
+mod search;
+
 use std::borrow::Cow;
 
 use crate::{Answers, ErrorLaw, Profile};
+use search::upper_bound;
 
 /// Keeps a tail that equals its allowance on paper from exceeding it by rounding.
 const SLACK: f64 = 1e-9;
@@ -87,8 +90,22 @@ impl Law<'_> {
         side * self.outcome(self.scores[if side > 0.0 { index } else { self.atoms() - 1 - index }])
     }
 
+    /// The atoms before and at `index`, which are infinite past either end.
+    fn atoms_around(&self, side: f64, index: usize) -> [f64; 2] {
+        let before = if index > 0 { self.atom(side, index - 1) } else { f64::NEG_INFINITY };
+        [before, if index < self.atoms() { self.atom(side, index) } else { f64::INFINITY }]
+    }
+
     fn atoms_up_to(&self, side: f64, bound: f64) -> usize {
-        if side > 0.0 {
+        // Comparing bare scores is quicker, but rounding or a scale of 0 can mislead it.
+        let error = side * bound - self.mean;
+        let limit = error / self.scales[usize::from(error > 0.0)];
+        let lower_scores = self.scores.partition_point(|&score| score < limit);
+        let count = if side > 0.0 { lower_scores } else { self.atoms() - lower_scores };
+        let [before, after] = self.atoms_around(side, count);
+        if before <= bound && bound < after {
+            count
+        } else if side > 0.0 {
             self.scores.partition_point(|&score| self.outcome(score) <= bound)
         } else {
             self.atoms() - self.scores.partition_point(|&score| -self.outcome(score) > bound)
@@ -104,33 +121,4 @@ pub(crate) fn central_interval(laws: &[Law<'_>], level: f64) -> (f64, f64) {
     }
     let (lower, upper) = (-upper_bound(laws, -1.0, allowance), upper_bound(laws, 1.0, allowance));
     (lower.min(upper), upper.max(lower))
-}
-
-/// The lowest atom with at most `allowance` of finite mass above it. Bisects, and snaps each end to an atom.
-fn upper_bound(laws: &[Law<'_>], side: f64, allowance: f64) -> f64 {
-    // A mixture's quantile lies between those of its parts, which settles a lone law at once.
-    let tail = allowance / laws.iter().map(|law| law.atom_mass * law.atoms() as f64).sum::<f64>();
-    let own = |law: &Law<'_>| law.atom(side, (law.atoms() - 1).saturating_sub((tail * law.atoms() as f64) as usize));
-    let (mut low, mut high) =
-        laws.iter().map(own).fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), own| (low.min(own), high.max(own)));
-    while low < high {
-        let middle = Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low);
-        let (mut mass_above, mut nearest_below, mut nearest_above) = (0.0, low, high);
-        for law in laws {
-            let below = law.atoms_up_to(side, middle);
-            mass_above += law.atom_mass * (law.atoms() - below) as f64;
-            if below > 0 {
-                nearest_below = nearest_below.max(law.atom(side, below - 1));
-            }
-            if below < law.atoms() {
-                nearest_above = nearest_above.min(law.atom(side, below));
-            }
-        }
-        if mass_above <= allowance {
-            high = nearest_below;
-        } else {
-            low = nearest_above;
-        }
-    }
-    high
 }
