@@ -1,6 +1,10 @@
 //! From every site's answers to one prediction per row.
 
-use std::{collections::HashMap, ops::Range, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::LazyLock,
+};
 
 use confero_table::{Table, name_key};
 use rayon::prelude::*;
@@ -202,13 +206,17 @@ fn reason_to_leave_out(answers: &Answers, standing: &Standing, settings: &Fusion
 fn told_by_all(sites: &[Sound<'_>], cells: fn(&Answers) -> &Option<Vec<FarOut>>) -> Vec<FarOut> {
     let telling = || sites.iter().filter_map(|site| Some((site.profile, cells(site.answers).as_ref()?)));
     let mut common: Vec<FarOut> = Vec::new();
-    for far in telling().flat_map(|(_, told)| told) {
+    let (mut spellings, mut keys) = (HashSet::new(), HashSet::new());
+    for far in telling().flat_map(|(_, told)| told).filter(|far| spellings.insert(&far.column)) {
         let key = name_key(&far.column);
-        if common.iter().any(|seen| name_key(&seen.column) == key) {
+        if !keys.insert(key.clone()) {
             continue;
         }
         let mut far = far.clone();
         for (profile, told) in telling() {
+            if far.rows.is_empty() {
+                break;
+            }
             if profile.filled_columns().any(|column| name_key(&column.name) == key) {
                 let theirs = told.iter().find(|other| name_key(&other.column) == key);
                 far.rows.retain(|&row| theirs.is_some_and(|other| other.has(row as usize)));

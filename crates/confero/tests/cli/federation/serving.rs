@@ -3,6 +3,7 @@
 use std::{fs, sync::Arc};
 
 use confero_fusion::Rule;
+use confero_model::Model;
 use confero_table::Task;
 
 use super::{
@@ -122,4 +123,26 @@ fn predict_says_what_is_wrong_with_its_flags_and_its_columns() {
         &Printed::expecting(2, tokenless.env_remove("CONFERO_TOKEN").output().unwrap()).stderr,
         &["CONFERO_TOKEN"],
     );
+}
+
+/// Model files then predict only the rows on which they are heard, while the sites of a hub predict all.
+#[test]
+fn files_and_hub_agree_where_some_sites_are_not_heard() {
+    let rig = Rig::plain("");
+    let (mut models, mut sites) = (String::new(), Vec::new());
+    for position in 0..15 {
+        let name = format!("site{position}");
+        rig.train(&name, f64::from(position - 7), "--width 8 --depth 1");
+        sites.push(rig.site(&name, Model::load(&rig.folder.path(&format!("{name}.model"))).unwrap()));
+        models += &format!(" --model {name}.model");
+    }
+    rig.folder.write("queries.csv", site_csv(40, 3.0));
+    let by_files = |flags: &str| rig.folder.run(&format!("predict queries.csv {flags}{models}")).stdout;
+    let by_hub = |flags: &str| Printed::expecting(0, rig.predict(&format!("queries.csv {flags}"))).stdout;
+
+    let (plain, explained) = (by_files(""), by_files("--explain"));
+    assert_eq!([&plain, &explained], [&by_hub(""), &by_hub("--explain")]);
+    assert!(plain.lines().zip(explained.lines()).all(|(plain, explained)| explained.starts_with(plain)));
+    let has_unheard_site = |line: &str| line.split(',').any(|cell| cell.parse() == Ok(0.0));
+    assert!(explained.lines().any(has_unheard_site), "{explained}");
 }
