@@ -1,6 +1,6 @@
-"""Times confero's training step, its 20 passes and its whole answer beside PyTorch and JAX, all on one core.
+"""Times confero's training step and its 20 passes beside PyTorch and JAX, all on one core.
 
-    cargo build --release --bins --examples
+    cargo build --release -p confero-net --example speed
     python benchmarks/speed.py
 
 Needs torch, jax and optax. The network is the thesis's: 12 inputs, 3 layers of 128, p = 0.1 and batches of 64.
@@ -14,7 +14,6 @@ import json
 import math
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -25,14 +24,12 @@ from typing import Any
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 import jax
-import numpy as np
 import optax
 import torch
 
 SIZES = [12, 128, 128, 128, 1]
 BATCH, PASSES, P, RATE, DECAY = 64, 20, 0.1, 1e-4, 1e-5
 STEPS, ROWS, BLOCK = 200, 6144, 512
-SITE_ROWS, QUERY_ROWS = 5_000, 200_000
 NOISES = ["dropout", "dropconnect", "gaussian", "gaussian-weights"]
 WORK = {"step": "a training step", "many_rows": "20 passes, per row of many", "one_row": "20 passes over one row"}
 
@@ -123,37 +120,23 @@ def time_jax() -> dict[str, float]:
     }
 
 
-def whole_answer(program: Path, folder: Path) -> Callable[[], None]:
-    """The command that reads a CSV file, asks one model of recipe `default`, and writes a CSV file."""
-    random = np.random.default_rng(0)
-    inputs = random.normal(size=(QUERY_ROWS, SIZES[0]))
-    target = np.sin(inputs[:, 0]) + inputs[:, 1] * inputs[:, 2] + np.tanh(inputs[:, 3:].sum(axis=1))
-    names = ",".join(f"x{column}" for column in range(SIZES[0]))
-    site = np.column_stack([inputs, target + random.normal(0, 0.3, QUERY_ROWS)])[:SITE_ROWS]
-    for name, header, rows in [("site.csv", f"{names},y", site), ("queries.csv", names, inputs)]:
-        np.savetxt(folder / name, rows, "%.4f", ",", header=header, comments="")
-
-    def run(line: str) -> None:
-        subprocess.run([program, *line.split(), "--threads", "1"], cwd=folder, check=True, capture_output=True)
-
-    run("train site.csv --target y --out site.model")
-    return partial(run, "predict queries.csv --model site.model --out predictions.csv")
-
-
-def time_round(release: Path, answer: Callable[[], None]) -> Iterator[tuple[tuple[str, str, str], float]]:
+def time_round(release: Path) -> Iterator[tuple[tuple[str, str, str], float]]:
     """Microseconds, by who did the work, under which noise, and the work."""
-    yield ("confero", "dropout", "whole"), microseconds(answer, 2) / QUERY_ROWS
-    times = {("jax", "dropout"): time_jax()}
+    times = {("JAX", "dropout"): time_jax()}
     ours = json.loads(subprocess.check_output([release / "examples" / "speed"]))
     for noise in NOISES:
-        times |= {("confero", noise): ours[noise], ("torch", noise): time_torch(noise)}
+        times |= {("confero", noise): ours[noise], ("PyTorch", noise): time_torch(noise)}
     for (who, noise), by_work in times.items():
         yield from (((who, noise, work), spent) for work, spent in by_work.items())
 
 
-def print_row(label: str, noise: str, own: float, peers: list[float | None]) -> None:
-    cells = [f"{peer:.1f} | {peer / own:.1f}x" if peer else " | " for peer in peers]
-    print(f"| {label} | {noise} | {own:.1f} | {' | '.join(cells)} |", flush=True)
+def print_table(best: dict[tuple[str, str, str], float], peer: str) -> None:
+    print(f"| work | noise | confero, µs | {peer}, µs | ratio |\n|---|---|--:|--:|--:|")
+    for (who, noise, work), spent in best.items():
+        if who == peer:
+            own = best["confero", noise, work]
+            print(f"| {WORK[work]} | {noise} | {own:.1f} | {spent:.1f} | {spent / own:.1f}x |")
+    print()
 
 
 def main() -> None:
@@ -164,21 +147,11 @@ def main() -> None:
     release = options.release.resolve()
     torch.set_num_threads(1)
     best: dict[tuple[str, str, str], float] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        answer = whole_answer(release / "confero", Path(folder))
-        for _ in range(options.rounds):
-            for key, spent in time_round(release, answer):
-                best[key] = min(spent, best.get(key, math.inf))
-
-    def peers(noise: str, work: str) -> list[float | None]:
-        return [best.get((peer, noise, work)) for peer in ["torch", "jax"]]
-
-    print("| work | noise | confero, µs | PyTorch, µs | ratio | JAX, µs | ratio |\n|---|---|--:|--:|--:|--:|--:|")
-    for noise in NOISES:
-        for work, label in WORK.items():
-            print_row(label, noise, best["confero", noise, work], peers(noise, work))
-    whole = best["confero", "dropout", "whole"]
-    print_row("a whole answer, against 20 passes", "dropout", whole, peers("dropout", "many_rows"))
+    for _ in range(options.rounds):
+        for key, spent in time_round(release):
+            best[key] = min(spent, best.get(key, math.inf))
+    for peer in ["JAX", "PyTorch"]:
+        print_table(best, peer)
 
 
 if __name__ == "__main__":
