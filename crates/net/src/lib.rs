@@ -1,7 +1,7 @@
 //! Internal to confero: the network, its noises, training and sampling. Slices in, slices out.
 //!
-//! Every matrix product runs a row at a time and skips that row's zeros, of which ReLU and dropout make plenty. That is
-//! faster than a dense product, and it makes a row's bits independent of the rows around it.
+//! Every matrix product runs a row at a time and skips that row's zeros, of which ReLU and dropout make plenty. That
+//! makes a row's bits independent of the rows around it, and beats a dense product once a third of the entries are zero.
 
 mod adam;
 mod backprop;

@@ -2,6 +2,9 @@
 //!
 //! An output row is a sum of rows of the right matrix, one for each entry of the left row that is not zero. The sum
 //! runs in index order, whatever the number of rows.
+//!
+//! The work is cut in two ways. A tile is a square of the left matrix, small enough that the right matrix's rows for it
+//! stay in cache. A panel is a stretch of the output's columns, narrow enough that one row's sums stay in registers.
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -36,7 +39,7 @@ pub(crate) fn product(level: Level, left: Left<'_>, right: Rows<'_>, finish: Fin
 #[simd]
 fn kernel<S: Simd>(simd: S, left: Left<'_>, right: Rows<'_>, finish: Finish<'_>, output: &mut [f32]) {
     let (rows, terms) = (output.len() / right.stride, left.columns());
-    // A network without inputs has one empty tile.
+    // A network without inputs has one empty tile, so that its sums are still finished.
     for first_term in (0..terms.max(1)).step_by(SIDE) {
         let finish = if first_term + SIDE >= terms { finish } else { Finish::default() };
         for first_row in (0..rows).step_by(SIDE) {
@@ -75,6 +78,7 @@ fn add_panel<S: Simd, const VECTORS: usize>(
         let at = row * right.stride + column;
         let output = &mut output[at..][..width];
         let mut sums = [zero; VECTORS];
+        // Between tiles, the sums wait in the output.
         if tile.first_term > 0 {
             combine(
                 simd,

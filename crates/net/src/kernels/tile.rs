@@ -13,7 +13,7 @@ use crate::buffer::LINE;
 /// A row's bits fill one word, and the rows of the right matrix that they select stay in the nearest cache.
 pub(super) const SIDE: usize = 64;
 
-/// The left matrix of a product.
+/// The left matrix of a product: the stored one, or its transpose.
 #[derive(Clone, Copy)]
 pub(crate) enum Left<'a> {
     Plain(Rows<'a>),
@@ -33,10 +33,12 @@ impl Left<'_> {
 pub(super) struct Tile<'a> {
     /// From the tile's first entry on.
     values: &'a [f32],
+    /// How far apart in `values` lie two neighbouring rows, and two neighbouring terms.
     row_step: usize,
     pub term_step: usize,
     rows: Range<usize>,
     pub first_term: usize,
+    /// A word per row, with a bit per term.
     bits: [u64; SIDE],
 }
 

@@ -1,5 +1,8 @@
 use super::{assert_close, levels, random};
-use crate::{Head, Key, Linearised, Masks, Matrix, Moments, Network, Noise, Sampler, Shape, backprop::Batch, softmax};
+use crate::{
+    Head, Key, Linearised, Masks, Matrix, Moments, Network, Noise, Sampler, Shape, backprop::Batch,
+    buffer::with_scratch, softmax,
+};
 
 const ROWS: usize = 70;
 const PASSES: usize = 7;
@@ -42,6 +45,26 @@ fn a_row_gets_the_same_bits_alone_and_in_any_batch() {
                 assert_eq!(singly(rows, |row| sampler.sample(&inputs, row)), together);
             }
         }
+    }
+}
+
+#[test]
+fn what_earlier_work_left_in_scratch_memory_changes_nothing() {
+    let (inputs, rows) = (Matrix::new(19, random(ROWS * 19, 0)), (0..ROWS).collect::<Vec<_>>());
+    for shape in shapes(19, 40, &[2]) {
+        let network = Network::new(shape, Noise::default(), 0.3, Key::new(1));
+        let sampler = Sampler::new(network.clone(), PASSES, Key::new(2), Masks::PerRow);
+        let linearised = Linearised::new(network.clone());
+        let after = |left: f32| {
+            let leave = || with_scratch([1 << 16], |[memory]| memory.fill(left));
+            leave();
+            let predicted = network.predict(&inputs, &rows);
+            leave();
+            let sampled = sampler.sample(&inputs, &rows);
+            leave();
+            (predicted, sampled, linearised.moments(&inputs, &rows))
+        };
+        assert_eq!(after(f32::NAN), after(0.0));
     }
 }
 
