@@ -1,6 +1,6 @@
 """Prints the accuracy tables of the README and docs/accuracy.md, from a folder of cases.
 
-    python benchmarks/accuracy.py target/release/confero CASES [--only NAME...] [--real NAME...]
+    python benchmarks/accuracy.py target/release/confero CASES [--only NAME...] [--real NAME...] [training flags]
 
 A case is a file NAME.csv or NAME.csv.gz with the columns `site`, `split`, the features and, last, the target. Rows
 whose split is `test` are predicted with neither site nor target; each site trains on its other rows alone.
@@ -9,6 +9,7 @@ CASES/peers.csv has a line per case: its name under `case`, then each peer's RMS
 
 import argparse
 import io
+import re
 import subprocess
 import sys
 import tempfile
@@ -22,11 +23,15 @@ LEVEL = 0.9
 REAL_SITES = ["weather", "beijing", "california", "schools", "wine"]
 
 
-def confero(program: str, *arguments: str | Path) -> str:
+def run(program: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
     done = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"confero {arguments[0]} failed: {done.stderr}")
-    return done.stdout
+    return done
+
+
+def confero(program: str, *arguments: str | Path) -> str:
+    return run(program, *arguments).stdout
 
 
 def read_case(cases: Path, name: str) -> pd.DataFrame:
@@ -37,8 +42,8 @@ def read_case(cases: Path, name: str) -> pd.DataFrame:
     return pd.read_csv(files[0], dtype=str, keep_default_na=False)
 
 
-def predict(program: str, case: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    """The federation's output for the test rows, with their target as `truth`."""
+def predict(program: str, case: pd.DataFrame, folder: Path, flags: list[str]) -> tuple[pd.DataFrame, set[str]]:
+    """The federation's output for the test rows, with their target as `truth`, and the sites whose units it doubts."""
     target = case.columns[-1]
     is_test = case["split"] == "test"
     table = case.drop(columns=["site", "split"])
@@ -46,12 +51,13 @@ def predict(program: str, case: pd.DataFrame, folder: Path) -> pd.DataFrame:
     for site, rows in table[~is_test].groupby(case["site"], sort=False):
         data, model = folder / f"{site}.csv", folder / f"{site}.model"
         rows.to_csv(data, index=False)
-        confero(program, "train", data, "--target", target, "--out", model)
+        confero(program, "train", data, "--target", target, "--out", model, *flags)
         model_flags += ["--model", model]
     queries = folder / "test rows.csv"
     table[is_test].drop(columns=target).to_csv(queries, index=False)
-    output = confero(program, "predict", queries, "--level", str(LEVEL), *model_flags)
-    return pd.read_csv(io.StringIO(output)).assign(truth=table.loc[is_test, target].to_numpy(dtype=float))
+    done = run(program, "predict", queries, "--level", str(LEVEL), *model_flags)
+    output = pd.read_csv(io.StringIO(done.stdout)).assign(truth=table.loc[is_test, target].to_numpy(dtype=float))
+    return output, set(re.findall(r'site "([^"]+)" may have .* in another unit', done.stderr))
 
 
 def measure(predicted: pd.DataFrame) -> dict[str, float]:
@@ -85,19 +91,22 @@ def main() -> None:
     parser.add_argument("cases", type=Path, help="the folder of cases")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="the cases to run; by default all in peers.csv")
     parser.add_argument("--real", nargs="+", metavar="NAME", default=REAL_SITES, help="the cases with real sites")
-    options = parser.parse_args()
+    options, flags = parser.parse_known_args()
 
     peers = pd.read_csv(options.cases / "peers.csv", index_col="case")
     names = options.only or list(peers.index)
     if unknown := set(names) - set(peers.index):
         parser.error(f"peers.csv has no line for {', '.join(sorted(unknown))}")
     start = time.perf_counter()
-    measured = {}
+    measured, doubted = {}, []
     for name in names:
         print(f"running {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
-            measured[name] = measure(predict(options.program, read_case(options.cases, name), Path(folder)))
+            predicted, sites = predict(options.program, read_case(options.cases, name), Path(folder), flags)
+        measured[name] = measure(predicted)
+        doubted += [f"{site} of {name}" for site in sorted(sites)]
     print_tables(pd.DataFrame(measured).T, peers, options.real)
+    print(f"Sites whose units are doubted: {', '.join(doubted) or 'none'}.")
     print(f"The run took {time.perf_counter() - start:.0f} s.")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from learning_speed import cost, law, table, train
 
-QUERIES = 100_000
+QUERIES = 50_000
 
 
 def cut(values: pd.Series) -> np.ndarray:
@@ -29,7 +29,7 @@ def seconds(confero: Path, folder: Path, frame: pd.DataFrame) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("confero", type=Path)
-    parser.add_argument("--rows", type=int, nargs="+", default=[100, 1000, 4000, 10_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[100, 1000, 10_000])
     options = parser.parse_args()
     print("  rows  target        train (s)  ratio  answer (s)  ratio")
     with tempfile.TemporaryDirectory() as name:

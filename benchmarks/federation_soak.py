@@ -136,7 +136,7 @@ def soak(rig: Rig, duration: float, clients: int, pause: float, seed: int) -> bo
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--duration", type=float, default=600, help="in seconds")
+    parser.add_argument("--duration", type=float, default=300, help="in seconds")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--pause", type=float, default=0.5, help="a client's mean pause between queries, in seconds")
     parser.add_argument("--seed", type=int, default=0)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from accuracy import REAL_SITES
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_selection import VarianceThreshold
@@ -44,7 +45,8 @@ def main() -> None:
     results = pd.DataFrame.from_dict(scores, orient="index")
     if (cases / "peers.csv").exists():
         ratios = pd.read_csv(cases / "peers.csv", index_col=0).loc[results.index].rdiv(results["rmse"], axis=0)
-        ratios.loc["geometric mean"] = np.exp(np.log(ratios).mean())
+        for name, cases_of in {"real sites": ratios[ratios.index.isin(REAL_SITES)], "all": ratios.copy()}.items():
+            ratios.loc[f"geometric mean, {name}"] = np.exp(np.log(cases_of).mean())
         results = pd.concat([results, ratios.add_prefix("/")], axis=1)
     print(results.to_string(float_format="{:.5g}".format, na_rep=""))
 

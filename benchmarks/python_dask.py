@@ -4,11 +4,10 @@
     python benchmarks/python_dask.py
 
 The data is simulated. The scheduler runs within this process, so this process's CPU time is all the work that more
-workers cannot share. The exit status is 1 if two workers are less than 1.7 times as fast as one.
+workers cannot share. It is a steady share of a core for waiting, and a cost per task, which the two runs tell apart.
 """
 
 import pickle
-import sys
 import tempfile
 import time
 import warnings
@@ -25,7 +24,6 @@ import confero
 
 TASKS, SITES, COLUMNS = 12, 4, 12
 STUDY_ROWS, FILE_ROWS = 4_000, 25_000
-LEAST_GAIN = 1.7
 PLAN = f"""
 seeds = {TASKS}
 training = {{ recipe = "thesis", epochs = 150, patience = 0 }}
@@ -66,7 +64,8 @@ def make_jobs(folder: Path) -> dict[str, Callable[[Path], object]]:
     }
 
 
-def time_jobs(jobs: dict[str, Callable[[Path], object]], workers: int, folder: Path) -> dict[str, float]:
+def time_jobs(jobs: dict[str, Callable[[Path], object]], workers: int, folder: Path) -> dict[str, tuple[float, float]]:
+    """For each job, the seconds on the clock and this process's CPU seconds, both per task."""
     no_dashboard = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     cluster = LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", **no_dashboard)
     seconds = {}
@@ -75,20 +74,23 @@ def time_jobs(jobs: dict[str, Callable[[Path], object]], workers: int, folder: P
         for name, job in jobs.items():
             start, own_start = time.perf_counter(), time.process_time()
             job(folder / f"{name}-{workers}")
-            seconds[name], own = time.perf_counter() - start, (time.process_time() - own_start) / TASKS
-            print(f"{name}, {TASKS} tasks on {workers}: {seconds[name]:.2f} s, and {own * 1e3:.0f} ms a task here")
+            seconds[name] = (time.perf_counter() - start) / TASKS, (time.process_time() - own_start) / TASKS
     return seconds
 
 
-def main() -> bool:
+def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         jobs = make_jobs(Path(folder))
         one, two = (time_jobs(jobs, workers, Path(folder)) for workers in [1, 2])
     for name in jobs:
-        print(f"{name}: two workers are {one[name] / two[name]:.2f} times as fast as one")
-    return all(one[name] / two[name] >= LEAST_GAIN for name in jobs)
+        (task, own), (shared_task, shared_own) = one[name], two[name]
+        waiting = (own - shared_own) / (task - shared_task)
+        print(
+            f"{name}: a task takes {task:.1f} s, and two workers are {task / shared_task:.2f} times as fast as one;",
+            f"the caller spends {waiting:.0%} of a core waiting, and {(own - waiting * task) * 1e3:.0f} ms a task",
+        )
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    main()

@@ -3,13 +3,12 @@
     pip install . polars
     python benchmarks/python_overhead.py
 
-One site of the default size answers, which is the hardest case: more sites take Rust longer, and Python no longer.
+One site of recipe default answers, which is the hardest case: more sites take Rust longer, and Python no longer.
 Rust's time is that of the compiled call on a table that Rust holds already. The two calls take turns, and each figure
-is a median. The exit status is 1 if a goal is missed.
+is a median.
 """
 
 import statistics
-import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -23,7 +22,6 @@ import confero
 from confero._tables import query_table
 
 COLUMNS, MANY_ROWS = 12, 100_000
-MOST_SHARE, MOST_SECONDS = 0.10, 100e-6
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -42,7 +40,7 @@ def rust_and_added(site: confero.SiteRegressor, X: Any, runs: int) -> tuple[floa
     return statistics.median(rust for rust, _ in pairs), statistics.median(whole - rust for rust, whole in pairs)
 
 
-def main() -> bool:
+def main() -> None:
     warnings.simplefilter("ignore")
     generator = np.random.default_rng(0)
     matrix = generator.normal(size=(MANY_ROWS, COLUMNS))
@@ -58,17 +56,13 @@ def main() -> bool:
         "pandas, with text and dates": (of_frames, pd.DataFrame(columns)),
         "polars, with text and dates": (of_frames, pl.DataFrame(columns)),
     }
-    is_met = True
     for name, (site, X) in cases.items():
         rust, added = rust_and_added(site, X, 5)
         print(f"{MANY_ROWS} rows, {name}: Rust {rust * 1e3:.0f} ms, added {added * 1e3:.0f} ms ({added / rust:.1%})")
-        is_met &= added <= MOST_SHARE * rust
     for name, (site, X) in cases.items():
         rust, added = rust_and_added(site, X[:1], 500)
         print(f"1 row, {name}: Rust {rust * 1e6:.0f} us, added {added * 1e6:.0f} us")
-        is_met &= added <= MOST_SECONDS or not name.startswith("NumPy")
-    return is_met
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    main()

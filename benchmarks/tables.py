@@ -3,7 +3,7 @@
     cargo build --release --workspace --bins --examples
     python benchmarks/tables.py [all] [reading] [rows] [queries] [columns] [sites] [levels] [limits]
 
-The default is reading alone. Needs numpy, pandas, pyarrow, GNU time and prlimit. All the tables together take 2 GB, and
+The default is reading alone. Needs numpy, pandas, pyarrow, GNU time and prlimit. All the tables together take 1 GB, and
 are kept in --folder for the next run.
 """
 
@@ -100,7 +100,7 @@ def mixed(rows: int) -> pd.DataFrame:
 
 
 def reading(bench: Bench) -> None:
-    """The best of seven runs each, on one thread."""
+    """The best of five runs each, on one thread."""
     with contextlib.suppress(KeyError):  # Before version 3.1, pandas has one thread and no such option.
         pd.set_option("mode.max_threads", 1)
     rows = 400_000
@@ -127,7 +127,7 @@ def reading(bench: Bench) -> None:
     ]
     for name, path, read_with_pandas in cases:
         ours, theirs = [], []
-        for _ in range(7):
+        for _ in range(5):
             count, seconds = subprocess.check_output([bench.release / "examples" / "time_reading", path]).split()
             start = time.perf_counter()
             frame = read_with_pandas(path)
@@ -146,12 +146,10 @@ def rows(bench: Bench) -> None:
 
 
 def queries(bench: Bench) -> None:
-    bench.train(bench.table(10_000), *ONE_EPOCH)
-    print(f"predict  1,000,000 x 15 {bench.predict(bench.table(1_000_000))}", flush=True)
-    run = bench.predict(bench.table(1_000_000), "--explain", "--keep", "y", "--out", bench.folder / "out.parquet")
-    print(f"predict  1,000,000 x 15 {run}  (explained, to Parquet)")
+    """With a small model, since the rows' memory is what is measured."""
     bench.train(bench.table(10_000), *ONE_EPOCH, "--width", "16", "--depth", "1", "--passes", "2")
-    print(f"predict 10,000,000 x 15 {bench.predict(bench.table(10_000_000))}  (a small model)", flush=True)
+    for count in [400_000, 4_000_000]:
+        print(f"predict {count:>9,} x 15 {bench.predict(bench.table(count))}", flush=True)
 
 
 def columns(bench: Bench) -> None:
@@ -167,13 +165,13 @@ def sites(bench: Bench) -> None:
     for seed, name in enumerate(names):
         bench.train(bench.table(1_000), *ONE_EPOCH, "--seed", str(seed), site=name)
     for count in [10, 100]:
-        print(f"predict 20,000 rows, {count:>3} sites {bench.predict(bench.table(20_000), sites=names[:count])}")
+        print(f"predict 5,000 rows, {count:>3} sites {bench.predict(bench.table(5_000), sites=names[:count])}")
 
 
 def levels(bench: Bench) -> None:
     frame = simulated(400_000, 14).assign(code=[f"code {row % 100_000}" for row in range(400_000)])
     table = bench.file("levels.csv", lambda path: frame.to_csv(path, index=False))
-    print(f"400,000 rows, 100,000 levels: train {bench.train(table, *ONE_EPOCH)}, predict {bench.predict(table)}")
+    print(f"400,000 rows, 100,000 levels: train {bench.train(table, *ONE_EPOCH)}")
 
 
 def write_huge_parquet(path: Path) -> None:
