@@ -1,7 +1,9 @@
-"""Times `confero learn` beside `confero train`, and a learned model's answers beside a plain one's, on one thread."""
+"""Times `confero learn` beside `confero train`, and a learned model's answers beside a plain one's, on one thread.
+
+It needs GNU time.
+"""
 
 import argparse
-import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -27,13 +29,13 @@ def table(rows: int, seed: int) -> pd.DataFrame:
 
 
 def cost(*command: object) -> tuple[float, float]:
-    """The processor seconds and the peak megabytes of one run."""
-    words = [*map(str, command), "--threads", "1"]
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(words)} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    """The processor seconds and the peak megabytes of one run. A child of Python would count Python's memory too."""
+    words = ["time", "-qf", "%U %S %M", *map(str, command), "--threads", "1"]
+    done = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode != 0:
+        raise SystemExit(f"{' '.join(words)} failed: {done.stderr}")
+    user, system, kibibytes = map(float, done.stderr.splitlines()[-1].split())
+    return user + system, kibibytes * 1024 / 1e6
 
 
 def train(confero: Path, folder: Path, name: str, frame: pd.DataFrame) -> float:
