@@ -8,7 +8,7 @@ use super::released;
 use crate::{
     federation::rig::Rig,
     study::sites_csv,
-    support::{Folder, assert_mentions},
+    support::{Folder, assert_mentions, site_csv},
 };
 
 type Facts = BTreeSet<String>;
@@ -109,23 +109,55 @@ fn outputs() {
     add_keys(&mut facts, "learn --json ", &parsed(&folder.run(&learn).stdout));
     let validate = "validate rows.csv --truth y --model a.model c.model --by site --budget 2000 --max-error 99 --json";
     add_keys(&mut facts, "validate --json ", &parsed(&folder.run(validate).stdout));
-    let evaluation = folder.run(&format!("evaluate rows.csv {quick} --site-column site --seeds 1 --json")).stdout;
-    add_keys(&mut facts, "evaluate --json ", &parsed(&evaluation));
-    folder.write(
-        "plan.toml",
-        "training = { recipe = 'thesis', epochs = 1, width = 8 }
-         dataset = [{ name = 'rows', file = 'rows.csv', target = 'y', site-column = 'site' }]",
-    );
-    folder.run("study plan.toml --data . --out out");
-    add_columns(&mut facts, "results.csv", str::from_utf8(&folder.read("out/results.csv")).unwrap());
+    let validate = "validate rows.csv --truth colour --model colours.model --by site --budget 0 --json";
+    add_keys(&mut facts, "validate --json ", &parsed(&folder.run(validate).stdout));
+    for flags in [quick, &format!("{of_classes} --budget 100")] {
+        let evaluation = folder.run(&format!("evaluate rows.csv {flags} --site-column site --seeds 1 --json")).stdout;
+        add_keys(&mut facts, "evaluate --json ", &parsed(&evaluation));
+    }
+    for (target, path) in [("y", "results.csv"), ("colour", "results.csv, for classes")] {
+        let plan = format!(
+            "training = {{ recipe = 'thesis', epochs = 1, width = 8 }}
+             dataset = [{{ name = 'rows', file = 'rows.csv', target = '{target}', site-column = 'site' }}]"
+        );
+        folder.write("plan.toml", plan);
+        folder.run("study plan.toml --data . --out out");
+        add_columns(&mut facts, path, str::from_utf8(&folder.read("out/results.csv")).unwrap());
+    }
     assert_as_released("outputs.txt", &facts);
+}
+
+/// What a hub predicts for rows and for a tensor. `label` tells the tensors of one task from those of another.
+fn add_predictions(facts: &mut Facts, rig: &Rig, label: &str, row: &Value) {
+    let parameters = json!({
+        "explain": true, "rule": "d-ens", "alpha": 1, "target_scale": 1, "level": 0.5, "deadline": 60, "quorum": 1,
+    });
+    let rows = json!({"rows": [row], "parameters": parameters});
+    add_keys(facts, "POST /v1/predict ", &rig.post("/v1/predict", &rows).json());
+    let matrix = json!({"name": "x", "datatype": "FP64", "shape": [1, 3], "data": [0, 0, 0]});
+    let infer = "/v2/models/confero/infer";
+    let inferred = rig.post(infer, &json!({"id": "1", "inputs": [matrix], "parameters": parameters})).json();
+    add_keys(facts, &format!("POST {infer} "), &inferred);
+    let outputs = inferred["outputs"].as_array().unwrap().iter();
+    facts.extend(outputs.map(|it| format!("POST {infer}{label} gives {} as {}", it["name"], it["datatype"])));
+}
+
+fn add_routes_of_classes(facts: &mut Facts) {
+    let rig = Rig::plain("");
+    rig.join("SITE");
+    rig.folder.write("rows.csv", site_csv(60, 0.0));
+    rig.folder.run("train rows.csv --target colour --recipe thesis --epochs 1 --width 8 --out SITE.model");
+    let _site = rig.serve_model("SITE");
+    add_predictions(facts, &rig, ", for classes,", &json!({"a": 0, "b": 0, "y": 0}));
+    add_keys(facts, "GET /v1/status ", &rig.request("GET /v1/status").send("").json());
+    add_keys(facts, "site audit --json ", &parsed(&rig.folder.run("site audit --state SITE --json").stdout));
 }
 
 #[test]
 fn routes() {
     let (rig, mut facts) = (Rig::plain(""), Facts::new());
     rig.join("SITE");
-    rig.train("SITE", 0.0, "");
+    rig.train("SITE", 0.0, "--target-min -99 --target-max 99");
     let _site = rig.serve_model("SITE");
     let get = |path: &str| rig.request(&format!("GET {path}")).send("");
 
@@ -133,17 +165,8 @@ fn routes() {
     for (path, methods) in api["paths"].as_object().unwrap() {
         facts.extend(methods.as_object().unwrap().keys().map(|method| format!("{} {path}", method.to_uppercase())));
     }
-    let parameters = json!({
-        "explain": true, "rule": "d-ens", "alpha": 1, "target_scale": 1, "level": 0.5, "deadline": 60, "quorum": 1,
-    });
-    let rows = json!({"rows": [{"a": 0, "b": 0, "colour": "red"}], "parameters": parameters});
-    add_keys(&mut facts, "POST /v1/predict ", &rig.post("/v1/predict", &rows).json());
-    let matrix = json!({"name": "x", "datatype": "FP64", "shape": [1, 3], "data": [0, 0, 0]});
-    let infer = "/v2/models/confero/infer";
-    let inferred = rig.post(infer, &json!({"id": "1", "inputs": [matrix], "parameters": parameters})).json();
-    add_keys(&mut facts, &format!("POST {infer} "), &inferred);
-    let outputs = inferred["outputs"].as_array().unwrap().iter();
-    facts.extend(outputs.map(|tensor| format!("POST {infer} gives {} as {}", tensor["name"], tensor["datatype"])));
+    add_predictions(&mut facts, &rig, "", &json!({"a": 0, "b": 0, "colour": "mauve"}));
+    add_routes_of_classes(&mut facts);
     for path in
         ["/v1/status", "/v2", "/v2/health/live", "/v2/health/ready", "/v2/models/confero", "/v2/models/confero/ready"]
     {
