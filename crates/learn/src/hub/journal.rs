@@ -106,6 +106,9 @@ impl Journal {
         if !(bytes.starts_with(start) || start.starts_with(&bytes)) {
             return Err(self.failure(io::Error::other("another file has that name")));
         }
+        if is_of_later_version(&bytes) {
+            return Err(self.failure(io::Error::other("a newer confero wrote it: go on with that one, or delete it")));
+        }
         let key = format!("{:x}", Sha256::new().chain_update(&self.url).chain_update(queries).finalize());
         let head = Head { confero_answers: VERSION, key };
         let (entries, length) = parse(&bytes, &head);
@@ -130,6 +133,12 @@ impl Journal {
     fn failure(&self, source: io::Error) -> LearnError {
         LearnError::Journal { path: self.path.clone(), source }
     }
+}
+
+/// Its answers were paid for, so it must not be dropped as another run's are.
+fn is_of_later_version(bytes: &[u8]) -> bool {
+    let head = serde_json::Deserializer::from_slice(bytes).into_iter::<serde_json::Value>().next();
+    head.and_then(|head| head.ok()?["confero_answers"].as_u64()).is_some_and(|version| version > VERSION.into())
 }
 
 /// The sound entries under `head`, and how many bytes hold them.
@@ -178,5 +187,28 @@ mod tests {
             assert_eq!(found, entries[..text[..cut].matches('\n').count().saturating_sub(1)]);
         }
         assert_eq!(parse(text.as_bytes(), &Head { key: "other".into(), ..head }), (Vec::new(), 0));
+    }
+
+    #[test]
+    fn released_journals_are_read_whole() {
+        let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../confero/tests/released/format-2");
+        for name in ["y.answers", "kind.answers"] {
+            let text = fs::read_to_string(samples.join(name)).unwrap();
+            let (head, lines) = text.split_once('\n').unwrap();
+            let head = Head { confero_answers: VERSION, ..serde_json::from_str(head).unwrap() };
+            let (entries, _) = parse(text.as_bytes(), &head);
+            assert!(matches!(entries[..], [Entry::Sent { .. }, Entry::Answered(_)]));
+            assert!(entries.iter().map(|entry| serde_json::to_string(entry).unwrap()).eq(lines.lines()));
+        }
+    }
+
+    #[test]
+    fn the_journal_of_a_newer_confero_is_refused_and_kept() {
+        let model = std::env::temp_dir().join(format!("confero-journal-{}", std::process::id()));
+        let (journal, text) = (Journal::beside(&model, ""), "{\"confero_answers\":2}\n{}\n");
+        fs::write(journal.path(), text).unwrap();
+        assert!(journal.resume([0; 32]).unwrap_err().to_string().contains("a newer confero"));
+        assert_eq!(fs::read_to_string(journal.path()).unwrap(), text);
+        journal.remove().unwrap();
     }
 }

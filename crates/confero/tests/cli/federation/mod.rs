@@ -3,6 +3,7 @@
 mod access;
 mod classes;
 mod faults;
+mod first_protocol;
 pub mod http;
 mod learning;
 mod limits;
@@ -11,7 +12,7 @@ mod operating;
 mod outages;
 mod policy;
 mod proxies;
-mod recording;
+pub mod recording;
 mod relay;
 mod replay;
 pub mod rig;

@@ -1,4 +1,4 @@
-//! Traffic that a release of protocol 1 sent and got, which `record.py` beside it recorded, and a hub that plays it.
+//! Traffic that a release sent and got, which `record.py` beside it recorded, and a hub that plays it.
 
 use std::{
     collections::VecDeque,
@@ -25,11 +25,34 @@ pub fn released(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(name)
 }
 
+#[derive(Clone)]
 pub struct Recording(Value);
 
 impl Recording {
+    /// That of protocol 1.
     pub fn load() -> Self {
-        Self(serde_json::from_slice(&fs::read(released("protocol-1/traffic.json")).unwrap()).unwrap())
+        let mut recording = Self::named("protocol-1/traffic.json");
+        recording.0["model"] = "format-1/north.model".into();
+        recording.0["policy"] = "version = 1\nbudget.total = 7".into();
+        recording
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self(serde_json::from_slice(&fs::read(released(name)).unwrap()).unwrap())
+    }
+
+    /// Those of every protocol in which only site `north` serves.
+    pub fn of_one_site() -> [Self; 3] {
+        [Self::load(), Self::named("protocol-2/numbers.json"), Self::named("protocol-2/classes.json")]
+    }
+
+    /// The model that `north` served.
+    pub fn model(&self) -> PathBuf {
+        released(self.0["model"].as_str().unwrap())
+    }
+
+    pub fn policy(&self) -> &str {
+        self.0["policy"].as_str().unwrap_or("version = 1")
     }
 
     /// Each run of `confero predict`: its `rows`, `flags`, exit `status` and `stdout`.
@@ -46,6 +69,28 @@ impl Recording {
     pub fn last(&self, part: &str) -> Exchange {
         self.calls(part).pop().unwrap()
     }
+
+    /// What clients asked, each of which became one job. `learn` asked last.
+    pub fn queries(&self) -> Vec<Exchange> {
+        [self.calls("/wire/query"), self.calls("/wire/answers")].concat()
+    }
+
+    /// The polls that got jobs.
+    pub fn batches(&self) -> Vec<Exchange> {
+        let has_jobs = |poll: &Exchange| poll.0["response"]["status"] == 200 && !poll.response_body().is_empty();
+        self.calls("/wire/poll").into_iter().filter(has_jobs).collect()
+    }
+
+    /// The polls that brought replies.
+    pub fn replies(&self) -> Vec<Exchange> {
+        self.calls("/wire/poll").into_iter().filter(|poll| !poll.request_body().is_empty()).collect()
+    }
+
+    /// The description that the first client got.
+    pub fn description(&self) -> Exchange {
+        let client = self.last("/wire/query");
+        self.calls("/wire/describe").into_iter().find(|it| it.has_caller_of(&client)).unwrap()
+    }
 }
 
 #[derive(Clone)]
@@ -58,6 +103,10 @@ impl Exchange {
 
     pub fn response_body(&self) -> Vec<u8> {
         from_hex(&self.0["response"]["body"])
+    }
+
+    pub fn has_caller_of(&self, other: &Self) -> bool {
+        self.0["headers"]["authorization"] == other.0["headers"]["authorization"]
     }
 
     /// The recorded request, with this credential and session in place of the recorded ones.
@@ -80,7 +129,7 @@ impl Exchange {
     #[track_caller]
     pub fn assert_same_status_and_protocol(&self, response: &Response) {
         assert_eq!(response.status, self.0["response"]["status"], "{}", String::from_utf8_lossy(&response.body));
-        assert!(response.head.contains("confero-protocol: 1\r\n"), "{}", response.head);
+        assert!(response.head.contains(&protocol_line(&self.0["response"])), "{}", response.head);
     }
 
     fn response(&self) -> Vec<u8> {
@@ -91,6 +140,14 @@ impl Exchange {
         }
         [head.as_bytes(), b"\r\n", &self.response_body()].concat()
     }
+}
+
+fn protocol_line(message: &Value) -> String {
+    format!("confero-protocol: {}\r\n", message["headers"]["confero-protocol"].as_str().unwrap())
+}
+
+fn path_of(head: &str) -> &str {
+    head.split([' ', '?']).nth(1).unwrap()
 }
 
 fn from_hex(text: &Value) -> Vec<u8> {
@@ -104,7 +161,7 @@ pub struct RecordedHub {
     /// A longer poll gets 413, as from a proxy.
     pub longest_poll: AtomicUsize,
     port: u16,
-    recording: Recording,
+    pub recording: Recording,
     /// The responses with jobs, and those to queries, that are still to be given.
     batches: Mutex<VecDeque<Exchange>>,
     queries: Mutex<VecDeque<Exchange>>,
@@ -114,16 +171,19 @@ pub struct RecordedHub {
 }
 
 impl RecordedHub {
-    /// Runs `test` against a hub that gives the recorded responses to queries from number `first_query` on.
+    /// Runs `test` against a hub of protocol 1 that gives the recorded responses to queries from number `first_query` on.
     pub fn play(first_query: usize, test: impl FnOnce(&Self)) {
-        let recording = Recording::load();
+        Self::play_from(Recording::load(), first_query, test);
+    }
+
+    pub fn play_from(recording: Recording, first_query: usize, test: impl FnOnce(&Self)) {
         let port = free_port();
         let hub = Arc::new(Self {
             url: format!("http://127.0.0.1:{port}"),
             longest_poll: usize::MAX.into(),
             port,
-            batches: Mutex::new(recording.calls("intent=wait").into_iter().take(recording.runs().len()).collect()),
-            queries: Mutex::new(recording.calls("/wire/query").into_iter().skip(first_query).collect()),
+            batches: Mutex::new(recording.batches().into()),
+            queries: Mutex::new(recording.queries().into_iter().skip(first_query).collect()),
             recording,
             heard: Mutex::default(),
             closed: false.into(),
@@ -138,8 +198,12 @@ impl RecordedHub {
         test(&hub);
         hub.closed.store(true, SeqCst);
         let _ = TcpStream::connect(("127.0.0.1", hub.port));
-        // The released hub refuses any other.
-        assert!(hub.heard.lock().unwrap().iter().all(|(head, _)| head.contains("confero-protocol: 1\r\n")));
+        // A caller starts with the oldest version, and the released hub then refuses any but the one that it agreed to.
+        let [oldest, agreed] = ["/wire/join", "/wire/hello"].map(|call| protocol_line(&hub.recording.last(call).0));
+        for (head, _) in hub.heard.lock().unwrap().iter() {
+            let may_start = ["/wire/join", "/wire/describe"].contains(&path_of(head));
+            assert!(head.contains(&agreed) || may_start && head.contains(&oldest), "{head}");
+        }
     }
 
     /// The bodies, where there were any, of the requests whose head holds `part`.
@@ -154,18 +218,19 @@ impl RecordedHub {
 
     fn answer(&self, mut caller: &TcpStream) {
         let Some((head, body)) = read_message(&mut BufReader::new(caller)) else { return };
-        let path = head.split([' ', '?']).nth(1).unwrap().to_owned();
+        let path = path_of(&head).to_owned();
         if path == "/wire/poll" && body.len() > self.longest_poll.load(SeqCst) {
             let _ = caller.write_all(b"HTTP/1.1 413 \r\nconnection: close\r\ncontent-length: 0\r\n\r\n");
             return;
         }
         let exchange = match path.as_str() {
-            "/wire/query" => self.queries.lock().unwrap().pop_front().unwrap(),
+            "/wire/query" | "/wire/answers" => self.queries.lock().unwrap().pop_front().unwrap(),
             "/wire/poll" => {
                 let batch = head.contains("intent=wait").then(|| self.batches.lock().unwrap().pop_front());
                 batch.flatten().unwrap_or_else(|| self.no_jobs())
             }
-            _ => self.recording.calls(&path).swap_remove(if path == "/wire/describe" { 1 } else { 0 }),
+            "/wire/describe" => self.recording.description(),
+            _ => self.recording.calls(&path).swap_remove(0),
         };
         self.heard.lock().unwrap().push((head, body));
         let _ = caller.write_all(&exchange.response());

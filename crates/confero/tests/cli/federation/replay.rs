@@ -1,20 +1,19 @@
 //! A released site, client and hub each go on working with today's others, as their recorded traffic shows.
 
-use std::{fs, sync::atomic::Ordering::SeqCst, thread};
+use std::{fs, thread};
 
-use confero_wire::{Client, Invitation, Secret, SiteSummary, Trust};
+use confero_wire::{Client, Invitation, Protocol, Question, Secret, Trust};
 use serde_json::{Value, json};
 
 use super::{
     http::Response,
-    mock::counting,
     recording::{Exchange, RecordedHub, Recording, released},
     rig::{Rig, wait_until},
     traffic::sections,
 };
-use crate::support::{Folder, Printed, assert_mentions, site_csv};
+use crate::support::{Folder, Printed, assert_mentions};
 
-fn json_of(bytes: &[u8]) -> Value {
+pub fn json_of(bytes: &[u8]) -> Value {
     serde_json::from_slice(bytes).unwrap()
 }
 
@@ -82,37 +81,39 @@ pub fn join_as_released(rig: &Rig, recording: &Recording, name: &str) -> String 
 }
 
 #[test]
-fn the_released_site_and_client_get_from_this_hub_what_they_got() {
-    let (rig, recording) = (Rig::plain("--deadline 60"), Recording::load());
-    let [north, _] = ["north", "south"].map(|name| join_as_released(&rig, &recording, name));
-    let describes = recording.calls("/wire/describe");
-    assert_eq!(replay(&rig, &describes[0], &north).body, describes[0].response_body());
-    let welcome = replay(&rig, &recording.last("/wire/hello"), &north).json();
+fn released_sites_and_clients_get_from_this_hub_what_they_got() {
+    Recording::of_one_site().iter().for_each(replay_callers);
+}
+
+fn replay_callers(recording: &Recording) {
+    let rig = Rig::plain("--deadline 60");
+    let [north, south] = ["north", "south"].map(|name| join_as_released(&rig, recording, name));
+    let (first, hello) = (&recording.calls("/wire/describe")[0], recording.last("/wire/hello"));
+    assert_eq!(replay(&rig, first, &north).body, first.response_body());
+    let welcome = replay(&rig, &hello, &north).json();
     assert_eq!(welcome["name"], "north");
     let session = &welcome["session"];
-    assert_eq!(replay(&rig, &describes[1], &rig.token).body, describes[1].response_body());
+    for check in recording.calls("/wire/units") {
+        let site = if check.has_caller_of(&hello) { &north } else { &south };
+        assert_eq!(replay(&rig, &check, site).json(), json_of(&check.response_body()));
+    }
+    assert_eq!(replay(&rig, &recording.description(), &rig.token).body, recording.description().response_body());
 
-    // Poll n + 1 brings the reply to the job that poll n got. The last went in the call with which the site left.
-    let queries = recording.calls("/wire/query");
-    let mut polls = recording.calls("intent=wait");
-    polls.truncate(queries.len());
-    polls.push(recording.last("intent=leave"));
+    let (queries, wait) = (recording.queries(), recording.batches().swap_remove(0));
     let (port, token) = (rig.port, &rig.token);
     thread::scope(|scope| {
         let client = scope.spawn(|| {
             let ask = |query: &Exchange| query.request(port, token, session).send(query.request_body());
             queries.iter().map(ask).collect::<Vec<_>>()
         });
-        let mut job = None;
-        for (number, poll) in polls.iter().enumerate() {
-            let replies = job.take().map(|job| readdressed(&poll.request_body(), job)).unwrap_or_default();
-            let mut batch = replay_with(&rig, poll, &north, session, &replies).body;
+        let poll = |like: &Exchange, body: &[u8]| replay_with(&rig, like, &north, session, body).body;
+        let mut replies = Vec::new();
+        for (jobs, reply) in recording.batches().iter().zip(recording.replies()) {
             // A hub may end a poll without jobs, as it does once when the schema is new.
-            if batch.is_empty() && number < queries.len() {
-                batch = replay_with(&rig, poll, &north, session, b"").body;
-            }
-            job = (!batch.is_empty()).then(|| id_of_same_job(&batch, &poll.response_body()));
+            let batch = Some(poll(&wait, &replies)).filter(|it| !it.is_empty()).unwrap_or_else(|| poll(&wait, b""));
+            replies = readdressed(&reply.request_body(), id_of_same_job(&batch, &jobs.response_body()));
         }
+        poll(&recording.last("intent=leave"), &replies);
         for (query, response) in queries.iter().zip(client.join().unwrap()) {
             query.assert_same_status_and_protocol(&response);
             match response.status {
@@ -132,122 +133,75 @@ pub fn joined(hub: &RecordedHub) -> Rig {
 }
 
 /// Serves the recorded model, under the recorded policy, until the hub has heard a reply to each recorded job.
-fn serve_recorded_jobs(hub: &RecordedHub, recording: &Recording) -> String {
+pub fn serve_recorded_jobs(hub: &RecordedHub) -> String {
     let rig = joined(hub);
-    rig.folder.write("north/policy.toml", "version = 1\nbudget.total = 7");
-    fs::copy(released("format-1/north.model"), rig.folder.path("north.model")).unwrap();
-    assert!(rig.folder.run("site check --state north --model north.model").stdout.contains("both speak protocol 1"));
+    rig.folder.write("north/policy.toml", hub.recording.policy());
+    fs::copy(hub.recording.model(), rig.folder.path("north.model")).unwrap();
+    assert_mentions(&rig.folder.run("site check --state north").stdout, &["both speak protocol"]);
     let site = rig.serve_model("north");
-    wait_until("every job is answered", || hub.bodies("/wire/poll").len() >= recording.runs().len());
+    wait_until("every job is answered", || hub.bodies("/wire/poll").len() >= hub.recording.queries().len());
     site.log()
 }
 
 #[test]
-fn this_site_sends_the_released_hub_what_the_released_site_sent() {
-    let recording = Recording::load();
-    RecordedHub::play(0, |hub| {
-        serve_recorded_jobs(hub, &recording);
-        assert_eq!(hub.bodies("/wire/join"), [br#"{"invitation":"secret"}"#]);
-        assert_eq!(hub.bodies("/wire/hello"), [recording.last("/wire/hello").request_body()]);
-        for (found, recorded) in hub.bodies("/wire/poll").iter().zip(&recording.calls("/wire/poll")[1..]) {
-            assert_same_message(sections(found)[0], sections(&recorded.request_body())[0]);
-        }
-    });
+fn this_site_sends_released_hubs_what_released_sites_sent() {
+    for recording in Recording::of_one_site() {
+        RecordedHub::play_from(recording, 0, |hub| {
+            serve_recorded_jobs(hub);
+            assert_eq!(hub.bodies("/wire/join"), [br#"{"invitation":"secret"}"#]);
+            assert_eq!(hub.bodies("/wire/hello"), [hub.recording.last("/wire/hello").request_body()]);
+            for (found, recorded) in hub.bodies("/wire/poll").iter().zip(hub.recording.replies()) {
+                assert_same_message(sections(found)[0], sections(&recorded.request_body())[0]);
+            }
+        });
+    }
 }
 
 #[test]
-fn a_reply_that_protocol_1_cannot_get_past_a_proxy_is_dropped_and_logged() {
-    RecordedHub::play(0, |hub| {
-        hub.longest_poll.store(200, SeqCst);
-        let log = serve_recorded_jobs(hub, &Recording::load());
-        assert_eq!(log.matches("dropped a reply that is too long").count(), 2, "{log}");
-        let heads = hub.bodies("/wire/poll").into_iter().map(|body| json_of(sections(sections(&body)[0])[0]));
-        let reasons: Vec<Value> = heads.map(|head| head["abstains"].clone()).collect();
-        assert_eq!(json!(reasons), json!(["failed", "failed", {"missing_columns": ["gappy"]}, "budget_spent"]));
-    });
-}
-
-#[test]
-fn at_the_released_hub_the_site_itself_holds_back_a_model_that_jumps() {
-    RecordedHub::play(0, |hub| {
+fn this_site_asks_a_released_hub_about_units_as_the_released_site_did() {
+    RecordedHub::play_from(Recording::named("protocol-2/numbers.json"), 0, |hub| {
         let rig = joined(hub);
-        for (name, centre) in [("north", 5.0), ("large", 50.0)] {
-            rig.folder.write("rows.csv", site_csv(120, centre).replacen("a,b,", "size,gappy,", 1));
-            rig.folder.run(&format!("train rows.csv --target y --out {name}.model --recipe thesis --epochs 1"));
-        }
-        let site = rig.serve_model("north");
-        wait_until("the model has answered", || !hub.bodies("/wire/poll").is_empty());
-        let check = Printed::expecting(2, rig.output("site check --state north --model large.model"));
-        assert_mentions(&check.stdout, &["units        FAILED", "the target is about", "times larger"]);
-
-        fs::rename(rig.folder.path("large.model"), rig.folder.path("north.model")).unwrap();
-        site.wait_for_log("looks to be in another unit");
-        assert_eq!(hub.bodies("/wire/hello").len(), 1);
+        fs::copy(released("format-2/west.model"), rig.folder.path("west.model")).unwrap();
+        let check = Printed::expecting(2, rig.output("site check --state north --model west.model"));
+        assert_mentions(&check.stdout, &["units        FAILED", "times larger"]);
+        assert_eq!(hub.bodies("/wire/units"), [hub.recording.calls("/wire/units")[0].request_body()]);
     });
 }
 
 #[test]
-fn a_model_that_reads_bounds_gets_them_through_this_hub_and_is_not_served_through_the_released_one() {
-    let train = |rig: &Rig| {
-        let row = |size| if size < 10 { "<10,10\n".to_owned() } else { format!("{size},{size}\n") };
-        rig.folder.write("rows.csv", format!("size,y\n{}", (0..80).map(row).collect::<String>()));
-        rig.folder.run("train rows.csv --target y --out north.model --recipe thesis --epochs 1");
-    };
-    let rig = Rig::plain("");
-    train(&rig);
-    rig.join("north");
-    let _site = rig.serve_model("north");
-    rig.folder.write("queries.csv", "size\n<10\n10\n");
-    let served = Printed::expecting(0, rig.predict("queries.csv")).stdout;
-    assert_eq!(served.lines().nth(1).unwrap(), served.lines().nth(2).unwrap());
-
-    RecordedHub::play(0, |hub| {
-        let rig = joined(hub);
-        train(&rig);
-        assert_mentions(
-            &rig.folder.refused("site serve --state north --model north.model"),
-            &["protocol 1", "upgrade"],
-        );
-        assert!(hub.bodies("/wire/hello").is_empty());
-    });
+fn this_client_sends_released_hubs_what_released_clients_sent_and_prints_the_same() {
+    let folder = Folder::new();
+    for recording in Recording::of_one_site().into_iter().chain([Recording::named("protocol-2/units.json")]) {
+        RecordedHub::play_from(recording, 0, |hub| {
+            for run in hub.recording.runs() {
+                folder.write("queries.csv", run["rows"].as_str().unwrap());
+                let line = format!("predict queries.csv --hub {} {}", hub.url, run["flags"].as_str().unwrap());
+                let output = folder.command(&line).env("CONFERO_TOKEN", "token").output().unwrap();
+                let printed = Printed::expecting(run["status"].as_i64().unwrap() as i32, output);
+                assert_eq!(printed.stdout, run["stdout"]);
+                if let Some(warns_of_units) = run["warns_of_units"].as_bool() {
+                    assert_eq!(printed.stderr.contains("another unit"), warns_of_units, "{}", printed.stderr);
+                }
+            }
+            let recorded: Vec<_> = hub.recording.calls("/wire/query").iter().map(Exchange::request_body).collect();
+            assert_eq!(hub.bodies("/wire/query"), recorded);
+        });
+    }
 }
 
 #[test]
-fn this_client_sends_the_released_hub_what_the_released_client_sent_and_prints_the_same() {
-    let (recording, folder) = (Recording::load(), Folder::new());
-    RecordedHub::play(0, |hub| {
-        for run in recording.runs() {
-            folder.write("queries.csv", run["rows"].as_str().unwrap());
-            let line = format!("predict queries.csv --hub {} {}", hub.url, run["flags"].as_str().unwrap());
-            let output = folder.command(&line).env("CONFERO_TOKEN", "token").output().unwrap();
-            assert_eq!(Printed::expecting(run["status"].as_i64().unwrap() as i32, output).stdout, run["stdout"]);
-        }
-        let recorded: Vec<_> = recording.calls("/wire/query").iter().map(Exchange::request_body).collect();
-        assert_eq!(hub.bodies("/wire/query"), recorded);
-    });
-}
-
-#[test]
-fn the_released_hub_tells_each_sites_own_answers_as_its_shares() {
-    let recording = Recording::load();
-    let explained = recording.runs()[1]["stdout"].as_str().unwrap();
-    let column = |name: &str| -> Vec<f64> {
-        let mut lines = explained.lines().map(|line| line.split(',').collect::<Vec<_>>());
-        let position = lines.next().unwrap().iter().position(|cell| *cell == name).unwrap();
-        lines.map(|cells| cells[position].parse().unwrap()).collect()
-    };
-    RecordedHub::play(1, |hub| {
-        let client = Client::connect(&hub.url, "token", None).unwrap();
-        let model = json_of(&recording.last("/wire/hello").request_body())["hash"].as_str().unwrap().to_owned();
-        let north = SiteSummary { name: "north".into(), rows: 60, model, target: None, classes: None };
-        assert_eq!(client.sites().unwrap(), std::slice::from_ref(&north));
-
-        let round = client.ask_sites(&counting(3), &["south".into()], None).unwrap();
-        let [answers] = &round.answers[..] else { panic!("{round:?}") };
-        assert_eq!((&answers.site, &answers.mean), (&north, &column("mean:north")));
-        assert_eq!((&answers.uncertainty, &answers.log_density), (&Some(column("uncertainty:north")), &None));
-        assert_eq!(round.absent, []);
-        let head = json_of(sections(&hub.bodies("/wire/query")[0])[0]);
-        assert_eq!((&head["options"]["fusion"]["explain"], &head["skip"]), (&json!(true), &json!(["south"])));
-    });
+fn this_client_reads_the_answers_that_a_released_hub_gave_to_learn() {
+    for (name, journal) in [("numbers", "y"), ("classes", "kind")] {
+        let recording = Recording::named(&format!("protocol-2/{name}.json"));
+        let question = Question::decode(&recording.last("/wire/answers").request_body(), Protocol::V2).unwrap();
+        let journal = fs::read_to_string(released(&format!("format-2/{journal}.answers"))).unwrap();
+        let kept = json_of(journal.lines().last().unwrap().as_bytes())["answered"]["answers"][0].take();
+        let runs = recording.runs().len();
+        RecordedHub::play_from(recording, runs, |hub| {
+            let client = Client::connect(&hub.url, "token", None).unwrap();
+            let round = client.ask_sites(&question.rows, &[], None).unwrap();
+            assert_eq!(json!(round.answers[0].mean), kept["mean"]);
+            assert_eq!(round.encode(), hub.recording.last("/wire/answers").response_body());
+        });
+    }
 }

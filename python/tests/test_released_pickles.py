@@ -1,0 +1,19 @@
+"""Estimators that a release pickled, which `make.py` beside them wrote, give the answers that they gave."""
+
+import io
+import pickle
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+SAMPLE = Path(__file__).parents[2] / "crates/confero/tests/released/format-2/estimators.pickle"
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning", "ignore::UserWarning")
+def test_they_open_and_answer_as_they_did():
+    queries, answered = pickle.loads(SAMPLE.read_bytes())
+    assert answered
+    for estimator, stored in answered:
+        found = estimator.explain(queries).to_csv(index=False)
+        pd.testing.assert_frame_equal(*(pd.read_csv(io.StringIO(text)) for text in [found, stored]), rtol=1e-3)
