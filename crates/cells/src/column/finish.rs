@@ -55,6 +55,7 @@ impl ColumnReader {
         orders: Shown,
     ) -> Result<Columns, CellError> {
         let stored = mem::take(&mut self.stored);
+        self.last_rows = stored.values.len();
         match survey.kind {
             // Nothing shows the kind of a column that has only words for missing.
             Kind::Number if self.kind.is_none() && self.tally.filled() == 0 && !stored.texts.is_empty() => {

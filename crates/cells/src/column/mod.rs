@@ -28,6 +28,8 @@ pub struct ColumnReader {
     /// Whether a site will take plain numbers from the levels' text. A cell that it would misread is then refused.
     pub is_parsed: bool,
     stored: Stored,
+    /// Of the last chunk. The next is likely to have as many.
+    last_rows: usize,
     tally: Tally,
     mark: Convention,
     order: Convention,
@@ -63,8 +65,9 @@ impl ColumnReader {
         // As locals, their lengths stay in registers.
         let (mut values, mut tags) = (mem::take(&mut self.stored.values), mem::take(&mut self.stored.tags));
         let start = values.len();
-        values.try_reserve(rows.len())?;
-        tags.try_reserve(rows.len())?;
+        let room = rows.len().max(self.last_rows.saturating_sub(start));
+        values.try_reserve(room)?;
+        tags.try_reserve(room)?;
         values.resize(start + rows.len(), f64::NAN);
         tags.resize(start + rows.len(), Tag::Empty);
         let may_be_number = self.may_be(Kind::Number);

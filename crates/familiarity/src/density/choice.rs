@@ -5,10 +5,14 @@
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use rayon::prelude::*;
 
-use super::{Compared, Density, component::Component, groups::group};
+use super::{
+    Compared, Density,
+    component::Component,
+    groups::{MOST_GROUPS, group},
+};
 use crate::{Cells, Columns, Fold, Split, membership_auc};
 
-const GROUPS: [usize; 3] = [1, 4, 16];
+const GROUPS: [usize; 3] = [1, 4, MOST_GROUPS];
 const RANKS: [usize; 3] = [0, 4, 32];
 const FOLDS: usize = 5;
 /// Folds are used until this many rows have been held out.

@@ -15,8 +15,6 @@ const OUTER_SCORE: f64 = 2.5;
 const ROWS_FOR_KNOTS: usize = 2_000;
 /// The other levels of a column share one value.
 const MOST_LEVELS: usize = 32;
-/// No row's noise is further from the usual than this, in logs.
-const MOST_LOG: f64 = 7.0;
 
 /// Deviations of the prior on a column's curve: of its slope, of its smooth bends, and of each value alone.
 const SLOPE: f64 = 0.3;
@@ -117,7 +115,7 @@ fn normal_score(knot: usize, knots: usize) -> f64 {
 /// Ascending, and none is one row's value. `None` if there would be fewer than two.
 fn knots(values: impl Iterator<Item = f64>) -> Option<Vec<f64>> {
     let mut sorted: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-    sorted.sort_by(f64::total_cmp);
+    sorted.sort_unstable_by(f64::total_cmp);
     let last = sorted.len().checked_sub(1)?;
     let share = |knot: usize| 0.5 + 0.5 * erf(normal_score(knot, KNOTS) / SQRT_2);
     let mut knots: Vec<f64> =
@@ -152,17 +150,11 @@ impl Place {
         Self { slot: slot as u8, share: share.clamp(0.0, 1.0) as f32 }
     }
 
-    /// The two slots that the row reads, and their weights.
-    #[inline]
-    pub fn weights(self) -> [(usize, f64); 2] {
-        let (slot, share) = (usize::from(self.slot), f64::from(self.share));
-        [(slot, 1.0 - share), (slot + usize::from(share > 0.0), share)]
-    }
-
     #[inline]
     pub fn read(self, values: &[[f64; 2]]) -> [f64; 2] {
-        let [(low, low_weight), (high, high_weight)] = self.weights();
-        [0, 1].map(|side| low_weight * values[low][side] + high_weight * values[high][side])
+        let (slot, share) = (usize::from(self.slot), f64::from(self.share));
+        let (low, high) = (values[slot], values[slot + usize::from(share > 0.0)]);
+        [0, 1].map(|side| low[side] + share * (high[side] - low[side]))
     }
 }
 
@@ -182,10 +174,4 @@ impl Curve {
             && self.values.len() <= usize::from(u8::MAX)
             && self.values.as_flattened().iter().all(|value| value.abs() <= 1e3)
     }
-}
-
-/// From a sum of curves to the factors on the noise.
-#[inline]
-pub(super) fn factors(logs: [f64; 2]) -> [f64; 2] {
-    logs.map(|log| log.clamp(-MOST_LOG, MOST_LOG).exp())
 }

@@ -32,6 +32,10 @@ pub(super) struct Gaps {
 }
 
 impl Gap {
+    fn may_be_in(self, cells: &Cells<'_>) -> bool {
+        !matches!(self, Self::Number { column } if !cells.has_gaps(column))
+    }
+
     #[inline]
     fn is_in(self, cells: &Cells<'_>, row: usize) -> bool {
         match self {
@@ -64,11 +68,15 @@ impl Gaps {
         Self { costs, joint: (sum, factor) }
     }
 
-    #[inline]
-    pub fn variance(&self, cells: &Cells<'_>, row: usize) -> f64 {
-        let sum: f64 = self.costs.iter().filter(|(gap, _)| gap.is_in(cells, row)).map(|(_, cost)| cost).sum();
+    /// `[rows]`.
+    pub fn variances(&self, cells: &Cells<'_>, rows: &[usize]) -> Vec<f64> {
+        let mut sums = vec![0.0; rows.len()];
+        for &(gap, cost) in self.costs.iter().filter(|(gap, _)| gap.may_be_in(cells)) {
+            sums.iter_mut().zip(rows).for_each(|(sum, &row)| *sum += if gap.is_in(cells, row) { cost } else { 0.0 });
+        }
         let (all, factor) = self.joint;
-        if sum > 0.0 { sum * factor.powf((sum / all).min(1.0)) } else { 0.0 }
+        sums.iter_mut().filter(|sum| **sum > 0.0).for_each(|sum| *sum *= factor.powf((*sum / all).min(1.0)));
+        sums
     }
 
     /// Whether gaps that were read from a file are safe to use.
@@ -98,7 +106,7 @@ fn gaps(columns: &Columns) -> impl Iterator<Item = (Gap, Change)> {
 /// `costs` descend. Each is charged only for what the earlier ones leave, since gaps often come together.
 fn lower_to_what_rows_show(costs: &mut [(Gap, f64)], rows: &Rows<'_>, errors: &[f64]) {
     let mut charged = vec![0.0; errors.len()];
-    for (gap, cost) in costs {
+    for (gap, cost) in costs.iter_mut().filter(|(gap, _)| gap.may_be_in(rows.cells)) {
         let (with, without): (Vec<usize>, Vec<usize>) =
             (0..errors.len()).partition(|&index| gap.is_in(rows.cells, rows.positions[index]));
         if with.len() >= ENOUGH_ROWS {

@@ -8,20 +8,23 @@ mod fitting;
 mod gaps;
 mod probes;
 mod ranges;
+mod scales;
 mod scores;
+mod tails;
 
-use confero_fusion::{ErrorLaw, ErrorScales};
+use confero_fusion::ErrorLaw;
 use confero_table::Structure;
 use rand::Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use curves::{Curve, Input, Place, factors};
+use curves::{Curve, Input, Place};
 use dependence::Dependence;
-use fitting::{Problem, add};
+use fitting::Problem;
 use gaps::Gaps;
 pub use probes::{Effects, Probes};
 use ranges::Range;
+use scales::{factors, widened};
 use scores::Quantiles;
 
 use crate::{Cells, Columns, evenly, mean_and_spread};
@@ -36,7 +39,6 @@ const LEAST_SCALE: f64 = 1e-140;
 const MOST_SCALE: f64 = 1e140;
 /// The least and the most.
 const OWN_SHARE: (f64, f64) = (0.02, 0.8);
-const BLOCK_ROWS: usize = 256;
 
 /// Some rows of a table, and what a predictor said of them.
 #[derive(Clone, Copy)]
@@ -103,7 +105,7 @@ impl ErrorModel {
         };
 
         let indices = 0..errors.len();
-        let unknown: Vec<f64> = indices.clone().map(|index| model.unknown(&rows, index)).collect();
+        let (unknown, by_uncertainty) = (model.unknown(&rows), model.by_uncertainty(&rows));
         let noise = model.noise_in(&errors, &rows);
         let mut logs = vec![[0.0; 2]; errors.len()];
         if dependence.telling() >= FEWEST_FOR_CURVES {
@@ -119,55 +121,22 @@ impl ErrorModel {
         let least = (1e-3 * variance.sqrt()).max(LEAST_SCALE);
         model.noise = Quantiles::new(evened.collect(), dependence.telling()).scales().map(|scale| scale.max(least));
 
-        let score = |index| over(errors[index], widened(model.noise_at(&rows, index, logs[index]), unknown[index]));
+        let noise_at = |index: usize| model.noise_at(by_uncertainty[index], logs[index]);
+        let score = |index| over(errors[index], widened(noise_at(index), unknown[index]));
         let law = Quantiles::new(indices.map(score).collect(), dependence.telling()).law(dependence.independent());
         (model, law)
     }
 
     /// `[rows]`: the part of each error that is noise, over what u says of its size.
     fn noise_in(&self, errors: &[f64], rows: &Rows<'_>) -> Vec<f64> {
-        let gaps: Vec<f64> = rows.positions.iter().map(|&row| self.gaps.variance(rows.cells, row)).collect();
+        let gaps = self.gaps.variances(rows.cells, rows.positions);
         let complete = errors.iter().zip(&gaps).filter(|(_, gaps)| **gaps == 0.0).map(|(error, _)| *error);
         let all = mean_square(errors.iter().copied());
         let rest = (all - mean_and_spread(gaps.iter().copied()).0).max(0.05 * all);
         let usual = if complete.clone().count() >= FEWEST_FOR_CURVES { mean_square(complete) } else { rest };
         let share = |index: usize| if gaps[index] > 0.0 { usual / (usual + gaps[index]) } else { 1.0 };
-        (0..errors.len()).map(|index| errors[index] * share(index).sqrt() / self.by_uncertainty(rows, index)).collect()
-    }
-
-    pub(crate) fn scales(&self, rows: &Rows<'_>) -> ErrorScales {
-        let of_row = |index: usize| {
-            let mut logs = [0.0; 2];
-            self.curves
-                .iter()
-                .for_each(|curve| add(&mut logs, curve.input.place(rows, index).read(&curve.values), 1.0));
-            let noise = self.noise_at(rows, index, logs);
-            let [below, above] = widened(noise, self.unknown(rows, index));
-            // Other sites lack the same cells and go as flat past the data, so only the noise has a part of its own.
-            let noise_share = ((noise[0] + noise[1]) / (below + above)).min(1.0).powi(2);
-            (below, (above, self.own_share * noise_share))
-        };
-        let indices = (0..rows.positions.len()).into_par_iter().with_min_len(BLOCK_ROWS);
-        let (below, (above, own_share)) = indices.map(of_row).unzip();
-        ErrorScales { below, above, own_share }
-    }
-
-    fn by_uncertainty(&self, rows: &Rows<'_>, index: usize) -> f64 {
-        let both = rows.uncertainty.zip(self.usual_uncertainty);
-        both.map_or(1.0, |(u, usual)| (0.5 + 0.5 * u[index] / usual).min(1e12).sqrt())
-    }
-
-    /// Below and above, for a row whose curves add up to `logs`.
-    fn noise_at(&self, rows: &Rows<'_>, index: usize, logs: [f64; 2]) -> [f64; 2] {
-        let (common, factors) = (self.by_uncertainty(rows, index), factors(logs));
-        [0, 1].map(|side| self.noise[side] * common * factors[side])
-    }
-
-    /// The variance from the row's gaps, and from its distance past the data.
-    fn unknown(&self, rows: &Rows<'_>, index: usize) -> f64 {
-        let row = rows.positions[index];
-        let past = self.ranges.iter().enumerate().map(|(column, range)| range.variance(rows.cells.number(column, row)));
-        self.gaps.variance(rows.cells, row) + past.sum::<f64>()
+        let by_uncertainty = self.by_uncertainty(rows);
+        (0..errors.len()).map(|index| errors[index] * share(index).sqrt() / by_uncertainty[index]).collect()
     }
 
     /// Whether an error model that was read from a file is safe to use.
@@ -187,10 +156,6 @@ impl ErrorModel {
 pub fn own_share(seen: &[f64], unseen: &[f64]) -> f64 {
     let size = |errors: &[f64]| mean_and_spread(errors.iter().map(|error| error.abs())).0;
     (1.0 - size(seen) / size(unseen).max(f64::MIN_POSITIVE)).clamp(OWN_SHARE.0, OWN_SHARE.1)
-}
-
-fn widened(noise: [f64; 2], variance: f64) -> [f64; 2] {
-    noise.map(|noise| (noise * noise + variance).sqrt().min(MOST_SCALE))
 }
 
 fn mean_square(values: impl Iterator<Item = f64> + Clone) -> f64 {

@@ -1,7 +1,5 @@
 //! The variance that a row's error gains past the range of the site's numbers and dates.
 
-use std::collections::HashSet;
-
 use confero_table::Structure;
 use serde::{Deserialize, Serialize};
 
@@ -48,23 +46,19 @@ impl Range {
             };
             let filled = rows.iter().map(|&row| (column.tame(cells.number(index, row)), structure.group_of(row)));
             let filled = filled.filter(|(cell, _)| !cell.is_nan());
-            Self {
-                ends: ends(filled.collect()).unwrap_or([column.centre; 2]),
-                variance: GROWTH.powi(2) * effect + least,
-            }
+            Self { ends: ends(filled).unwrap_or([column.centre; 2]), variance: GROWTH.powi(2) * effect + least }
         };
         columns.numbers.iter().enumerate().map(fit).collect()
     }
 
-    /// Any other value than a constant column's counts as one range away.
-    #[inline]
-    pub fn variance(&self, cell: f64) -> f64 {
+    /// Adds the variance of each of `cells`. Any other value than a constant column's counts as one range away.
+    pub fn add_to(&self, cells: impl Iterator<Item = f64>, variances: &mut [f64]) {
         let [low, high] = self.ends;
-        if cell < low || cell > high {
-            let distance = if high > low { (low - cell).max(cell - high) / (high - low) } else { 1.0 };
-            self.variance * distance.min(MOST_DISTANCE).powi(2)
-        } else {
-            0.0
+        for (variance, cell) in variances.iter_mut().zip(cells) {
+            if cell < low || cell > high {
+                let distance = if high > low { (low - cell).max(cell - high) / (high - low) } else { 1.0 };
+                *variance += self.variance * distance.min(MOST_DISTANCE).powi(2);
+            }
         }
     }
 
@@ -75,15 +69,22 @@ impl Range {
 }
 
 /// Each cell comes with its group.
-fn ends(mut cells: Vec<(f64, usize)>) -> Option<[f64; 2]> {
-    cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    (!cells.is_empty()).then(|| [mean_of_first(cells.iter()), mean_of_first(cells.iter().rev())])
+fn ends(cells: impl Iterator<Item = (f64, usize)> + Clone) -> Option<[f64; 2]> {
+    Some([mean_of_lowest(cells.clone())?, -mean_of_lowest(cells.map(|(cell, group)| (-cell, group)))?])
 }
 
-fn mean_of_first<'a>(cells: impl Iterator<Item = &'a (f64, usize)>) -> f64 {
-    let mut seen = HashSet::new();
-    let first: Vec<f64> = cells.filter(|cell| seen.insert(cell.1)).map(|cell| cell.0).take(ROWS_PER_MEAN).collect();
-    mean_and_spread(first.into_iter()).0
+/// Only a group's lowest cell counts.
+fn mean_of_lowest(cells: impl Iterator<Item = (f64, usize)>) -> Option<f64> {
+    let mut lowest: Vec<(f64, usize)> = Vec::new();
+    for (cell, group) in cells {
+        let is_beaten = |&(other, its_group): &(f64, usize)| its_group == group && other <= cell;
+        if lowest.get(ROWS_PER_MEAN - 1).is_none_or(|last| cell < last.0) && !lowest.iter().any(is_beaten) {
+            lowest.retain(|other| other.1 != group);
+            lowest.insert(lowest.partition_point(|other| other.0 <= cell), (cell, group));
+            lowest.truncate(ROWS_PER_MEAN);
+        }
+    }
+    (!lowest.is_empty()).then(|| mean_and_spread(lowest.iter().map(|&(cell, _)| cell)).0)
 }
 
 /// The variance of the straight line that fits `moves` best, as a function of each one's `position`.
@@ -98,6 +99,8 @@ mod tests {
     #[test]
     fn an_end_is_never_one_persons_value() {
         let visits = (0..8).flat_map(|person| [(f64::from(person), person as usize); 5]);
-        assert_eq!(super::ends(visits.collect()), Some([1.5, 5.5]));
+        assert_eq!(super::ends(visits), Some([1.5, 5.5]));
+        let shuffled = [(5.0, 0), (3.0, 1), (1.0, 0), (9.0, 2), (7.0, 3), (2.0, 0), (8.0, 4), (0.0, 2)];
+        assert_eq!(super::ends(shuffled.into_iter()), Some([2.75, 7.25]));
     }
 }

@@ -27,8 +27,8 @@ impl Quantiles {
     /// `scores` tell as much as `independent` independent ones would.
     pub fn new(mut scores: Vec<f64>, independent: usize) -> Self {
         let mut sizes: Vec<f64> = scores.iter().map(|score| score.abs()).collect();
-        sizes.sort_by(f64::total_cmp);
-        scores.sort_by(f64::total_cmp);
+        sizes.sort_unstable_by(f64::total_cmp);
+        scores.sort_unstable_by(f64::total_cmp);
         let signed = || Knots::new(&scores, scores.len() / ROWS_PER_MEAN, |share| erf_inv(2.0 * share - 1.0));
         Self { sizes: Knots::of_sizes(&sizes), signed: (independent >= FEWEST_FOR_TWO_TAILS).then(signed), independent }
     }
