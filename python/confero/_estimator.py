@@ -106,11 +106,8 @@ class Site(Estimator):
             feature. A group's rows are held out together, so that the intervals hold for a new one.
         """
         rows, table, target, labels, settings = self._prepare(X, y, groups)
-        member = self._fit(rows, table, target, labels, settings)
+        member, noticed = self._fit(rows, table, target, labels, settings)
         prefix = "" if self.name is None else f"site {self.name!r}: "
-        noticed = (
-            member.core.warnings if isinstance(member.core, _native.Model) else self._noticed(table, target, settings)
-        )
         warn(prefix + message for message in table.warnings + table.concerns(target, settings) + noticed)
         self._adopt([member], column_names(rows) or positional_names(rows.shape[1]), has_text_names(rows), labels)
         return self
@@ -146,13 +143,10 @@ class Site(Estimator):
         table = features.with_classes(str(target.name), codes, [name_of(label) for label in labels])
         return rows, table, str(target.name), labels, settings
 
-    def _noticed(self, table: _native.Table, target: str, settings: dict[str, Any]) -> list[str]:
-        """For a site whose predictor notices nothing itself. One with a splitter has chosen its folds."""
-        return table.dependence(target, settings) if isinstance(settings.get("cv"), int | np.integer) else []
-
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> Member:
+    ) -> tuple[Member, list[str]]:
+        """The fitted site, and what there is to warn of."""
         raise NotImplementedError
 
     def _settings(self) -> dict[str, Any]:

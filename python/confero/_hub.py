@@ -76,8 +76,7 @@ class Hub(NumberPredictor, ClassPredictor):
         if not token:
             raise ValueError(f"give `token`, or set {TOKEN_VARIABLE} to the token that `confero hub token` printed")
         client = _native.Client(url, token, ca, retry_for)
-        if not client.checks_units:
-            warn(["this hub is too old to check that its sites use the same units: ask its operator to upgrade"])
+        warn(client.warnings)
         self._panel = _RemotePanel(client)
         if client.has_classes:
             if not client.classes:

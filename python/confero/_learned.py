@@ -93,7 +93,7 @@ class LearnedSite(NetworkSite):
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> Member:
+    ) -> tuple[Member, list[str]]:
         teachers = self._panel_of_teachers()
         learner = self._learner(table, target, settings, teachers)
         members = [] if isinstance(teachers, Hub) else teachers.members
@@ -105,7 +105,7 @@ class LearnedSite(NetworkSite):
         warn(f"site {absent['site']!r} is left out: {absent['reason']}" for absent in summary["absent"])
         self.verdict_: dict[str, Any] | None = summary["verdict"]
         self.teachers_ = pd.DataFrame(summary["teachers"]).set_index("site")
-        return Member(model.name, model)
+        return Member(model.name, model), model.warnings
 
     def _panel_of_teachers(self) -> LocalPanel | Hub:
         if isinstance(self.teachers, Hub):
@@ -121,8 +121,8 @@ class LearnedSite(NetworkSite):
     ) -> _native.Learner:
         public = None if self.queries is None else whole_table(as_rows(self.queries), [])
         asked = teachers._get_panel().client if isinstance(teachers, Hub) else teachers.federation
-        keywords = settings | {"deadline": teachers.deadline if isinstance(teachers, Hub) else None}
-        learner = _native.Learner(table, target, asked, public, settings["name"], keywords)
+        of_hub = {"deadline": teachers.deadline, "quorum": teachers.quorum} if isinstance(teachers, Hub) else {}
+        learner = _native.Learner(table, target, asked, public, settings["name"], settings | of_hub)
         warn(learner.warnings)
         return learner
 

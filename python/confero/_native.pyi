@@ -105,7 +105,11 @@ class Folds:
 @final
 class Wrapper:
     @staticmethod
-    def tamed(table: Table, target: str, keywords: _Keywords) -> tuple[Table, list[str]]: ...
+    def without_wild_targets(table: Table, target: str, keywords: _Keywords) -> tuple[Table, list[str]]: ...
+    @staticmethod
+    def wild_errors(
+        table: Table, target: str, rows: list[int], errors: list[float], keywords: _Keywords
+    ) -> list[str]: ...
     @staticmethod
     def probes(table: Table, target: str, keywords: _Keywords) -> list[Table]: ...
     @staticmethod
@@ -148,7 +152,7 @@ class Federation:
 @final
 class Client:
     columns: Columns
-    checks_units: bool
+    warnings: list[str]
     has_classes: bool
     classes: list[str]
     def __new__(cls, url: str, token: str, ca: Path | None, retry_for: float) -> Self: ...

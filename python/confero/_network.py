@@ -78,10 +78,10 @@ class NetworkSite(Site):
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> Member:
+    ) -> tuple[Member, list[str]]:
         with Progress(f"training {settings['name']}") as progress:
             model = _native.Model.train(table, settings["name"], target, settings, progress)
-        return Member(model.name, model)
+        return Member(model.name, model), model.warnings
 
 
 class SiteRegressor(Regressor, NetworkSite):

@@ -134,10 +134,11 @@ class ClassPredictor(Predictor):
         names, probabilities, in_set = classes
         if {key_of(name) for name in names} != {key_of(label) for label in self.classes_}:
             raise ConnectionError("the sites' classes have changed since this client connected: connect again")
-        shape, order = (-1, len(names)), positions_in(self.classes_, names)
-        return np.frombuffer(probabilities).reshape(shape)[:, order], np.frombuffer(in_set, bool).reshape(shape)[
-            :, order
-        ]
+        shape = (-1, len(names))
+        order = positions_in(self.classes_, names)
+        own_probabilities = np.frombuffer(probabilities).reshape(shape)
+        own_sets = np.frombuffer(in_set, bool).reshape(shape)
+        return own_probabilities[:, order], own_sets[:, order]
 
 
 def _columns(parts: list[_native.Predictions], sites: Sequence[str] = ()) -> dict[str, NDArray[Any]]:

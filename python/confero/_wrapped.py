@@ -56,8 +56,8 @@ class WrappedSite(Site):
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> Member:
-        table, _ = _native.Wrapper.tamed(table, target, settings)
+    ) -> tuple[Member, list[str]]:
+        table, noticed = _native.Wrapper.without_wild_targets(table, target, settings)
         kept, targets, names = _native.Wrapper.targets(table, target, settings)
         restorer = Restorer(rows, table)
         X, y = restorer.restore(table).take(kept, axis=0), np.array(targets)
@@ -74,14 +74,17 @@ class WrappedSite(Site):
             estimator = self._fitted(X, y)
         probes = [] if names else _native.Wrapper.probes(table, target, settings)
         probed = [_attempt(estimator, restorer, probe) for probe in probes]
-        answered = (np.array(kept)[judged].tolist(), held_out.ravel(), probed)
+        judged_rows = np.array(kept)[judged].tolist()
+        answered = (judged_rows, held_out.ravel(), probed)
         wrapper = _native.Wrapper.fit(table, settings["name"], target, answered, names, settings)
+        if not names:
+            errors = (y[judged] - held_out).tolist()
+            noticed += _native.Wrapper.wild_errors(table, target, judged_rows, errors, settings)
+        # Whoever gives a splitter has chosen which rows belong together.
+        if isinstance(self.cv, int | np.integer):
+            noticed += table.dependence(target, settings)
         self.estimator_ = estimator
-        return Member(settings["name"], wrapper, Means(estimator, restorer, wrapper, tuple(names)))
-
-    def _noticed(self, table: _native.Table, target: str, settings: dict[str, Any]) -> list[str]:
-        table, of_wild_targets = _native.Wrapper.tamed(table, target, settings)
-        return of_wild_targets + super()._noticed(table, target, settings)
+        return Member(settings["name"], wrapper, Means(estimator, restorer, wrapper, tuple(names))), noticed
 
     def _fitted(self, X: Rows, y: NDArray[Any]) -> Any:
         estimator = clone(self.estimator, safe=False)

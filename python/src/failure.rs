@@ -154,6 +154,7 @@ impl From<LearnError> for Failure {
             LearnError::Model(error) => error.into(),
             LearnError::Wire(error) => error.into(),
             LearnError::Table(error) => error.into(),
+            LearnError::NoQuorum { .. } => Self(PyConnectionError::new_err(error.to_string())),
             error => Self::input(error),
         }
     }

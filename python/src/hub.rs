@@ -41,7 +41,7 @@ pub(crate) struct Client {
     #[pyo3(get)]
     columns: Py<Columns>,
     #[pyo3(get)]
-    checks_units: bool,
+    warnings: Vec<String>,
     #[pyo3(get)]
     has_classes: bool,
     #[pyo3(get)]
@@ -58,9 +58,10 @@ impl Client {
         let access = Access { url, token, ca, retry_for };
         let client = access.connect(py)?;
         let columns = Py::new(py, Columns::new(client.schema().columns.clone(), client.attendance().parsed.clone()))?;
-        let checks_units = client.hub_checks_units();
-        let (has_classes, classes) = (client.schema().task == Some(Task::Classification), client.classes().to_vec());
-        Ok(Self { access, connection: ProcessBound::new(client).into(), columns, checks_units, has_classes, classes })
+        let warnings = client.warning_of_old_hub().into_iter().collect();
+        let has_classes = client.schema().task == Some(Task::Classification);
+        let classes = client.classes().to_vec();
+        Ok(Self { access, connection: ProcessBound::new(client).into(), columns, warnings, has_classes, classes })
     }
 
     /// The columns that `table` lacks, and that the hub will send to the sites as empty cells.

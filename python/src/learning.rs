@@ -32,6 +32,7 @@ enum Teachers {
     Hub {
         client: Arc<confero_wire::Client>,
         deadline: Option<f64>,
+        quorum: usize,
     },
 }
 
@@ -72,7 +73,8 @@ impl Learner {
                 Teachers::Sites { sites: federation.sites.clone(), profiles: federation.profiles.clone() }
             }
             TeachersArgument::Hub(hub) => {
-                Teachers::Hub { client: hub.connection(py)?, deadline: keywords.number("deadline")? }
+                let quorum = keywords.count("quorum")?.unwrap_or(1);
+                Teachers::Hub { client: hub.connection(py)?, deadline: keywords.number("deadline")?, quorum }
             }
         };
         let request = Request {
@@ -131,9 +133,7 @@ impl Request {
     fn queries(&self) -> Result<Queries, LearnError> {
         let member = self.member(&unwatched)?;
         match &self.teachers {
-            Teachers::Sites { profiles, .. } => {
-                member.queries(Some(&member.roster(&profiles.iter().collect::<Vec<_>>())?.columns))
-            }
+            Teachers::Sites { profiles, .. } => member.queries_for(&profiles.iter().collect::<Vec<_>>()),
             Teachers::Hub { client, .. } => HubAsking::new(client).queries(&member),
         }
     }
@@ -150,8 +150,9 @@ impl Request {
                 let profiles: Vec<&Profile> = profiles.iter().collect();
                 member.ask_by(queries, &profiles, |site, query| sites[site].answer(query, || means[site].clone()))
             }
-            Teachers::Hub { client, deadline } => {
-                HubAsking { deadline: *deadline, progress, ..HubAsking::new(client) }.ask(member, queries)
+            Teachers::Hub { client, deadline, quorum } => {
+                HubAsking { deadline: *deadline, quorum: *quorum, progress, ..HubAsking::new(client) }
+                    .ask(member, queries)
             }
         }
     }

@@ -151,3 +151,9 @@ def test_a_member_learns_through_a_hub_and_pickles_without_its_token(consortium)
     member.fit(*split(site_frame(30, seed=7)))
     assert sorted(member.teachers_.index) == ["north", "south"]
     assert consortium.access["token"].encode() not in pickle.dumps(member)
+
+
+def test_a_member_does_not_learn_from_fewer_sites_than_the_quorum(consortium):
+    member = confero.LearnedRegressor(confero.Hub(**consortium.access, quorum=3), name="new", budget=300)
+    with pytest.raises(ConnectionError, match="quorum is 3, but only 2"):
+        member.fit(*split(site_frame(30, seed=7)))

@@ -71,6 +71,13 @@ def test_a_wild_target_is_named_and_left_out():
     assert np.array_equal(site.predict_interval(rows), clean.predict_interval(rows))
 
 
+def test_a_slip_that_only_its_error_shows_is_named():
+    rows = uneven(200, 0).assign(y=lambda rows: rows["y"] + 1000 * rows["a"])
+    rows.loc[4, "y"] += 500
+    with pytest.warns(UserWarning, match="in data row 5, far from .* that row is kept"):
+        confero.WrappedRegressor(LinearRegression()).fit(*split(rows))
+
+
 def test_a_fitted_model_is_calibrated_and_left_as_it_is():
     model, (X, y) = encoded(LinearRegression()).fit(*split(site_frame(300))), split(site_frame(19, seed=1))
     site = confero.WrappedRegressor(FrozenEstimator(model)).fit(X, y)

@@ -5,7 +5,7 @@ mod minimise;
 mod ridge;
 mod softmax;
 
-use confero_table::Table;
+use confero_table::{ADDED_CLASS_ROWS, Table};
 
 use design::Design;
 use ridge::Ridge;
@@ -54,14 +54,6 @@ impl Logistic {
     }
 }
 
-/// Each class's share of `codes`, with half a row added to each, so that none is 0.
-pub fn class_shares(codes: impl IntoIterator<Item = usize>, classes: usize) -> Vec<f64> {
-    let mut counts = vec![softmax::PRIOR_ROWS; classes];
-    codes.into_iter().for_each(|code| counts[code] += 1.0);
-    let total: f64 = counts.iter().sum();
-    counts.iter().map(|count| count / total).collect()
-}
-
 /// Gives each class whose probability is NaN, because a predictor lacks it, the share of half a row among its
 /// `fitted_rows`. With none at all, each row of it would outweigh dozens of others in a log loss. A row
 /// without any answer stays as it is.
@@ -70,7 +62,7 @@ pub fn fill_lacking_classes(probabilities: &mut [f64], fitted_rows: u64) {
         return;
     }
     let lacking = probabilities.iter().filter(|probability| probability.is_nan()).count() as f64;
-    let unseen = 0.5 / (fitted_rows as f64 + 0.5 * lacking);
+    let unseen = ADDED_CLASS_ROWS / (fitted_rows as f64 + ADDED_CLASS_ROWS * lacking);
     for probability in probabilities {
         *probability = if probability.is_nan() { unseen } else { *probability * (1.0 - lacking * unseen) };
     }
@@ -78,7 +70,7 @@ pub fn fill_lacking_classes(probabilities: &mut [f64], fitted_rows: u64) {
 
 #[cfg(test)]
 mod tests {
-    use confero_table::Column;
+    use confero_table::{Column, class_counts, class_shares};
 
     use super::*;
 
@@ -127,7 +119,7 @@ mod tests {
         let (features, _) = table();
         let codes: Vec<usize> = (0..ROWS).map(|row| usize::from(row * row % 7 == 0)).collect();
         let rows: Vec<usize> = (0..ROWS - 1).collect();
-        let share = class_shares(codes[..ROWS - 1].iter().copied(), 2)[1];
+        let share = class_shares(&class_counts(codes[..ROWS - 1].iter().copied(), 2))[1];
         for features in [features, Table::with_rows(ROWS)] {
             let found = Logistic::fit(&features, &rows, &codes, 2).predict(&features, &rows);
             assert!(found.chunks(2).all(|row| (row[1] - share).abs() < 0.02));

@@ -1,11 +1,10 @@
 //! Multinomial logistic regression, with about the penalty under which the classes are likeliest (MacKay, 1992).
 
+use confero_table::ADDED_CLASS_ROWS;
 use nalgebra::{DMatrix, DVector};
 
 use crate::{minimise::minimise, ridge::principal_directions};
 
-/// Each class counts as seen in so many more rows at the inputs' mean, so that one without a row stays possible.
-pub(crate) const PRIOR_ROWS: f64 = 0.5;
 /// How often the penalty is estimated anew, from 1 on, and its bounds.
 const ROUNDS: usize = 4;
 const PENALTIES: [f64; 2] = [0.1, 1e6];
@@ -75,8 +74,8 @@ impl<'a> Problem<'a> {
         gradient.columns_mut(0, width).zip_apply(&slopes, |gradient, slope| *gradient += penalty * slope);
 
         for (class, chance) in probabilities(weights.columns(width, 1).into()).iter().enumerate() {
-            loss -= PRIOR_ROWS * chance.ln();
-            gradient[(class, width)] += PRIOR_ROWS * (classes as f64 * chance - 1.0);
+            loss -= ADDED_CLASS_ROWS * chance.ln();
+            gradient[(class, width)] += ADDED_CLASS_ROWS * (classes as f64 * chance - 1.0);
         }
         (loss, gradient)
     }

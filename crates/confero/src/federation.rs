@@ -110,14 +110,7 @@ impl Hub {
         let fused = self.0.predict(&queries.cells, &options).map_err(Error::of_hub)?;
         let level = options.fusion.check().map_err(Error::input)?.level();
         let mut predictions = Predictions::new(fused, &queries.cells, level);
-        if !self.0.hub_checks_units() {
-            predictions.warnings.push("this hub is too old to check that its sites use the same units".to_owned());
-        }
-        for column in self.0.filled_as_empty(&queries.cells) {
-            predictions
-                .warnings
-                .push(format!("the queries have no column {column:?}, so its cells are taken as empty"));
-        }
+        predictions.warnings.extend(self.0.warnings(&queries.cells));
         Ok(predictions)
     }
 }

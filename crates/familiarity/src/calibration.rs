@@ -1,7 +1,7 @@
 //! From held-out errors to a profile.
 
 use confero_fusion::{Bounds, Profile, Residuals};
-
+use confero_table::Ranking;
 use statrs::function::erf::erf_inv;
 
 use crate::{Columns, Knots, mean_and_spread};
@@ -81,12 +81,7 @@ fn blurred(sorted: &[f64]) -> Vec<f64> {
 
 /// The chance that a row that was trained on scores above one that was not; 0.5 gives nothing away.
 pub fn membership_auc(trained_on: &[f64], held_out: &[f64]) -> f64 {
-    let mut sorted = held_out.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    // A tie counts as half a win.
-    let half_wins =
-        |score: &f64| sorted.partition_point(|other| other < score) + sorted.partition_point(|other| other <= score);
-    trained_on.iter().map(half_wins).sum::<usize>() as f64 / (2 * trained_on.len() * held_out.len()) as f64
+    Ranking::of(held_out.iter().copied()).auc(trained_on)
 }
 
 #[cfg(test)]

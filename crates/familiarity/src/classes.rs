@@ -1,6 +1,6 @@
 //! From a classifier's held-out probabilities to its profile, and to a site.
 
-use confero_fusion::{Classes, Profile};
+use confero_fusion::{ClassErrors, Classes, Profile};
 use confero_table::ClassTarget;
 use rand::Rng;
 
@@ -23,9 +23,7 @@ impl ClassCalibration<'_> {
     pub fn profile(&self, name: &str, columns: &Columns, target: &str) -> Profile {
         let rows = || self.probabilities.chunks(self.classes.names.len()).zip(self.codes);
         let errors: Vec<f64> = rows().map(|(row, &truth)| (1.0 - row[truth as usize]).max(0.0)).collect();
-        let brier = |(row, &truth): (&[f64], &u32)| -> f64 {
-            (0..).zip(row).map(|(class, probability)| (probability - f64::from(class == truth)).powi(2)).sum()
-        };
+        let squared_errors = rows().map(|(row, &truth)| ClassErrors::row_squared_error(row, truth as usize));
         let count = errors.len() as f64;
         Profile {
             classes: Some(self.classes.clone()),
@@ -33,7 +31,7 @@ impl ClassCalibration<'_> {
             target_mean: 0.0,
             target_spread: self.classes.spread(),
             mean_uncertainty: self.uncertainty.map(|u| u.iter().sum::<f64>() / count),
-            validation_mse: rows().map(brier).sum::<f64>() / count,
+            validation_mse: squared_errors.sum::<f64>() / count,
             ..Calibration { errors: &errors, uncertainty: None }.profile(name, columns, target, [0.0].into_iter())
         }
     }

@@ -68,9 +68,8 @@ impl Columns {
                 columns.empty.push(name.to_owned());
             }
         }
-        let is_time = |name: &str| framing.time().is_some_and(|time| name_key(time) == name_key(name));
         if let Some((column, times)) =
-            columns.numbers.iter_mut().find(|it| is_time(&it.name)).zip(structure.times.as_ref())
+            columns.numbers.iter_mut().find(|it| framing.is_time(&it.name)).zip(structure.times.as_ref())
         {
             // Whatever comes after the last time seen is far out, and so named.
             column.bounds[1] = rows.iter().map(|&row| times[row]).fold(f64::MIN, f64::max);

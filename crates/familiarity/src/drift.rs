@@ -1,6 +1,8 @@
 //! Errors that run in time. Hundreds of them may be worth only a handful of independent ones.
 
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::students_t;
 
 /// The factor is right for this quantile, which is the upper end of an interval at level 0.9.
 const QUANTILE: f64 = 0.95;
@@ -18,7 +20,7 @@ pub(crate) fn widening(errors: &[f64], times: &[f64]) -> f64 {
     let squares: f64 = errors.iter().map(|error| error * error).sum();
     let correlation = (products / squares).max(0.0);
     let independent = (errors.len() as f64 * (1.0 - correlation) / (1.0 + correlation)).max(FEWEST_INDEPENDENT);
-    let law = StudentsT::new(0.0, 1.0, independent).expect("the degrees of freedom are positive");
+    let law = students_t(independent).expect("the degrees of freedom are positive");
     law.inverse_cdf(QUANTILE) / Normal::standard().inverse_cdf(QUANTILE) * (1.0 + correlation.powi(2)).sqrt()
 }
 

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use confero_cells::{Cell, ColumnReader, Style, finish_table};
-use confero_table::{Kind, Notice, Table, TableError, name_key};
+use confero_table::{Kind, Notice, Table, TableError, lists_name, name_key};
 
-use crate::{Fault, ReadOptions, limits, options::lists};
+use crate::{Fault, ReadOptions, limits};
 
 /// A chunk of long texts ends early, so that memory stays flat.
 const CHUNK_TEXT_BYTES: usize = 8 << 20;
@@ -98,7 +98,7 @@ impl<'a> Collector<'a> {
             for (position, Heading { name, kind: announced }) in named() {
                 if let Some(&kind) = kinds.get(&name_key(name)) {
                     let mut reader = ColumnReader::new(name, if kind == Kind::Empty { *announced } else { Some(kind) });
-                    reader.is_parsed = lists(&wanted.parsed, name);
+                    reader.is_parsed = lists_name(&wanted.parsed, name);
                     self.readers.push((position, reader));
                 }
             }

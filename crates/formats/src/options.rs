@@ -1,7 +1,7 @@
 //! What a user can say about a file that the file does not say itself.
 
 use confero_cells::Notation;
-use confero_table::{DateOrder, DecimalMark, Declared, Kind, name_key};
+use confero_table::{DateOrder, DecimalMark, Declared, Kind, lists_name};
 use serde::{Deserialize, Serialize};
 
 use crate::Fault;
@@ -57,12 +57,12 @@ impl ReadOptions {
     }
 
     pub(crate) fn reads(&self, column: &str) -> bool {
-        !lists(&self.ignore, column) && (self.only.is_empty() || lists(&self.only, column))
+        !lists_name(&self.ignore, column) && (self.only.is_empty() || lists_name(&self.only, column))
     }
 
     /// The kind that the user gave a column.
     pub(crate) fn kind_of(&self, column: &str) -> Result<Option<Kind>, Fault> {
-        match (lists(&self.categorical, column), lists(&self.numeric, column)) {
+        match (lists_name(&self.categorical, column), lists_name(&self.numeric, column)) {
             (true, true) => {
                 Err(Fault::unreadable(format!("column {column:?} cannot be both categorical and numeric"), None))
             }
@@ -75,9 +75,4 @@ impl ReadOptions {
     pub(crate) fn named_columns(&self) -> impl Iterator<Item = &String> {
         [&self.only, &self.ignore, &self.categorical, &self.numeric].into_iter().flatten()
     }
-}
-
-pub(crate) fn lists(names: &[String], name: &str) -> bool {
-    let key = name_key(name);
-    names.iter().any(|listed| name_key(listed) == key)
 }

@@ -65,7 +65,7 @@ impl SiteUnits {
     }
 
     /// Whether the operator has accepted other units than those of the model that it serves.
-    pub fn is_accepted_ahead(&self) -> bool {
+    pub(crate) fn is_accepted_ahead(&self) -> bool {
         self.acceptance.is_some() && self.held.is_none() && self.accepted_subjects(&self.served.scales).is_none()
     }
 

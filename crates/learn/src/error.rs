@@ -42,6 +42,8 @@ pub enum LearnError {
     OtherTask { ours: Task, theirs: Task },
     #[error("there is no other site to learn from{}", reasons(.0))]
     NoTeacher(Vec<Absence>),
+    #[error("the quorum is {quorum}, but only {answered} of the other sites answered")]
+    NoQuorum { answered: usize, quorum: usize },
     #[error("cannot keep the answers in {}: {source}", .path.display())]
     Journal { path: PathBuf, source: io::Error },
 }
@@ -57,7 +59,7 @@ impl LearnError {
             Self::Model(error) => error.is_input(),
             #[cfg(feature = "hub")]
             Self::Wire(error) => error.is_input(),
-            Self::Journal { .. } => false,
+            Self::NoQuorum { .. } | Self::Journal { .. } => false,
             _ => true,
         }
     }

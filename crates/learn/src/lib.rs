@@ -23,7 +23,7 @@ pub use gain::{DecidingRow, Finding, Gain, Pair};
 #[cfg(feature = "hub")]
 pub use hub::{HubAsking, Journal};
 pub use member::{LearnOptions, Learned, Member, learn_from_sites};
-pub use queries::{DEFAULT_BUDGET, Queries};
+pub use queries::Queries;
 pub use replies::Replies;
 pub use sampling::Draw;
 pub use summary::{Summary, TeacherSummary};

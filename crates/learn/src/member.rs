@@ -8,7 +8,8 @@ use confero_table::{MOST_CLASSES, Structure, Table};
 use rayon::prelude::*;
 
 use crate::{
-    DEFAULT_BUDGET, LearnError, Queries, Replies, Verdict, consensus, judging, logits::all_classes, recognition::Marks,
+    LearnError, Queries, Replies, Verdict, consensus, judging, logits::all_classes, queries::DEFAULT_BUDGET,
+    recognition::TargetSummary,
 };
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,7 +46,7 @@ pub struct Member<'a> {
     /// The rows that have a target.
     pub(crate) rows: Vec<usize>,
     /// Of those rows, and of those and the wild ones, which some models keep.
-    pub(crate) marks: [Marks; 2],
+    pub(crate) summaries: [TargetSummary; 2],
     pub(crate) classes: Option<Classes>,
     structure: Structure,
 }
@@ -58,7 +59,7 @@ pub fn learn_from_sites(
 ) -> Result<Learned, LearnError> {
     let member = Member::new(training, *options)?;
     let profiles: Vec<&Profile> = sites.iter().map(|site| site.profile()).collect();
-    let queries = member.queries(Some(&member.roster(&profiles)?.columns))?;
+    let queries = member.queries_for(&profiles)?;
     member.learn(member.ask(&queries, sites)?)
 }
 
@@ -67,14 +68,14 @@ impl<'a> Member<'a> {
         check_name(training.name)?;
         let table = training.table.for_training();
         let truths = Truths::of(&table, training.target, training.framing)?;
-        let with_wild_rows = Marks::of(&truths.values, &truths.rows);
+        let with_wild_rows = TargetSummary::of(&truths.values, &truths.rows);
         let Truths { values, rows, classes, .. } = Tamed::new(Training { table: &table, ..training }, truths)?.truths;
         let structure = training.framing.structure(&table, training.target)?;
         if training.framing.features(&table, training.target)?.columns().len() == 0 {
             return Err(ModelError::NoFeatures.into());
         }
-        let marks = [Marks::of(&values, &rows), with_wild_rows];
-        Ok(Self { training, options, rows, marks, classes, structure, table })
+        let summaries = [TargetSummary::of(&values, &rows), with_wild_rows];
+        Ok(Self { training, options, rows, summaries, classes, structure, table })
     }
 
     pub fn budget(&self) -> usize {
@@ -86,7 +87,7 @@ impl<'a> Member<'a> {
     }
 
     /// Of the sites that are not the member's own.
-    pub fn roster(&self, profiles: &[&Profile]) -> Result<Roster, LearnError> {
+    fn roster(&self, profiles: &[&Profile]) -> Result<Roster, LearnError> {
         let own: Vec<Absence> = profiles.iter().filter_map(|profile| self.recognise_profile(profile)).collect();
         if own.len() == profiles.len() {
             return Err(LearnError::NoTeacher(own));
@@ -103,6 +104,11 @@ impl<'a> Member<'a> {
             self.training.framing.features(&self.table, self.training.target)?.take(self.rows.iter().copied());
         let structure = self.structure.take(&self.rows);
         Queries::new(&features, &structure, wanted, self.options.queries, self.budget(), self.training.settings.seed)
+    }
+
+    /// For the columns of those of these sites that are not the member's own.
+    pub fn queries_for(&self, profiles: &[&Profile]) -> Result<Queries, LearnError> {
+        self.queries(Some(&self.roster(profiles)?.columns))
     }
 
     /// Asks sites in this process, other than the member's own.
@@ -140,7 +146,7 @@ impl<'a> Member<'a> {
                 return Err(FusionError::TooManyClasses(all.names.len()).into());
             }
             Some(all) => (consensus::lesson_of_classes(&replies.teachers, &all), all.names),
-            None => (consensus::lesson(&replies.teachers, self.marks[0].spread), Vec::new()),
+            None => (consensus::lesson(&replies.teachers, self.summaries[0].spread), Vec::new()),
         };
         let teachers = replies.teachers.iter().zip(&lesson.weights).map(|(reply, &weight)| Teacher {
             site: reply.site.clone(),

@@ -9,19 +9,19 @@ use crate::{LearnError, Member};
 const TRAINED_ON_OWN_ROWS: &str = "it was trained on the member's own rows";
 
 /// What a profile tells of a target of numbers, by which the same rows are known again.
-pub(crate) struct Marks {
+pub(crate) struct TargetSummary {
     rows: u64,
     mean: f64,
     pub spread: f64,
 }
 
-impl Marks {
+impl TargetSummary {
     pub(crate) fn of(values: &[f64], rows: &[usize]) -> Self {
         let (mean, spread) = mean_and_spread(rows.iter().map(|&row| values[row]));
         Self { rows: rows.len() as u64, mean, spread }
     }
 
-    fn are(&self, rows: u64, (mean, spread): (f64, f64)) -> bool {
+    fn matches(&self, rows: u64, (mean, spread): (f64, f64)) -> bool {
         let is_close = |ours: f64, theirs: f64| (ours - theirs).abs() <= 1e-9 * self.spread;
         rows == self.rows && is_close(self.mean, mean) && is_close(self.spread, spread)
     }
@@ -36,16 +36,18 @@ pub(crate) fn may_be_own(site: &str) -> String {
 }
 
 impl Member<'_> {
-    pub fn has_name(&self, site: &str) -> bool {
+    pub(crate) fn has_name(&self, site: &str) -> bool {
         name_key(site) == name_key(self.training.name)
     }
 
     /// Why a site is the member's own, if it is. Its answers would be the member's own rows, heard again.
     /// `target_moments` are its target's mean and spread.
-    pub fn recognise(&self, site: &str, rows: u64, target_moments: Option<(f64, f64)>) -> Option<&'static str> {
+    pub(crate) fn recognise(&self, site: &str, rows: u64, target_moments: Option<(f64, f64)>) -> Option<&'static str> {
         if self.has_name(site) {
             Some("it is the member's own")
-        } else if target_moments.is_some_and(|moments| self.marks.iter().any(|marks| marks.are(rows, moments))) {
+        } else if target_moments
+            .is_some_and(|moments| self.summaries.iter().any(|summary| summary.matches(rows, moments)))
+        {
             Some(TRAINED_ON_OWN_ROWS)
         } else {
             None

@@ -37,6 +37,22 @@ impl<'a> Tamed<'a> {
         Ok((table, tamed.warnings().collect()))
     }
 
+    /// For a predictor that was fitted to such a table: the warning of the targets that only its held-out `errors` on
+    /// `rows` show to be wild.
+    pub fn warning_of_errors(
+        table: &'a Table,
+        target: &str,
+        framing: &'a Framing,
+        rows: &[usize],
+        errors: &[f64],
+    ) -> Result<Option<Notice>, ModelError> {
+        let mut tamed = Self::of(table, framing, Truths::of(table, target, framing)?, false)?;
+        let known = tamed.kept.clone();
+        tamed.judge_by_errors(rows, errors);
+        tamed.kept.retain(|row| !known.contains(row));
+        Ok(tamed.warnings().next())
+    }
+
     fn of(table: &Table, framing: &'a Framing, truths: Truths<'a>, may_leave_out: bool) -> Result<Self, ModelError> {
         let features = framing.features(table, truths.name)?;
         let mut tamed = Self { truths, framing, features, may_leave_out, left_out: Vec::new(), kept: Vec::new() };
@@ -95,6 +111,6 @@ fn wild_warning(target: &str, values: &[f64], rows: &[usize], are_left_out: bool
     let those = if rows.len() == 1 { "that row is" } else { "those rows are" };
     (!rows.is_empty()).then(|| match are_left_out {
         true => Notice::new(format_args!("{found}, so {those} left out"), Remedy::DeclareBound),
-        false => format!("{found}, and {those} trained on: a slip there spoils the model").into(),
+        false => format!("{found}, and {those} kept: a slip there spoils the model").into(),
     })
 }

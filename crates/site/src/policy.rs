@@ -58,7 +58,7 @@ impl Policy {
     }
 
     /// Whether the profile may give each column's centre and spread, which describe the population as those two do.
-    pub fn tells_scales(&self) -> bool {
+    fn tells_scales(&self) -> bool {
         self.tells_log_density() && self.tells_far_out()
     }
 

@@ -1,6 +1,8 @@
 //! Summaries over seeds, t-tests, and ranks.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use confero_familiarity::students_t;
+use confero_table::Ranking;
+use statrs::distribution::ContinuousCDF;
 
 /// A figure over several seeds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,7 +70,7 @@ impl Test {
 }
 
 fn two_sided_p(t: f64, freedom: f64) -> Option<f64> {
-    Some(2.0 * StudentsT::new(0.0, 1.0, freedom).ok()?.sf(t.abs()))
+    Some(2.0 * students_t(freedom)?.sf(t.abs()))
 }
 
 /// NaN if there are no values.
@@ -96,11 +98,7 @@ pub(crate) fn centre_and_spread(cells: &[f64]) -> (f64, f64) {
 
 /// Each column's rank within its row, 1 being the lowest, averaged over the rows. Ties share their ranks.
 pub(crate) fn average_ranks(rows: &[Vec<f64>]) -> Vec<f64> {
-    let rank = |row: &[f64], value: f64| {
-        let below = row.iter().filter(|&&other| other < value).count();
-        let up_to = row.iter().filter(|&&other| other <= value).count();
-        (below + 1 + up_to) as f64 / 2.0
-    };
+    let rank = |row: &[f64], value: f64| Ranking::of(row.iter().copied()).count_below(value) + 0.5;
     let columns = rows.first().map_or(0, Vec::len);
     (0..columns).map(|column| mean(rows.iter().map(|row| rank(row, row[column])))).collect()
 }

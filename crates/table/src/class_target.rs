@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{Levels, Table, TableError, level_key, name_key, parse_number};
+use crate::{Levels, Table, TableError, level_key, parse_number};
 
 pub const MOST_CLASSES: usize = 100;
 /// Joins the classes of a set in one cell.
@@ -64,9 +64,8 @@ impl Table {
 
     /// For some of the rows of a table whose target was found fit. Each may have a class of its own by chance.
     pub fn class_target_of_part(&self, name: &str) -> Result<ClassTarget<'_>, TableError> {
-        let levels = self.column(name)?.levels();
-        let name = self.columns().map(|(own, _)| own).find(|own| name_key(own) == name_key(name));
-        let name = name.expect("the column was found above");
+        let (name, column) = self.named_column(name)?;
+        let levels = column.levels();
         let rows: Vec<usize> = (0..self.rows()).filter(|&row| levels.codes()[row] != Levels::MISSING).collect();
         let mut classes = levels.texts().to_vec();
         check_count(name, classes.len(), rows.len())?;

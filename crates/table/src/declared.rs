@@ -12,11 +12,11 @@
 //! Training takes from the second readings what the table has use for, and records that in [`Declared::columns`]. The
 //! model then takes the same from its queries, with [`Declared::apply`].
 
-use std::{collections::HashSet, fmt};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Levels, Table, bound_of, level_key, name_key, parse_date};
+use crate::{Column, Levels, Table, bound_of, level_key, missing_codes::MissingCodes, name_key};
 
 /// The one word for missing that is taken for a level without being declared one: no symptoms, no garage.
 pub(crate) const NONE: &str = "none";
@@ -156,42 +156,6 @@ impl ColumnReading {
             text => text,
         }
     }
-}
-
-/// [`Declared::missing`], as each kind of column holds it.
-struct MissingCodes {
-    numbers: Vec<f64>,
-    dates: Vec<f64>,
-    keys: HashSet<String>,
-}
-
-impl MissingCodes {
-    fn new(codes: &[String]) -> Self {
-        Self {
-            numbers: codes.iter().filter_map(|code| code.trim().parse().ok()).collect(),
-            dates: codes.iter().filter_map(|code| parse_date(code)).collect(),
-            keys: codes.iter().map(|code| level_key(code)).collect(),
-        }
-    }
-
-    /// `None` if no cell is a code.
-    fn blank(&self, column: &Column) -> Option<Column> {
-        match column {
-            _ if self.keys.is_empty() => None,
-            Column::Numbers(values) => without(values, &self.numbers).map(Column::Numbers),
-            Column::Dates(values) => without(values, &self.dates).map(Column::Dates),
-            Column::Levels(levels) => {
-                let is_code = |text: &str| self.keys.contains(&level_key(text.trim_start_matches('\'')));
-                let text_at = |row| levels.text(row).filter(|text| !is_code(text));
-                levels.texts().iter().any(|text| is_code(text)).then(|| Column::Levels(levels.relabel(text_at)))
-            }
-        }
-    }
-}
-
-fn without(values: &[f64], codes: &[f64]) -> Option<Vec<f64>> {
-    let blank = |value: &f64| if codes.contains(value) { f64::NAN } else { *value };
-    values.iter().any(|value| codes.contains(value)).then(|| values.iter().map(blank).collect())
 }
 
 /// Clauses joined by semicolons.

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Levels, Table, TableError, keys::number_of_level, name_key};
+use crate::{Column, Levels, Table, TableError, keys::number_of_level, lists_name, name_key};
 
 /// What kind of thing is predicted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,6 +136,16 @@ impl Framing {
 
     pub fn time(&self) -> Option<&str> {
         self.0.time.as_deref()
+    }
+
+    pub fn is_time(&self, column: &str) -> bool {
+        lists_name(self.time(), column)
+    }
+
+    /// Each role that a column has, and that column.
+    pub fn roles<'a>(&'a self, target: &'a str) -> impl Iterator<Item = (&'static str, &'a str)> {
+        let roles = [("target", Some(target)), ("group", self.group()), ("time", self.time())];
+        roles.into_iter().filter_map(|(role, column)| Some((role, column?)))
     }
 
     pub fn target_min(&self) -> Option<f64> {

@@ -14,6 +14,12 @@ pub fn name_key(name: &str) -> String {
     if key.is_ascii() { key } else { key.nfc().collect() }
 }
 
+/// Whether one of `names` has the [`name_key`] of `name`.
+pub fn lists_name(names: impl IntoIterator<Item = impl AsRef<str>>, name: &str) -> bool {
+    let key = name_key(name);
+    names.into_iter().any(|listed| name_key(listed.as_ref()) == key)
+}
+
 /// A level without its spelling: `1`, `1.0`, `1,0`, ` 1`, `yes` and `TRUE` share one key.
 pub fn level_key(text: &str) -> String {
     let key = name_key(text);

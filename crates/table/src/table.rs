@@ -130,6 +130,12 @@ impl Table {
         Ok(&self.columns[self.position(name)?].cells)
     }
 
+    /// As [`Self::column`], with the name as the table spells it.
+    pub(crate) fn named_column(&self, name: &str) -> Result<(&str, &Column), TableError> {
+        let Named { name, cells, .. } = &self.columns[self.position(name)?];
+        Ok((name, cells))
+    }
+
     /// The columns whose names pass `keep`. What was declared of the others is forgotten.
     pub fn filter_columns(&self, mut keep: impl FnMut(&str) -> bool) -> Self {
         let mut table = Self { declared: Arc::clone(&self.declared), ..Self::with_rows(self.rows) };

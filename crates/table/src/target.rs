@@ -1,6 +1,6 @@
 //! The column to predict.
 
-use crate::{Column, Kind, Remedy, Table, TableError, name_key};
+use crate::{Column, Kind, Remedy, Table, TableError};
 
 /// The largest target whose squared errors can be summed.
 const LARGEST: f64 = 1e100;
@@ -18,9 +18,7 @@ pub struct Target<'a> {
 
 impl Table {
     pub fn target(&self, name: &str) -> Result<Target<'_>, TableError> {
-        let column = self.column(name)?;
-        let name = self.columns().map(|(own, _)| own).find(|own| name_key(own) == name_key(name));
-        let name = name.expect("the column was found above");
+        let (name, column) = self.named_column(name)?;
         match (column, column.kind()) {
             (_, Kind::Empty) => Err(TableError::EmptyTarget(name.to_owned())),
             (Column::Numbers(values), _) if values.iter().any(|value| value.abs() > LARGEST) => {

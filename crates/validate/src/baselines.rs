@@ -1,9 +1,9 @@
 //! A constant and a linear model, cross-fitted: each row is predicted by a fit to other groups' rows of this table.
 
-use confero_baselines::{Linear, Logistic, class_shares};
+use confero_baselines::{Linear, Logistic};
 use confero_familiarity::{Fold, Split};
 use confero_net::Key;
-use confero_table::Structure;
+use confero_table::{Structure, class_counts, class_shares};
 use rayon::prelude::*;
 
 use crate::{
@@ -46,7 +46,7 @@ fn predict(cases: &Cases, truth: &Truth, Fold { fit, held_out }: &Fold) -> [Vec<
         }
         Truth::Classes { codes, known } => {
             let classes = known + usize::from(codes.contains(known));
-            let shares = class_shares(fit.iter().map(|&row| codes[row]), classes);
+            let shares = class_shares(&class_counts(fit.iter().map(|&row| codes[row]), classes));
             [shares.repeat(held_out.len()), Logistic::fit(features, fit, codes, classes).predict(features, held_out)]
         }
     }

@@ -3,14 +3,9 @@
 use std::collections::HashSet;
 
 use confero_fusion::ClassPredictions;
-use confero_table::{Column, Levels, Table};
+use confero_table::{Column, Levels, Table, lists_name};
 
-use crate::{
-    Panel, ValidateError, ValidateOptions,
-    forecast::Truth,
-    options::{FEWEST_GROUPS, lists},
-    statistics::Sample,
-};
+use crate::{Panel, ValidateError, ValidateOptions, forecast::Truth, options::FEWEST_GROUPS, statistics::Sample};
 
 /// Bounds the memory of all sites' answers: rows × sites × classes.
 const MOST_ANSWERS: usize = 20_000_000;
@@ -36,7 +31,7 @@ impl Cases {
         let used = || panel.columns.iter().map(|column| &column.name);
         let given = table.rows();
         let (table, truth) = match &options.truth {
-            Some(name) if lists(used(), name) => return Err(ValidateError::TruthIsFeature(name.clone())),
+            Some(name) if lists_name(used(), name) => return Err(ValidateError::TruthIsFeature(name.clone())),
             Some(name) => {
                 let (rows, truth) = read_truth(table, name, &panel.classes)?;
                 (table.take(rows), Some(truth))
@@ -55,8 +50,8 @@ impl Cases {
         let group_column = options.group.clone().or(remembered);
         let read = panel.read(&table);
         Ok(Self {
-            queries: table.filter_columns(|name| lists(used(), name)),
-            features: read.filter_columns(|name| lists(used(), name)),
+            queries: table.filter_columns(|name| lists_name(used(), name)),
+            features: read.filter_columns(|name| lists_name(used(), name)),
             truth,
             by: subgroup_columns(&read, options)?,
             groups: groups(&table, group_column.as_deref())?,
@@ -103,8 +98,8 @@ fn subgroup_columns(table: &Table, options: &ValidateOptions) -> Result<Vec<(Str
     let mut columns: Vec<(String, Column)> = Vec::new();
     for name in &options.by {
         let column = table.column(name)?;
-        if !lists(columns.iter().map(|(name, _)| name), name) {
-            let is_codes = lists(&options.categorical, name);
+        if !lists_name(columns.iter().map(|(name, _)| name), name) {
+            let is_codes = lists_name(&options.categorical, name);
             columns.push((
                 name.clone(),
                 if is_codes { Column::Levels(column.levels().into_owned()) } else { column.clone() },

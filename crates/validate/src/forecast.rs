@@ -102,14 +102,14 @@ impl Truth {
         }
     }
 
-    /// What was predicted and what happened, which should agree on average: the target; or whether it is the second of
-    /// two classes; or, among more, whether it is the likeliest.
+    /// What was predicted and what happened, which should agree on average: the target, or the event of
+    /// [`ClassErrors::row_event`].
     pub(crate) fn predicted_and_observed(&self, row: usize, said: &[f64]) -> (f64, f64) {
         match self {
             Self::Numbers(values) => (said[0], values[row]),
             Self::Classes { codes, known } => {
-                let class = if *known == 2 { 1 } else { likeliest(said) };
-                (said[class], f64::from(codes[row] == class))
+                let (probability, came_about) = ClassErrors::row_event(&said[..*known], codes[row]);
+                (probability, f64::from(came_about))
             }
         }
     }

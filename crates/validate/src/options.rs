@@ -1,6 +1,6 @@
 //! What to validate against, and how.
 
-use confero_table::name_key;
+use confero_table::lists_name;
 
 use crate::{Limits, ValidateError, error::require};
 
@@ -37,19 +37,13 @@ impl ValidateOptions {
         require(fewest >= FEWEST_GROUPS, "the fewest rows of a figure", fewest as f64, "5 or more")?;
         self.limits.check(self.truth.is_some())?;
         if let Some(truth) = &self.truth
-            && lists(self.by.iter().chain(&self.group), truth)
+            && lists_name(self.by.iter().chain(&self.group), truth)
         {
             return Err(ValidateError::TruthParts(truth.clone()));
         }
-        match self.categorical.iter().find(|name| !lists(&self.by, name)) {
+        match self.categorical.iter().find(|name| !lists_name(&self.by, name)) {
             Some(name) => Err(ValidateError::NotAmongBy(name.clone())),
             None => Ok(()),
         }
     }
-}
-
-/// Whether one of `names` names the same column as `name`.
-pub(crate) fn lists<'a>(names: impl IntoIterator<Item = &'a String>, name: &str) -> bool {
-    let key = name_key(name);
-    names.into_iter().any(|listed| name_key(listed) == key)
 }

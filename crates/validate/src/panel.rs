@@ -2,13 +2,13 @@
 
 use confero_fusion::{Feature, Federation, FusionOptions, Predictions, Reply};
 use confero_model::Model;
-use confero_table::{Declared, Kind, Table};
+use confero_table::{Declared, Kind, Table, lists_name};
 #[cfg(feature = "hub")]
 use confero_wire::{Client, QueryOptions};
 
 #[cfg(feature = "hub")]
 use crate::sites::TargetFacts;
-use crate::{ValidateError, ValidateOptions, options::lists, sites::SiteFacts};
+use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
 
 pub struct Panel<'a> {
     asked: Asked<'a>,
@@ -76,7 +76,7 @@ impl<'a> Panel<'a> {
         let of_any_kind = options.by.iter().map(|name| (name.clone(), Kind::Empty));
         let mut columns = self.columns.clone();
         for (name, kind) in truth.chain(of_levels.map(|name| (name, Kind::Level))).chain(of_any_kind) {
-            if !lists(columns.iter().map(|column| &column.name), &name) {
+            if !lists_name(columns.iter().map(|column| &column.name), &name) {
                 columns.push(Feature { name, kind });
             }
         }
@@ -152,8 +152,8 @@ impl<'a> Panel<'a> {
         let mut warnings: Vec<String> =
             lacking.map(|column| format!("the table has no column {:?}, which a site uses", column.name)).collect();
         #[cfg(feature = "hub")]
-        if matches!(self.asked, Asked::Hub(client, _) if !client.hub_checks_units()) {
-            warnings.push("this hub is too old to check that its sites use the same units".to_owned());
+        if let Asked::Hub(client, _) = self.asked {
+            warnings.extend(client.warning_of_old_hub());
         }
         warnings
     }

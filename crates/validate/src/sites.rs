@@ -2,10 +2,8 @@
 
 use confero_fusion::Profile;
 use confero_model::{Disclosure, Lineage, Model};
-use confero_table::Framing;
+use confero_table::{Framing, lists_name};
 use serde::Serialize;
-
-use crate::options::lists;
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct SiteFacts {
@@ -95,7 +93,7 @@ impl SiteFacts {
     }
 
     pub(crate) fn column(&self, name: &str) -> Option<&ColumnFacts> {
-        self.columns.iter().find(|column| lists([&column.name], name))
+        self.columns.iter().find(|column| lists_name([&column.name], name))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, Write},
-    ops::ControlFlow,
     path::PathBuf,
 };
 
@@ -98,10 +97,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     };
 
     let progress = Progress::bar("evaluate");
-    let evaluation = evaluate(&table, &options, &|share| {
-        progress.set_share(share);
-        ControlFlow::Continue(())
-    })?;
+    let evaluation = evaluate(&table, &options, &|share| progress.follow(share))?;
     drop(progress);
     evaluation.warnings.iter().for_each(warn);
     let file = args.data.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy());

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use confero_formats::ReadOptions;
-use confero_table::{Framing, FramingOptions, TableError, Task, name_key};
+use confero_table::{Framing, FramingOptions, TableError, Task, lists_name, name_key};
 
 use super::{Failure, reading_flags::ReadingFlags};
 
@@ -44,22 +44,14 @@ impl FramingFlags {
     /// How to read a table that is trained on.
     pub fn read_options(&self, reading: &ReadingFlags, target: &str) -> Result<ReadOptions, Failure> {
         let mut options = reading.options();
-        for (role, column) in
-            [("target", Some(target)), ("group", self.group.as_deref()), ("time", self.time.as_deref())]
-        {
-            if let Some(column) = column.filter(|column| names(&options.ignore, column)) {
-                return Err(Failure::input(format_args!("--ignore names the {role}, {column:?}")));
-            }
+        if let Some((role, column)) = self.framing()?.roles(target).find(|(_, it)| lists_name(&options.ignore, it)) {
+            return Err(Failure::input(format_args!("--ignore names the {role}, {column:?}")));
         }
         // As numbers, two long identifiers could round to one, and the classes yes and no would lose their names.
         let classes = (self.task == Some(Task::Classification)).then_some(target);
         let group = self.group.as_deref().filter(|group| name_key(group) != name_key(target));
-        let levels = group.into_iter().chain(classes).filter(|column| !names(&options.numeric, column));
+        let levels = group.into_iter().chain(classes).filter(|column| !lists_name(&options.numeric, column));
         options.categorical.extend(levels.map(str::to_owned));
         Ok(options)
     }
-}
-
-fn names(columns: &[String], column: &str) -> bool {
-    columns.iter().any(|name| name_key(name) == name_key(column))
 }

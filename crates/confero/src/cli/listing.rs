@@ -6,12 +6,11 @@ use confero_table::{Column, Framing, Levels, Table, date_text, name_key};
 use crate::cli::figure::figure;
 
 pub fn listing(table: &Table, target: &str, framing: &Framing) -> String {
-    let roles = [("target", Some(target)), ("group", framing.group()), ("time", framing.time())];
     let mut listing = comfy_table::Table::new();
     listing.load_style(NOTHING).set_header(["column", "read as", "missing", "holds"]);
     for (name, column) in table.columns() {
-        let role = roles.iter().find(|(_, column)| column.is_some_and(|column| name_key(column) == name_key(name)));
-        let kind = role.map_or_else(|| column.kind().to_string(), |(role, _)| (*role).to_owned());
+        let role = framing.roles(target).find(|(_, column)| name_key(column) == name_key(name));
+        let kind = role.map_or_else(|| column.kind().to_string(), |(role, _)| role.to_owned());
         let (missing, holds) = contents(column);
         listing.add_row([excerpt(name), kind, missing.to_string(), holds]);
     }

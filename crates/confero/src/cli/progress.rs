@@ -48,18 +48,13 @@ impl Progress {
         Self { bar, last_line: Mutex::new(Instant::now()) }
     }
 
-    /// Sets a bar to a share from 0 to 1.
-    pub fn set_share(&self, share: f64) {
+    /// Sets a bar to a share from 0 to 1, and lets the work go on.
+    pub fn follow(&self, share: f64) -> ControlFlow<()> {
         self.bar.update(|state| {
             state.set_len(10_000);
             state.set_pos((share * 10_000.0) as u64);
         });
         self.log(format_args!("{:.0}%", 100.0 * share));
-    }
-
-    /// [`Self::set_share`], for work that asks whether to go on.
-    pub fn follow(&self, share: f64) -> ControlFlow<()> {
-        self.set_share(share);
         ControlFlow::Continue(())
     }
 

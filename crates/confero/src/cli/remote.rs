@@ -85,14 +85,7 @@ impl Remote {
 
     /// Sends the columns of `rows` that are among [`Self::columns`], and no others.
     pub fn predict(&self, rows: &Table, fusion: FusionOptions) -> Result<Predictions, Failure> {
-        self.first_batch.call_once(|| {
-            if !self.client.hub_checks_units() {
-                warn("this hub is too old to check that its sites use the same units: ask its operator to upgrade");
-            }
-            for column in self.client().filled_as_empty(rows) {
-                warn(format!("the queries have no column {column:?}, so the sites take its cells as empty"));
-            }
-        });
+        self.first_batch.call_once(|| self.client.warnings(rows).iter().for_each(warn));
         Ok(self.client.predict(rows, &self.options(fusion))?)
     }
 }

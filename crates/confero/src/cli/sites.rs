@@ -29,9 +29,7 @@ pub enum Sites {
 
 impl Sites {
     pub fn load(paths: &[PathBuf]) -> Result<Self, Failure> {
-        // Collected first, so that the error is always that of the first bad file.
-        let loaded: Vec<_> = paths.par_iter().map(|path| Model::load(path).map(Arc::new)).collect();
-        let models = loaded.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let models = load_models(paths)?;
         let federation = Federation::new(models.iter().map(|model| Arc::clone(model) as Arc<dyn Answerer>).collect())?;
         let mut accepted = Vec::new();
         for (path, profile) in paths.iter().zip(federation.profiles()) {
@@ -142,4 +140,10 @@ impl Sites {
             Self::Hub(hub) => hub.predict(queries, options),
         }
     }
+}
+
+pub fn load_models(paths: &[PathBuf]) -> Result<Vec<Arc<Model>>, Failure> {
+    // Collected first, so that the error is always that of the first bad file.
+    let loaded: Vec<_> = paths.par_iter().map(|path| Model::load(path).map(Arc::new)).collect();
+    Ok(loaded.into_iter().collect::<Result<_, _>>()?)
 }

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, Write},
-    ops::ControlFlow,
     path::PathBuf,
 };
 
@@ -44,10 +43,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let (pending, units) = (study.pending().len(), study.units().len());
     note(format_args!("{pending} of {units} units to run"));
     let progress = Progress::bar("study");
-    study.run(&|share| {
-        progress.set_share(share);
-        ControlFlow::Continue(())
-    })?;
+    study.run(&|share| progress.follow(share))?;
     drop(progress);
     let overview = study.write_outputs()?;
     Ok(writeln!(io::stdout(), "{overview}\nThe report is {}", args.out.join("report.html").display())?)

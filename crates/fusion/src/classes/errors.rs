@@ -3,6 +3,8 @@
 //! A truth is a position among the classes. One past them is a class that no site knows, whose probability is 0. Rows
 //! that lack a truth or an answer are skipped.
 
+use confero_table::Ranking;
+
 use super::likeliest;
 
 /// Where a true class had the probability 0, the log loss takes this.
@@ -53,6 +55,20 @@ impl ClassErrors {
         -probabilities.get(truth).map_or(LEAST_PROBABILITY, |probability| probability.max(LEAST_PROBABILITY)).ln()
     }
 
+    /// One row's squared error, summed over the classes.
+    pub fn row_squared_error(probabilities: &[f64], truth: usize) -> f64 {
+        let others = probabilities.iter().enumerate().filter(|&(class, _)| class != truth);
+        let missed = 1.0 - probabilities.get(truth).unwrap_or(&0.0);
+        missed.powi(2) + others.map(|(_, probability)| probability.powi(2)).sum::<f64>()
+    }
+
+    /// One row's probability of the event that calibration is judged by, and whether it came about. With two classes
+    /// the event is the second class, and with more it is that the likeliest class is right.
+    pub fn row_event(probabilities: &[f64], truth: usize) -> (f64, bool) {
+        let class = if probabilities.len() == 2 { 1 } else { likeliest(probabilities) };
+        (probabilities[class], truth == class)
+    }
+
     pub fn rows(&self) -> u64 {
         self.truths.len() as u64
     }
@@ -68,10 +84,7 @@ impl ClassErrors {
 
     /// The squared error of the probabilities, summed over the classes. With two classes, that of one alone.
     pub fn brier(&self) -> f64 {
-        let summed = self.mean(|row, truth| {
-            let squares: f64 = row.iter().map(|probability| probability * probability).sum();
-            squares - 2.0 * row.get(truth).unwrap_or(&0.0) + 1.0
-        });
+        let summed = self.mean(Self::row_squared_error);
         if self.classes == 2 { summed / 2.0 } else { summed }
     }
 
@@ -79,32 +92,23 @@ impl ClassErrors {
         self.mean(|row, truth| f64::from(likeliest(row) == truth))
     }
 
-    /// The mean, over the classes that some rows have and some lack, of [`Self::class_auc`]. NaN if there is none.
+    /// The mean AUC of one class against the rest, over those that some rows have and some lack. NaN if there is none.
     pub fn auc(&self) -> f64 {
         let aucs: Vec<f64> = (0..self.classes).map(|class| self.class_auc(class)).filter(|auc| !auc.is_nan()).collect();
         aucs.iter().sum::<f64>() / aucs.len() as f64
     }
 
-    /// The chance that a row of the class gives it a higher probability than a row of another does. A tie is half.
-    pub fn class_auc(&self, class: usize) -> f64 {
-        let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
-        for tied in self.sorted(|row, truth| (row[class], truth == class)).chunk_by(|a, b| a.0 == b.0) {
-            let hits = tied.iter().filter(|(_, is_hit)| *is_hit).count() as f64;
-            let misses = tied.len() as f64 - hits;
-            wins += hits * (negatives + misses / 2.0);
-            positives += hits;
-            negatives += misses;
-        }
-        wins / (positives * negatives)
+    fn class_auc(&self, class: usize) -> f64 {
+        let scores = |of_class: bool| {
+            self.each_row(move |row, truth| ((truth == class) == of_class).then_some(row[class])).flatten()
+        };
+        Ranking::of(scores(false)).auc(&scores(true).collect::<Vec<_>>())
     }
 
-    /// Up to ten bins of like size, ascending. With two classes the event is the second class, and with more it is
-    /// that the likeliest class is right.
+    /// Up to ten bins of like size, ascending, of [`Self::row_event`].
     pub fn calibration_bins(&self) -> Vec<CalibrationBin> {
-        let events = self.sorted(|row, truth| {
-            let class = if self.classes == 2 { 1 } else { likeliest(row) };
-            (row[class], truth == class)
-        });
+        let mut events: Vec<(f64, bool)> = self.each_row(Self::row_event).collect();
+        events.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut bins = Vec::new();
         let mut start = 0;
         for bin in (1..=CALIBRATION_BINS).filter(|_| !events.is_empty()) {
@@ -128,13 +132,6 @@ impl ClassErrors {
 
     fn mean(&self, of: impl Fn(&[f64], usize) -> f64) -> f64 {
         self.each_row(of).sum::<f64>() / self.truths.len() as f64
-    }
-
-    /// Each row's probability of an event and whether it came about, ascending.
-    fn sorted(&self, event: impl Fn(&[f64], usize) -> (f64, bool)) -> Vec<(f64, bool)> {
-        let mut events: Vec<(f64, bool)> = self.each_row(event).collect();
-        events.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        events
     }
 }
 

@@ -12,7 +12,7 @@ mod sets;
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use confero_table::{ClassTarget, MOST_CLASSES, check_class_name, class_order, level_key};
+use confero_table::{ClassTarget, MOST_CLASSES, check_class_name, class_counts, class_order, class_shares, level_key};
 
 use crate::{FusionError, Profile, require};
 pub(crate) use aligned::Alignment;
@@ -35,9 +35,8 @@ pub struct Classes {
 
 impl Classes {
     pub fn of(target: &ClassTarget<'_>) -> Self {
-        let mut counts = vec![0; target.classes.len()];
-        target.rows.iter().for_each(|&row| counts[target.codes[row] as usize] += 1);
-        Self { names: target.classes.clone(), counts }
+        let codes = target.rows.iter().map(|&row| target.codes[row] as usize);
+        Self { names: target.classes.clone(), counts: class_counts(codes, target.classes.len()) }
     }
 
     /// The classes of several sites, in order. Each is spelled as at the largest site that has it.
@@ -66,8 +65,7 @@ impl Classes {
 
     /// Each class's share of the rows. Half a row is added to each, so that none is 0.
     pub fn shares(&self) -> Vec<f64> {
-        let total: f64 = self.counts.iter().map(|&count| count as f64 + 0.5).sum();
-        self.counts.iter().map(|&count| (count as f64 + 0.5) / total).collect()
+        class_shares(&self.counts)
     }
 
     /// The standard deviation of the one-hot target. Its square is the Brier score of always answering the shares.

@@ -1,8 +1,8 @@
 //! How much lower one model's error is than another's on the same held-out rows, and whether that can be trusted.
 
-use confero_familiarity::mean_and_spread;
+use confero_familiarity::{mean_and_spread, students_t};
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::ContinuousCDF;
 
 /// The finding is made again without each of this many rows that favour either side most.
 const DOUBTED_ROWS: usize = 8;
@@ -175,7 +175,7 @@ impl Jackknife {
 
 /// How many standard errors a confidence interval reaches, for an estimate from two rows or more.
 pub(crate) fn quantile(rows: usize) -> f64 {
-    let law = StudentsT::new(0.0, 1.0, rows as f64 - 1.0).expect("there are two rows or more");
+    let law = students_t(rows as f64 - 1.0).expect("there are two rows or more");
     law.inverse_cdf(0.5 + Gain::CONFIDENCE / 2.0)
 }
 

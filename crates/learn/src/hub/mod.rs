@@ -25,7 +25,7 @@ pub struct HubAsking<'a> {
     pub deadline: Option<f64>,
     /// Sites not to ask, beside the member's own.
     pub skip: &'a [String],
-    /// Asking ends once fewer sites than this still answer.
+    /// Asking ends once fewer sites than this still answer, and fails if fewer have answered at all.
     pub quorum: usize,
     pub journal: Option<&'a Journal>,
     pub progress: OnProgress<'a>,
@@ -75,8 +75,13 @@ impl<'a> HubAsking<'a> {
             (self.progress)(next as f64 / rows as f64).continue_value().ok_or(ModelError::Stopped)?;
         }
         let replies = collected.into_replies(&queries.table);
-        if replies.teachers.is_empty() {
+        let answered = replies.teachers();
+        if answered < self.quorum.max(1) {
             self.journal.map_or(Ok(()), Journal::remove)?;
+        }
+        // Without any teacher, learning fails with each site's reason.
+        if (1..self.quorum).contains(&answered) {
+            return Err(LearnError::NoQuorum { answered, quorum: self.quorum });
         }
         Ok(replies)
     }

@@ -2,7 +2,7 @@
 
 use confero_familiarity::{evenly, mean_and_spread};
 use confero_smooth::CorrelatedNormal;
-use confero_table::{Column, Levels, Table, TableError};
+use confero_table::{Column, Levels, Ranking, Table, TableError};
 use rand::{Rng, RngExt};
 
 use super::{
@@ -70,8 +70,9 @@ impl Law {
             Column::Numbers(values) | Column::Dates(values) => (values.clone(), Vec::new()),
             Column::Levels(levels) => ranked(levels, numeric),
         };
-        let sorted = sorted_filled(&values);
-        let marginal = if texts.is_empty() { Marginal::of_numbers(&sorted) } else { Marginal::of_levels(&sorted) };
+        let ranking = Ranking::of(values.iter().copied());
+        let sorted = ranking.values();
+        let marginal = if texts.is_empty() { Marginal::of_numbers(sorted) } else { Marginal::of_levels(sorted) };
         let variable = variables.len();
         variables.push(normal_scores(&values));
         let mut gaps = None;
@@ -129,19 +130,10 @@ fn ranked(levels: &Levels, numeric: &[Vec<f64>]) -> (Vec<f64>, Vec<String>) {
     (ranks.collect(), order.into_iter().map(|code| levels.texts()[code].clone()).collect())
 }
 
-fn sorted_filled(values: &[f64]) -> Vec<f64> {
-    let mut sorted: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
-    sorted.sort_by(f64::total_cmp);
-    sorted
-}
-
 /// `[rows]`: the normal score of each value's middle rank, standardised. A gap gets 0.
 fn normal_scores(values: &[f64]) -> Vec<f64> {
-    let sorted = sorted_filled(values);
-    let score = |value: &f64| {
-        let ranks = sorted.partition_point(|other| other < value) + sorted.partition_point(|other| other <= value);
-        if value.is_nan() { 0.0 } else { score_of_share(ranks as f64 / (2 * sorted.len()) as f64) }
-    };
+    let ranking = Ranking::of(values.iter().copied());
+    let score = |&value: &f64| if value.is_nan() { 0.0 } else { score_of_share(ranking.share_below(value)) };
     let scores: Vec<f64> = values.iter().map(score).collect();
     let (centre, spread) = mean_and_spread(scores.iter().copied());
     scores.into_iter().map(|score| if spread > 0.0 { (score - centre) / spread } else { 0.0 }).collect()

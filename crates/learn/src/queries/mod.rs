@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use crate::{LearnError, error::FEWEST_QUERIES};
 
 /// The most rows that a site is asked, unless the member says otherwise.
-pub const DEFAULT_BUDGET: usize = 20_000;
+pub(crate) const DEFAULT_BUDGET: usize = 20_000;
 /// More made-up rows than this teach next to nothing.
 const MADE_UP_ROWS: usize = 5_000;
 /// A value or a gap is sent only if this many of the member's rows have it. A group counts as one row.

@@ -7,7 +7,7 @@ mod tests;
 mod twins;
 
 use confero_familiarity::mean_and_spread;
-use confero_table::{Column, Framing, Levels, Notice, Remedy, Table, TableError};
+use confero_table::{Column, Framing, Levels, Notice, Ranking, Remedy, Table, TableError};
 
 /// Fewer rows show these signs by chance.
 const FEWEST_ROWS: usize = 40;
@@ -59,10 +59,8 @@ impl Sample {
         let targets = values_of(table.column(target)?);
         let most_rows = (MOST_CELLS / table.columns().len()).max(FEWEST_FIRST_ROWS);
         let rows: Vec<usize> = (0..table.rows()).filter(|&row| !targets[row].is_nan()).take(most_rows).collect();
-        let mut sorted: Vec<f64> = rows.iter().map(|&row| targets[row]).collect();
-        sorted.sort_by(f64::total_cmp);
-        let rank = |target| sorted.partition_point(|&it| it < target) + sorted.partition_point(|&it| it <= target);
-        let ranks: Vec<f64> = rows.iter().map(|&row| rank(targets[row]) as f64).collect();
+        let ranking = Ranking::of(rows.iter().map(|&row| targets[row]));
+        let ranks: Vec<f64> = rows.iter().map(|&row| ranking.count_below(targets[row])).collect();
         let (centre, spread) = mean_and_spread(ranks.iter().copied());
         if rows.len() < FEWEST_ROWS || spread == 0.0 {
             return Ok(None);

@@ -144,7 +144,7 @@ fn a_wild_target_is_kept_under_a_bound_or_the_thesis_and_spoils_no_fusion() {
     let thesis = TrainOptions { recipe: Some("thesis".parse::<Recipe>().unwrap()), ..quick() };
     for model in [&bounded, &train_as("thesis", &wild, FramingOptions::default(), thesis)] {
         assert_eq!(model.profile().rows, 200);
-        assert!(model.warnings().iter().any(|warning| warning.cause.contains("that row is trained on")));
+        assert!(model.warnings().iter().any(|warning| warning.cause.contains("that row is kept")));
     }
     let [north, south] = [1, 2].map(|seed| train_as(&seed.to_string(), &line(200, seed), Default::default(), quick()));
     assert!(width(&predict(&[&north, &south, &bounded], &new)) < 1.1 * width(&predict(&[&north, &south], &new)));

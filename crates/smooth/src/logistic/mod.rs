@@ -5,6 +5,7 @@
 //! their number and not with its cube.
 
 use confero_net::{Head, log_loss, outputs_for, softmax};
+use confero_table::{class_counts, class_shares};
 use nalgebra::{DMatrix, DVector};
 
 use crate::{
@@ -97,11 +98,9 @@ impl Problem<'_> {
     }
 }
 
-/// The outputs that give each class its share of the rows, as if each had half a row more.
+/// The outputs that give each class its share of the rows, as [`class_shares`] has it.
 pub fn plain_outputs(rows: impl Iterator<Item = usize>, classes: usize) -> Vec<f64> {
-    let mut counts = vec![0.5; classes];
-    rows.for_each(|class| counts[class] += 1.0);
-    outputs_for(&counts).collect()
+    outputs_for(&class_shares(&class_counts(rows, classes))).collect()
 }
 
 impl Newton {

@@ -1,6 +1,7 @@
 //! What is compared, and what an approach hands in.
 
-use confero_fusion::Rule;
+use confero_fusion::{ErrorScales, Profile, Rule};
+use confero_wire::{Protocol, encode_profile};
 
 use crate::trial::scoring::{Intervals, Method};
 
@@ -45,6 +46,23 @@ impl Traffic {
 
     pub(crate) fn to_train(training: u64) -> Self {
         Self { training, per_query: 0 }
+    }
+
+    /// Each site tells its profile once, and is then asked about every query.
+    pub(crate) fn of_fusing<'a>(profiles: impl Iterator<Item = &'a Profile>, columns: usize) -> Self {
+        let mut traffic = Self::to_train(0);
+        for profile in profiles {
+            traffic.training += encode_profile(profile, Protocol::NEWEST).len() as u64;
+            traffic.per_query += Self::of_asking(profile, columns);
+        }
+        traffic
+    }
+
+    /// The bytes of one row to one site, and of its answer: a mean or the probabilities, u, a log-density, any scales of
+    /// the row's error, and whether the row is familiar.
+    pub(crate) fn of_asking(site: &Profile, columns: usize) -> u64 {
+        let scales = if site.error_law.is_some() { ErrorScales::default().columns().len() } else { 0 };
+        Self::CELL * (columns + site.width() + 2 + scales) as u64 + 1
     }
 }
 

@@ -54,11 +54,6 @@ impl Setup<'_> {
         Traffic::to_train(Traffic::CELL * (rows * self.problem.table.columns().len()) as u64)
     }
 
-    /// Of one site's answer to one row: a mean or the probabilities, u, a log-density and whether the row is familiar.
-    pub(crate) fn answer_bytes(&self) -> u64 {
-        Traffic::CELL * (self.targets.width() as u64 + 2) + 1
-    }
-
     /// The rows of all sites, as if one site held them.
     pub(crate) fn pooled_rows(&self) -> SiteRows {
         let joined = |of: fn(&SiteRows) -> &Vec<usize>| self.sites.iter().flat_map(of).copied().collect();

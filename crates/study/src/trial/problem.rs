@@ -39,8 +39,7 @@ impl Problem {
         sites: SitesFrom<'_>,
         warnings: &mut Vec<Notice>,
     ) -> Result<(Self, Vec<usize>), StudyError> {
-        let roles = [("target", Some(target)), ("group", framing.group()), ("time", framing.time())];
-        for (role, column) in roles.into_iter().filter_map(|(role, column)| Some((role, column?))) {
+        for (role, column) in framing.roles(target) {
             if matches!(sites, SitesFrom::Column(name) if name_key(name) == name_key(column)) {
                 return Err(StudyError::SiteHasRole { column: column.to_owned(), role });
             }

@@ -2,11 +2,11 @@
 
 use confero_familiarity::Columns;
 use confero_fusion::{FarOut, Predictions};
-use confero_table::{Column, Levels};
+use confero_table::{Column, Levels, lists_name};
 use serde::Serialize;
 
 use super::{Cells, changed, drawn};
-use crate::{cases::Cases, inquiry::Inquiry, options::lists, sites::SiteFacts, statistics::Estimate};
+use crate::{cases::Cases, inquiry::Inquiry, sites::SiteFacts, statistics::Estimate};
 
 /// A site calls about one in a hundred of its own new rows unfamiliar, and a small site a few. More is drift.
 pub(crate) const MOST_UNFAMILIAR: f64 = 0.05;
@@ -88,7 +88,8 @@ impl ColumnDrift {
         sites: &[SiteFacts],
     ) -> Self {
         let share = |rows: usize| rows as f64 / cases.rows() as f64;
-        let marked = |all: &[FarOut]| all.iter().filter(|it| lists([&it.column], name)).map(|it| it.rows.len()).sum();
+        let marked =
+            |all: &[FarOut]| all.iter().filter(|it| lists_name([&it.column], name)).map(|it| it.rows.len()).sum();
         let filled: Vec<usize> = (0..cases.rows()).filter(|&row| cells.is_filled(row)).collect();
         let centre =
             summaries.numbers.iter().find(|it| it.name == name && cases.are_enough(&filled)).map(|it| it.centre);
@@ -96,7 +97,7 @@ impl ColumnDrift {
         let shifts = theirs.filter_map(|column| Some(((centre? - column.centre) / column.spread, column.centre)));
         let is_between = shifts.clone().any(|(shift, _)| shift > 0.0) && shifts.clone().any(|(shift, _)| shift < 0.0);
         let (shift, usual) = shifts.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).unzip();
-        let mut tallies = predictions.findings.column_tallies.iter().filter(|tally| lists([&tally.name], name));
+        let mut tallies = predictions.findings.column_tallies.iter().filter(|tally| lists_name([&tally.name], name));
         Self {
             column: name.to_owned(),
             is_cause: false,

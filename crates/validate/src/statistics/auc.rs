@@ -1,5 +1,7 @@
 //! The chance that a row of a class gets a higher probability of it than a row of another.
 
+use confero_table::Ranking;
+
 use super::{Estimate, Sample, mean};
 
 /// The mean over the classes of one against the rest, with the variance of DeLong and others (1988). A class that all
@@ -22,18 +24,16 @@ pub(crate) fn auc(
     let mut influences = vec![0.0; classes.len()];
     for &class in &present {
         let scores = sample.values(|row| probability(row, class));
-        let sorted = |of_class: bool| {
+        let ranking = |of_class: bool| {
             let chosen = scores.iter().zip(classes).filter(|(_, own)| (**own == class) == of_class);
-            let mut sorted: Vec<f64> = chosen.map(|(score, _)| *score).collect();
-            sorted.sort_by(f64::total_cmp);
-            sorted
+            Ranking::of(chosen.map(|(score, _)| *score))
         };
-        let (inside, outside) = (sorted(true), sorted(false));
-        let area = mean(&inside.iter().map(|&score| share_below(&outside, score)).collect::<Vec<_>>());
+        let [inside, outside] = [true, false].map(ranking);
+        let area = outside.auc(inside.values());
         for ((influence, &score), &own) in influences.iter_mut().zip(&scores).zip(classes) {
             let (won, peers) = match own == class {
-                true => (share_below(&outside, score), inside.len()),
-                false => (1.0 - share_below(&inside, score), outside.len()),
+                true => (outside.share_below(score), inside.values().len()),
+                false => (1.0 - inside.share_below(score), outside.values().len()),
             };
             *influence += (won - area) / (peers * present.len()) as f64;
         }
@@ -47,10 +47,4 @@ pub(crate) fn auc(
     // Even on the scale of log odds, so that it stays between 0 and 1.
     let odds = sample.around((value / (1.0 - value)).ln(), influences.into_iter().map(|influence| influence / spread));
     Estimate { value, ..odds.map(|log_odds| 1.0 / (1.0 + (-log_odds).exp())) }
-}
-
-/// A tie counts half.
-fn share_below(sorted: &[f64], score: f64) -> f64 {
-    let halves = sorted.partition_point(|&other| other < score) + sorted.partition_point(|&other| other <= score);
-    halves as f64 / (2 * sorted.len()) as f64
 }

@@ -8,9 +8,10 @@ mod slope;
 
 use std::collections::HashMap;
 
+use confero_familiarity::students_t;
 use confero_learn::Gain;
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::ContinuousCDF;
 
 pub(crate) use auc::auc;
 pub(crate) use slope::{Link, slope};
@@ -66,7 +67,8 @@ impl Sample {
             position
         };
         let groups = rows.iter().map(&mut join).collect();
-        let reach = student(sizes.len()).map_or(f64::NAN, |law| law.inverse_cdf(0.5 + Gain::CONFIDENCE / 2.0));
+        let law = students_t(sizes.len() as f64 - 1.0);
+        let reach = law.map_or(f64::NAN, |law| law.inverse_cdf(0.5 + Gain::CONFIDENCE / 2.0));
         Self { rows, groups, sizes, reach }
     }
 
@@ -137,12 +139,6 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
 pub(crate) fn influences(values: &[f64]) -> impl Iterator<Item = f64> {
     let centre = mean(values);
     values.iter().map(move |value| (value - centre) / values.len() as f64)
-}
-
-/// The law of a figure from so many groups, in standard errors. `None` for one group.
-pub(crate) fn student(groups: usize) -> Option<StudentsT> {
-    // It no longer changes past this, and its quantiles lose accuracy.
-    StudentsT::new(0.0, 1.0, groups.min(10_000) as f64 - 1.0).ok()
 }
 
 #[cfg(test)]

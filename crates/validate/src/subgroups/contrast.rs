@@ -1,8 +1,9 @@
 //! Whether a subgroup's mean is clearly above that of the other rows, among many such questions.
 
+use confero_familiarity::students_t;
 use statrs::distribution::ContinuousCDF;
 
-use crate::statistics::{Sample, influences, student};
+use crate::statistics::{Sample, influences};
 
 /// The chance that a validation names any subgroup when none does worse.
 const FALSE_ALARMS: f64 = 0.05;
@@ -35,7 +36,7 @@ impl Contrast {
         let excess = (inside - outside) / own.max(common).sqrt();
         let rows_outside = all.sums(is_inside.iter().map(|is_inside| f64::from(!is_inside)));
         let groups_outside = rows_outside.iter().filter(|&&rows| rows > 0.0).count();
-        let law = student(subgroup.groups().min(groups_outside)).filter(|_| excess.is_finite());
+        let law = students_t(subgroup.groups().min(groups_outside) as f64 - 1.0).filter(|_| excess.is_finite());
         Self { inside, outside, chance: law.map_or(1.0, |law| law.sf(excess)) }
     }
 }

@@ -95,8 +95,15 @@ impl Client {
     }
 
     /// A hub of protocol 1 finds no site in another unit, and tells of no swap.
-    pub fn hub_checks_units(&self) -> bool {
-        self.link.protocol() >= Protocol::V2
+    pub fn warning_of_old_hub(&self) -> Option<String> {
+        let warning = "this hub is too old to check that its sites use the same units: ask its operator to upgrade";
+        (self.link.protocol() < Protocol::V2).then(|| warning.to_owned())
+    }
+
+    /// Of asking this hub about `table`.
+    pub fn warnings(&self, table: &Table) -> Vec<String> {
+        let lacking = |column| format!("the queries have no column {column:?}, so the sites take its cells as empty");
+        self.warning_of_old_hub().into_iter().chain(self.filled_as_empty(table).into_iter().map(lacking)).collect()
     }
 
     /// The most rows that the hub takes at once.

@@ -4,8 +4,6 @@ use std::{path::Path, sync::Arc};
 
 use confero_fusion::{Absence, Answerer, Profile};
 use confero_learn::{HubAsking, Journal, Member, Queries, Replies};
-use confero_model::{Model, ModelError};
-use rayon::prelude::*;
 
 use super::Args;
 use crate::cli::{
@@ -13,6 +11,7 @@ use crate::cli::{
     progress::{Progress, note, warn},
     remote::Remote,
     service::printable,
+    sites::load_models,
 };
 
 pub enum Teachers<'a> {
@@ -34,14 +33,9 @@ impl<'a> Teachers<'a> {
             let remote = Remote::connect(&args.hub)?;
             return Ok(Self::Hub(HubTeachers { remote, skip: &args.skip, journal: Journal::beside(out, url) }.into()));
         }
-        let load = |path| -> Result<Arc<dyn Answerer>, ModelError> {
-            let model = Model::load(path)?;
-            model.check_may_teach()?;
-            Ok(Arc::new(model))
-        };
-        // Collected first, so that the error is always that of the first bad file.
-        let loaded: Vec<_> = args.models.par_iter().map(|path| load(path)).collect();
-        Ok(Self::Files(loaded.into_iter().collect::<Result<_, _>>()?))
+        let models = load_models(&args.models)?;
+        models.iter().try_for_each(|model| model.check_may_teach())?;
+        Ok(Self::Files(models.into_iter().map(|model| model as Arc<dyn Answerer>).collect()))
     }
 
     pub fn queries(&self, member: &Member<'_>) -> Result<Queries, Failure> {
@@ -49,7 +43,7 @@ impl<'a> Teachers<'a> {
             Self::Files(sites) if sites.is_empty() => member.queries(None)?,
             Self::Files(sites) => {
                 let profiles: Vec<&Profile> = sites.iter().map(|site| site.profile()).collect();
-                member.queries(Some(&member.roster(&profiles)?.columns))?
+                member.queries_for(&profiles)?
             }
             Self::Hub(hub) => HubAsking::new(hub.remote.client()).queries(member)?,
         })
@@ -93,12 +87,6 @@ impl HubTeachers<'_> {
             journal: Some(journal),
             progress,
         };
-        let replies = asking.ask(member, queries)?;
-        let answered = replies.teachers();
-        if (1..remote.quorum()).contains(&answered) {
-            journal.remove()?;
-            return Err(Failure::other(format_args!("{answered} sites answered, and --quorum is {}", remote.quorum())));
-        }
-        Ok(replies)
+        Ok(asking.ask(member, queries)?)
     }
 }

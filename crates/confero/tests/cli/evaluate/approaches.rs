@@ -21,6 +21,8 @@ fn sites_far_apart_gain_nothing_from_fusing() {
     let sent = |name| approach(&found, name)["bytes"]["training"].as_u64().unwrap();
     assert_eq!([sent("own-site"), sent("pooled")], [0, 480 * 4 * 8]);
     assert!(0 < sent("familiarity") && sent("familiarity") < sent("fedavg"));
+    // Three cells go to each site. A mean, u, a log-density, three scales and a flag come back.
+    assert_eq!(familiarity["bytes"]["per_query"], 3 * (3 * 8 + 6 * 8 + 1));
 }
 
 #[test]

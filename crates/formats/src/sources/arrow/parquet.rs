@@ -3,7 +3,7 @@
 use std::{fs::File, io::Read, path::Path, sync::Arc};
 
 use arrow_schema::{DataType, Field, Schema, TimeUnit};
-use confero_table::name_key;
+use confero_table::{lists_name, name_key};
 use parquet::{
     arrow::{
         ProjectionMask,
@@ -25,8 +25,7 @@ const BATCH_CELLS: usize = 1 << 16;
 pub fn read_file(file: File, path: &Path, collector: &mut Collector<'_>) -> Result<(), Fault> {
     let part = Part::open(file, Vec::new())?;
     let names = part.names();
-    let is_lost = |name: &String| !names.iter().any(|own| name_key(own) == name_key(name));
-    if let Some((name, _)) = hive::partitions(path).pop().filter(|(name, _)| is_lost(name)) {
+    if let Some((name, _)) = hive::partitions(path).pop().filter(|(name, _)| !lists_name(&names, name)) {
         collector.warn(format!(
             "column {name:?} is only in the name of a folder above the file: name the table's top folder to read it"
         ));

@@ -1,7 +1,7 @@
 //! What any model should beat: a constant and a linear or logistic regression, of each site's rows and of the pooled rows.
 
-use confero_baselines::{Linear, Logistic, class_shares};
-use confero_table::Table;
+use confero_baselines::{Linear, Logistic};
+use confero_table::{Table, class_counts, class_shares};
 
 use crate::{
     evaluate::{
@@ -44,6 +44,6 @@ fn linear_and_constant(features: &Table, targets: &Targets, site: &SiteRows) -> 
         return (Linear::fit(features, training, values).predict(features, test), vec![site_mean]);
     }
     let codes: Vec<usize> = values.iter().map(|&class| class as usize).collect();
-    let shares = class_shares(training.iter().map(|&row| codes[row]), classes.len());
+    let shares = class_shares(&class_counts(training.iter().map(|&row| codes[row]), classes.len()));
     (Logistic::fit(features, training, &codes, classes.len()).predict(features, test), shares)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Answerer, Doubt, Federation, Rule, v1};
+use confero_fusion::{Answerer, Doubt, Federation, Rule};
 use confero_table::Notice;
 use rayon::prelude::*;
 
@@ -60,7 +60,7 @@ pub(crate) fn predict(
     let oracle = oracle_picks(&features, &setup.sites);
     let (scores, predictions) = Scorer { trained, oracle: &oracle, level: setup.level }.score(&methods)?;
 
-    let of_rules = traffic_of_rules(&federation, features.columns().len(), setup.answer_bytes());
+    let of_rules = Traffic::of_fusing(federation.profiles(), features.columns().len());
     let mut predicted = Vec::new();
     for (score, prediction) in scores.methods.iter().zip(predictions) {
         let traffic = match score.method {
@@ -74,11 +74,4 @@ pub(crate) fn predict(
     predicted.push(learned);
     predicted.extend(best_site::predict(trained)?);
     Ok((FederationOutcome { scores, doubts: federation.units().doubts().to_vec(), unlearned }, predicted))
-}
-
-fn traffic_of_rules(federation: &Federation, columns: usize, answer_bytes: u64) -> Traffic {
-    let profiles = federation.profiles().map(v1::Profile::from);
-    let sizes = profiles.flat_map(|profile| serde_json::to_vec(&profile)).map(|json| json.len() as u64);
-    let per_site = Traffic::CELL * columns as u64 + answer_bytes;
-    Traffic { training: sizes.sum(), per_query: federation.profiles().count() as u64 * per_site }
 }

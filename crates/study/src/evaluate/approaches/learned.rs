@@ -104,11 +104,11 @@ impl<'a> TrainedMember<'a> {
         let options = LearnOptions { budget: setup.budget, ..LearnOptions::default() };
         let member = Member::new(self.input.training(progress), options)?;
         let profiles: Vec<&Profile> = teachers.iter().map(|teacher| teacher.profile()).collect();
-        let queries = member.queries(Some(&member.roster(&profiles)?.columns))?;
+        let queries = member.queries_for(&profiles)?;
         let model = member.learn_from_draft(&self.draft, member.ask(&queries, teachers)?)?;
 
-        let asked = profiles.iter().filter(|profile| profile.name != self.own.profile().name).count();
-        let per_row = Traffic::CELL * queries.table.columns().len() as u64 + setup.answer_bytes();
-        Ok((model, (asked * queries.table.rows()) as u64 * per_row))
+        let asked = profiles.iter().filter(|profile| profile.name != self.own.profile().name);
+        let per_row: u64 = asked.map(|profile| Traffic::of_asking(profile, queries.table.columns().len())).sum();
+        Ok((model, queries.table.rows() as u64 * per_row))
     }
 }

@@ -1,14 +1,15 @@
 //! A site around a predictor that runs in Python.
 
+mod pickling;
+
 use std::sync::Arc;
 
-use confero_familiarity::{Population, Site, Tempering, Wrapping, v2::Errors};
-use confero_fusion::{Bounds, Classes, Profile, class_positions};
+use confero_familiarity::{Site, Tempering, Wrapping};
+use confero_fusion::{Classes, class_positions};
 use confero_model::{Tamed, Truths, training_target};
-use confero_table::{ClassTarget, Declared, Target};
+use confero_table::{ClassTarget, Target};
 use pyo3::{buffer::PyBuffer, prelude::*};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
@@ -17,60 +18,10 @@ use crate::{
     table::Table,
     threads::wait_for,
 };
-
-/// The newest version of the JSON in a pickle.
-const VERSION: u32 = 2;
+use pickling::{VERSION, from_json, to_json};
 
 /// Its predictor runs in Python. What stays here is the tempering of a classifier's probabilities.
 pub(crate) type WrappedSite = Site<Option<Tempering>>;
-
-#[derive(Serialize, Deserialize)]
-struct Pickled {
-    profile: confero_fusion::v1::Profile,
-    population: confero_familiarity::v1::Population,
-    /// Since version 2.
-    #[serde(default, skip_serializing_if = "Declared::is_empty")]
-    declared: Declared,
-    /// Since version 2.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    classifier: Option<(confero_fusion::v2::Classes, Tempering)>,
-    /// Since version 2: the least and the most that the target can be.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    bounds: Option<[Option<f64>; 2]>,
-    /// Since version 2.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    errors: Option<Errors>,
-}
-
-fn to_json(site: &WrappedSite) -> Outcome<String> {
-    let Bounds { min, max } = site.profile.bounds;
-    let pickled = Pickled {
-        bounds: min.or(max).map(|_| [min, max]),
-        errors: Errors::of(site),
-        profile: (&site.profile).into(),
-        population: site.population().into(),
-        declared: site.declared.clone(),
-        classifier: site.profile.classes.clone().map(Into::into).zip(site.predictor),
-    };
-    serde_json::to_string(&pickled).map_err(Failure::other)
-}
-
-fn from_json(json: &str) -> Option<WrappedSite> {
-    let pickled: Pickled = serde_json::from_str(json).ok()?;
-    let (classes, tempering) = pickled.classifier.unzip();
-    let [min, max] = pickled.bounds.unwrap_or_default();
-    let profile = Profile { classes: classes.map(Into::into), bounds: Bounds { min, max }, ..pickled.profile.into() };
-    let population = Population::from(pickled.population);
-    if !(population.is_consistent() && tempering.iter().all(Tempering::is_consistent)) || profile.check().is_err() {
-        return None;
-    }
-    let mut site = Site::new(profile, population, tempering);
-    site.declared = pickled.declared;
-    match pickled.errors {
-        Some(errors) => errors.put_into(site),
-        None => Some(site),
-    }
-}
 
 #[pyclass(frozen, module = "confero._native")]
 pub(crate) struct Wrapper(pub(crate) Arc<WrappedSite>);
@@ -93,17 +44,32 @@ impl Wrapper {
 
     /// The table with its wild targets emptied, and the warnings of those.
     #[staticmethod]
-    fn tamed(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<(Table, Vec<String>)> {
+    fn without_wild_targets(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<(Table, Vec<String>)> {
         let framing = keywords.framing()?;
         let (table, warnings) = Tamed::table(&table.table, target, &framing)?;
         Ok((table.into(), warnings.into_iter().map(worded).collect()))
     }
 
+    /// The warning, if any, of wild targets that only the held-out `errors` on `rows` show.
+    #[staticmethod]
+    fn wild_errors(
+        table: &Table,
+        target: &str,
+        rows: Vec<usize>,
+        errors: Vec<f64>,
+        keywords: Keywords<'_>,
+    ) -> Outcome<Vec<String>> {
+        let warning = Tamed::warning_of_errors(&table.table, target, &keywords.framing()?, &rows, &errors)?;
+        Ok(warning.into_iter().map(worded).collect())
+    }
+
     /// The tables that a regressor must try to answer for `fit`.
     #[staticmethod]
     fn probes(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<Vec<Table>> {
-        let (table, framing) = (&table.table, keywords.framing()?);
-        let (features, structure) = (framing.features(table, target)?, framing.structure(table, target)?);
+        let table = &table.table;
+        let framing = keywords.framing()?;
+        let features = framing.features(table, target)?;
+        let structure = framing.structure(table, target)?;
         let tables = Wrapping::probes(&features, &training_target(table, target)?, &framing, &structure);
         Ok(tables.into_iter().map(Table::from).collect())
     }
@@ -129,9 +95,12 @@ impl Wrapper {
         classes: Vec<String>,
         keywords: Keywords<'_>,
     ) -> Outcome<Self> {
-        let (table, framing) = (table.table.clone(), keywords.framing()?);
-        let (judged, answers, probed) = (held_out.0, held_out.1.to_vec(py)?, held_out.2);
-        let (seed, rows) = (keywords.count("random_state")?.unwrap_or(0), keywords.count("rows")?);
+        let table = table.table.clone();
+        let framing = keywords.framing()?;
+        let (judged, answers, probed) = held_out;
+        let answers = answers.to_vec(py)?;
+        let seed = keywords.count("random_state")?.unwrap_or(0);
+        let rows = keywords.count("rows")?;
         let pool = crate::threads::pool(py, keywords.threads()?)?;
         wait_for(py, move || {
             let features = &framing.features(&table, &target)?;

@@ -1,14 +1,17 @@
 //! Signs that a table is not fit to train on as it stands.
 
+mod explained;
+mod identifiers;
+
 use std::{
     collections::HashSet,
     fmt,
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use crate::{
-    Column, ColumnReading, Framing, Levels, Notice, Remedy, Table, TableError, Task, declared::NONE, name_key,
-};
+use crate::{Column, ColumnReading, Framing, Notice, Remedy, Table, TableError, Task, declared::NONE, name_key};
+use explained::{explained_by_levels, explained_by_order};
+use identifiers::{are_all_distinct, are_serial_numbers};
 
 /// How many rows, spread over the table, are looked at.
 const SAMPLE_ROWS: usize = 4_000;
@@ -18,10 +21,6 @@ const COPY_ROWS: usize = 200_000;
 const FEWEST_ROWS: usize = 20;
 /// The share of the variance of the target's ranks that no honest column explains alone.
 const GIVEAWAY: f64 = 0.995;
-/// From here on every f64 is whole, whatever it measures.
-const ALWAYS_WHOLE: f64 = (1_u64 << 52) as f64;
-/// An identifier fits 64 bits.
-const LARGEST_IDENTIFIER: f64 = u64::MAX as f64;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Concern {
@@ -111,8 +110,8 @@ pub fn concerns(table: &Table, target: &str, framing: &Framing) -> Result<Vec<Co
                 (is_number && are_serial_numbers(name, &values, table.rows()), explained_by_order(&values, &targets))
             }
         };
-        let is_time = framing.time().is_some_and(|time| name_key(time) == name_key(name));
-        concerns.extend((is_identifier && !is_time).then(|| Concern::Identifier { column: name.to_owned() }));
+        concerns
+            .extend((is_identifier && !framing.is_time(name)).then(|| Concern::Identifier { column: name.to_owned() }));
         concerns.extend((explained >= GIVEAWAY).then(|| Concern::GivesTargetAway { column: name.to_owned() }));
     }
     Ok(concerns)
@@ -144,69 +143,6 @@ fn copied_rows(table: &Table) -> Option<Concern> {
     let percent = 100 * (rows.len() - distinct) / rows.len().max(1);
     let is_fine = || table.columns().any(|(_, column)| 2 * values_in(column) > distinct);
     (percent >= 10 && distinct > FEWEST_ROWS && is_fine()).then_some(Concern::CopiedRows { percent })
-}
-
-/// Allows for a few repeats.
-fn are_all_distinct(levels: &Levels) -> bool {
-    let filled = levels.codes().iter().filter(|&&code| code != Levels::MISSING).count();
-    filled >= FEWEST_ROWS && 10 * levels.texts().len() >= 9 * filled
-}
-
-/// Whole numbers without a repeat that rise, or nearly fill their range, or are called an id.
-fn are_serial_numbers(name: &str, values: &[f64], rows: usize) -> bool {
-    let mut seen = HashSet::new();
-    if values.len() < FEWEST_ROWS || !values.iter().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits())) {
-        return false;
-    }
-    let range = values.iter().copied().fold(f64::MIN, f64::max) - values.iter().copied().fold(f64::MAX, f64::min);
-    let largest = values.iter().map(|value| value.abs()).fold(0.0, f64::max);
-    let is_serial = largest < ALWAYS_WHOLE && (values.is_sorted() || range < 2.0 * rows as f64);
-    is_serial || largest <= LARGEST_IDENTIFIER && name_key(name).ends_with("id")
-}
-
-/// The square of Spearman's correlation, which sees through a change of unit or a logarithm. NaN if it says nothing.
-fn explained_by_order(values: &[f64], targets: &[f64]) -> f64 {
-    if values.len() < FEWEST_ROWS {
-        return f64::NAN;
-    }
-    let (values, targets) = (centred_ranks(values), centred_ranks(targets));
-    dot(&values, &targets).powi(2) / (dot(&values, &values) * dot(&targets, &targets))
-}
-
-/// The share of variance that lies between levels, adjusted for how many there are. NaN if it says nothing.
-fn explained_by_levels(levels: &Levels, targets: &[f64], sample: &[usize]) -> f64 {
-    let filled = sample.iter().filter(|&&row| levels.text(row).is_some());
-    let (codes, targets): (Vec<u32>, Vec<f64>) = filled.map(|&row| (levels.codes()[row], targets[row])).unzip();
-    let ranks = centred_ranks(&targets);
-    let mut rows: Vec<(u32, f64)> = codes.into_iter().zip(ranks.iter().copied()).collect();
-    rows.sort_by_key(|&(code, _)| code);
-    let (mut within, mut freedom) = (0.0, 0);
-    for level in rows.chunk_by(|a, b| a.0 == b.0) {
-        let mean = level.iter().map(|(_, rank)| rank).sum::<f64>() / level.len() as f64;
-        within += level.iter().map(|(_, rank)| (rank - mean).powi(2)).sum::<f64>();
-        freedom += level.len() - 1;
-    }
-    if freedom < FEWEST_ROWS {
-        return f64::NAN;
-    }
-    1.0 - (within / freedom as f64) / (dot(&ranks, &ranks) / (rows.len() - 1) as f64)
-}
-
-/// Ties share their mean rank.
-fn centred_ranks(values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
-    for tie in order.chunk_by(|&a, &b| values[a] == values[b]) {
-        let above = values.len() - below - tie.len();
-        tie.iter().for_each(|&row| ranks[row] = below as f64 - above as f64);
-        below += tie.len();
-    }
-    ranks
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 #[cfg(test)]
