@@ -134,7 +134,9 @@ impl Validator {
         keywords: Keywords<'_>,
         progress: &Bound<'_, PyAny>,
     ) -> Outcome<(String, String, String)> {
-        let (asked, table, options) = (Arc::clone(&self.asked), table.table.clone(), options(&keywords)?);
+        let asked = Arc::clone(&self.asked);
+        let table = table.table.clone();
+        let options = options(&keywords)?;
         let outcome = compute_watched(keywords.threads()?, progress, move |progress: OnProgress<'_>| {
             let validation = Plan::new(&table, &asked.panel()?, &options)?.run(progress)?;
             Ok((validation.json(), validation.text(), validation.report(&Origin { file: None, warnings })))

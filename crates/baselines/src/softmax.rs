@@ -60,7 +60,8 @@ impl<'a> Problem<'a> {
 
     /// Minus the log of the posterior, and its gradient.
     fn loss(&self, weights: &DMatrix<f64>, penalty: f64) -> (f64, DMatrix<f64>) {
-        let (classes, width) = (weights.nrows(), weights.ncols() - 1);
+        let classes = weights.nrows();
+        let width = weights.ncols() - 1;
         let mut errors = probabilities(weights * &self.inputs);
         let mut loss = 0.0;
         for (row, &code) in self.codes.iter().enumerate() {

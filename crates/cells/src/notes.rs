@@ -22,7 +22,7 @@ pub struct Notes {
     /// A date with a two-digit year, and what it was read as.
     short_year: Option<(Example, f64)>,
     /// A cell that keeps a column from being one of numbers or dates, though it looks like one.
-    spoiler: Option<Example>,
+    blocking_cell: Option<Example>,
 }
 
 impl Notes {
@@ -39,7 +39,7 @@ impl Notes {
         };
         let are_measures = words().count() >= FEWEST_MEASURES && words().all(|((_, text), _)| is_measure(text));
         if are_measures || 2 * tally.numbers.max(tally.dates) > tally.filled() {
-            self.spoiler = words().next().map(|((row, text), _)| Example::new(row, text));
+            self.blocking_cell = words().next().map(|((row, text), _)| Example::new(row, text));
         }
         let is_abbreviation =
             |text: &str| (2..=5).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase());
@@ -73,7 +73,7 @@ impl Notes {
             let date = date_text(*seconds).unwrap_or_default();
             notices.push(format!("column {column:?} has years of two digits: read {example} as {date}").into());
         }
-        if let Some(example) = &self.spoiler {
+        if let Some(example) = &self.blocking_cell {
             let cause = format!("column {column:?} is read as levels because of cells such as {example}");
             notices.push(Notice::new(cause, Remedy::MendCells));
         }

@@ -71,7 +71,8 @@ impl Calibration<'_> {
 
 /// As many scores, read off a curve in which no row's own shows.
 fn blurred(sorted: &[f64]) -> Vec<f64> {
-    let (knots, count) = (Knots::of_sizes(sorted), sorted.len());
+    let knots = Knots::of_sizes(sorted);
+    let count = sorted.len();
     let positions = (1..=count).map(|rank| erf_inv(rank as f64 / (count + 1) as f64));
     let mut scores: Vec<f64> = positions.map(|position| knots.at(position).max(0.0)).collect();
     // Rounding can leave two neighbours out of order.

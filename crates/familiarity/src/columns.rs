@@ -9,7 +9,7 @@ use crate::NumberColumn;
 
 /// Rarer levels are pooled, and then read as a level never seen, so that no answer turns on one person's row.
 /// A group counts as one row.
-const FEWEST_ROWS_PER_LEVEL: usize = 3;
+pub const FEWEST_ROWS_PER_LEVEL: usize = 3;
 const MOST_LEVELS_PER_COLUMN: usize = 256;
 /// Shared out over the columns of levels, to bound the size of a model.
 const MOST_LEVELS: usize = 8192;

@@ -28,7 +28,7 @@ mod wrapping;
 pub use calibration::{Calibration, membership_auc};
 pub use cells::Cells;
 pub use classes::ClassCalibration;
-pub use columns::{Columns, LevelColumn, PooledLevels};
+pub use columns::{Columns, FEWEST_ROWS_PER_LEVEL, LevelColumn, PooledLevels};
 pub use error_model::{Effects, Evidence, Probes, Rows, own_share};
 pub use knots::Knots;
 pub use number_column::NumberColumn;

@@ -69,11 +69,11 @@ fn unexplained(features: &Table, target: &Target<'_>, mut rows: Vec<usize>) -> V
     if rows.len() >= FEW && features().any(|column| sets_apart(column, &rows, &target.rows)) {
         return Vec::new();
     }
-    // A giant among stores has giant sales. The same number in both is a code for a missing value.
+    // A far larger store has far larger sales. The same number in both is a code for a missing value.
     for cells in features().filter_map(|column| if let Column::Numbers(cells) = column { Some(cells) } else { None }) {
         let filled: Vec<usize> = target.rows.iter().copied().filter(|&row| !cells[row].is_nan()).collect();
-        let giants = past_a_gap(&filled.iter().map(|&row| cells[row]).collect::<Vec<_>>(), LEAST_RATIO);
-        rows.retain(|&row| giants.iter().all(|&index| filled[index] != row || cells[row] == target.values[row]));
+        let extreme = past_a_gap(&filled.iter().map(|&row| cells[row]).collect::<Vec<_>>(), LEAST_RATIO);
+        rows.retain(|&row| extreme.iter().all(|&index| filled[index] != row || cells[row] == target.values[row]));
     }
     rows.sort_unstable();
     rows

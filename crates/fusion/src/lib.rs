@@ -38,7 +38,7 @@ pub use bounds::Bounds;
 pub use cautions::{Caution, Cautions, Subject, Topic};
 pub use classes::{
     CalibrationBin, ClassAnswers, ClassErrors, ClassPredictions, Classes, SetCoverage, class_positions,
-    complete_classes, likeliest,
+    complete_classes, likeliest, spread_over,
 };
 pub use error_law::{ErrorLaw, ErrorScales};
 pub use errors::{Coverage, Errors};

@@ -1,48 +1,25 @@
 //! One query: to every site, back by the deadline, and fused. Every route of a client ends here.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use confero_fusion::{
-    Absence, Abstention, Answers, Classes, FusionError, FusionSettings, Predictions, Profile, Reply, Roster,
-};
+use confero_fusion::{Absence, Classes, FusionError, Predictions, Profile, Roster};
 use confero_table::{Column, Kind, Table};
-use confero_wire::{Code, Fused, Job, Question, Refusal, Round, SiteAnswers, SiteSummary};
+use confero_wire::{Code, Fused, Job, Question, Refusal, Round};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
     Member,
     admission::Ticket,
     answer_size::{bytes_per_row, require_few_probabilities},
+    gathered::{Gathered, Replied},
     hub::Hub,
     metrics::JobOutcome,
     rejection::{Rejection, compute},
     sessions::{Outcome, PostedJob},
-    units::{ModelScales, Units},
 };
 
 /// A site, and the profile of the model that it serves.
 type Connected = (Member, Arc<Profile>);
-
-/// A site that replied in time and in order.
-struct Replied {
-    profile: Arc<Profile>,
-    answers: Result<Answers, Abstention>,
-    weight_cap: f64,
-}
-
-/// What came of asking every site.
-struct Gathered {
-    /// As they were sent.
-    rows: Table,
-    replied: Vec<Replied>,
-    absent: Vec<Absence>,
-    /// Those of every site that was asked.
-    classes: Vec<String>,
-}
 
 impl Hub {
     /// `question` must hold only the schema's columns, and `ticket` must have reserved them.
@@ -97,7 +74,8 @@ impl Hub {
         let mut online = self.sessions.online();
         let members = self.state().sites()?;
         let skip: HashSet<&String> = skip.iter().collect();
-        let (mut sites, mut absent) = (Vec::new(), Vec::new());
+        let mut sites = Vec::new();
+        let mut absent = Vec::new();
         for site in members {
             let mut leave_out = |reason: &str| absent.push(Absence { site: site.name.clone(), reason: reason.into() });
             match online.remove(&site.id) {
@@ -198,49 +176,6 @@ impl Hub {
         self.metrics.count_query(rows, took);
         let milliseconds = took.as_micros() as f64 / 1e3;
         tracing::info!(client = client.name, rows, rule, answered, absent = absent.len(), milliseconds, "query");
-    }
-}
-
-impl Gathered {
-    fn fuse(mut self, mut units: Arc<Units>, settings: &FusionSettings) -> Result<Fused, Rejection> {
-        let replies: Vec<_> = self.replied.iter().map(Replied::as_reply).collect();
-        // A site may have swapped its model since it answered.
-        for Reply { profile, .. } in &replies {
-            if units.site(&profile.name).is_none_or(|site| site.served.hash != profile.hash) {
-                units = units.with(&profile.name, ModelScales::of(profile)).into();
-            }
-        }
-        let fused = units.check().fuse(&replies, &self.rows, settings);
-        let mut predictions = fused.map_err(|error| Code::BadRequest.because(error))?.over_classes(&self.classes);
-        predictions.absent.append(&mut self.absent);
-        predictions.absent.sort_by(|a, b| a.site.cmp(&b.site));
-        let hashes: HashMap<_, _> = replies.iter().map(|reply| (&reply.profile.name, &reply.profile.hash)).collect();
-        let models = predictions.answered.iter().map(|site| hashes[site].clone()).collect();
-        Ok(Fused { predictions, models })
-    }
-
-    fn into_round(self) -> Round {
-        let mut round = Round { answers: Vec::new(), absent: self.absent };
-        for Replied { profile, answers, .. } in self.replied {
-            match answers {
-                Ok(Answers { mean, uncertainty, log_density, unseen, .. }) => {
-                    let site = SiteSummary::of(&profile);
-                    round.answers.push(SiteAnswers { site, mean, uncertainty, log_density, unseen });
-                }
-                Err(abstention) => {
-                    round.absent.push(Absence { site: profile.name.clone(), reason: abstention.to_string() });
-                }
-            }
-        }
-        round.answers.sort_by(|a, b| a.site.name.cmp(&b.site.name));
-        round.absent.sort_by(|a, b| a.site.cmp(&b.site));
-        round
-    }
-}
-
-impl Replied {
-    fn as_reply(&self) -> Reply<'_> {
-        Reply { profile: &self.profile, answers: self.answers.as_ref(), weight_cap: self.weight_cap }
     }
 }
 

@@ -8,6 +8,7 @@ mod allocator;
 mod answer_size;
 mod connections;
 mod fanout;
+mod gathered;
 mod hub;
 mod limits;
 mod metrics;

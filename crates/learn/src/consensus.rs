@@ -49,9 +49,9 @@ pub(crate) fn lesson_of_classes(teachers: &[Reply], classes: &Classes) -> Lesson
     lesson
 }
 
-/// `answers` are `[teachers][rows, outputs]`, and each output has mean 0. `say` gives a teacher's weight in a row from its
+/// `answers` are `[teachers][rows, outputs]`, and each output has mean 0. `weigh` gives a teacher's weight in a row from its
 /// claim to that row and its size, both as shares of all teachers'.
-fn agreed(teachers: &[Reply], answers: &[Vec<f64>], agreement: &[f64], say: fn(f64, f64) -> f64) -> Lesson {
+fn agreed(teachers: &[Reply], answers: &[Vec<f64>], agreement: &[f64], weigh: fn(f64, f64) -> f64) -> Lesson {
     let rows = teachers[0].answered();
     let outputs = answers[0].len() / rows;
     let sizes = normalised(teachers.iter().map(Reply::size).collect());
@@ -62,7 +62,7 @@ fn agreed(teachers: &[Reply], answers: &[Vec<f64>], agreement: &[f64], say: fn(f
         let claims = claims(teachers, &sizes, row);
         let weight = |site: usize| {
             let known = UNSEEN_FACTOR.powi(teachers[site].unseen_levels[row].min(8).into());
-            say(claims[site], sizes[site]) * agreement[site] * known
+            weigh(claims[site], sizes[site]) * agreement[site] * known
         };
         for (site, weight) in normalised((0..teachers.len()).map(weight).collect()).into_iter().enumerate() {
             shift(consensus, &answers[site][row * outputs..][..outputs], weight);

@@ -9,7 +9,7 @@ use crate::{
     Policy, SiteError,
     ledger::Ledger,
     listed, membership,
-    runner::{lost_under, require_protocol},
+    old_hub::{lost_under, require_protocol},
     runtime,
 };
 

@@ -8,6 +8,7 @@ mod check;
 mod control;
 mod ledger;
 mod membership;
+mod old_hub;
 mod outbox;
 mod policy;
 mod responder;

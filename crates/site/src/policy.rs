@@ -112,7 +112,8 @@ fn round(value: f64, digits: usize) -> f64 {
 /// Makes rounded probabilities sum to 1 again, from those alone. The largest becomes what the others leave, so that all
 /// keep few digits. Where that would move it by over half, as among many even classes, all are scaled instead.
 fn restore_sum(probabilities: &mut [f64]) {
-    let (largest, sum) = (likeliest(probabilities), probabilities.iter().sum::<f64>());
+    let largest = likeliest(probabilities);
+    let sum = probabilities.iter().sum::<f64>();
     if (1.0 - sum).abs() <= probabilities[largest] / 2.0 {
         probabilities[largest] = round(probabilities[largest] + (1.0 - sum), 15);
     } else {

@@ -7,12 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_fusion::{Answerer, Profile, Scales};
+use confero_fusion::{Answerer, Scales};
 use confero_wire::{Code, Incoming, Intent, Link, Poll, Protocol, Welcome, WireError, limit, route};
 use tokio::{select, task, time::sleep};
 
 use crate::{
     Control, SiteError, membership,
+    old_hub::{lost_under, require_protocol},
     outbox::{Outbox, Outgoing},
     responder::Responder,
     runtime,
@@ -31,9 +32,8 @@ const DRAIN: Duration = Duration::from_secs(15);
 ///
 /// A hub that is down or out of reach is tried again for ever, and so is one that holds the model for its units.
 ///
-/// What needs a person is an error: a revoked credential,
-/// a model that does not fit, no protocol in common, a second process with this credential, or a certificate that
-/// is not trusted from the start.
+/// What needs a person is an error: a revoked credential, a model that does not fit, no protocol in common, a second
+/// process with this credential, or a certificate that is not trusted from the start.
 pub fn serve(folder: &Path, model: Arc<dyn Answerer>, ca: Option<&Path>, control: &Control) -> Result<(), SiteError> {
     let (database, membership) = membership::open(folder)?;
     let mut runner = Runner {
@@ -211,7 +211,7 @@ impl Runner<'_> {
         };
         self.outbox.replies = select! {
             replies = self.work(incoming) => replies?,
-            never = self.beat(session) => match never {},
+            never = self.report_busy_for_ever(session) => match never {},
             () = drained => Vec::new(),
         };
         // The hub ends a poll without jobs when its operator has changed something.
@@ -232,7 +232,7 @@ impl Runner<'_> {
     }
 
     /// A fault here is left for the next poll to meet.
-    async fn beat(&self, session: u64) -> Infallible {
+    async fn report_busy_for_ever(&self, session: u64) -> Infallible {
         loop {
             sleep(limit::HEARTBEAT).await;
             let _ = self.link.post(&Poll::new(session, Intent::Busy).path(), "".into(), REPORT_TIMEOUT).await;
@@ -246,22 +246,6 @@ impl Runner<'_> {
         }
         Ok(())
     }
-}
-
-pub(crate) fn require_protocol(model: &dyn Answerer, protocol: Protocol) -> Result<(), SiteError> {
-    match protocol {
-        Protocol::V1 if model.profile().classes.is_some() => Err(SiteError::HubTooOldForClasses),
-        Protocol::V1 if model.needs_second_readings() => Err(SiteError::HubTooOld),
-        _ => Ok(()),
-    }
-}
-
-/// What a hub of this protocol would drop of a model that can serve it.
-pub(crate) fn lost_under(protocol: Protocol, profile: &Profile) -> Option<&'static str> {
-    (protocol == Protocol::V1 && profile.error_law.is_some()).then_some(
-        "the hub speaks protocol 1, so its intervals are symmetric, keep to no declared bound, and do not widen for empty \
-         cells: ask its operator to upgrade",
-    )
 }
 
 fn lock(responder: &Mutex<Responder>) -> MutexGuard<'_, Responder> {

@@ -34,7 +34,8 @@ impl Budget {
             (LOCAL_ROWS / panel.sites.len()).max(HUB_ROWS)
         };
         let budget = given.unwrap_or(default);
-        let (rows, columns) = (cases.rows(), cases.queries.columns().len());
+        let rows = cases.rows();
+        let columns = cases.queries.columns().len();
         let levels = if panel.is_remote() && cases.truth.is_some() { further_levels } else { 0 };
         let shuffles = if panel.is_remote() { 1 } else { SHUFFLES };
 

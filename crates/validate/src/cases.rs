@@ -38,7 +38,8 @@ impl Cases {
             }
             None => (table.clone(), None),
         };
-        let (found, needed) = (table.rows(), options.fewest_rows());
+        let found = table.rows();
+        let needed = options.fewest_rows();
         if found < needed {
             return Err(ValidateError::TooFewRows { found, needed, with_truth: truth.is_some() });
         }

@@ -134,8 +134,7 @@ impl<'a> Panel<'a> {
         match self.asked {
             Asked::Local(federation) => {
                 let answers = federation.ask(rows);
-                let reply = |(profile, answers)| Reply { profile, answers: Result::as_ref(answers), weight_cap: 1.0 };
-                let replies: Vec<_> = federation.profiles().zip(&answers).map(reply).collect();
+                let replies = Reply::uncapped(federation.profiles(), &answers);
                 each.map(|fusion| Ok(federation.units().fuse(&replies, rows, &fusion.check()?)?)).collect()
             }
             #[cfg(feature = "hub")]

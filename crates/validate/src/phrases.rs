@@ -152,7 +152,8 @@ impl Validation {
 
     /// Of [`Importance::size`](crate::columns::Importance::size).
     pub(crate) fn importance_style(&self) -> impl Style + use<> {
-        let (has_truth, of_movement) = (self.overall.is_some(), self.style());
+        let has_truth = self.overall.is_some();
+        let of_movement = self.style();
         move |size| if has_truth { signed_percent(size) } else { of_movement(size) }
     }
 }

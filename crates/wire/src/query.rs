@@ -126,7 +126,8 @@ impl Fused {
             if !predictions.prediction.iter().all(is_class) {
                 return Err(Malformed("it predicts a class that does not exist"));
             }
-            let (probabilities, in_set) = (reader.numbers(means)?, reader.flags(means)?);
+            let probabilities = reader.numbers(means)?;
+            let in_set = reader.flags(means)?;
             predictions.classes = Some(ClassPredictions { names, probabilities, in_set });
         }
         for (site, has_uncertainty) in head.shares {

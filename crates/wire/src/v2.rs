@@ -49,14 +49,16 @@ mirror!(struct TargetSummary of crate::TargetSummary { mean: f64, spread: f64, v
 
 impl From<crate::SiteSummary> for SiteSummary {
     fn from(site: crate::SiteSummary) -> Self {
-        let (target, classes) = (site.target.map(Into::into), site.classes.map(Into::into));
+        let target = site.target.map(Into::into);
+        let classes = site.classes.map(Into::into);
         Self { name: site.name, rows: site.rows, model: site.model, target, classes }
     }
 }
 
 impl From<SiteSummary> for crate::SiteSummary {
     fn from(site: SiteSummary) -> Self {
-        let (target, classes) = (site.target.map(Into::into), site.classes.map(Into::into));
+        let target = site.target.map(Into::into);
+        let classes = site.classes.map(Into::into);
         Self { name: site.name, rows: site.rows, model: site.model, target, classes }
     }
 }

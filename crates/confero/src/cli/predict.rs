@@ -1,6 +1,7 @@
 //! `confero predict`.
 
 mod class_truth;
+mod number_truth;
 mod output;
 mod truth;
 mod warnings;

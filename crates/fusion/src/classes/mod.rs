@@ -20,8 +20,7 @@ pub use completion::{ClassAnswers, complete_classes};
 pub use errors::{CalibrationBin, ClassErrors, SetCoverage};
 pub(crate) use notes::{ClassNotes, unlinked_sites};
 pub(crate) use pool::{Witness, pool};
-pub use predictions::ClassPredictions;
-pub(crate) use predictions::spread_over;
+pub use predictions::{ClassPredictions, spread_over};
 pub(crate) use sets::Sets;
 
 /// The classes that a site knows, `[classes]` each.

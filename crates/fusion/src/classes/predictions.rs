@@ -94,7 +94,7 @@ impl Predictions {
 }
 
 /// `[rows, own]` cells as `[rows, all]`, with `filler` for the classes that `own` lacks.
-pub(crate) fn spread_over<T: Copy>(cells: &[T], own: &[String], all: &[String], filler: T) -> Vec<T> {
+pub fn spread_over<T: Copy>(cells: &[T], own: &[String], all: &[String], filler: T) -> Vec<T> {
     let positions = class_positions(all, own);
     let mut spread = Vec::with_capacity(cells.len() / own.len() * all.len());
     for row in cells.chunks(own.len()) {

@@ -74,7 +74,8 @@ pub async fn describe(call: Call) -> Result<impl IntoResponse, Rejection> {
 pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
     let site = call.member_as(Role::Site)?;
     let protocol = call.protocol()?;
-    let (body, hub) = (call.read(PROFILE_BYTES).await?, Arc::clone(&call.hub));
+    let body = call.read(PROFILE_BYTES).await?;
+    let hub = Arc::clone(&call.hub);
     if hub.admission.is_closed() {
         return Err(stopping().into());
     }
@@ -145,7 +146,8 @@ pub fn read_profile(body: &[u8], name: &str, protocol: Protocol) -> Result<Profi
 }
 
 pub async fn poll(poll: Result<Query<Poll>, QueryRejection>, mut call: Call) -> Result<Bytes, Rejection> {
-    let (site, hub) = (call.member_as(Role::Site)?, Arc::clone(&call.hub));
+    let site = call.member_as(Role::Site)?;
+    let hub = Arc::clone(&call.hub);
     let protocol = call.protocol()?;
     let open_poll = hub.sessions.connect(site.id, poll.map_err(bad_request)?.0)?;
     call.hold_connection();

@@ -70,7 +70,8 @@ struct SiteStatus {
     responses((status = 200, description = "The status", body = Status), Errors))]
 pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
     call.member_as(Role::Client)?;
-    let (hub, online) = (&call.hub, call.hub.sessions.online());
+    let hub = &call.hub;
+    let online = call.hub.sessions.online();
     let units = hub.units()?;
     let mut notices = compute(move || Ok(units.notices())).await?;
     let site = |site: Member| {
@@ -111,7 +112,8 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
     (status = 200, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text"), Errors))]
 pub async fn metrics(call: Call) -> Result<impl IntoResponse, Rejection> {
     call.member_as(Role::Client)?;
-    let (hub, online) = (&call.hub, call.hub.sessions.online());
+    let hub = &call.hub;
+    let online = call.hub.sessions.online();
     let sites = hub.state().sites()?.into_iter().map(|site| (site.name, online.contains_key(&site.id)));
     Ok(([(header::CONTENT_TYPE, Metrics::CONTENT_TYPE)], hub.metrics.render(sites, &hub.admission)))
 }

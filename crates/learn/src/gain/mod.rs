@@ -40,6 +40,17 @@ pub enum Finding {
     Harms,
 }
 
+impl Finding {
+    /// As tables and legends show it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Helps => "clear gain",
+            Self::NoClearGain => "not clear",
+            Self::Harms => "clear loss",
+        }
+    }
+}
+
 /// A row without which the finding would be another.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DecidingRow {

@@ -1,6 +1,6 @@
 //! One column's law, told coarsely enough that no row shows in it.
 
-use confero_familiarity::{Knots, mean_and_spread};
+use confero_familiarity::{FEWEST_ROWS_PER_LEVEL, Knots, mean_and_spread};
 use rand::{Rng, RngExt};
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -13,8 +13,6 @@ const WILD_REACH: f64 = 2.0;
 const MOST_KNOTS: usize = 40;
 /// Which levels are common says much about a small table if most of its rows have other ones. Then none is sent.
 const LEAST_COMMON_SHARE: f64 = 0.6;
-/// A level is rare, and never sent, where a site's own model would pool it.
-const FEWEST_ROWS_PER_LEVEL: usize = 3;
 /// Where more of the rows than this have a level that is only just common, the levels sent would tell those rows from
 /// others. Levels then need as many rows as values do.
 const MOST_BORDERLINE_SHARE: f64 = 0.1;
@@ -47,14 +45,14 @@ impl Marginal {
         } else if rare_rows < FEWEST_SHARING {
             Some(Self::common(&common, sorted.len()))
         } else if groups >= 3 {
-            Some(Self::Curve(Knots::new(&tamed(sorted), groups, score_of_share)))
+            Some(Self::Curve(Knots::new(&clipped(sorted), groups, score_of_share)))
         } else {
-            let (centre, spread) = mean_and_spread(tamed(sorted).into_iter());
+            let (centre, spread) = mean_and_spread(clipped(sorted).into_iter());
             Some(Self::Bell { centre, spread })
         }
     }
 
-    /// `sorted` are the ranks of the filled cells' levels.
+    /// `sorted` are the ranks of the filled cells' levels. One that a site's own model would pool is never sent.
     pub(super) fn of_levels(sorted: &[f64]) -> Option<Self> {
         let borderline = sorted.chunk_by(|a, b| a == b).filter(|run| run.len() == FEWEST_ROWS_PER_LEVEL).flatten();
         let is_telling = borderline.count() as f64 > MOST_BORDERLINE_SHARE * sorted.len() as f64;
@@ -117,7 +115,7 @@ fn next_step(values: &[f64], side: f64) -> Option<(f64, f64)> {
 }
 
 /// Pulls in the few values that lie far out, since a mean that held one would show its size.
-fn tamed(sorted: &[f64]) -> Vec<f64> {
+fn clipped(sorted: &[f64]) -> Vec<f64> {
     let outer = (FEWEST_SHARING - 1).min(sorted.len() / 4);
     let low = sorted[outer];
     let high = sorted[sorted.len() - 1 - outer];

@@ -3,7 +3,7 @@
 //! Predictions are `[rows, width]`: one number, or a probability for each of the problem's classes.
 
 use confero_baselines::fill_lacking_classes;
-use confero_fusion::{ClassErrors, Errors, Predictions, class_positions};
+use confero_fusion::{ClassErrors, Errors, Predictions, class_positions, spread_over};
 use confero_table::Task;
 
 use super::scoring::{Figures, Held, Metric};
@@ -126,11 +126,7 @@ impl Targets {
 
 /// `[rows, own]` probabilities as `[rows, all]`. See [`fill_lacking_classes`].
 pub(crate) fn over_classes(probabilities: &[f64], own: &[String], all: &[String], fitted_rows: u64) -> Vec<f64> {
-    let positions = class_positions(all, own);
-    let mut spread = Vec::with_capacity(probabilities.len() / own.len() * all.len());
-    for row in probabilities.chunks(own.len()) {
-        spread.extend(positions.iter().map(|position| position.map_or(f64::NAN, |own| row[own])));
-    }
+    let mut spread = spread_over(probabilities, own, all, f64::NAN);
     spread.chunks_mut(all.len()).for_each(|row| fill_lacking_classes(row, fitted_rows));
     spread
 }

@@ -35,11 +35,7 @@ impl Validation {
         );
         for errors in &overall.errors {
             let measures = errors.measures.iter().map(|(measure, estimate)| cell(*estimate, measure.style()));
-            let finding = errors.finding.map(|finding| match finding {
-                Finding::Helps => "clear gain".to_owned(),
-                Finding::Harms => "clear loss".to_owned(),
-                Finding::NoClearGain => "not clear".to_owned(),
-            });
+            let finding = errors.finding.map(|finding| finding.label().to_owned());
             let gain = cell(errors.gain.unwrap_or(Estimate::NONE), signed_percent);
             let finding = Cell::or_dash(finding).bold_if(errors.finding == Some(Finding::Harms));
             sheet.push(&[&errors.label()], measures.chain([gain, finding]));

@@ -16,7 +16,8 @@ const TELLING_SHARE: f64 = 0.25;
 impl Plan<'_> {
     /// What will leave this machine, to be told before [`Self::run`]. `None` if nothing will.
     pub fn notice(&self) -> Option<String> {
-        let (rows, more) = (self.cases.rows(), self.budget.total);
+        let rows = self.cases.rows();
+        let more = self.budget.total;
         let columns: Vec<&str> = self.cases.queries.columns().map(|(name, _)| name).collect();
         let charge = self.panel.charge_per_row();
         let mut cost = String::new();
@@ -47,7 +48,8 @@ impl Plan<'_> {
             warnings.push(format!("the budget is too small to show what each of the {columns} columns does"));
         }
         if cases.rows_without_truth > 0 {
-            let (left_out, given) = (cases.rows_without_truth, cases.rows_without_truth + cases.rows());
+            let left_out = cases.rows_without_truth;
+            let given = cases.rows_without_truth + cases.rows();
             warnings.push(format!("rows without a truth are left out: {left_out} of {given}"));
         }
         if let (None, Some(column)) = (&cases.group_column, self.panel.group_columns().first()) {

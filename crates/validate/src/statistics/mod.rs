@@ -88,7 +88,8 @@ impl Sample {
     }
 
     pub(crate) fn variance(&self, influences: impl IntoIterator<Item = f64>) -> f64 {
-        let (rows, groups) = (self.rows.len() as f64, self.groups() as f64);
+        let rows = self.rows.len() as f64;
+        let groups = self.groups() as f64;
         let without_group = |(sum, &size): (f64, &usize)| (sum / (1.0 - size as f64 / rows)).powi(2);
         self.sums(influences).into_iter().zip(&self.sizes).map(without_group).sum::<f64>() * (groups - 1.0) / groups
     }

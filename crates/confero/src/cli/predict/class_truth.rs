@@ -39,7 +39,8 @@ impl ClassTruth {
             )));
         };
         if fused.unknown_rows() > 0 {
-            let (unknown, rows) = (fused.unknown_rows(), fused.rows());
+            let unknown = fused.unknown_rows();
+            let rows = fused.rows();
             warn(format!(
                 "column {column:?} has a class that no site knows in {unknown} of {rows} rows, which count as misses"
             ));
@@ -47,7 +48,8 @@ impl ClassTruth {
         let sites = self.sites.iter().map(|(site, (errors, weight))| cells(format!("site {site:?}"), errors, *weight));
         let rows = [cells("fused".to_owned(), fused, fused.rows() as f64)].into_iter().chain(sites);
         let table = aligned(["", "rows", "log loss", "Brier", "accuracy", "AUC", "calibration error", "weight"], rows);
-        let (coverage, size) = (self.coverage.share(), self.coverage.mean_size());
+        let coverage = self.coverage.share();
+        let size = self.coverage.mean_size();
         Ok(format!(
             "Against column {column:?}:\n{table}\nThe sets at level {level} have a coverage of {coverage:.3}, with {size:.2} classes on average."
         ))

@@ -125,11 +125,10 @@ pub async fn infer(mut call: Call) -> Result<Response, Rejection> {
     let json_length = call.header(JSON_LENGTH_HEADER).map(str::to_owned);
     let read = move || Ok((request::read(&body, json_length.as_deref(), &schema, &mut ticket), ticket));
     let (request, mut ticket) = compute(read).await?;
-    let (question, asked, wishes) = match request {
+    let (question, asked, form) = match request {
         Ok(request) => request,
         Err(unreadable) => return Ok(unreadable.into_response()),
     };
     let predictions = call.hub.ask(&client, question, &mut ticket).await?;
-    compute(move || Ok(response::write(&predictions, &asked.warnings(&predictions, &[Topic::Attendance]), wishes)?))
-        .await
+    compute(move || Ok(response::write(&predictions, &asked.warnings(&predictions, &[Topic::Attendance]), form)?)).await
 }

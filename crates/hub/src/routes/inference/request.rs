@@ -45,7 +45,7 @@ struct OutputParameters {
 }
 
 /// How the caller wants the response.
-pub struct Wishes {
+pub struct ResponseForm {
     pub id: Option<String>,
     /// Each output's name, and whether it is to be binary. Empty for all.
     pub outputs: Vec<(String, bool)>,
@@ -57,7 +57,7 @@ pub fn read(
     json_length: Option<&str>,
     schema: &Schema,
     ticket: &mut Ticket,
-) -> Result<(Question, Asked, Wishes), Unreadable> {
+) -> Result<(Question, Asked, ResponseForm), Unreadable> {
     let split = json_length.map_or(Some((body, &[][..])), |length| body.split_at_checked(length.parse().ok()?));
     let (text, binary) =
         split.ok_or_else(|| bad_request("Inference-Header-Content-Length is no length in the body"))?;
@@ -77,9 +77,10 @@ pub fn read(
     let asked = read_inputs(&inputs, binary, schema, ticket)?;
 
     let binary = parameters.others.get("binary_data_output") == Some(&Value::Bool(true));
-    let wish = |output: RequestedOutput| (output.name, output.parameters.and_then(|p| p.binary_data).unwrap_or(binary));
-    let outputs = outputs.into_iter().flatten().map(wish).collect();
-    Ok((parameters.question(asked.rows.clone()), asked, Wishes { id, outputs, binary }))
+    let named_output =
+        |output: RequestedOutput| (output.name, output.parameters.and_then(|p| p.binary_data).unwrap_or(binary));
+    let outputs = outputs.into_iter().flatten().map(named_output).collect();
+    Ok((parameters.question(asked.rows.clone()), asked, ResponseForm { id, outputs, binary }))
 }
 
 fn read_inputs(

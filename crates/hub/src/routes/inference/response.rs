@@ -17,7 +17,7 @@ use utoipa::{
 
 use super::{
     JSON_LENGTH_HEADER, MODEL,
-    request::Wishes,
+    request::ResponseForm,
     tensor::{Datatype, TensorParameters},
 };
 use crate::routes::bad_request;
@@ -129,7 +129,7 @@ fn columns(predictions: &Predictions) -> Vec<NamedValues<'_>> {
     columns
 }
 
-pub fn write(predictions: &Predictions, warnings: &[String], wishes: Wishes) -> Result<Response, Refusal> {
+pub fn write(predictions: &Predictions, warnings: &[String], form: ResponseForm) -> Result<Response, Refusal> {
     let parameters = Attendance {
         partial: !predictions.absent.is_empty(),
         answered: json!(predictions.answered).to_string(),
@@ -138,9 +138,9 @@ pub fn write(predictions: &Predictions, warnings: &[String], wishes: Wishes) -> 
     };
     let shape = [predictions.rows()];
     let mut columns = columns(predictions);
-    let mut wanted = wishes.outputs;
+    let mut wanted = form.outputs;
     if wanted.is_empty() {
-        wanted = columns.iter().map(|(name, _)| (name.clone(), wishes.binary)).collect();
+        wanted = columns.iter().map(|(name, _)| (name.clone(), form.binary)).collect();
     }
     let (mut outputs, mut binary) = (Vec::new(), None);
     for (name, as_bytes) in wanted {
@@ -159,7 +159,7 @@ pub fn write(predictions: &Predictions, warnings: &[String], wishes: Wishes) -> 
             data: (!as_bytes).then_some(values),
         });
     }
-    let response = InferResponse { model_name: MODEL, id: wishes.id, parameters, outputs };
+    let response = InferResponse { model_name: MODEL, id: form.id, parameters, outputs };
     let Some(binary) = binary else { return Ok(Json(response).into_response()) };
     let json = serde_json::to_vec(&response).expect("a response has text keys only");
     let headers = [

@@ -71,7 +71,7 @@ impl Evidence {
             dots: vec![gain_dot(gain, least)],
         };
         let panel = DotPanel { title: String::new(), rows: sites.iter().map(row).collect() };
-        let series = ["clear gain", "clear loss", "not clear"].map(str::to_owned);
+        let series = [Finding::Helps, Finding::Harms, Finding::NoClearGain].map(|it| it.label().to_owned());
         Figure::dots(caption, &series, DotAxis { unit: "%", includes_zero: true }, &[panel])
     }
 
@@ -119,9 +119,7 @@ fn gain_cells(gain: &Gain, draw: Draw) -> [Cell; 3] {
             Draw::Group => format!("turns on row {}'s group", row + 1),
             Draw::Stretch => format!("turns on row {}'s time", row + 1),
         },
-        (None, Finding::Helps) => "clear gain".to_owned(),
-        (None, Finding::Harms) => "clear loss".to_owned(),
-        (None, Finding::NoClearGain) => "not clear".to_owned(),
+        (None, finding) => finding.label().to_owned(),
     };
     [signed_percent(gain.estimate).into(), interval(gain).into(), Cell::from(finding).bold_if(gain.is_clear_loss())]
 }

@@ -1,0 +1,72 @@
+//! The sites' replies to one query, fused or each on its own.
+
+use std::{collections::HashMap, sync::Arc};
+
+use confero_fusion::{Absence, Abstention, Answers, FusionSettings, Profile, Reply};
+use confero_table::Table;
+use confero_wire::{Code, Fused, Round, SiteAnswers, SiteSummary};
+
+use crate::{
+    rejection::Rejection,
+    units::{ModelScales, Units},
+};
+
+/// A site that replied in time and in order.
+pub(crate) struct Replied {
+    pub profile: Arc<Profile>,
+    pub answers: Result<Answers, Abstention>,
+    pub weight_cap: f64,
+}
+
+/// What came of asking every site.
+pub(crate) struct Gathered {
+    /// As they were sent.
+    pub rows: Table,
+    pub replied: Vec<Replied>,
+    pub absent: Vec<Absence>,
+    /// Those of every site that was asked.
+    pub classes: Vec<String>,
+}
+
+impl Gathered {
+    pub fn fuse(mut self, mut units: Arc<Units>, settings: &FusionSettings) -> Result<Fused, Rejection> {
+        let replies: Vec<_> = self.replied.iter().map(Replied::as_reply).collect();
+        // A site may have swapped its model since it answered.
+        for Reply { profile, .. } in &replies {
+            if units.site(&profile.name).is_none_or(|site| site.served.hash != profile.hash) {
+                units = units.with(&profile.name, ModelScales::of(profile)).into();
+            }
+        }
+        let fused = units.check().fuse(&replies, &self.rows, settings);
+        let mut predictions = fused.map_err(|error| Code::BadRequest.because(error))?.over_classes(&self.classes);
+        predictions.absent.append(&mut self.absent);
+        predictions.absent.sort_by(|a, b| a.site.cmp(&b.site));
+        let hashes: HashMap<_, _> = replies.iter().map(|reply| (&reply.profile.name, &reply.profile.hash)).collect();
+        let models = predictions.answered.iter().map(|site| hashes[site].clone()).collect();
+        Ok(Fused { predictions, models })
+    }
+
+    pub fn into_round(self) -> Round {
+        let mut round = Round { answers: Vec::new(), absent: self.absent };
+        for Replied { profile, answers, .. } in self.replied {
+            match answers {
+                Ok(Answers { mean, uncertainty, log_density, unseen, .. }) => {
+                    let site = SiteSummary::of(&profile);
+                    round.answers.push(SiteAnswers { site, mean, uncertainty, log_density, unseen });
+                }
+                Err(abstention) => {
+                    round.absent.push(Absence { site: profile.name.clone(), reason: abstention.to_string() });
+                }
+            }
+        }
+        round.answers.sort_by(|a, b| a.site.name.cmp(&b.site.name));
+        round.absent.sort_by(|a, b| a.site.cmp(&b.site));
+        round
+    }
+}
+
+impl Replied {
+    fn as_reply(&self) -> Reply<'_> {
+        Reply { profile: &self.profile, answers: self.answers.as_ref(), weight_cap: self.weight_cap }
+    }
+}
