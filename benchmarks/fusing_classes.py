@@ -3,13 +3,13 @@
 python benchmarks/fusing_classes.py    # CONFERO names the program; by default target/release/confero
 """
 
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from accuracy import confero
 from federation_rig import program
 from numpy.typing import NDArray
 
@@ -59,7 +59,7 @@ def simulate(case: Case) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
 
 
 def run(*arguments: str | Path) -> None:
-    subprocess.run([program("release"), *arguments], check=True, capture_output=True)
+    confero(str(program("release")), *arguments)
 
 
 def measure(case: Case, folder: Path) -> list[str]:

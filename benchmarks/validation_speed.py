@@ -1,13 +1,13 @@
 """Times `confero validate` with one model, on 10,000 rows of 20 columns, with subgroups and a model card."""
 
 import argparse
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from accuracy import confero
 
 NUMBERS = 17
 
@@ -24,7 +24,7 @@ def table(rows: int, seed: int) -> pd.DataFrame:
 
 def seconds(*command: object) -> float:
     start = time.perf_counter()
-    subprocess.run([*map(str, command)], check=True, capture_output=True)
+    confero(*map(str, command))
     return time.perf_counter() - start
 
 
