@@ -4,6 +4,8 @@ use std::fmt;
 
 use confero_table::date_text;
 
+use crate::Short;
+
 /// A cell as its format gives it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Cell<'a> {
@@ -27,12 +29,15 @@ impl Cell<'_> {
     }
 }
 
-impl<'a> From<&'a str> for Cell<'a> {
+/// What gives a cell. One that lies in a line of text can give a short number faster than its text.
+pub trait CellSource<'a>: Into<Cell<'a>> {
     #[inline(always)]
-    fn from(text: &'a str) -> Self {
-        Self::Text(text)
+    fn short(&self) -> Short {
+        Short::NONE
     }
 }
+
+impl<'a> CellSource<'a> for Cell<'a> {}
 
 impl fmt::Display for Cell<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -56,7 +56,7 @@ impl Readings {
 
 /// The conventions that some cell cannot be read without.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Shown([bool; 2]);
+pub struct Shown(pub [bool; 2]);
 
 impl Shown {
     pub fn with(self, other: Self) -> Self {
@@ -163,7 +163,7 @@ impl Convention {
     }
 
     #[inline(always)]
-    fn wants_example(&self, has_comma: bool) -> bool {
+    pub fn wants_example(&self, has_comma: bool) -> bool {
         self.twofold.is_none() || has_comma && !self.has_twofold_comma
     }
 

@@ -54,10 +54,13 @@ fn read_usual(text: &str) -> Option<f64> {
     else {
         return None;
     };
-    let digit = |at: usize| Some(text.as_bytes()[at].wrapping_sub(b'0')).filter(|&digit| digit < 10);
-    let pair = |at: usize| Some((10 * digit(at)? + digit(at + 1)?) as i8);
-    let year = 100 * i16::from(pair(0)?) + i16::from(pair(2)?);
-    let time = DateTime::new(year, pair(5)?, pair(8)?, pair(11)?, pair(14)?, pair(17)?, 0).ok()?;
+    let digits = [0, 1, 2, 3, 5, 6, 8, 9, 11, 12, 14, 15, 17, 18].map(|at| text.as_bytes()[at].wrapping_sub(b'0'));
+    if digits.iter().any(|&digit| digit > 9) {
+        return None;
+    }
+    let pair = |index: usize| (10 * digits[2 * index] + digits[2 * index + 1]) as i8;
+    let year = 100 * i16::from(pair(0)) + i16::from(pair(1));
+    let time = DateTime::new(year, pair(2), pair(3), pair(4), pair(5), pair(6), 0).ok()?;
     Some(time.duration_since(EPOCH.into()).as_secs_f64())
 }
 

@@ -14,14 +14,16 @@ mod notation;
 mod notes;
 mod number;
 mod plain;
+mod short;
 mod stored;
 mod survey;
 mod table;
 mod texts;
 
-pub use cell::Cell;
+pub use cell::{Cell, CellSource};
 pub use column::ColumnReader;
 pub use error::{CELL_BYTES, CellError, counted, excerpt};
 pub use meaning::is_value;
 pub use notation::{Notation, Style};
+pub use short::Short;
 pub use table::{Reading, TableReader, finish_table};

@@ -1,13 +1,11 @@
 //! The fast path for numbers with nothing but a sign, digits, at most one mark and an exponent: nearly every cell.
 
-use crate::convention::Side;
+use crate::{Short, convention::Side};
 
 /// Any whole number of this many digits is exact in an f64.
 const EXACT_DIGITS: usize = 15;
 const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-/// Times a byte, that byte in each of eight places.
-const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Plain {
@@ -19,12 +17,24 @@ pub struct Plain {
 }
 
 /// Digits around at most one mark.
-struct Digits {
+pub struct Digits {
     /// All of them as one whole number; meaningless if they are too many.
-    mantissa: u64,
-    whole: usize,
-    mark: Option<Side>,
-    fraction: usize,
+    pub mantissa: u64,
+    pub whole: usize,
+    pub mark: Option<Side>,
+    pub fraction: usize,
+}
+
+impl Digits {
+    /// For at most [`EXACT_DIGITS`].
+    #[inline(always)]
+    pub fn exactly(self, is_negative: bool, starts_with_zero: bool) -> Plain {
+        let Self { mantissa, whole, mark, fraction } = self;
+        // One division of two exact numbers rounds correctly.
+        let magnitude = mantissa as i64 as f64 / POWERS_OF_TEN[fraction];
+        let value = f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63);
+        Plain { value, mark, is_twofold: (fraction == 3) & (1..=3).contains(&whole) & !starts_with_zero }
+    }
 }
 
 /// Leaves out whole numbers that an f64 would round, since they may be identifiers.
@@ -33,15 +43,13 @@ pub fn read(text: &str) -> Option<Plain> {
     // Signs are handled without a branch, which half of all cells would mispredict.
     let is_negative = *text.as_bytes().first()? == b'-';
     let unsigned = &text.as_bytes()[usize::from(is_negative)..];
-    let Digits { mantissa, whole, mark, fraction } = short_digits(unsigned).unwrap_or_else(|| leading_digits(unsigned));
+    if let plain @ Some(_) = Short::of(unsigned, is_negative).and_then(Short::read) {
+        return plain;
+    }
+    let digits @ Digits { whole, mark, fraction, .. } = leading_digits(unsigned);
     match unsigned.get(whole + usize::from(mark.is_some()) + fraction) {
         _ if whole + fraction == 0 => None,
-        None if whole + fraction <= EXACT_DIGITS => {
-            // One division of two exact numbers rounds correctly.
-            let magnitude = mantissa as i64 as f64 / POWERS_OF_TEN[fraction];
-            let value = f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63);
-            Some(Plain { value, mark, is_twofold: (fraction == 3) & (1..=3).contains(&whole) & (unsigned[0] != b'0') })
-        }
+        None if whole + fraction <= EXACT_DIGITS => Some(digits.exactly(is_negative, unsigned[0] == b'0')),
         None if mark.is_none() => None,
         None | Some(b'e' | b'E') => {
             let value = if mark == Some(Side::Second) { text.replace(',', ".").parse() } else { text.parse::<f64>() };
@@ -49,32 +57,6 @@ pub fn read(text: &str) -> Option<Plain> {
         }
         Some(_) => None,
     }
-}
-
-/// As [`leading_digits`], for four to eight bytes that are digits and one mark. It works on them all at once, in one
-/// word, so that their number costs no branch.
-#[inline(always)]
-fn short_digits(bytes: &[u8]) -> Option<Digits> {
-    let [head, tail] =
-        [bytes.first_chunk()?, bytes.last_chunk()?].map(|four| u64::from(u32::from_le_bytes(*four) ^ 0x3030_3030));
-    // A digit's value per byte, the last in the top byte, with zeros below the first.
-    let word = head << (8 * 8_usize.checked_sub(bytes.len())?) | tail << 32;
-    let others = (word.wrapping_add(0x76 * EACH_BYTE) | word) & (0x80 * EACH_BYTE);
-    if others == 0 || others & (others - 1) != 0 {
-        return None;
-    }
-    let fraction = others.leading_zeros() as usize / 8;
-    let whole = bytes.len() - 1 - fraction;
-    let before_mark = (others >> 7) - 1;
-    let digits = (word & before_mark) << 8 | word & !before_mark << 8;
-    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some(Digits {
-        mantissa: (fours & 0xffff) * 10_000 + (fours >> 32),
-        whole,
-        mark: Some(side_of(bytes[whole])?),
-        fraction,
-    })
 }
 
 #[inline(always)]
@@ -91,7 +73,7 @@ fn leading_digits(bytes: &[u8]) -> Digits {
 }
 
 #[inline(always)]
-fn side_of(mark: u8) -> Option<Side> {
+pub fn side_of(mark: u8) -> Option<Side> {
     match mark {
         b'.' => Some(Side::First),
         b',' => Some(Side::Second),
@@ -111,7 +93,7 @@ mod tests {
 
         #[test]
         fn the_fast_path_agrees_with_the_slow_one(
-            text in "-?([0-9]{1,4}[.,][0-9]{0,4}|[.,][0-9]{1,7}|[0-9]{1,12}([.,][0-9]{0,9})?([eE]-?[0-9]{1,2})?)",
+            text in "-?([0-9]{1,9}|[0-9]{1,4}[.,][0-9]{0,4}|[.,][0-9]{1,7}|[0-9]{1,12}([.,][0-9]{0,9})?([eE]-?[0-9]{1,2})?)",
         ) {
             let (plain, readings) = (read(&text).unwrap(), number::read(&text).unwrap());
             prop_assert_eq!(plain.value.to_bits(), text.replace(',', ".").parse::<f64>().unwrap().to_bits());

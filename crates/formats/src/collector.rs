@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use confero_cells::{Cell, ColumnReader, Style, finish_table};
+use confero_cells::{CellSource, ColumnReader, Style, finish_table};
 use confero_table::{Kind, Notice, Table, TableError, lists_name, name_key};
 
 use crate::{Fault, ReadOptions, limits};
@@ -136,7 +136,7 @@ impl<'a> Collector<'a> {
     /// Adds `rows`, which are numbered as in messages. `cell_at` takes a place in `rows` and a position in a row.
     ///
     /// It goes column by column, so a few dozen rows at a time are much faster than one.
-    pub fn push<'c, C: Into<Cell<'c>>>(
+    pub fn push<'c, C: CellSource<'c>>(
         &mut self,
         rows: &[u64],
         cell_at: impl Fn(usize, usize) -> C,

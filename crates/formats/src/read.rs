@@ -1,6 +1,6 @@
 //! The ways in: a whole table, or a stream of chunks.
 
-use std::path::Path;
+use std::{hint::black_box, path::Path};
 
 use confero_cells::Reading;
 use confero_table::{Notice, Table, TableError};
@@ -43,6 +43,7 @@ pub fn stream_table<E: From<ReadError>>(
     wanted: &Wanted,
     mut each: impl FnMut(Chunk<'_>) -> Result<(), E>,
 ) -> Result<Vec<Notice>, E> {
+    keep_freed_memory();
     let mut callers_error = None;
     let outcome = read(path, options, Some(wanted), &mut |chunk| {
         each(chunk).map_err(|error| {
@@ -51,6 +52,12 @@ pub fn stream_table<E: From<ReadError>>(
         })
     });
     outcome.map_err(|error| callers_error.unwrap_or_else(|| error.into()))
+}
+
+/// glibc hands a chunk's memory back to the kernel, and the next chunk then faults every page in again. Once it has freed
+/// a large block, it keeps up to twice as much. The block is never touched, so it costs nothing anywhere.
+fn keep_freed_memory() {
+    drop(black_box(Vec::<u8>::with_capacity(8 << 20)));
 }
 
 /// What messages call the file at `path`.

@@ -7,8 +7,8 @@ use std::{fmt::Display, mem};
 use confero_table::{DateOrder, DecimalMark, Kind, Notice, Remedy};
 
 use crate::{
-    CELL_BYTES, Cell, CellError,
-    convention::{Convention, Example, Shown},
+    CELL_BYTES, Cell, CellError, CellSource, Short,
+    convention::{Convention, Example, Shown, Side},
     meaning::Meaning,
     notes::Notes,
     plain,
@@ -18,6 +18,9 @@ use crate::{
 
 /// In a column with more different texts than this, times and amounts are read at once, and their texts are not kept.
 const MANY_TEXTS: usize = 4_096;
+/// This many short cells are fetched, and then read. A processor overlaps the cells of two small loops far better than
+/// those of one large loop.
+const SHORTS: usize = 64;
 
 /// All but `stored` lasts from chunk to chunk.
 #[derive(Default)]
@@ -57,7 +60,7 @@ impl ColumnReader {
     }
 
     /// Adds a cell for each of `rows`, which are numbered as in messages. `cell_at` takes a place in `rows`.
-    pub fn extend<'c, C: Into<Cell<'c>>>(
+    pub fn extend<'c, C: CellSource<'c>>(
         &mut self,
         rows: &[u64],
         cell_at: impl Fn(usize) -> C,
@@ -71,7 +74,15 @@ impl ColumnReader {
         values.resize(start + rows.len(), f64::NAN);
         tags.resize(start + rows.len(), Tag::Empty);
         let may_be_number = self.may_be(Kind::Number);
-        for (place, (value, tag)) in values[start..].iter_mut().zip(&mut tags[start..]).enumerate() {
+        for first in (0..rows.len()).step_by(SHORTS).filter(|_| may_be_number) {
+            let mut shorts = [Short::NONE; SHORTS];
+            for (short, place) in shorts.iter_mut().zip(first..rows.len()) {
+                *short = cell_at(place).short();
+            }
+            self.read_shorts(&shorts, &mut values[start + first..], &mut tags[start + first..]);
+        }
+        let cells = values[start..].iter_mut().zip(&mut tags[start..]).enumerate();
+        for (place, (value, tag)) in cells.filter(|(_, (_, tag))| **tag == Tag::Empty) {
             if let Cell::Text(text) = cell_at(place).into()
                 && may_be_number
                 && let Some(plain) = plain::read(text)
@@ -124,6 +135,24 @@ impl ColumnReader {
     #[inline]
     fn may_be(&self, kind: Kind) -> bool {
         self.kind.is_none_or(|given| given == kind)
+    }
+
+    /// A cell keeps [`Tag::Empty`] if it is no short number, or if its text is wanted as an example.
+    fn read_shorts(&mut self, shorts: &[Short], values: &mut [f64], tags: &mut [Tag]) {
+        let twofold =
+            |side| if self.mark.wants_example(side == Side::Second) { Tag::Empty } else { Tag::twofold(side) };
+        let tags_by_side = [Side::First, Side::Second].map(|side| [Tag::Number, twofold(side)]);
+        // A bit for each side.
+        let mut shown = 0;
+        for ((short, value), tag) in shorts.iter().zip(values).zip(tags) {
+            let Some(plain) = short.read() else { continue };
+            (*tag, *value) = (Tag::Number, plain.value);
+            if let Some(side) = plain.mark {
+                shown |= u8::from(!plain.is_twofold) << side as u8;
+                *tag = tags_by_side[side as usize][usize::from(plain.is_twofold)];
+            }
+        }
+        self.mark.shown = self.mark.shown.with(Shown([shown & 1 > 0, shown & 2 > 0]));
     }
 
     /// For any cell but a plain number in text.

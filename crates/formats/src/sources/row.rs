@@ -1,8 +1,8 @@
 //! A row of a text file or a sheet.
 
-use std::fmt::Write;
+use std::{fmt::Write, ops::Range};
 
-use confero_cells::Cell;
+use confero_cells::{Cell, CellSource, Short};
 
 /// Its buffers are used again for the next row.
 #[derive(Debug, Clone, Default)]
@@ -56,14 +56,19 @@ impl Row {
     /// Without spaces or padding around it, and empty past the row's end.
     #[inline(always)]
     pub fn text_at(&self, position: usize) -> &str {
-        let Some(&end) = self.ends.get(position) else { return "" };
-        let start = position.checked_sub(1).map_or(0, |before| self.ends[before] + usize::from(self.has_separators));
-        let text = &self.text[start..end];
+        let text = &self.text[self.span(position)];
         if matches!(text.as_bytes(), [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~']) {
             text
         } else {
             unpadded(text)
         }
+    }
+
+    /// Where a cell lies in `text`.
+    #[inline(always)]
+    fn span(&self, position: usize) -> Range<usize> {
+        let Some(&end) = self.ends.get(position) else { return 0..0 };
+        position.checked_sub(1).map_or(0, |before| self.ends[before] + usize::from(self.has_separators))..end
     }
 
     pub fn cell(&self, position: usize) -> Cell<'_> {
@@ -80,6 +85,23 @@ impl Row {
 
     pub fn is_blank(&self) -> bool {
         self.filled().next().is_none()
+    }
+}
+
+/// A cell of a row of text, by its position.
+pub struct TextCell<'a>(pub &'a Row, pub usize);
+
+impl<'a> From<TextCell<'a>> for Cell<'a> {
+    #[inline(always)]
+    fn from(TextCell(row, position): TextCell<'a>) -> Self {
+        Self::Text(row.text_at(position))
+    }
+}
+
+impl<'a> CellSource<'a> for TextCell<'a> {
+    #[inline(always)]
+    fn short(&self) -> Short {
+        Short::within(self.0.text.as_bytes(), self.0.span(self.1))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::row::Row;
+use super::row::{Row, TextCell};
 use crate::{Fault, collector::Collector};
 
 const MOST_ROWS: usize = 64;
@@ -33,7 +33,7 @@ impl Tile {
             collector.push(
                 &self.numbers,
                 #[inline(always)]
-                |place, position| rows[place].text_at(position),
+                |place, position| TextCell(&rows[place], position),
             )?;
         } else {
             collector.push(&self.numbers, |place, position| rows[place].cell(position))?;
