@@ -12,8 +12,15 @@ use serde_json::{Map, json};
 const ROWS: usize = 6400;
 const STEPS: u64 = 400;
 const SHAPE: Shape = Shape { inputs: 12, width: 128, depth: 3, head: Head::NUMBER };
-const REGIME: Regime =
-    Regime { batch: 64, rate: 1e-4, decay: Decay::Coupled(1e-5), anneal_steps: None, phase_in_steps: 0, lasso: None };
+const REGIME: Regime = Regime {
+    batch: 64,
+    rate: 1e-4,
+    decay: Decay::Coupled(1e-5),
+    square_decay: 0.999,
+    anneal_steps: None,
+    phase_in_steps: 0,
+    lasso: None,
+};
 
 fn best_microseconds<T>(runs: usize, mut work: impl FnMut() -> T) -> f64 {
     let time = |_| {

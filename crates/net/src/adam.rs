@@ -1,4 +1,4 @@
-//! Adam (Kingma and Ba, 2015), with PyTorch's constants.
+//! Adam (Kingma and Ba, 2015), with PyTorch's β₁ and ε.
 
 use std::ops::Range;
 
@@ -8,7 +8,6 @@ use fearless_simd_macros::simd;
 use crate::buffer::Buffer;
 
 const BETA_1: f32 = 0.9;
-const BETA_2: f32 = 0.999;
 const EPSILON: f32 = 1e-8;
 
 // The state of a dead unit decays for ever, and subnormal numbers are many times slower on some processors. These
@@ -44,6 +43,8 @@ pub(crate) struct Step {
     pub number: u64,
     pub rate: f32,
     pub decay: Decay,
+    /// β₂.
+    pub square_decay: f32,
 }
 
 impl Adam {
@@ -62,10 +63,11 @@ impl Adam {
 
 #[simd]
 fn kernel<S: Simd>(simd: S, step: Step, gradient: &[f32], state: [&mut [f32]; 3]) {
+    let beta_2 = step.square_decay;
     let correction = |beta: f32| 1.0 - f64::from(beta).powf(step.number as f64);
     // Both bias corrections fold into the rate and epsilon.
-    let rate = (f64::from(step.rate) * correction(BETA_2).sqrt() / correction(BETA_1)) as f32;
-    let epsilon = EPSILON * correction(BETA_2).sqrt() as f32;
+    let rate = (f64::from(step.rate) * correction(beta_2).sqrt() / correction(BETA_1)) as f32;
+    let epsilon = EPSILON * correction(beta_2).sqrt() as f32;
     let (coupled, kept) = match step.decay {
         Decay::Coupled(decay) => (decay, 1.0),
         Decay::Decoupled(decay) => (0.0, 1.0 - step.rate * decay),
@@ -78,8 +80,8 @@ fn kernel<S: Simd>(simd: S, step: Step, gradient: &[f32], state: [&mut [f32]; 3]
         let parameter = S::f32s::from_slice(simd, parameters);
         let gradient = parameter.mul_add(coupled, S::f32s::from_slice(simd, gradient));
         let momentum = gradient.mul_add(1.0 - BETA_1, S::f32s::from_slice(simd, momenta) * BETA_1);
-        let square = S::f32s::from_slice(simd, squares).mul_add(BETA_2, LEAST_SQUARE);
-        let square = (gradient * (1.0 - BETA_2)).mul_add(gradient, square);
+        let square = S::f32s::from_slice(simd, squares).mul_add(beta_2, LEAST_SQUARE);
+        let square = (gradient * (1.0 - beta_2)).mul_add(gradient, square);
         let parameter = (momentum / (square.sqrt() + epsilon)).mul_add(-rate, parameter * kept);
         parameter.abs().simd_lt(LEAST_PARAMETER).select(zero, parameter).store_slice(parameters);
         momentum.abs().simd_lt(LEAST_MOMENTUM).select(zero, momentum).store_slice(momenta);

@@ -21,7 +21,7 @@ pub(crate) struct Gains {
     pub values: Buffer,
     /// `[inputs, stride]`: room for the first layer's weights times their gains.
     gained: Buffer,
-    lasso: f32,
+    pub lasso: f32,
     adam: Adam,
 }
 

@@ -51,6 +51,17 @@ impl Network {
         Some(network)
     }
 
+    /// The mean of each parameter over one or more networks of one shape. The noise and p are the first's.
+    pub fn mean(networks: &[Self]) -> Self {
+        let mut mean = networks[0].clone();
+        for network in &networks[1..] {
+            assert_eq!(network.shape, mean.shape, "only networks of one shape have a mean");
+            mean.buffer.iter_mut().zip(&*network.buffer).for_each(|(sum, parameter)| *sum += parameter);
+        }
+        mean.buffer.iter_mut().for_each(|sum| *sum /= networks.len() as f32);
+        mean
+    }
+
     fn zeros(shape: Shape, noise: Noise, p: f32) -> Self {
         Self { shape, noise, p, buffer: Buffer::zeros(shape.buffer_length()), level: kernels::best_level() }
     }

@@ -21,6 +21,8 @@ pub struct Regime {
     pub batch: usize,
     pub rate: f32,
     pub decay: Decay,
+    /// Adam's β₂: the share of the running mean of squared gradients that a step keeps. PyTorch's is 0.999.
+    pub square_decay: f32,
     /// The rate warms up, then falls along a cosine to zero at this step. With `None` it is constant.
     pub anneal_steps: Option<u64>,
     /// The noise grows evenly from nothing over this many steps.
@@ -95,6 +97,14 @@ impl Trainer {
         if is_finite { Ok((total / steps.max(1) as f64) as f32) } else { Err(Diverged) }
     }
 
+    /// Sets the strengths of the lasso and of the noise for the steps to come. A regime without a lasso gains none.
+    pub fn restrain(&mut self, lasso: f32, p: f32) {
+        self.network.p = p;
+        if let Some(gains) = &mut self.gains {
+            gains.lasso = lasso;
+        }
+    }
+
     /// The network as it stands.
     pub fn network(&self) -> Network {
         self.gains.as_ref().map_or_else(|| self.network.clone(), |gains| gains.folded_into(&self.network))
@@ -121,7 +131,8 @@ impl Trainer {
         let loss = self.batch.forward(&self.network, self.gains.as_mut().map(|gains| gains.gained(&self.network)));
         self.batch.backward(&self.network, &mut self.adam.gradient);
         self.steps += 1;
-        let step = Step { number: self.steps, rate: self.regime.rate_at(self.steps), decay: self.regime.decay };
+        let Regime { decay, square_decay, .. } = self.regime;
+        let step = Step { number: self.steps, rate: self.regime.rate_at(self.steps), decay, square_decay };
         if let Some(gains) = &mut self.gains {
             gains.update(&self.network, step, &mut self.adam.gradient[shape.weights(0)]);
         }

@@ -4,6 +4,7 @@ mod heads;
 mod kernels;
 mod pytorch;
 mod sampling;
+mod training;
 
 use fearless_simd::Level;
 use rand::RngExt;

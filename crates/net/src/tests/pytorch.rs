@@ -30,7 +30,8 @@ fn for_each_case(check: impl Fn(&Case, Trainer, &str)) {
             Network { level, ..Network::from_parameters(SHAPE, case.noise, 0.25, &mut &case.start[..]).unwrap() };
         let decay = if case.with_gains { Decay::Decoupled(0.05) } else { Decay::Coupled(0.05) };
         let lasso = case.with_gains.then_some(0.02);
-        let regime = Regime { batch: 64, rate: 0.01, decay, anneal_steps: None, phase_in_steps: 0, lasso };
+        let regime =
+            Regime { batch: 64, rate: 0.01, decay, square_decay: 0.999, anneal_steps: None, phase_in_steps: 0, lasso };
         let mut trainer = Trainer::new(network, regime, vec![0, 1, 2, 3, 4], Key::new(0));
         trainer.batch.load(SHAPE, &Matrix::new(SHAPE.inputs, case.inputs.clone()), &case.targets, &ROWS);
         check(case, trainer, &format!("{} on {level:?}", case.noise));
