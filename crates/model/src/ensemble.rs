@@ -1,12 +1,17 @@
-//! A model's networks, and their joint mean and u.
+//! A model's networks and trees, and their joint mean and u.
 
 use confero_familiarity::{Cells, Columns};
-use confero_net::{Head, Linearised, Matrix, Moments, Network, Sampler};
+use confero_net::{Head, Inputs, Linearised, Moments, Network, Sampler};
+use confero_trees::Forest;
 use rayon::prelude::*;
 
-use crate::{Hyperparameters, ModelError, encoding::Encoding, hyperparameters::Stream, limits::MOST_NUMBERS};
-
-const BLOCK_ROWS: usize = 128;
+use crate::{
+    Hyperparameters, ModelError,
+    encoding::{BLOCK_ROWS, Encoding},
+    hyperparameters::Stream,
+    limits::MOST_NUMBERS,
+    shares::mixed,
+};
 
 /// A trained network, and how to make its inputs.
 #[derive(Debug, Clone)]
@@ -18,10 +23,16 @@ pub(crate) struct Member {
 impl Member {
     /// `[rows, outputs]`: the weight-scaled pass.
     pub(crate) fn outputs(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Vec<f64> {
-        let inputs = self.encoding.encode(columns, cells);
-        let of_block = |rows: &[usize]| self.network.predict(&inputs, rows).into_iter().map(f64::from);
-        rows.par_chunks(BLOCK_ROWS).flat_map_iter(of_block).collect()
+        self.encoding.outputs(columns, cells, rows, |inputs, positions| self.network.predict(inputs, positions))
     }
+}
+
+/// Boosted trees, which give `share` of an ensemble's one output.
+#[derive(Debug, Clone)]
+pub(crate) struct Trees {
+    pub share: f64,
+    pub encoding: Encoding,
+    pub forest: Forest,
 }
 
 /// A network, and its way to a mean and u.
@@ -35,6 +46,7 @@ enum Estimator {
 pub(crate) struct Ensemble {
     /// Neighbours with one encoding share it, and so their inputs.
     groups: Vec<(Encoding, Vec<Estimator>)>,
+    pub trees: Option<Trees>,
 }
 
 /// Refuses `members` networks of `inputs` inputs that would take too much memory.
@@ -63,7 +75,7 @@ impl Ensemble {
                 _ => groups.push((encoding, vec![estimator])),
             }
         }
-        Self { groups }
+        Self { groups, trees: None }
     }
 
     pub(crate) fn members(&self) -> impl Iterator<Item = (&Encoding, &Network)> {
@@ -76,7 +88,7 @@ impl Ensemble {
         self.members().next().map_or(1, |(_, network)| network.shape().outputs())
     }
 
-    /// Each row's outputs and u, in the networks' units. Both are averages over the networks.
+    /// Each row's outputs and u, in the networks' units. u is the average over the networks.
     pub(crate) fn moments(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Moments {
         self.average(columns, cells, rows, |estimator, inputs, rows| match estimator {
             Estimator::Sampled(sampler) => sampler.sample(inputs, rows),
@@ -84,7 +96,7 @@ impl Ensemble {
         })
     }
 
-    /// The mean of the networks' weight-scaled passes.
+    /// Each row's outputs, from the networks' weight-scaled passes.
     pub(crate) fn single_pass(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Vec<f64> {
         let moments = self.average(columns, cells, rows, |estimator, inputs, rows| {
             let means = estimator.network().predict(inputs, rows).into_iter().map(f64::from).collect();
@@ -98,14 +110,14 @@ impl Ensemble {
         columns: &Columns,
         cells: &Cells<'_>,
         rows: &[usize],
-        run: impl Fn(&Estimator, &Matrix, &[usize]) -> Moments + Sync,
+        run: impl Fn(&Estimator, &dyn Inputs, &[usize]) -> Moments + Sync,
     ) -> Moments {
         let share = 1.0 / self.members().count() as f64;
         let of_block = |rows: &[usize]| {
             let (mut means, mut variances) = (vec![0.0; rows.len() * self.outputs()], vec![0.0; rows.len()]);
             let positions: Vec<usize> = (0..rows.len()).collect();
             for (encoding, estimators) in &self.groups {
-                let inputs = Matrix::of_rows(&encoding.encode(columns, cells), rows.iter().copied());
+                let inputs = encoding.encode(columns, cells, rows);
                 for estimator in estimators {
                     let own = run(estimator, &inputs, &positions);
                     means.iter_mut().zip(own.means).for_each(|(joint, own)| *joint += share * own);
@@ -115,7 +127,13 @@ impl Ensemble {
             (means, variances)
         };
         let (means, variances): (Vec<_>, Vec<_>) = rows.par_chunks(BLOCK_ROWS).map(of_block).unzip();
-        Moments { means: means.concat(), variances: variances.concat() }
+        let mut means = means.concat();
+        if let Some(Trees { share, encoding, forest }) = &self.trees {
+            let of_trees =
+                encoding.outputs(columns, cells, rows, |inputs, positions| forest.predict(inputs, positions));
+            means = mixed(&means, &of_trees, *share);
+        }
+        Moments { means, variances: variances.concat() }
     }
 }
 

@@ -1,9 +1,11 @@
 //! What a model's networks do on the rows that they have not seen.
 
+use std::ops::Range;
+
 use confero_familiarity::{evenly, mean_and_spread};
 use confero_net::{Head, log_loss};
 
-use crate::{Hyperparameters, ensemble::Ensemble, recipes::Judged, site_data::SiteData};
+use crate::{Hyperparameters, ensemble::Ensemble, recipes::Judged, shares::mixed, site_data::SiteData};
 
 /// Calibration looks at no more held-out rows than this.
 const MOST_ROWS: usize = 20_000;
@@ -17,6 +19,8 @@ const MOST_GAIN: f64 = 0.5;
 pub(crate) struct RowOutputs {
     pub rows: Vec<usize>,
     pub outputs: Vec<f64>,
+    /// `[folds]`: which of the rows each fold's network answered.
+    spans: Vec<Range<usize>>,
 }
 
 pub(crate) struct HeldOut {
@@ -53,12 +57,27 @@ impl HeldOut {
         };
         Self { shrinkage, averaged_away, unseen, uncertainty, seen }
     }
+
+    /// Gives `share` of the outputs to another predictor, which has these for the unseen and the seen rows.
+    pub(crate) fn mix_in(&mut self, share: f64, unseen: &[f64], seen: &[f64]) {
+        self.unseen.outputs = mixed(&self.unseen.outputs, unseen, share);
+        self.seen.outputs = mixed(&self.seen.outputs, seen, share);
+        // Averaging shrinks only the networks' part of the error.
+        let kept = (1.0 - share).powi(2);
+        self.shrinkage = self.shrinkage.powf(kept);
+        self.averaged_away *= kept;
+    }
 }
 
 impl RowOutputs {
+    pub(crate) fn rows_by_fold(&self) -> impl Iterator<Item = &[usize]> {
+        self.spans.iter().map(|span| &self.rows[span.clone()])
+    }
+
     /// Adds the ensemble's outputs for `rows`, and returns its u for them.
     fn add(&mut self, ensemble: &Ensemble, data: &SiteData<'_>, rows: &[usize]) -> Vec<f64> {
         let moments = ensemble.moments(&data.columns, &data.cells, rows);
+        self.spans.push(self.rows.len()..self.rows.len() + rows.len());
         self.rows.extend(rows);
         self.outputs.extend(moments.means);
         moments.variances.into_iter().map(|variance| data.scaling.variance(variance)).collect()
@@ -69,15 +88,13 @@ impl RowOutputs {
 /// variance among them. It is estimated from those that were trained on the row: all but `absent`.
 fn disagreement(data: &SiteData<'_>, members: &[Judged], absent: usize, rows: &[usize]) -> Vec<f64> {
     let others = members.iter().enumerate().filter(|(index, _)| *index != absent).map(|(_, judged)| &judged.member);
-    let outputs: Vec<Vec<f32>> = others
-        .map(|member| member.network.predict(&member.encoding.encode(&data.columns, &data.cells), rows))
-        .collect();
+    let outputs: Vec<Vec<f64>> = others.map(|member| member.outputs(&data.columns, &data.cells, rows)).collect();
     let count = outputs.len() as f64;
     let correction = if count > 1.0 { count * count / (count * count - 1.0) } else { 0.0 };
     let width = data.outputs();
     let excess = |row: usize| {
         let each = || outputs.iter().map(|outputs| &outputs[row * width..][..width]);
-        let moments = |output: usize| mean_and_spread(each().map(|own| f64::from(own[output])));
+        let moments = |output: usize| mean_and_spread(each().map(|own| own[output]));
         match data.objective.head {
             _ if correction == 0.0 => 0.0,
             Head::Numbers(_) => data.scaling.variance(correction * moments(0).1.powi(2)),

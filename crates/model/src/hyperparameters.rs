@@ -34,6 +34,7 @@ pub(crate) enum Stream {
     Smooth = 5,
     Student = 6,
     ErrorModel = 7,
+    Trees = 8,
 }
 
 impl Hyperparameters {

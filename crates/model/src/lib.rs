@@ -2,6 +2,7 @@
 
 mod blend;
 mod blueprint;
+mod boosting;
 mod classes;
 mod encoding;
 mod ensemble;

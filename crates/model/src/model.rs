@@ -61,9 +61,15 @@ impl Model {
         if self.lineage.is_some() { Err(ModelError::Learned(self.site.profile.name.clone())) } else { Ok(()) }
     }
 
-    /// The share of its mean that its networks with noise give. The rest comes from smooth fits and from teachers.
+    /// The share of its mean that its networks with noise give. The rest comes from trees, smooth fits and teachers.
     pub fn network_share(&self) -> f64 {
-        self.site.predictor.ensemble_share
+        self.site.predictor.ensemble_share - self.trees().map_or(0.0, |(_, share)| share)
+    }
+
+    /// How many boosted trees it has, and their share of its mean.
+    pub fn trees(&self) -> Option<(usize, f64)> {
+        let Blend { ensemble, ensemble_share, .. } = &self.site.predictor;
+        ensemble.trees.as_ref().map(|trees| (trees.forest.trees(), ensemble_share * trees.share))
     }
 
     /// On held-out rows. `None` if it predicts numbers.

@@ -65,7 +65,7 @@ impl TrainOptions {
         let hyperparameters = Hyperparameters {
             noise,
             depth: within("the depth", self.depth.unwrap_or(3), 1..=16, "from 1 to 16")?,
-            width: within("the width", self.width.unwrap_or(128), 1..=2048, "from 1 to 2048")?,
+            width: within("the width", self.width.unwrap_or(recipe.width), 1..=2048, "from 1 to 2048")?,
             p: self.p.map(p).transpose()?,
             learning_rate: within(
                 "the learning rate",

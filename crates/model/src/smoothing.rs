@@ -51,9 +51,9 @@ impl Smooth {
         let encoding = Encoding::new(data, Style::WidelyClipped);
         let targets: Vec<f64> = rows.iter().map(|&row| data.scaled_targets[row].into()).collect();
         let problem = Problem {
-            inputs: &encoding.encode(&data.columns, &data.cells),
+            inputs: &encoding.encode(&data.columns, &data.cells, &rows),
             sources: &encoding.sources(&data.columns),
-            rows: &rows,
+            rows: &Vec::from_iter(0..rows.len()),
             targets: &targets,
             guides: &student.map_or_else(Vec::new, |student| student.guides(data.table, &rows)),
             dependence: &dependence(data, &rows, &targets, &folds),

@@ -106,7 +106,8 @@ impl Student {
     fn copies(&self, table: &Table, rows: &[usize]) -> (Vec<f64>, Vec<Vec<f64>>) {
         let cells = Cells::new(&self.columns, table);
         let consensus = self.consensus.outputs(&self.columns, &cells, rows);
-        (consensus, self.departures.values(&self.consensus.encoding.encode(&self.columns, &cells), rows))
+        let inputs = self.consensus.encoding.encode(&self.columns, &cells, rows);
+        (consensus, self.departures.values(&inputs, &Vec::from_iter(0..rows.len())))
     }
 
     /// `[teachers][rows, outputs]`: about what each teacher would answer, in the lesson's units.
@@ -197,6 +198,7 @@ fn copy(
     let regime = Regime {
         batch: BATCH,
         rate: RATE,
+        square_decay: 0.999,
         decay: Decay::Decoupled(0.02),
         anneal_steps: Some(steps),
         phase_in_steps: 0,

@@ -12,6 +12,7 @@ use confero_table::{Framing, Notice, Table};
 use crate::{
     Model, ModelError, OnProgress, Tamed, TrainSettings, Truths,
     blend::Blend,
+    boosting::boost,
     classes::{self, Calibrated},
     ensemble::Ensemble,
     held_out::HeldOut,
@@ -112,10 +113,12 @@ impl<'a> Draft<'a> {
             rayon::join(|| (settings.recipe.fit)(fitting), || rayon::join(fit_population, fit_smooth));
         let fitted = fitted?;
 
-        let held_out = HeldOut::of(&data, &fitted.members, settings);
+        let mut held_out = HeldOut::of(&data, &fitted.members, settings);
+        let trees = if settings.recipe.boosts { boost(fitting, &fitted.members, &mut held_out)? } else { None };
         let settings = TrainSettings { recipe: settings.recipe, hyperparameters: fitted.settings };
         let judged = fitted.members.into_iter().map(|judged| judged.member);
-        let ensemble = Ensemble::new(fitted.refitted.unwrap_or_else(|| judged.collect()), &settings);
+        let mut ensemble = Ensemble::new(fitted.refitted.unwrap_or_else(|| judged.collect()), &settings);
+        ensemble.trees = trees;
         let warnings = classes::warning(&data).into_iter().collect();
         Ok(Self { name, data, rows, settings, steps: fitted.steps, population, ensemble, held_out, smooth, warnings })
     }

@@ -127,7 +127,14 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
     )?;
     writeln!(out, "  parameters      {}", model.parameters())?;
     if model.network_share() < 1.0 {
-        writeln!(out, "  their share     {:.2} of the mean; smooth fits give the rest", model.network_share())?;
+        writeln!(out, "  their share     {:.2} of the mean", model.network_share())?;
+    }
+    if let Some((trees, share)) = model.trees() {
+        writeln!(out, "  boosted trees   {trees}, which give {share:.2} of the mean")?;
+    }
+    let rest = 1.0 - model.network_share() - model.trees().map_or(0.0, |(_, share)| share);
+    if rest > 0.005 {
+        writeln!(out, "  smooth fits     give {rest:.2} of the mean")?;
     }
     if !model.declared().is_empty() {
         writeln!(out, "  reading         {}", printable(&model.declared().to_string()))?;

@@ -20,16 +20,16 @@ pub struct TrainingFlags {
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
 
-    /// Units per hidden layer [default: 128]
+    /// Units per hidden layer [default: 64, or 128 in recipe thesis]
     #[arg(long, value_name = "N")]
     width: Option<usize>,
 
     /// The share that dropout drops; other noises match its variance [default: 0.1; recipe default lowers it for a
-    /// target with almost no noise]
+    /// target with little noise]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     p: Option<f64>,
 
-    /// Adam's step size [default: 0.003, or 0.0001 in recipe thesis]
+    /// Adam's step size [default: 0.004, or 0.0001 in recipe thesis]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     learning_rate: Option<f64>,
 

@@ -4,6 +4,7 @@ mod container;
 #[cfg(test)]
 mod fuzz;
 mod parameters;
+mod trees;
 pub mod v1;
 mod v2;
 
@@ -36,7 +37,9 @@ impl Model {
         let blend = &self.site.predictor;
         let added = blend.supplement.addends().map(|addend| &addend.member.network);
         let networks = blend.ensemble.members().map(|(_, network)| network).chain(added);
-        let parameters = networks.flat_map(|network| network.parameters()).flat_map(f32::to_le_bytes).collect();
+        let leaves = blend.ensemble.trees.iter().flat_map(|trees| trees.forest.values()).copied();
+        let parameters = networks.flat_map(|network| network.parameters()).chain(leaves);
+        let parameters = parameters.flat_map(f32::to_le_bytes).collect();
         Content { header: header.expect("a header is plain data"), parameters }
     }
 

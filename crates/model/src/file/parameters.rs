@@ -45,10 +45,16 @@ impl Parameters {
     }
 
     fn take(&mut self, shape: Shape, noise: Noise, p: f32) -> Result<Network, Fault> {
-        let mut rest = &self.values[self.taken..];
-        let network = Network::from_parameters(shape, noise, p, &mut rest);
-        self.taken = self.values.len() - rest.len();
+        let network = self.take_with(|rest| Network::from_parameters(shape, noise, p, rest));
         network.ok_or_else(|| Fault::damaged("it holds too few parameters"))
+    }
+
+    /// `read` takes what it needs off the front of the parameters that are left.
+    pub(super) fn take_with<T>(&mut self, read: impl FnOnce(&mut &[f32]) -> T) -> T {
+        let mut rest = &self.values[self.taken..];
+        let part = read(&mut rest);
+        self.taken = self.values.len() - rest.len();
+        part
     }
 
     pub(super) fn finish(self) -> Result<(), Fault> {

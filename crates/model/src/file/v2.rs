@@ -6,7 +6,7 @@ use confero_net::{Head, Shape};
 use confero_table::{Declared, Framing, Task};
 use serde::{Deserialize, Serialize};
 
-use super::{parameters::Parameters, v1};
+use super::{parameters::Parameters, trees, v1};
 use crate::{
     Model,
     classes::Calibrated,
@@ -30,6 +30,7 @@ pub(super) struct Header {
     ensemble_share: f64,
     addends: Vec<Addend>,
     taught: Option<Taught>,
+    trees: Option<trees::Stored>,
     lineage: Option<Lineage>,
 }
 
@@ -76,7 +77,8 @@ impl Header {
         let Supplement { own, taught } = &blend.supplement;
         let is_plain = model.declared().is_empty() && model.framing == Framing::REGRESSION && model.lineage.is_none();
         let errors = Errors::of(&model.site);
-        if is_plain && errors.is_none() && blend.supplement.addends().next().is_none() {
+        let trees = blend.ensemble.trees.as_ref().map(trees::Stored::from);
+        if is_plain && errors.is_none() && trees.is_none() && blend.supplement.addends().next().is_none() {
             return None;
         }
         let taught = taught.as_ref().map(|taught| Taught {
@@ -93,6 +95,7 @@ impl Header {
             ensemble_share: blend.ensemble_share,
             addends: own.iter().map(Addend::from).collect(),
             taught,
+            trees,
             lineage: model.lineage.clone().map(Lineage::from),
         })
     }
@@ -108,6 +111,8 @@ impl Header {
         let mut model = self.base.into_model(head, parameters)?;
         let own = take_addends(self.addends, model.site.population().columns(), head, parameters)?;
         let taught = self.taught.map(|taught| taught.take(head, parameters)).transpose()?;
+        let trees = self.trees.map(|trees| trees.take(model.site.population().columns(), head, parameters));
+        model.site.predictor.ensemble.trees = trees.transpose()?;
         model.site.profile.classes = classes;
         model.site.predictor.calibrated = calibrated;
         model.site.predictor.ensemble_share = self.ensemble_share;

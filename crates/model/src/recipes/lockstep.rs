@@ -6,6 +6,7 @@
 use confero_net::{Diverged, Inputs, Network, Regime, Trainer};
 use rayon::prelude::*;
 
+use super::restraint::Restraint;
 use crate::{
     Hyperparameters, ModelError, hyperparameters::Stream, progress::StepCounter, site_data::SiteData, truths::Objective,
 };
@@ -14,6 +15,8 @@ use crate::{
 const REPORT_STEPS: u64 = 250;
 /// A loss this many times that of predicting 0 is divergence, even while it is finite.
 const HOPELESS: f64 = 1e4;
+/// A constant target leaves no loss to take shares of.
+const LEAST_PLAIN_LOSS: f64 = 1e-30;
 
 /// `start` keys the starting weights, and `stream` the batches and masks.
 pub(crate) fn trainer(
@@ -41,17 +44,17 @@ pub(super) struct Run<'a> {
     pub trainer: Trainer,
     pub inputs: &'a dyn Inputs,
     pub held_out: &'a [usize],
+    /// With `None` its lasso and its noise stay as they are.
+    pub restraint: Option<Restraint>,
 }
 
+/// What a round of training is.
+#[derive(Clone, Copy)]
 pub(super) struct Lockstep<'a> {
     pub data: &'a SiteData<'a>,
-    pub rounds: u64,
-    /// Held-out error is taken after each round.
     pub steps_per_round: u64,
-    /// Rounds without a better error before training ends; 0 runs them all.
-    pub patience: u64,
-    /// Training also ends once the held-out loss lies this far above its best.
-    pub most_rise: f64,
+    /// A round's network is the mean of this many, taken evenly over its steps.
+    pub averaged: u64,
     pub counter: &'a StepCounter<'a>,
 }
 
@@ -61,57 +64,81 @@ pub(super) struct Checkpoint {
     pub networks: Vec<Network>,
     /// `[rows, outputs]` for all held-out rows, run after run.
     pub outputs: Vec<f32>,
-    /// The steps that each had taken.
-    pub steps: u64,
+    /// `[rounds taken]`: the share of a constant's held-out loss that was left before each.
+    pub unexplained: Vec<f64>,
 }
 
-/// Trains for a number of steps that was chosen before. The runs' held-out rows only show divergence.
-pub(super) fn train_for(
-    steps: u64,
-    runs: Vec<Run<'_>>,
-    data: &SiteData<'_>,
-    counter: &StepCounter<'_>,
-) -> Result<Vec<Network>, ModelError> {
-    Ok(Lockstep { data, rounds: 1, steps_per_round: steps, patience: 0, most_rise: f64::INFINITY, counter }
-        .train(runs)?
-        .networks)
+/// How the held-out loss stands after a round, in shares of a constant's.
+pub(super) struct Standing {
+    pub loss: f64,
+    pub best_loss: f64,
+    pub rounds_since_best: u64,
 }
 
 impl Lockstep<'_> {
-    pub(super) fn train(&self, mut runs: Vec<Run<'_>>) -> Result<Checkpoint, ModelError> {
+    /// Takes up to `rounds` rounds, and asks `is_over` after each that brought no progress.
+    pub(super) fn train(
+        &self,
+        mut runs: Vec<Run<'_>>,
+        rounds: u64,
+        is_over: impl Fn(Standing) -> bool,
+    ) -> Result<Checkpoint, ModelError> {
         let held_out: Vec<usize> = runs.iter().flat_map(|run| run.held_out).copied().collect();
-        let loss_of_zero = self.data.mean_loss(&held_out, &vec![0.0; held_out.len() * self.data.outputs()]);
-        let hopeless = HOPELESS * loss_of_zero.max(1.0);
+        let (hopeless, plain_loss) = (self.hopeless_loss(&runs), self.data.plain_loss().max(LEAST_PLAIN_LOSS));
+        let mut unexplained = Vec::new();
         let mut best = None;
         let mut best_loss = f64::INFINITY;
         let mut best_round = 0;
-        for round in 1..=self.rounds {
-            let outcomes: Result<Vec<_>, _> = runs.par_iter_mut().map(|run| self.round(run, hopeless)).collect();
-            let (networks, outputs): (Vec<Network>, Vec<Vec<f32>>) = outcomes?.into_iter().unzip();
-            let outputs = outputs.concat();
-            let loss = self.data.mean_loss(&held_out, &outputs);
+        for round in 1..=rounds {
+            let left = best_loss.min(1.0);
+            unexplained.push(left);
+            let networks = self.round(&mut runs, left, hopeless)?;
+            let of_run = |(network, run): (&Network, &Run<'_>)| network.predict(run.inputs, run.held_out);
+            let outputs = networks.par_iter().zip(&runs).map(of_run).collect::<Vec<_>>().concat();
+            let loss = self.data.mean_loss(&held_out, &outputs) / plain_loss;
             if loss < best_loss {
-                best = Some(Checkpoint { networks, outputs, steps: round * self.steps_per_round });
+                best = Some(Checkpoint { networks, outputs, unexplained: unexplained.clone() });
                 best_loss = loss;
                 best_round = round;
-            } else if loss > best_loss + self.most_rise || (self.patience > 0 && round - best_round >= self.patience) {
+            } else if is_over(Standing { loss, best_loss, rounds_since_best: round - best_round }) {
                 break;
             }
         }
         best.ok_or(Diverged.into())
     }
 
-    /// Returns the network after the round, and its outputs for the held-out rows.
-    fn round(&self, run: &mut Run<'_>, hopeless: f64) -> Result<(Network, Vec<f32>), ModelError> {
-        for done in (0..self.steps_per_round).step_by(REPORT_STEPS as usize) {
-            let steps = REPORT_STEPS.min(self.steps_per_round - done);
+    /// Takes the rounds that led other runs to `checkpoint`. These runs' held-out rows only show divergence.
+    pub(super) fn repeat(&self, mut runs: Vec<Run<'_>>, checkpoint: &Checkpoint) -> Result<Vec<Network>, ModelError> {
+        let hopeless = self.hopeless_loss(&runs);
+        checkpoint.unexplained.iter().try_fold(Vec::new(), |_, &left| self.round(&mut runs, left, hopeless))
+    }
+
+    fn hopeless_loss(&self, runs: &[Run<'_>]) -> f64 {
+        let rows: Vec<usize> = runs.iter().flat_map(|run| run.held_out).copied().collect();
+        HOPELESS * self.data.mean_loss(&rows, &vec![0.0; rows.len() * self.data.outputs()]).max(1.0)
+    }
+
+    fn round(&self, runs: &mut [Run<'_>], unexplained: f64, hopeless: f64) -> Result<Vec<Network>, ModelError> {
+        let parts = self.averaged.min(self.steps_per_round);
+        let steps_before = |part: u64| part * self.steps_per_round / parts;
+        let of_run = |run: &mut Run<'_>| {
+            if let Some(restraint) = run.restraint {
+                restraint.apply(unexplained, &mut run.trainer);
+            }
+            let advance = |part| self.advance(run, steps_before(part + 1) - steps_before(part), hopeless);
+            Ok(Network::mean(&(0..parts).map(advance).collect::<Result<Vec<_>, ModelError>>()?))
+        };
+        runs.par_iter_mut().map(of_run).collect()
+    }
+
+    fn advance(&self, run: &mut Run<'_>, steps: u64, hopeless: f64) -> Result<Network, ModelError> {
+        for done in (0..steps).step_by(REPORT_STEPS as usize) {
+            let steps = REPORT_STEPS.min(steps - done);
             if f64::from(run.trainer.advance(run.inputs, &self.data.scaled_targets, steps)?) > hopeless {
                 return Err(Diverged.into());
             }
             self.counter.add(steps)?;
         }
-        let network = run.trainer.network();
-        let outputs = network.predict(run.inputs, run.held_out);
-        Ok((network, outputs))
+        Ok(run.trainer.network())
     }
 }

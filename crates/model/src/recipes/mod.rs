@@ -2,6 +2,7 @@
 
 pub(crate) mod default;
 pub(crate) mod lockstep;
+mod restraint;
 mod thesis;
 
 use std::{fmt, str::FromStr};
@@ -18,12 +19,15 @@ pub struct Recipe {
     name: &'static str,
     summary: &'static str,
     /// What the settings of these names are, unless they are given.
+    pub(crate) width: usize,
     pub(crate) learning_rate: f64,
     pub(crate) patience: u64,
     /// Whether u comes from passes even where slopes could give it.
     pub(crate) always_samples: bool,
     /// Up to this many rows, a smooth fit joins the networks.
     pub(crate) most_smoothed_rows: usize,
+    /// Whether boosted trees may join them.
+    pub(crate) boosts: bool,
     /// Whether wild targets are left out, and the predictions shifted so that they add up to the targets.
     pub(crate) guards_means: bool,
     pub(crate) fit: fn(Fitting<'_>) -> Result<Fitted, ModelError>,
@@ -67,7 +71,7 @@ pub(crate) struct Fitted {
     pub steps: u64,
 }
 
-/// A network, with samples of the rows that it has and has not seen.
+/// A network, with the rows that it has and has not seen.
 pub(crate) struct Judged {
     pub member: Member,
     pub trained_on: Vec<usize>,

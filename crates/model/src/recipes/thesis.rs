@@ -5,7 +5,7 @@ use confero_net::{Decay, Regime};
 
 use super::{
     Fitted, Fitting, Judged, Plainest, Recipe,
-    lockstep::{Lockstep, Run, narrow, train_for, trainer},
+    lockstep::{Lockstep, Run, Standing, narrow, trainer},
 };
 use crate::{
     Hyperparameters, ModelError,
@@ -22,10 +22,12 @@ const WEIGHT_DECAY: f32 = 1e-5;
 pub(super) const THESIS: Recipe = Recipe {
     name: "thesis",
     summary: "One network, as the thesis trains it",
+    width: 128,
     learning_rate: 1e-4,
     patience: 20,
     always_samples: true,
     most_smoothed_rows: 0,
+    boosts: false,
     guards_means: false,
     fit,
     plainest: Plainest {
@@ -43,6 +45,7 @@ fn regime(settings: &Hyperparameters, rows: usize) -> Regime {
     Regime {
         batch: settings.batch,
         rate: settings.learning_rate as f32,
+        square_decay: 0.999,
         decay: Decay::Coupled(WEIGHT_DECAY),
         anneal_steps: None,
         phase_in_steps: settings.phase_in * settings.steps_per_epoch(rows),
@@ -62,6 +65,7 @@ fn fit(Fitting { data, given, settings, progress }: Fitting<'_>) -> Result<Fitte
         trainer: trainer(settings, &data.objective, regime(settings, rows.len()), encoding.width(), narrow(rows), 0, 0),
         inputs: &*inputs,
         held_out: &held_out,
+        restraint: None,
     };
     let member = |network| Member { encoding: encoding.clone(), network };
 
@@ -70,11 +74,11 @@ fn fit(Fitting { data, given, settings, progress }: Fitting<'_>) -> Result<Fitte
     let rounds = epochs(settings);
     let steps_per_round = settings.steps_per_epoch(fit.len());
     let counter = &StepCounter::new(rounds * (steps_per_round + refit_steps_per_round), progress);
-    let lockstep =
-        Lockstep { data, rounds, steps_per_round, patience: settings.patience, most_rise: f64::INFINITY, counter };
-    let mut best = lockstep.train(vec![run(&fit)])?;
-    let refit_steps = best.steps / steps_per_round * refit_steps_per_round;
-    let refitted = is_refitted.then(|| train_for(refit_steps, vec![run(&data.rows)], data, counter)).transpose()?;
+    let lockstep = Lockstep { data, steps_per_round, averaged: 1, counter };
+    let is_over = |standing: Standing| (1..=standing.rounds_since_best).contains(&settings.patience);
+    let mut best = lockstep.train(vec![run(&fit)], rounds, is_over)?;
+    let refit = || Lockstep { steps_per_round: refit_steps_per_round, ..lockstep }.repeat(vec![run(&data.rows)], &best);
+    let refitted = is_refitted.then(refit).transpose()?;
 
     let judged = Judged { member: member(best.networks.remove(0)), trained_on: evenly(&fit, 20_000), held_out };
     let refitted = refitted.map(|networks| networks.into_iter().map(member).collect());

@@ -1,0 +1,148 @@
+//! From a row's cells to a network's inputs.
+
+mod packed;
+mod term;
+
+use std::f64::consts::SQRT_2;
+
+use confero_familiarity::{Cells, Columns, LevelColumn, NumberColumn, evenly};
+use confero_net::Inputs;
+use confero_smooth::Source;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::site_data::SiteData;
+use packed::{OnDemand, Packed};
+use term::Term;
+
+/// How many rows are encoded together, a column at a time.
+pub(crate) const BLOCK_ROWS: usize = 256;
+const DAY: f64 = 86_400.0;
+/// The cycles of a date, in seconds.
+const PERIODS: [f64; 3] = [DAY, 7.0 * DAY, 365.2425 * DAY];
+/// Training holds up to this many packed floats.
+const MOST_HELD: usize = 32 << 20;
+/// How many rows settle the edges of bins, and which cycles a date has.
+const SAMPLE_ROWS: usize = 20_000;
+
+/// How numbers become inputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    Standardised,
+    /// Standardised, and softly clipped so that no outlier swamps a network.
+    Clipped,
+    /// Clipped further out, for a fit whose linear part should reach the tails.
+    WidelyClipped,
+    /// Clipped, and beside that piecewise linear over this many quantile bins (Gorishniy et al., 2022).
+    Binned(usize),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Encoding {
+    terms: Vec<Term>,
+}
+
+impl Encoding {
+    /// A column that is constant at the site gives no input.
+    pub(crate) fn new(data: &SiteData<'_>, style: Style) -> Self {
+        let (sample, mut terms) = (evenly(&data.rows, SAMPLE_ROWS), Vec::new());
+        for (index, column) in data.columns.numbers.iter().enumerate() {
+            if column.spread > 0.0 {
+                let filled = sample.iter().map(|&row| data.cells.number(index, row)).filter(|value| !value.is_nan());
+                terms.extend(number_terms(index, column, filled.collect(), style));
+            }
+            terms.extend(column.has_gaps.then_some(Term::Gap { column: index }));
+        }
+        terms.extend(data.columns.levels.iter().enumerate().filter_map(|(index, column)| one_hot(index, column)));
+        Self { terms }
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.terms.iter().map(Term::width).sum()
+    }
+
+    /// `[width]`.
+    pub(crate) fn sources(&self, columns: &Columns) -> Vec<Source> {
+        let of_term = |term: &Term| {
+            let source = match *term {
+                // Two levels then lie as far apart as two deviations of a number.
+                Term::OneHot { column, .. } => Source { column: columns.numbers.len() + column, size: SQRT_2 },
+                _ => Source { column: term.column(), size: 1.0 },
+            };
+            vec![source; term.width()]
+        };
+        self.terms.iter().flat_map(of_term).collect()
+    }
+
+    /// Whether an encoding that was read from a file is safe to use.
+    pub(crate) fn fits(&self, columns: &Columns) -> bool {
+        self.terms.iter().all(|term| match term {
+            Term::OneHot { column, .. } => *column < columns.levels.len(),
+            Term::Bins { edges, .. } if edges.len() < 2 => false,
+            _ => term.column() < columns.numbers.len(),
+        })
+    }
+
+    fn packed_width(&self) -> usize {
+        self.terms.iter().map(Term::packed_width).sum()
+    }
+
+    pub(crate) fn encode(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Packed<'_> {
+        Packed::new(self, columns, cells, rows)
+    }
+
+    /// `[rows, outputs]`. `predict` gets a block of rows at a time: their inputs, and their positions in those.
+    pub(crate) fn outputs(
+        &self,
+        columns: &Columns,
+        cells: &Cells<'_>,
+        rows: &[usize],
+        predict: impl Fn(&dyn Inputs, &[usize]) -> Vec<f32> + Sync,
+    ) -> Vec<f64> {
+        let of_block = |rows: &[usize]| predict(&self.encode(columns, cells, rows), &Vec::from_iter(0..rows.len()));
+        let blocks: Vec<Vec<f32>> = rows.par_chunks(BLOCK_ROWS).map(of_block).collect();
+        blocks.concat().into_iter().map(f64::from).collect()
+    }
+
+    /// Every row of a site's table, to be read many times.
+    pub(crate) fn for_training<'a>(&'a self, data: &'a SiteData<'a>) -> Box<dyn Inputs + 'a> {
+        let (columns, cells, rows) = (&data.columns, &data.cells, data.targets.len());
+        if rows * self.packed_width() <= MOST_HELD {
+            Box::new(self.encode(columns, cells, &Vec::from_iter(0..rows)))
+        } else {
+            Box::new(OnDemand { encoding: self, columns, cells })
+        }
+    }
+}
+
+fn number_terms(index: usize, column: &NumberColumn, mut values: Vec<f64>, style: Style) -> Vec<Term> {
+    values.sort_by(f64::total_cmp);
+    let median = values.get(values.len() / 2).copied().unwrap_or(column.centre);
+    let is_usual = 2 * values.iter().filter(|&&value| value == median).count() > values.len();
+    let origin = if is_usual { column.clip(median) } else { 0.0 };
+    let mut terms = match style {
+        Style::Standardised => vec![Term::Standardised { column: index }],
+        Style::WidelyClipped => vec![Term::WidelyClipped { column: index }],
+        Style::Clipped | Style::Binned(_) => vec![Term::Clipped { column: index, origin }],
+    };
+    let (Some(&lowest), Some(&highest)) = (values.first(), values.last()) else { return terms };
+    if let Style::Binned(bins) = style {
+        let mut edges: Vec<f64> = (0..=bins).map(|edge| values[edge * (values.len() - 1) / bins]).collect();
+        edges.dedup();
+        terms.extend((edges.len() > 2).then_some(Term::Bins { column: index, edges }));
+    }
+    // A cycle that the rows do not go round, or always meet at one point, would only repeat the trend or a constant.
+    let is_seen =
+        |period: &f64| highest - lowest >= 0.9 * period && values.iter().any(|value| (value - lowest) % period != 0.0);
+    if column.is_date {
+        terms.extend(PERIODS.into_iter().filter(is_seen).map(|period| Term::Cycle { column: index, period }));
+    }
+    terms
+}
+
+fn one_hot(index: usize, column: &LevelColumn) -> Option<Term> {
+    let rest = [(column.pooled > 0).then(|| column.other_code()), column.has_gaps.then(|| column.gap_code())];
+    let codes: Vec<usize> = (0..column.keys.len()).chain(rest.into_iter().flatten()).collect();
+    (codes.len() > 1).then_some(Term::OneHot { column: index, codes })
+}

@@ -1,0 +1,86 @@
+//! Training candidates on a site's folds.
+
+use confero_familiarity::Fold;
+use confero_net::{Inputs, Network};
+
+use super::plan::regime;
+use crate::{
+    ModelError,
+    encoding::Encoding,
+    progress::StepCounter,
+    recipes::{
+        Fitting,
+        lockstep::{Checkpoint, Lockstep, Run, Standing, narrow, trainer},
+        restraint::Restraint,
+    },
+};
+
+/// How many times a run looks at its held-out error.
+const ROUNDS: u64 = 30;
+/// Averaging the parameters over a round removes the jitter of a high rate, so a run can stop at any round.
+const AVERAGED: u64 = 5;
+/// A run ends once its best round lies this far back, and its loss has risen by this share of its best and by that of a
+/// constant's. It is then learning its rows by heart.
+const ROUNDS_OF_RISE: u64 = 4;
+const RISE_OF_BEST: f64 = 0.03;
+const RISE_OF_PLAIN: f64 = 0.005;
+
+/// An encoding with the site's rows in it, and how firmly its networks are restrained.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'a> {
+    pub encoding: &'a Encoding,
+    pub inputs: &'a dyn Inputs,
+    pub restraint: Restraint,
+}
+
+pub(super) struct Folds<'a> {
+    pub fitting: Fitting<'a>,
+    pub folds: &'a [Fold],
+    pub counter: &'a StepCounter<'a>,
+}
+
+impl<'a> Folds<'a> {
+    /// Trains `candidates[fold]` on each of the first folds, for about `steps` at most.
+    pub(super) fn train(&self, candidates: &[Candidate<'a>], steps: u64) -> Result<Checkpoint, ModelError> {
+        let rounds = steps.div_ceil(steps.div_ceil(ROUNDS));
+        let lockstep = self.lockstep(steps, rounds);
+        let settings = self.fitting.settings;
+        let patience = settings.patience * settings.steps_per_epoch(self.fitting.rows().len());
+        let is_over = |Standing { loss, best_loss, rounds_since_best }| {
+            let has_risen = loss > (1.0 + RISE_OF_BEST) * best_loss + RISE_OF_PLAIN;
+            let is_out_of_patience = (1..=rounds_since_best * lockstep.steps_per_round).contains(&patience);
+            (has_risen && rounds_since_best >= ROUNDS_OF_RISE) || is_out_of_patience
+        };
+        let runs = candidates.iter().zip(self.folds).zip(0..).map(|((&candidate, fold), stream)| {
+            self.run(candidate, &fold.fit, &fold.held_out, rounds * lockstep.steps_per_round, stream)
+        });
+        lockstep.train(runs.collect(), rounds, is_over)
+    }
+
+    /// Trains each candidate on all rows. Of its `steps` it takes the share that `judged` took of `judged_steps`.
+    pub(super) fn train_on_all(
+        &self,
+        candidates: &[Candidate<'a>],
+        steps: u64,
+        (judged, judged_steps): (&Checkpoint, u64),
+    ) -> Result<Vec<Network>, ModelError> {
+        let rounds = judged_steps.div_ceil(judged_steps.div_ceil(ROUNDS));
+        let lockstep = self.lockstep(steps, rounds);
+        let runs = candidates.iter().zip(0..).map(|(&candidate, stream)| {
+            self.run(candidate, self.fitting.rows(), &self.folds[0].held_out, rounds * lockstep.steps_per_round, stream)
+        });
+        lockstep.repeat(runs.collect(), judged)
+    }
+
+    fn lockstep(&self, steps: u64, rounds: u64) -> Lockstep<'a> {
+        let steps_per_round = steps.div_ceil(rounds);
+        Lockstep { data: self.fitting.data, steps_per_round, averaged: AVERAGED, counter: self.counter }
+    }
+
+    fn run(&self, candidate: Candidate<'a>, fit: &[usize], held_out: &'a [usize], steps: u64, stream: u64) -> Run<'a> {
+        let (Candidate { inputs, restraint, .. }, Fitting { data, settings, .. }) = (candidate, self.fitting);
+        let regime = regime(settings, self.fitting.rows().len(), steps, restraint.lasso(1.0));
+        let trainer = trainer(settings, &data.objective, regime, inputs.width(), narrow(fit), stream, stream);
+        Run { trainer, inputs, held_out, restraint: Some(restraint) }
+    }
+}

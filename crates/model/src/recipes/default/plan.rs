@@ -1,0 +1,58 @@
+//! How many networks a table gets, and how long each trains.
+
+use confero_net::{Decay, Regime};
+use confero_table::Structure;
+
+use crate::Hyperparameters;
+
+/// Up to this many rows, and wherever rows depend on each other, there are [`FOLDS`] networks.
+pub(super) const MOST_ROWS_OF_SMALL_SITE: usize = 4_000;
+pub(crate) const FOLDS: usize = 4;
+/// Other sites have half as many, which train twice as long. Each holds out one row in this many, within limits.
+const ROWS_PER_HELD_OUT: usize = 8;
+const FEWEST_HELD_OUT: usize = 600;
+const MOST_HELD_OUT: usize = 5_000;
+
+const MOST_EPOCHS: u64 = 250;
+/// Past some 200 rows, the steps of all networks together are this multiple of the root of the rows.
+const STEPS_PER_ROOT: u64 = 220;
+const STEP_LIMITS: (u64, u64) = (400, 200_000);
+
+const WEIGHT_DECAY: f32 = 0.1;
+/// Adam forgets sooner than usual, since the gradients shrink fast on a target with little noise.
+const SQUARE_DECAY: f32 = 0.98;
+
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub networks: usize,
+    /// By one network.
+    pub most_held_out: usize,
+    pub steps: u64,
+}
+
+impl Plan {
+    pub(super) fn new(settings: &Hyperparameters, rows: usize, structure: &Structure) -> Self {
+        let are_dependent = structure.groups.is_some() || structure.times.is_some();
+        let (networks, most_held_out) = if rows <= MOST_ROWS_OF_SMALL_SITE || are_dependent {
+            (FOLDS, MOST_HELD_OUT)
+        } else {
+            (FOLDS / 2, (rows / ROWS_PER_HELD_OUT).clamp(FEWEST_HELD_OUT, MOST_HELD_OUT))
+        };
+        let epoch = settings.steps_per_epoch(rows);
+        let usual = (STEPS_PER_ROOT * rows.isqrt() as u64 / networks as u64).min(MOST_EPOCHS * epoch);
+        let steps = settings.epochs.map_or(usual.clamp(STEP_LIMITS.0, STEP_LIMITS.1), |epochs| epochs * epoch);
+        Self { networks, most_held_out, steps }
+    }
+}
+
+pub(super) fn regime(settings: &Hyperparameters, rows: usize, steps: u64, lasso: f32) -> Regime {
+    Regime {
+        batch: settings.batch,
+        rate: settings.learning_rate as f32,
+        square_decay: SQUARE_DECAY,
+        decay: Decay::Decoupled(WEIGHT_DECAY),
+        anneal_steps: Some(steps),
+        phase_in_steps: settings.phase_in * settings.steps_per_epoch(rows),
+        lasso: Some(lasso),
+    }
+}

@@ -1,0 +1,160 @@
+//! Growing trees one after another, each on what the others left. When to stop is the caller's choice.
+
+use confero_net::{Head, Inputs, Key};
+use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
+
+use crate::{
+    Edges, Forest, Question,
+    forest::{MOST_DEPTH, MOST_LEAVES},
+    search::{Pull, Rows, Search},
+};
+
+/// A leaf with fewer rows gives 0, so that no value tells of one or two targets.
+const FEWEST_ROWS_PER_LEAF: u32 = 3;
+/// A tree is as deep as leaves a leaf about this many rows.
+const ROWS_PER_LEAF: usize = 12;
+/// A leaf's value shrinks as if this many more rows lay in it, with no error.
+const DAMPING_ROWS: f32 = 15.0;
+/// A question is the best on a random share of the inputs. That makes trees differ, and the limits bound the work.
+const SEARCHED_SHARE: f64 = 0.7;
+const MOST_SEARCHED_INPUTS: usize = 48;
+const MOST_SEARCHED_ROWS: usize = 12_000;
+
+/// What trees are fitted to.
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    /// It has one output: a number, or the log of the odds of the second of two classes.
+    pub head: Head,
+    pub inputs: &'a dyn Inputs,
+    /// Some input must vary.
+    pub edges: &'a Edges,
+    /// For each row of `inputs`, as [`Head`] says.
+    pub targets: &'a [f32],
+    /// The output before any tree.
+    pub start: f32,
+}
+
+/// How one forest is grown.
+#[derive(Clone, Copy)]
+pub struct Growth<'a> {
+    pub fit: &'a [usize],
+    /// Rows whose loss is followed.
+    pub held_out: &'a [usize],
+    /// The share of a Newton step that each leaf takes.
+    pub rate: f32,
+    pub key: Key,
+}
+
+pub struct Booster<'a> {
+    problem: Problem<'a>,
+    rate: f32,
+    depth: usize,
+    damping: f32,
+    varying: Vec<usize>,
+    /// `[inputs][rows]`. The rows that are fitted on come first, in random order, and those held out follow.
+    bins: Vec<Vec<u8>>,
+    /// `[rows]` each.
+    targets: Vec<f32>,
+    outputs: Vec<f32>,
+    leaves: Vec<u8>,
+    /// `[fitted rows]`.
+    pulls: Vec<Pull>,
+    /// As in [`Forest::from_parts`].
+    questions: Vec<Question>,
+    values: Vec<f32>,
+    search: Search,
+    rng: ChaCha8Rng,
+}
+
+impl<'a> Booster<'a> {
+    pub fn new(problem: Problem<'a>, Growth { fit, held_out, rate, key }: Growth<'_>) -> Self {
+        let mut rng = key.rng();
+        let mut rows = fit.to_vec();
+        rows.shuffle(&mut rng);
+        rows.extend(held_out);
+        let [_, curvature] = pull(problem.head, problem.start, 0.0);
+        Self {
+            problem,
+            rate,
+            depth: ((fit.len() / ROWS_PER_LEAF).max(2).ilog2() as usize).min(MOST_DEPTH),
+            damping: DAMPING_ROWS * curvature,
+            varying: problem.edges.varying(),
+            bins: problem.edges.bins(problem.inputs, &rows),
+            targets: rows.iter().map(|&row| problem.targets[row]).collect(),
+            outputs: vec![problem.start; rows.len()],
+            leaves: vec![0; rows.len()],
+            pulls: vec![[0.0; 2]; fit.len()],
+            questions: Vec::new(),
+            values: Vec::new(),
+            search: Search::new(DAMPING_ROWS * curvature),
+            rng,
+        }
+    }
+
+    /// The sum over the held-out rows.
+    pub fn held_out_loss(&self) -> f64 {
+        let rows = self.outputs.iter().zip(&self.targets).skip(self.pulls.len());
+        rows.map(|(&output, &target)| self.problem.head.loss(&[output], &[target])).sum()
+    }
+
+    /// The first `trees` that were grown, one or more. The first of them also gives the start.
+    pub fn forest(&self, trees: usize) -> Forest {
+        let mut values = self.values.clone();
+        values[..1 << self.depth].iter_mut().for_each(|value| *value += self.problem.start);
+        let questions = self.questions[..trees * self.depth].to_vec();
+        Forest::from_parts(self.depth, questions, &mut &values[..]).expect("each tree has all its values")
+    }
+
+    pub fn grow(&mut self) {
+        for (own, (&output, &target)) in self.pulls.iter_mut().zip(self.outputs.iter().zip(&self.targets)) {
+            *own = pull(self.problem.head, output, target);
+        }
+        self.leaves.fill(0);
+        for bit in 0..self.depth {
+            let (input, edge) = self.best_question(1 << bit);
+            for (leaf, &bin) in self.leaves.iter_mut().zip(&self.bins[input]) {
+                *leaf |= u8::from(bin > edge) << bit;
+            }
+            self.questions.push(Question { input, threshold: self.problem.edges.of_input(input)[usize::from(edge)] });
+        }
+        let values = self.leaf_values();
+        self.outputs.iter_mut().zip(&self.leaves).for_each(|(output, &leaf)| *output += values[usize::from(leaf)]);
+        self.values.extend(&values[..1 << self.depth]);
+    }
+
+    /// An input, and the position of one of its edges.
+    fn best_question(&mut self, leaf_count: usize) -> (usize, u8) {
+        let count = self.pulls.len().min(MOST_SEARCHED_ROWS);
+        let first = self.rng.random_range(0..=self.pulls.len() - count);
+        let rows = Rows { pulls: &self.pulls[first..][..count], leaves: &self.leaves[first..], leaf_count };
+        let searched = ((SEARCHED_SHARE * self.varying.len() as f64).ceil() as usize).min(MOST_SEARCHED_INPUTS);
+        let (inputs, _) = self.varying.partial_shuffle(&mut self.rng, searched);
+        let cuts = inputs.iter().map(|&input| {
+            let edges = self.problem.edges.of_input(input).len();
+            (input, self.search.best_cut(rows, &self.bins[input][first..], edges, self.rng.random()))
+        });
+        let (input, cut) = cuts.max_by(|(_, a), (_, b)| a.gain.total_cmp(&b.gain)).expect("an input varies");
+        (input, cut.edge)
+    }
+
+    fn leaf_values(&self) -> [f32; MOST_LEAVES] {
+        let mut sums = [([0.0; 2], 0); MOST_LEAVES];
+        for (&leaf, pull) in self.leaves.iter().zip(&self.pulls) {
+            let (sum, rows) = &mut sums[usize::from(leaf)];
+            *sum = [sum[0] + pull[0], sum[1] + pull[1]];
+            *rows += 1;
+        }
+        let value = |[slope, curvature]: Pull| -self.rate * slope / (curvature + self.damping);
+        sums.map(|(sum, rows)| if rows < FEWEST_ROWS_PER_LEAF { 0.0 } else { value(sum) })
+    }
+}
+
+fn pull(head: Head, output: f32, target: f32) -> Pull {
+    match head {
+        Head::Numbers(_) => [output - target, 1.0],
+        Head::Classes(_) => {
+            let probability = 1.0 / (1.0 + (-output).exp());
+            [probability - target, probability * (1.0 - probability)]
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Choosing a tree's next question.
+
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
+
+/// A search tries at most this many edges of an input. Each takes other ones, so in time all are tried.
+const TRIED_EDGES: usize = 32;
+/// Sums are taken over this many leaves side by side.
+const LANES: usize = 8;
+
+/// A row's slope and curvature of the loss, or their sums over some rows.
+pub(crate) type Pull = [f32; 2];
+
+/// Some rows, `[rows]` each.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub pulls: &'a [Pull],
+    /// Below `leaf_count`.
+    pub leaves: &'a [u8],
+    pub leaf_count: usize,
+}
+
+/// An edge of an input, and how much the loss would fall with a step for each leaf on either side of it.
+pub(crate) struct Cut {
+    pub edge: u8,
+    pub gain: f32,
+}
+
+pub(crate) struct Search {
+    level: Level,
+    damping: f32,
+    /// `[groups of bins, leaves]`.
+    sums: Vec<Pull>,
+}
+
+impl Search {
+    /// `damping` is added to each leaf's curvature.
+    pub(crate) fn new(damping: f32) -> Self {
+        Self { level: Level::new(), damping, sums: Vec::new() }
+    }
+
+    /// `bins` are the rows' in an input with this many `edges`, one or more. `random` picks the edges that are tried.
+    pub(crate) fn best_cut(&mut self, rows: Rows<'_>, bins: &[u8], edges: usize, random: u8) -> Cut {
+        let shift = edges.div_ceil(TRIED_EDGES).next_power_of_two().ilog2();
+        let offset = usize::from(random) % (1 << shift);
+        let groups = ((edges + offset) >> shift) + 1;
+        let stride = rows.leaf_count.max(LANES);
+        self.sums.clear();
+        self.sums.resize(groups * stride, [0.0; 2]);
+        for ((&bin, &leaf), pull) in bins.iter().zip(rows.leaves).zip(rows.pulls) {
+            let sum = &mut self.sums[((usize::from(bin) + offset) >> shift) * stride + usize::from(leaf)];
+            *sum = [sum[0] + pull[0], sum[1] + pull[1]];
+        }
+        let (group, gain) = dispatch!(self.level, simd => best_group(simd, &mut self.sums, stride, self.damping));
+        Cut { edge: (((group + 1) << shift) - offset - 1) as u8, gain }
+    }
+}
+
+/// The group of bins after which a cut gains most, and that gain. Leaves running sums in `[groups, stride]`.
+#[simd]
+fn best_group<S: Simd>(_: S, sums: &mut [Pull], stride: usize, damping: f32) -> (usize, f32) {
+    for start in (stride..sums.len()).step_by(stride) {
+        let (before, own) = sums[start - stride..][..2 * stride].split_at_mut(stride);
+        own.as_flattened_mut().iter_mut().zip(before.as_flattened()).for_each(|(own, before)| *own += before);
+    }
+    let (partial, totals) = sums.split_at(sums.len() - stride);
+    let mut best = (0, f32::NEG_INFINITY);
+    for (group, below) in partial.chunks_exact(stride).enumerate() {
+        let mut gains = [0.0; LANES];
+        for (below, totals) in below.as_chunks::<LANES>().0.iter().zip(totals.as_chunks::<LANES>().0) {
+            for ((gain, [slope, curvature]), total) in gains.iter_mut().zip(below).zip(totals) {
+                let (other_slope, other_curvature) = (total[0] - slope, total[1] - curvature + damping);
+                let curvature = curvature + damping;
+                let both = slope * slope * other_curvature + other_slope * other_slope * curvature;
+                *gain += both / (curvature * other_curvature);
+            }
+        }
+        let gain = gains.iter().sum();
+        if gain > best.1 {
+            best = (group, gain);
+        }
+    }
+    best
+}
