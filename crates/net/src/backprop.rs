@@ -5,6 +5,7 @@ use crate::{
     buffer::{Buffer, padded},
     inputs::gather,
     kernels::{self, Finish, Left, Rows},
+    knots::Knots,
     noise::{ActsOn, variational},
 };
 
@@ -14,6 +15,8 @@ pub(crate) struct Batch {
     rows: usize,
     /// `[padded rows, input stride]`.
     inputs: Buffer,
+    /// Takes the place of `inputs` for rows that come packed.
+    knots: Option<Knots>,
     targets: Vec<f32>,
     /// `[depth, padded rows, stride]` for a noise on activations, or `[later weights]`.
     pub masks: Buffer,
@@ -41,6 +44,7 @@ impl Batch {
         Self {
             rows: 0,
             inputs: Buffer::zeros(rows * input_stride),
+            knots: None,
             targets: Vec::with_capacity(rows * network.shape.outputs()),
             masks: Buffer::zeros(if noisy_weights > 0 { noisy_weights } else { depth * rows * stride }),
             noisy_weights: Buffer::zeros(noisy_weights),
@@ -54,9 +58,16 @@ impl Batch {
         }
     }
 
-    pub(crate) fn load(&mut self, shape: Shape, inputs: &dyn Inputs, targets: &[f32], rows: &[usize]) {
+    pub(crate) fn load(&mut self, network: &Network, inputs: &dyn Inputs, targets: &[f32], rows: &[usize]) {
+        let Network { shape, level, .. } = *network;
         self.rows = rows.len();
-        gather(inputs, rows, &mut self.inputs, shape.input_stride());
+        if let Some(packed) = inputs.packed() {
+            self.knots.take_if(|knots| knots.layout != packed.layout);
+            self.knots.get_or_insert_with(|| Knots::new(level, packed.layout, shape.stride())).load(packed, rows);
+        } else {
+            self.knots = None;
+            gather(inputs, rows, &mut self.inputs, shape.input_stride());
+        }
         self.targets.clear();
         self.targets.extend(rows.iter().flat_map(|&row| shape.head.target(targets, row)));
     }
@@ -76,7 +87,12 @@ impl Batch {
         for (layer, output) in self.activations.iter_mut().enumerate() {
             let weights = if layer == 0 { first_weights } else { network.within(later_weights, layer) };
             let mask = activation_mask(network, &self.masks, layer);
-            kernels::forward(level, input, weights, network.biases(layer), mask, &mut output[..filled]);
+            if let (0, Some(knots)) = (layer, &mut self.knots) {
+                knots.tabulate(weights);
+                knots.forward(network.biases(0), mask, &mut output[..filled]);
+            } else {
+                kernels::forward(level, input, weights, network.biases(layer), mask, &mut output[..filled]);
+            }
             input = Rows::new(output, stride);
         }
         network.read_out(input.values, later_weights, &mut self.outputs[..self.rows * shape.outputs()]);
@@ -147,7 +163,7 @@ impl Batch {
         self.deltas.swap(0, 1);
     }
 
-    fn layer_gradient(&self, network: &Network, layer: usize, gradient: &mut [f32]) {
+    fn layer_gradient(&mut self, network: &Network, layer: usize, gradient: &mut [f32]) {
         let Network { shape, level, .. } = *network;
         let (rows, stride) = (self.ones.len(), shape.stride());
         let deltas = Rows::new(&self.deltas[0], stride);
@@ -156,7 +172,11 @@ impl Batch {
             _ => Rows::new(&self.activations[layer - 1], stride),
         };
         let (finish, ones) = (Finish::masked(weight_mask(network, &self.masks, layer)), Rows::new(&self.ones, rows));
-        kernels::product(level, Left::Transposed(input), deltas, finish, &mut gradient[shape.weights(layer)]);
+        if let (0, Some(knots)) = (layer, &mut self.knots) {
+            knots.gradient(deltas.values, &mut gradient[shape.weights(0)]);
+        } else {
+            kernels::product(level, Left::Transposed(input), deltas, finish, &mut gradient[shape.weights(layer)]);
+        }
         kernels::product(level, Left::Plain(ones), deltas, Finish::default(), &mut gradient[shape.biases(layer)]);
         if let Some(mask) = activation_mask(network, &self.masks, layer).filter(|_| network.noise.is_learned) {
             let gradient = &mut gradient[shape.log_variances()][layer * stride..][..stride];

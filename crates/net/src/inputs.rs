@@ -8,6 +8,31 @@ pub trait Inputs: Sync {
 
     /// Overwrites all of `inputs`, which is `[width]`.
     fn write_row(&self, row: usize, inputs: &mut [f32]);
+
+    /// The same rows in packed form, if they have one. A first layer reads that faster, and rounds differently.
+    fn packed(&self) -> Option<PackedRows<'_>> {
+        None
+    }
+}
+
+/// Rows in which one float may stand for many neighbouring inputs.
+#[derive(Debug, Clone, Copy)]
+pub struct PackedRows<'a> {
+    /// How each of a row's floats spreads over inputs, in their order.
+    pub layout: &'a [Spread],
+    /// `[rows, layout]`.
+    pub values: &'a [f32],
+}
+
+/// The inputs that a packed float x stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spread {
+    /// One input, which is x.
+    Plain,
+    /// n inputs, of which input i is `(x − i).clamp(0, 1)`, less 1 if `i < n / 2`.
+    Ramps(usize),
+    /// n inputs, of which input x is 1 and the rest are 0. x is a whole number from 0 to n, and n stands for none.
+    OneHot(usize),
 }
 
 /// Inputs held in memory.

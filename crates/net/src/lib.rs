@@ -6,10 +6,12 @@
 mod adam;
 mod backprop;
 mod buffer;
+mod first_layer;
 mod gains;
 mod head;
 mod inputs;
 mod kernels;
+mod knots;
 mod linearised;
 mod moments;
 mod network;
@@ -23,7 +25,7 @@ mod trainer;
 
 pub use adam::Decay;
 pub use head::{Head, log_loss, logits, outputs_for, softmax};
-pub use inputs::{Inputs, Matrix};
+pub use inputs::{Inputs, Matrix, PackedRows, Spread};
 pub use linearised::Linearised;
 pub use moments::Moments;
 pub use network::Network;

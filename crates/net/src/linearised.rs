@@ -13,7 +13,7 @@ use fearless_simd_macros::simd;
 use crate::{
     Head, Inputs, Moments, Network,
     buffer::{Buffer, with_scratch},
-    inputs::gather,
+    first_layer::FirstLayer,
     kernels::{self, Rows, load},
     network::BLOCK_ROWS,
     softmax,
@@ -58,11 +58,12 @@ impl Linearised {
         let lengths = [block_rows * shape.input_stride(), shape.depth * block_rows * shape.stride(), slopes, slopes];
         let (mut outputs, mut variances) = (vec![0.0; rows.len() * shape.outputs()], vec![0.0; rows.len()]);
         let results = outputs.chunks_mut(BLOCK_ROWS * shape.outputs()).zip(variances.chunks_mut(BLOCK_ROWS));
+        let mut first_layer = FirstLayer::new(&self.network, inputs);
         with_scratch(lengths, |[block, activations, above, below]| {
             for (rows, (outputs, variances)) in rows.chunks(BLOCK_ROWS).zip(results) {
                 let activations = &mut activations[..shape.depth * rows.len() * shape.stride()];
-                gather(inputs, rows, block, shape.input_stride());
-                self.forward(block, activations, outputs);
+                first_layer.run(rows, block, activations);
+                self.forward(activations, outputs);
                 for term in 0..shape.outputs().min(MOST_CLASSES) {
                     let last = above.chunks_exact_mut(shape.output_stride());
                     for (outputs, slopes) in outputs.chunks_exact(shape.outputs()).zip(last) {
@@ -76,11 +77,12 @@ impl Linearised {
         Moments { means: widen(outputs), variances: widen(variances) }
     }
 
-    /// Fills `[depth, rows, stride]` activations and `[rows, outputs]`.
-    fn forward(&self, block: &[f32], activations: &mut [f32], outputs: &mut [f32]) {
+    /// Fills the rest of `[depth, rows, stride]` activations from the first layer's, and then `[rows, outputs]`.
+    fn forward(&self, activations: &mut [f32], outputs: &mut [f32]) {
         let Network { shape, level, buffer, .. } = &self.network;
-        let mut input = Rows::new(block, shape.input_stride());
-        for (layer, output) in activations.chunks_exact_mut(activations.len() / shape.depth).enumerate() {
+        let (first, later) = activations.split_at_mut(activations.len() / shape.depth);
+        let mut input = Rows::new(first, shape.stride());
+        for (layer, output) in (1..).zip(later.chunks_exact_mut(first.len())) {
             kernels::forward(*level, input, &buffer[shape.weights(layer)], self.network.biases(layer), None, output);
             input = Rows::new(output, shape.stride());
         }

@@ -8,7 +8,7 @@ use rand::RngExt;
 use crate::{
     Inputs, Key, Noise, Shape,
     buffer::{Buffer, with_scratch},
-    inputs::gather,
+    first_layer::FirstLayer,
     kernels::{self, Rows},
     shape::span,
 };
@@ -92,9 +92,10 @@ impl Network {
     pub fn predict(&self, inputs: &dyn Inputs, rows: &[usize]) -> Vec<f32> {
         let (count, block_rows) = (self.shape.outputs(), rows.len().min(BLOCK_ROWS));
         let mut outputs = vec![0.0; rows.len() * count];
-        Scratch::lend(self.shape, block_rows, block_rows, |scratch| {
+        let mut first_layer = FirstLayer::new(self, inputs);
+        Scratch::lend(self.shape, block_rows, block_rows, |Scratch { inputs, first, later }| {
             for (rows, outputs) in rows.chunks(BLOCK_ROWS).zip(outputs.chunks_mut(BLOCK_ROWS * count)) {
-                let Scratch { first, later, .. } = scratch.enter(self, inputs, rows);
+                first_layer.run(rows, inputs, first);
                 self.finish(first, self.biases(1), &self.buffer[self.shape.later_weights()], |_| None, later, outputs);
             }
         });
@@ -168,15 +169,5 @@ impl Scratch<'_> {
                 work(&mut Scratch { inputs, first, later: [even, odd] });
             },
         );
-    }
-
-    /// Fetches `rows`, and runs the first layer on them.
-    pub(crate) fn enter(&mut self, network: &Network, inputs: &dyn Inputs, rows: &[usize]) -> &mut Self {
-        let shape = network.shape;
-        gather(inputs, rows, self.inputs, shape.input_stride());
-        let (block, weights) = (Rows::new(self.inputs, shape.input_stride()), &network.buffer[shape.weights(0)]);
-        let first = &mut self.first[..rows.len() * shape.stride()];
-        kernels::forward(network.level, block, weights, network.biases(0), None, first);
-        self
     }
 }

@@ -3,6 +3,7 @@
 use crate::{
     Inputs, Key, Moments, Network,
     buffer::Buffer,
+    first_layer::FirstLayer,
     kernels::{self, Finish, Left, Rows},
     network::{BLOCK_ROWS, Scratch},
     noise::{ActsOn, variational},
@@ -60,9 +61,10 @@ impl Sampler {
         let per_row = self.passes * self.network.shape.outputs();
         let mut draws = vec![0.0; block_rows * per_row];
         let mut moments = Moments::default();
+        let mut first_layer = FirstLayer::spreading(&self.network, inputs);
         Scratch::lend(self.network.shape, block_rows, block_rows.max(self.passes), |scratch| {
             for rows in rows.chunks(block_rows) {
-                scratch.enter(&self.network, inputs, rows);
+                first_layer.run(rows, scratch.inputs, scratch.first);
                 if let Some(noise) = &mut own_noise {
                     let key =
                         scratch.inputs.iter().fold(self.key, |key, input| key.child((input + 0.0).to_bits().into()));

@@ -84,7 +84,7 @@ impl Trainer {
         let mut total = 0.0;
         for _ in 0..steps {
             self.next_rows();
-            self.batch.load(self.network.shape, inputs, targets, &self.batch_rows);
+            self.batch.load(&self.network, inputs, targets, &self.batch_rows);
             let grown = ((self.steps + 1) as f32 / (self.regime.phase_in_steps + 1) as f32).min(1.0);
             self.batch.draw_masks(&self.network, self.mask_key.child(self.steps), grown * self.network.p);
             total += f64::from(self.step());

@@ -29,7 +29,7 @@ fn the_gradient_is_the_slope_of_the_loss_for_every_noise() {
         let run = |parameters: &[f32]| {
             let network = Network::from_parameters(shape, noise, 0.25, &mut &parameters[..]).unwrap();
             let mut batch = Batch::new(&network, ROWS.len());
-            batch.load(shape, &inputs, targets, &ROWS);
+            batch.load(&network, &inputs, targets, &ROWS);
             batch.draw_masks(&network, Key::new(2), 0.25);
             let loss = batch.forward(&network, None);
             let mut gradient = network.clone();

@@ -2,6 +2,7 @@
 
 mod heads;
 mod kernels;
+mod packed;
 mod pytorch;
 mod sampling;
 mod training;

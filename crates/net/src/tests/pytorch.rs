@@ -33,7 +33,7 @@ fn for_each_case(check: impl Fn(&Case, Trainer, &str)) {
         let regime =
             Regime { batch: 64, rate: 0.01, decay, square_decay: 0.999, anneal_steps: None, phase_in_steps: 0, lasso };
         let mut trainer = Trainer::new(network, regime, vec![0, 1, 2, 3, 4], Key::new(0));
-        trainer.batch.load(SHAPE, &Matrix::new(SHAPE.inputs, case.inputs.clone()), &case.targets, &ROWS);
+        trainer.batch.load(&trainer.network, &Matrix::new(SHAPE.inputs, case.inputs.clone()), &case.targets, &ROWS);
         check(case, trainer, &format!("{} on {level:?}", case.noise));
     }
 }

@@ -102,7 +102,7 @@ fn sampling_gives_the_moments_of_forward_passes_under_its_masks() {
     let (inputs, key) = (Matrix::new(5, random(5, 0)), Key::new(2));
     for network in shapes(5, 24, &[1, 2, 4]).flat_map(networks) {
         let (shape, mut batch) = (network.shape, Batch::new(&network, 1));
-        batch.load(shape, &inputs, &[0.0], &[0]);
+        batch.load(&network, &inputs, &[0.0], &[0]);
         let mut pass = |pass: u64| {
             if network.noise.acts_on_weights() {
                 batch.draw_masks(&network, key.child(pass), network.p);
