@@ -1,10 +1,6 @@
 //! From every site's answers to one prediction per row.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-    sync::LazyLock,
-};
+use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use confero_table::{Table, name_key};
 use rayon::prelude::*;
@@ -15,6 +11,7 @@ use crate::{
     classes::{Alignment, unlinked_sites},
     roster::common_classes,
     shares::shares,
+    shortlist::Heard,
     units::Standing,
     voter::Voter,
     weighing::{Block, fuse_block, heard_in_block},
@@ -79,6 +76,8 @@ pub(crate) fn fuse_under(
     // Probabilities have no unit that comparing them could show.
     let regressors = sound.iter().filter(|site| site.profile.classes.is_none());
     let named: Vec<(&str, &Answers)> = regressors.map(|site| (site.profile.name.as_str(), site.answers)).collect();
+    let pairs = || blocks.iter().flat_map(|block| &block.heard);
+    let heard = pairs().next().map(|_| Heard::new(&voters, rows, pairs())).unwrap_or_default();
     let do_all_tell_unseen = sound.iter().all(|site| site.answers.unseen.is_some());
     let unseen = if do_all_tell_unseen { told_by_all(&sound, |answers| &answers.unseen) } else { Vec::new() };
     let predictions = Predictions {
@@ -94,7 +93,7 @@ pub(crate) fn fuse_under(
         findings: Findings {
             unseen,
             unlinked_sites: unlinked_sites(voters.iter().map(|voter| voter.profile)),
-            ..units.findings(&named, queries)
+            ..units.findings(&named, &heard, queries)
         },
         classes: classes.map(|classes| ClassPredictions {
             names: classes.names,
@@ -105,22 +104,20 @@ pub(crate) fn fuse_under(
     Ok(predictions.over_classes(&all_classes.map(|classes| classes.names).unwrap_or_default()))
 }
 
-/// For each site that would be fused, by name: the `[rows]` on which it is heard. The replies' estimates play no part.
+/// The rows on which fusing would hear each site. The replies' estimates play no part.
 pub(crate) fn rows_heard(
     units: &UnitCheck,
     replies: &[Reply<'_>],
     queries: &Table,
     settings: &FusionSettings,
-) -> Result<HashMap<String, Vec<bool>>, FusionError> {
+) -> Result<Heard, FusionError> {
     let (sound, mut absent) = check_replies(replies, queries.rows(), settings)?;
     let voters = admit(&sound, units, queries, settings, &mut absent);
     let (_, alignments) = align(&voters);
     let voters = aligned(voters, &alignments);
 
     let pairs: Vec<_> = blocks(queries.rows()).map(|rows| heard_in_block(&voters, rows, settings)).collect();
-    let mut heard = vec![vec![false; queries.rows()]; voters.len()];
-    pairs.iter().flatten().for_each(|&[voter, row]| heard[voter][row] = true);
-    Ok(voters.iter().map(|voter| voter.profile.name.clone()).zip(heard).collect())
+    Ok(Heard::new(&voters, queries.rows(), pairs.iter().flatten()))
 }
 
 fn blocks(rows: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {

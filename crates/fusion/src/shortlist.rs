@@ -2,7 +2,9 @@
 //!
 //! docs/method.md gives the reasons for the constants.
 
-use crate::{Profile, rules::DENSITY_TEMPER, voter::Voter};
+use std::collections::HashMap;
+
+use crate::{Answers, Profile, rules::DENSITY_TEMPER, voter::Voter};
 
 /// The sites with the strongest claims to a row are heard, as many as this.
 const PLACES: usize = 12;
@@ -12,6 +14,30 @@ const CLOSE: f64 = 3.0;
 /// Whether these sites are too many to hear them all. Sites that version 1 can describe are fused as it fuses them.
 pub(crate) fn is_shortlisted<'a>(mut profiles: impl ExactSizeIterator<Item = &'a Profile>) -> bool {
     profiles.len() > PLACES && profiles.any(|profile| profile.error_law.is_some() || profile.classes.is_some())
+}
+
+/// For sites by name, the `[rows]` on which each is heard. The default has no site, as if there were no shortlist.
+#[derive(Default)]
+pub(crate) struct Heard(HashMap<String, Vec<bool>>);
+
+impl Heard {
+    /// `pairs` are the positions of a voter and a row.
+    pub fn new<'a>(voters: &[Voter<'_>], rows: usize, pairs: impl Iterator<Item = &'a [usize; 2]>) -> Self {
+        let mut heard = vec![vec![false; rows]; voters.len()];
+        pairs.for_each(|&[voter, row]| heard[voter][row] = true);
+        Self(voters.iter().map(|voter| voter.profile.name.clone()).zip(heard).collect())
+    }
+
+    /// `[rows]`. `None` for a site that has no vote.
+    pub fn rows(&self, site: &str) -> Option<&[bool]> {
+        self.0.get(site).map(Vec::as_slice)
+    }
+
+    /// Whether the check of units compares the site's mean on a row: it knows the row, and was not passed over.
+    pub fn compared(&self, site: &str, answers: &Answers) -> impl Fn(usize) -> bool {
+        let heard = self.rows(site);
+        move |row| heard.is_none_or(|heard| heard[row]) && answers.knows(row)
+    }
 }
 
 pub(crate) struct Shortlist<'a> {

@@ -47,11 +47,9 @@ pub(crate) fn ask_in_stages(
 
     let second_stage = |(site, answers): (&&dyn Answerer, &mut Result<Answers, Abstention>)| {
         let (profile, Some(staged), Ok(answers)) = (site.profile(), site.staged(), answers) else { return Some(()) };
-        let heard = heard.get(&profile.name);
-        // The check of units compares the means of the sites that know a row.
-        let is_compared = |row: usize| profile.classes.is_none() && answers.knows(row);
-        let is_read = |&row: &usize| heard.is_some_and(|heard| heard[row]) || is_compared(row);
-        let rows: Vec<usize> = (0..query.rows.rows()).filter(is_read).collect();
+        // A site without a vote may still be compared by the check of units.
+        let is_read = heard.rows(&profile.name).or(answers.familiar.as_deref()).unwrap_or_default();
+        let rows: Vec<usize> = (0..is_read.len()).filter(|&row| is_read[row]).collect();
         if !rows.is_empty() {
             let estimates = staged.estimate(&query.rows.take(rows.iter().copied())).ok()?;
             estimates.check(profile, rows.len()).ok()?;

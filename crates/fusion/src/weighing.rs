@@ -6,6 +6,7 @@ use crate::{
     Classes, FusionSettings,
     classes::Sets,
     panel::{Outcome, Panel},
+    shortlist::is_shortlisted,
     voter::{Doubted, Voter},
 };
 
@@ -18,6 +19,8 @@ pub(crate) struct Block {
     /// `[rows, classes]` each.
     pub probabilities: Vec<f64>,
     pub in_set: Vec<bool>,
+    /// As from [`heard_in_block`], if the voters are too many to hear them all.
+    pub heard: Vec<[usize; 2]>,
 }
 
 pub(crate) fn fuse_block(
@@ -31,6 +34,7 @@ pub(crate) fn fuse_block(
     let mut block = Block { probabilities: vec![f64::NAN; cells], in_set: vec![false; cells], ..Block::default() };
     let mut sets = classes.map(|classes| Sets::new(classes, settings.level));
     let mut panels = Panels::new(voters, settings);
+    let are_many = is_shortlisted(voters.iter().map(|voter| voter.profile));
     for row in rows {
         let start = block.weights.len();
         if settings.explain {
@@ -46,6 +50,9 @@ pub(crate) fn fuse_block(
             None => panel.regress(row, is_contested),
         };
         block.outcomes.push(Outcome { familiar: !is_contested && panel.knows(row), ..outcome });
+        if are_many {
+            block.heard.extend(panel.heard().map(|voter| [voter, row]));
+        }
         if settings.explain {
             panel.heard().zip(panel.weights()).for_each(|(voter, &weight)| block.weights[start + voter] = weight);
         }

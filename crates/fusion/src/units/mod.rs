@@ -12,7 +12,9 @@ use std::collections::BTreeMap;
 
 use confero_table::Table;
 
-use crate::{Answers, Findings, FusionError, FusionSettings, Predictions, Profile, Reply, fuse::fuse_under};
+use crate::{
+    Answers, Findings, FusionError, FusionSettings, Predictions, Profile, Reply, fuse::fuse_under, shortlist::Heard,
+};
 pub use doubt::Doubt;
 use doubt::{Entry, outliers};
 pub(crate) use scale::LEAST_FACTOR;
@@ -99,13 +101,13 @@ impl UnitCheck {
     }
 
     /// `answers` are sound, and belong to the sites named.
-    pub(crate) fn findings(&self, answers: &[(&str, &Answers)], queries: &Table) -> Findings {
+    pub(crate) fn findings(&self, answers: &[(&str, &Answers)], heard: &Heard, queries: &Table) -> Findings {
         let is_compared = |name| self.site(name).is_some_and(|site| !site.is_known_to_differ());
         let compared: Vec<_> = answers.iter().copied().filter(|(name, _)| is_compared(name)).collect();
         Findings {
             doubts: self.doubts.clone(),
             column_tallies: self.usual_ranges.iter().filter_map(|range| range.tally(queries)).collect(),
-            site_tallies: tally_answers(&compared, queries.rows()),
+            site_tallies: tally_answers(&compared, heard, queries.rows()),
             ..Findings::default()
         }
     }

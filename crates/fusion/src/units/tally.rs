@@ -4,7 +4,7 @@ use confero_table::Table;
 use serde::{Deserialize, Serialize};
 
 use super::scale::{LEAST_FACTOR, Scale};
-use crate::Answers;
+use crate::{Answers, shortlist::Heard};
 
 /// A site's usual values lie within this many spreads of its centre.
 const USUAL_SPREADS: f64 = 1.5;
@@ -68,14 +68,16 @@ impl UsualRange {
     }
 }
 
-/// For each site, how its means compare with the middle mean of the other sites that know the same row.
-pub(super) fn tally_answers(sites: &[(&str, &Answers)], rows: usize) -> Vec<Tally> {
+/// For each site, how its means compare with the middle mean of the other sites that know the same row. A
+/// site that is not heard on a row may not have predicted it, and is left out there.
+pub(super) fn tally_answers(sites: &[(&str, &Answers)], heard: &Heard, rows: usize) -> Vec<Tally> {
     let mut tallies: Vec<Tally> = sites.iter().map(|(name, _)| Tally::named(name)).collect();
     let mut knowing: Vec<(f64, usize)> = Vec::new();
+    let compared: Vec<_> = sites.iter().map(|(name, answers)| heard.compared(name, answers)).collect();
     for row in 0..rows {
         knowing.clear();
         for (site, (_, answers)) in sites.iter().enumerate() {
-            knowing.extend(answers.knows(row).then_some((answers.mean[row], site)));
+            knowing.extend(compared[site](row).then_some((answers.mean[row], site)));
         }
         if knowing.len() < 2 {
             continue;

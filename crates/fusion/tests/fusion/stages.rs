@@ -117,12 +117,14 @@ fn sites_that_are_doubted_or_withhold_or_answer_whole_change_nothing() {
     sites[3].tells_density = false;
     sites[7].is_staged = false;
     sites[9].profile.error_law = None;
-    // It is never heard, but its means are compared.
-    (sites[12].reach, sites[12].unit, sites[12].profile.validation_mse) = (100.0, 7.0, 1e6);
+    // It knows every row, but its means are compared only where it is heard.
+    (sites[12].reach, sites[12].unit) = (100.0, 7.0);
     let (predictions, estimates) = compare(&sites, FusionOptions::default());
     assert!(estimates < 15.0, "{estimates}");
     assert_eq!(predictions.findings.doubts[0].site, "site 20");
-    assert!(predictions.findings.site_tallies.iter().any(|tally| tally.name == "site 12" && tally.above > 500));
+    let tally = |site: &str| predictions.findings.site_tallies.iter().find(|tally| tally.name == site).unwrap();
+    assert!((100..400).contains(&tally("site 12").rows) && tally("site 12").above == tally("site 12").rows);
+    assert!(tally("site 3").rows > 0 && tally("site 3").below == 0);
 }
 
 #[test]
