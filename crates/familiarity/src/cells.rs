@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use confero_table::{Column, Levels, Table, level_key};
 
-use crate::{Columns, LevelColumn, vectors::vectorised};
+use crate::{Columns, LevelColumn, vectors::count};
 
 /// Its square is finite.
 const LARGEST: f64 = 1e100;
@@ -88,11 +88,8 @@ impl<'a> Cells<'a> {
 
 impl<'a> Numbers<'a> {
     fn new(mut values: Cow<'a, [f64]>) -> Self {
-        let ordinary = vectorised(
-            #[inline(always)]
-            || values.iter().filter(|value| value.abs() <= LARGEST).count(),
-        );
-        let gaps = if ordinary < values.len() { values.iter().filter(|value| value.is_nan()).count() } else { 0 };
+        let ordinary = count(&values, |value| value.abs() <= LARGEST);
+        let gaps = if ordinary < values.len() { count(&values, f64::is_nan) } else { 0 };
         if ordinary + gaps < values.len() {
             values.to_mut().iter_mut().for_each(|value| *value = moderate(*value));
         }

@@ -2,7 +2,11 @@
 
 use confero_fusion::ColumnScale;
 
-use crate::{cells::moderate, evenly, mean_and_spread, vectors::vectorised};
+use crate::{
+    cells::moderate,
+    evenly, mean_and_spread,
+    vectors::{count, vectorised},
+};
 
 /// How many rows settle a column's resolution and its fences.
 const SAMPLE_ROWS: usize = 20_000;
@@ -109,19 +113,10 @@ impl NumberColumn {
         // Few are, so most runs are passed over by a count in vectors.
         const RUN: usize = 128;
         let [low, high] = self.bounds;
-        let is_far = |value: &f64| (*value < low) | (*value > high);
-        let mut places = Vec::new();
-        vectorised(
-            #[inline(always)]
-            || {
-                for (start, run) in (0..).step_by(RUN).zip(values.chunks(RUN)) {
-                    if run.iter().filter(|value| is_far(value)).count() > 0 {
-                        places.extend((start..).zip(run).filter(|(_, value)| is_far(value)).map(|(place, _)| place));
-                    }
-                }
-            },
-        );
-        places
+        let is_far = move |value: f64| (value < low) | (value > high);
+        let runs = (0..).step_by(RUN).zip(values.chunks(RUN)).filter(|(_, run)| count(run, is_far) > 0);
+        let cells = runs.flat_map(|(start, run)| (start..).zip(run));
+        cells.filter(|&(_, &value)| is_far(value)).map(|(place, _)| place).collect()
     }
 }
 
@@ -145,4 +140,19 @@ fn usual_gap(sorted: &[f64]) -> Option<f64> {
 fn last_place(value: f64) -> f64 {
     let is_last = |place: &f64| ((value / place).round() * place - value).abs() <= 1e-7 * value.abs();
     (0..100).map(|digits| 10f64.powi(-digits)).find(is_last).unwrap_or(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn far_cells_are_found_in_every_run_and_gaps_are_not() {
+        let column = NumberColumn::new("x", false, &[-1.0, 0.0, 1.0], &[0, 1, 2]).unwrap();
+        let mut values = vec![0.5; 400];
+        for (place, value) in [(0, -9.0), (127, 9.0), (128, 1e100), (300, f64::NAN), (399, 9.0)] {
+            values[place] = value;
+        }
+        assert_eq!(column.far_out(&values), [0, 127, 128, 399]);
+    }
 }

@@ -27,6 +27,20 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(best_level(), _ => work())
 }
 
+/// How many of `values` pass a `test` without branches. `Iterator::count` may not be inlined, and so stay scalar.
+pub(crate) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let mut count = 0_usize;
+            for &value in values {
+                count = count.wrapping_add(test(value).into());
+            }
+            count
+        },
+    )
+}
+
 /// To 13 digits. The power is taken to lie within ±700.
 #[inline(always)]
 pub(crate) fn exp(power: f64) -> f64 {
