@@ -177,5 +177,9 @@ fn routes() {
     let kinds = metrics.text().lines().filter_map(|line| line.strip_prefix("# TYPE "));
     facts.extend(kinds.map(|metric| format!("GET /metrics has {metric}")));
     add_keys(&mut facts, "site audit --json ", &parsed(&rig.folder.run("site audit --state SITE --json").stdout));
+    // These keys are there only if there is something to warn of, and if a site withholds.
+    rig.folder.write("SITE/policy.toml", "version = 1\ntell_log_density = false");
+    let far = json!({"rows": vec![json!({"a": 50, "b": 0, "colour": "red"}); 10], "parameters": {"rule": "mean"}});
+    add_keys(&mut facts, "POST /v1/predict ", &rig.post("/v1/predict", &far).json());
     assert_as_released("routes.txt", &facts);
 }

@@ -88,7 +88,7 @@ def make_models() -> None:
         "three-classes": (visits(3), CLASSES),
         "two-classes": (two_kinds, CLASSES),
         "trees": (steps(), "--target y --width 8 --depth 1"),
-        "trees-of-classes": (steps(), "--target y --width 8 --depth 1 --task classification"),
+        "trees-of-classes": (steps().eval("y = y > 1"), "--target y --width 8 --depth 1 --task classification"),
     }
     for name, (rows, flags) in tables.items():
         run(f"train - {flags} --name {name} --out {name}.model", rows)
