@@ -35,6 +35,37 @@ pub enum Spread {
     OneHot(usize),
 }
 
+impl PackedRows<'_> {
+    /// As [`Inputs::write_row`].
+    pub fn spread_row(self, row: usize, mut inputs: &mut [f32]) {
+        for (spread, &x) in self.layout.iter().zip(&self.values[row * self.layout.len()..]) {
+            let (own, rest) = inputs.split_at_mut(spread.inputs());
+            match spread {
+                Spread::Plain => own[0] = x,
+                Spread::Ramps(count) => {
+                    for (input, i) in own.iter_mut().zip(0..) {
+                        *input = (x - i as f32).clamp(0.0, 1.0) - f32::from(i < *count as i32 / 2);
+                    }
+                }
+                Spread::OneHot(_) => {
+                    own.fill(0.0);
+                    own.get_mut(x as usize).into_iter().for_each(|input| *input = 1.0);
+                }
+            }
+            inputs = rest;
+        }
+    }
+}
+
+impl Spread {
+    pub fn inputs(self) -> usize {
+        match self {
+            Self::Plain => 1,
+            Self::Ramps(count) | Self::OneHot(count) => count,
+        }
+    }
+}
+
 /// Inputs held in memory.
 #[derive(Debug, Clone)]
 pub struct Matrix {

@@ -6,7 +6,7 @@ mod term;
 use std::f64::consts::SQRT_2;
 
 use confero_familiarity::{Cells, Columns, LevelColumn, NumberColumn, evenly};
-use confero_net::Inputs;
+use confero_net::{Inputs, Spread};
 use confero_smooth::Source;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -84,11 +84,11 @@ impl Encoding {
         })
     }
 
-    fn packed_width(&self) -> usize {
-        self.terms.iter().map(Term::packed_width).sum()
+    fn layout(&self) -> impl Iterator<Item = Spread> {
+        self.terms.iter().flat_map(Term::layout)
     }
 
-    pub(crate) fn encode(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Packed<'_> {
+    pub(crate) fn encode(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Packed {
         Packed::new(self, columns, cells, rows)
     }
 
@@ -108,7 +108,7 @@ impl Encoding {
     /// Every row of a site's table, to be read many times.
     pub(crate) fn for_training<'a>(&'a self, data: &'a SiteData<'a>) -> Box<dyn Inputs + 'a> {
         let (columns, cells, rows) = (&data.columns, &data.cells, data.targets.len());
-        if rows * self.packed_width() <= MOST_HELD {
+        if rows * self.layout().count() <= MOST_HELD {
             Box::new(self.encode(columns, cells, &Vec::from_iter(0..rows)))
         } else {
             Box::new(OnDemand { encoding: self, columns, cells })

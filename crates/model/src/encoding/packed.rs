@@ -1,56 +1,62 @@
 //! Encoded rows, as networks and trees read them.
 
 use confero_familiarity::{Cells, Columns};
-use confero_net::Inputs;
+use confero_net::{Inputs, PackedRows, Spread};
 
-use super::{BLOCK_ROWS, Encoding, term::Term};
+use super::{BLOCK_ROWS, Encoding};
 
 /// Some rows with their terms packed, which takes no more memory than their cells. Rows count from 0.
-pub(crate) struct Packed<'a> {
-    terms: &'a [Term],
+pub(crate) struct Packed {
     width: usize,
+    layout: Vec<Spread>,
     is_plain: bool,
-    packed_width: usize,
-    /// `[rows, packed width]`.
+    has_bins: bool,
+    /// `[rows, layout]`.
     values: Vec<f32>,
 }
 
-impl<'a> Packed<'a> {
-    pub(super) fn new(encoding: &'a Encoding, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Self {
-        let (terms, packed_width) = (&encoding.terms[..], encoding.packed_width());
-        let mut values = vec![0.0; rows.len() * packed_width];
+impl Packed {
+    pub(super) fn new(encoding: &Encoding, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Self {
+        let layout: Vec<Spread> = encoding.layout().collect();
+        let mut values = vec![0.0; rows.len() * layout.len()];
         let mut of_term = [0.0; 2 * BLOCK_ROWS];
-        for (rows, block) in rows.chunks(BLOCK_ROWS).zip(values.chunks_mut(BLOCK_ROWS * packed_width.max(1))) {
+        for (rows, block) in rows.chunks(BLOCK_ROWS).zip(values.chunks_mut(BLOCK_ROWS * layout.len().max(1))) {
             let mut position = 0;
-            for term in terms {
-                let of_term = &mut of_term[..term.packed_width() * rows.len()];
+            for term in &encoding.terms {
+                let of_term = &mut of_term[..term.layout().len() * rows.len()];
                 term.pack(columns, cells, rows, of_term);
                 for column in of_term.chunks_exact(rows.len()) {
-                    block.chunks_exact_mut(packed_width).zip(column).for_each(|(row, &value)| row[position] = value);
+                    block.chunks_exact_mut(layout.len()).zip(column).for_each(|(row, &value)| row[position] = value);
                     position += 1;
                 }
             }
         }
-        Self { terms, width: encoding.width(), is_plain: terms.iter().all(Term::is_plain), packed_width, values }
+        let has_bins = layout.iter().any(|spread| matches!(spread, Spread::Ramps(_)));
+        let is_plain = layout.iter().all(|&spread| spread == Spread::Plain);
+        Self { width: encoding.width(), layout, is_plain, has_bins, values }
+    }
+
+    fn rows(&self) -> PackedRows<'_> {
+        PackedRows { layout: &self.layout, values: &self.values }
     }
 }
 
-impl Inputs for Packed<'_> {
+impl Inputs for Packed {
     fn width(&self) -> usize {
         self.width
     }
 
-    fn write_row(&self, row: usize, mut inputs: &mut [f32]) {
-        let mut packed = &self.values[row * self.packed_width..][..self.packed_width];
+    fn write_row(&self, row: usize, inputs: &mut [f32]) {
         if self.is_plain {
-            return inputs.copy_from_slice(packed);
+            inputs.copy_from_slice(&self.values[row * self.width..][..self.width]);
+        } else {
+            self.rows().spread_row(row, inputs);
         }
-        inputs.fill(0.0);
-        for term in self.terms {
-            let (own, rest) = inputs.split_at_mut(term.width());
-            term.spread(&packed[..term.packed_width()], own);
-            (inputs, packed) = (rest, &packed[term.packed_width()..]);
-        }
+    }
+
+    /// Without bins there is little to gain, and recipe `thesis` keeps the sums of a plain network.
+    fn packed(&self) -> Option<PackedRows<'_>> {
+        self.has_bins.then(|| self.rows())
     }
 }
 

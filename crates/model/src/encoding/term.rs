@@ -3,9 +3,13 @@
 //! A term is worked out in two steps. Its cell is first packed into one or two floats, which takes the arithmetic. Those
 //! are then spread over its inputs, which takes the memory.
 
-use std::f64::consts::TAU;
+use std::{
+    f64::consts::TAU,
+    iter::{RepeatN, repeat_n},
+};
 
 use confero_familiarity::{Cells, Columns, NumberColumn};
+use confero_net::Spread;
 use serde::{Deserialize, Serialize};
 
 /// In deviations from the centre.
@@ -30,7 +34,7 @@ pub(super) enum Term {
     WidelyClipped {
         column: usize,
     },
-    /// One input per bin, which rises by 1 across it.
+    /// One input per bin, which rises by 1 across it: the lower half from −1 and the upper from 0, so most are zero.
     Bins {
         column: usize,
         edges: Vec<f64>,
@@ -65,24 +69,20 @@ impl Term {
     }
 
     pub(super) fn width(&self) -> usize {
+        self.layout().map(Spread::inputs).sum()
+    }
+
+    /// How each of its packed floats spreads over inputs.
+    pub(super) fn layout(&self) -> RepeatN<Spread> {
         match self {
-            Self::Standardised { .. } | Self::Clipped { .. } | Self::WidelyClipped { .. } | Self::Gap { .. } => 1,
-            Self::Bins { edges, .. } => edges.len().saturating_sub(1),
-            Self::Cycle { .. } => 2,
-            Self::OneHot { codes, .. } => codes.len(),
+            Self::Bins { edges, .. } => repeat_n(Spread::Ramps(edges.len().saturating_sub(1)), 1),
+            Self::OneHot { codes, .. } => repeat_n(Spread::OneHot(codes.len()), 1),
+            Self::Cycle { .. } => repeat_n(Spread::Plain, 2),
+            _ => repeat_n(Spread::Plain, 1),
         }
     }
 
-    pub(super) fn packed_width(&self) -> usize {
-        if matches!(self, Self::Cycle { .. }) { 2 } else { 1 }
-    }
-
-    /// Whether its packed floats are its inputs.
-    pub(super) fn is_plain(&self) -> bool {
-        !matches!(self, Self::Bins { .. } | Self::OneHot { .. })
-    }
-
-    /// Fills `[packed width, rows]`. An empty cell counts as its column's mean.
+    /// Fills `[layout, rows]`. An empty cell counts as its column's mean.
     pub(super) fn pack(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize], packed: &mut [f32]) {
         let number = || &columns.numbers[self.column()];
         let values = || rows.iter().map(|&row| cells.number(self.column(), row));
@@ -108,17 +108,6 @@ impl Term {
             }
         }
     }
-
-    /// From one row's `[packed width]` to its `[width]`, which must hold zeros.
-    #[inline]
-    pub(super) fn spread(&self, packed: &[f32], inputs: &mut [f32]) {
-        match self {
-            Self::Bins { .. } => spread_over_bins(packed[0], inputs),
-            Self::OneHot { .. } => inputs.get_mut(packed[0] as usize).into_iter().for_each(|input| *input = 1.0),
-            Self::Cycle { .. } => inputs.copy_from_slice(packed),
-            _ => inputs[0] = packed[0],
-        }
-    }
 }
 
 fn fill(packed: &mut [f32], values: impl Iterator<Item = f32>) {
@@ -137,13 +126,4 @@ fn clip(column: &NumberColumn, mut values: impl Iterator<Item = f64>, (limit, or
 fn bins_below(value: f64, edges: &[f64]) -> f32 {
     let bin = edges[1..edges.len() - 1].partition_point(|&edge| edge <= value);
     bin as f32 + ((value - edges[bin]) / (edges[bin + 1] - edges[bin])).clamp(0.0, 1.0) as f32
-}
-
-/// The lower half of the bins rise from −1 and the upper half from 0, which centres them and leaves most at zero.
-#[inline]
-fn spread_over_bins(bins_below: f32, inputs: &mut [f32]) {
-    let half = inputs.len() as i32 / 2;
-    for (input, bin) in inputs.iter_mut().zip(0..) {
-        *input = (bins_below - bin as f32).clamp(0.0, 1.0) - f32::from(bin < half);
-    }
 }
