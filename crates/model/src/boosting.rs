@@ -11,7 +11,7 @@ use crate::{
     held_out::{HeldOut, RowOutputs},
     hyperparameters::Stream,
     recipes::{Fitting, Judged},
-    shares::{Belief, share_for},
+    shares::{Belief, mixed, share_for},
 };
 
 /// Fewer rows can neither grow trees nor tell what they are worth.
@@ -27,13 +27,14 @@ const SAMPLE_CELLS: usize = 4_000_000;
 const RATE: f32 = 0.3;
 const TREES_PER_ROUND: usize = 10;
 const MOST_ROUNDS: usize = 16;
-const PATIENCE: usize = 2;
-/// The trees that answer are grown on all rows: this many times as many as the folds chose, in smaller steps.
-const FINAL_TREES_PER_TREE: usize = 2;
-const FINAL_RATE: f32 = 0.18;
+const PATIENCE: usize = 3;
+/// The trees that answer are grown on all rows, which bear a little more fitting, and in smaller steps.
+const FINAL_FIT: f32 = 1.2;
+const FINAL_TREES_PER_TREE: usize = 4;
+const MOST_FINAL_TREES: usize = 320;
 
 /// The share of the mean that trees are expected to deserve.
-const SHARE: Belief = Belief { mean: 0.35, deviation: 0.2 };
+const SHARE: Belief = Belief { mean: 0.35, deviation: 0.2, heeds_largest_errors: true };
 /// Trees that deserve less are not worth their time in each answer.
 const LEAST_SHARE: f64 = 0.1;
 
@@ -62,8 +63,14 @@ pub(crate) fn boost(
     };
     let go_on = || progress(1.0).continue_value().ok_or(ModelError::Stopped);
 
-    let of_fold = |(fold, judged): (usize, &Judged)| booster(fold, &judged.trained_on, &judged.held_out, RATE);
-    let forests = grow_in_step(members.par_iter().enumerate().map(of_fold).collect(), go_on)?;
+    let folds: Vec<(&Judged, &[usize])> = members.iter().zip(held_out.unseen.rows_by_fold()).collect();
+    let of_fold = |(fold, &(judged, unseen)): (usize, &(&Judged, _))| booster(fold, &judged.trained_on, unseen, RATE);
+    // Beside networks, trees do best when they are fitted further than they would be alone.
+    let loss_of_mix = |outputs: Vec<f64>| {
+        let mix = mixed(&held_out.unseen.outputs, &outputs, SHARE.mean);
+        data.mean_loss(&held_out.unseen.rows, &Vec::from_iter(mix.into_iter().map(|output| output as f32)))
+    };
+    let forests = grow_in_step(folds.par_iter().enumerate().map(of_fold).collect(), loss_of_mix, go_on)?;
     let outputs = |rows: &RowOutputs| -> Vec<f64> {
         let by_fold = forests.iter().zip(rows.rows_by_fold());
         by_fold.flat_map(|(forest, rows)| forest.predict(inputs, rows)).map(f64::from).collect()
@@ -75,15 +82,17 @@ pub(crate) fn boost(
     }
     held_out.mix_in(share, &unseen, &seen);
 
-    let mut last = booster(members.len(), fitting.rows(), &[], FINAL_RATE);
-    let trees = FINAL_TREES_PER_TREE * forests[0].trees();
+    let chosen = forests[0].trees();
+    let trees = (FINAL_TREES_PER_TREE * chosen).min(MOST_FINAL_TREES);
+    let mut last = booster(members.len(), fitting.rows(), &[], FINAL_FIT * RATE * chosen as f32 / trees as f32);
     (0..trees).try_for_each(|_| go_on().map(|()| last.grow()))?;
     Ok(Some(Trees { share, forest: last.forest(trees), encoding: encoding.clone() }))
 }
 
-/// Each fold's forest, at the one size at which their joint held-out loss was least.
+/// Each fold's forest, at the one size at which `loss` was least for their held-out outputs, fold after fold.
 fn grow_in_step(
     mut boosters: Vec<Booster<'_>>,
+    loss: impl Fn(Vec<f64>) -> f64,
     go_on: impl Fn() -> Result<(), ModelError>,
 ) -> Result<Vec<Forest>, ModelError> {
     let mut best_loss = f64::INFINITY;
@@ -91,9 +100,10 @@ fn grow_in_step(
     for round in 1..=MOST_ROUNDS {
         go_on()?;
         boosters.par_iter_mut().for_each(|booster| (0..TREES_PER_ROUND).for_each(|_| booster.grow()));
-        let loss: f64 = boosters.iter().map(Booster::held_out_loss).sum();
+        let loss = loss(boosters.iter().flat_map(Booster::held_out_outputs).copied().map(f64::from).collect());
         if loss < best_loss {
-            (best_loss, best_round) = (loss, round);
+            best_loss = loss;
+            best_round = round;
         } else if round - best_round >= PATIENCE {
             break;
         }

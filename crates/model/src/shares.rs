@@ -8,11 +8,13 @@ use crate::{held_out::HeldOut, site_data::SiteData};
 /// For classes, the posterior is taken at this many steps from 0 to 1.
 const STEPS: u32 = 20;
 
-/// A normal prior on a share.
+/// A normal prior on a share, and how errors move it.
 #[derive(Clone, Copy)]
 pub(crate) struct Belief {
     pub mean: f64,
     pub deviation: f64,
+    /// Whether the rows with the largest errors count in full. They must, for a predictor that may fail on rare rows.
+    pub heeds_largest_errors: bool,
 }
 
 /// `other` holds the second predictor's outputs for the rows of [`HeldOut::unseen`].
@@ -35,7 +37,10 @@ pub(crate) fn mixed(own: &[f64], other: &[f64], share: f64) -> Vec<f64> {
 /// `shrinkage` is what averaging will make of the networks' errors.
 fn by_errors(networks: &[f64], other: &[f64], belief: Belief, shrinkage: f64) -> f64 {
     let steps = || networks.iter().zip(other).map(|(ours, theirs)| (ours, theirs - ours));
-    let weights = huber_weights(&mixed(networks, other, belief.mean));
+    let weights = match belief.heeds_largest_errors {
+        true => vec![1.0; networks.len()],
+        false => huber_weights(&mixed(networks, other, belief.mean)),
+    };
     let pairs = || steps().zip(&weights).map(|((error, step), weight)| (weight * error, weight * step));
     let mixed_squares: f64 = pairs().map(|(error, step)| (error + belief.mean * step).powi(2)).sum();
     let prior_weight = mixed_squares / networks.len() as f64 / belief.deviation.powi(2);

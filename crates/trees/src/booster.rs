@@ -11,14 +11,14 @@ use crate::{
 
 /// A leaf with fewer rows gives 0, so that no value tells of one or two targets.
 const FEWEST_ROWS_PER_LEAF: u32 = 3;
-/// A tree is as deep as leaves a leaf about this many rows.
+/// A tree is so deep that a leaf has this many rows on average, or up to twice as many.
 const ROWS_PER_LEAF: usize = 12;
 /// A leaf's value shrinks as if this many more rows lay in it, with no error.
 const DAMPING_ROWS: f32 = 15.0;
 /// A question is the best on a random share of the inputs. That makes trees differ, and the limits bound the work.
 const SEARCHED_SHARE: f64 = 0.7;
 const MOST_SEARCHED_INPUTS: usize = 48;
-const MOST_SEARCHED_ROWS: usize = 12_000;
+const MOST_SEARCHED_ROWS: usize = 10_000;
 
 /// What trees are fitted to.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub struct Problem<'a> {
 #[derive(Clone, Copy)]
 pub struct Growth<'a> {
     pub fit: &'a [usize],
-    /// Rows whose loss is followed.
+    /// Rows whose outputs are followed.
     pub held_out: &'a [usize],
     /// The share of a Newton step that each leaf takes.
     pub rate: f32,
@@ -91,10 +91,8 @@ impl<'a> Booster<'a> {
         }
     }
 
-    /// The sum over the held-out rows.
-    pub fn held_out_loss(&self) -> f64 {
-        let rows = self.outputs.iter().zip(&self.targets).skip(self.pulls.len());
-        rows.map(|(&output, &target)| self.problem.head.loss(&[output], &[target])).sum()
+    pub fn held_out_outputs(&self) -> &[f32] {
+        &self.outputs[self.pulls.len()..]
     }
 
     /// The first `trees` that were grown, one or more. The first of them also gives the start.

@@ -1,12 +1,18 @@
 //! Choosing a tree's next question.
 
+use std::array;
+
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
+
+use crate::forest::MOST_LEAVES;
 
 /// A search tries at most this many edges of an input. Each takes other ones, so in time all are tried.
 const TRIED_EDGES: usize = 32;
 /// Sums are taken over this many leaves side by side.
 const LANES: usize = 8;
+/// Room for every group of bins and every leaf. A power of two, so that an index needs no check.
+const MOST_SUMS: usize = (TRIED_EDGES + 1).next_power_of_two() * MOST_LEAVES / 2;
 
 /// A row's slope and curvature of the loss, or their sums over some rows.
 pub(crate) type Pull = [f32; 2];
@@ -30,13 +36,13 @@ pub(crate) struct Search {
     level: Level,
     damping: f32,
     /// `[groups of bins, leaves]`.
-    sums: Vec<Pull>,
+    sums: Box<[Pull; MOST_SUMS]>,
 }
 
 impl Search {
     /// `damping` is added to each leaf's curvature.
     pub(crate) fn new(damping: f32) -> Self {
-        Self { level: Level::new(), damping, sums: Vec::new() }
+        Self { level: Level::new(), damping, sums: Box::new([[0.0; 2]; MOST_SUMS]) }
     }
 
     /// `bins` are the rows' in an input with this many `edges`, one or more. `random` picks the edges that are tried.
@@ -45,13 +51,14 @@ impl Search {
         let offset = usize::from(random) % (1 << shift);
         let groups = ((edges + offset) >> shift) + 1;
         let stride = rows.leaf_count.max(LANES);
-        self.sums.clear();
-        self.sums.resize(groups * stride, [0.0; 2]);
+        self.sums[..groups * stride].fill([0.0; 2]);
+        let starts: [u16; 256] = array::from_fn(|bin| (((bin + offset) >> shift) * stride) as u16);
         for ((&bin, &leaf), pull) in bins.iter().zip(rows.leaves).zip(rows.pulls) {
-            let sum = &mut self.sums[((usize::from(bin) + offset) >> shift) * stride + usize::from(leaf)];
+            let sum = &mut self.sums[(usize::from(starts[usize::from(bin)]) + usize::from(leaf)) % MOST_SUMS];
             *sum = [sum[0] + pull[0], sum[1] + pull[1]];
         }
-        let (group, gain) = dispatch!(self.level, simd => best_group(simd, &mut self.sums, stride, self.damping));
+        let sums = &mut self.sums[..groups * stride];
+        let (group, gain) = dispatch!(self.level, simd => best_group(simd, sums, stride, self.damping));
         Cut { edge: (((group + 1) << shift) - offset - 1) as u8, gain }
     }
 }

@@ -11,14 +11,14 @@ fn values() -> Vec<f32> {
     (0..ROWS).flat_map(|row| [rng.random(), rng.random(), if row % 10 == 0 { rng.random() } else { 0.0 }]).collect()
 }
 
-/// Grows on the first 900 rows. Returns the forest, and the loss that the booster found on the others.
-fn grown(head: Head, targets: &[f32], trees: usize) -> (Forest, f64) {
+/// Grows on the first 900 rows. Returns the forest, and the booster's outputs for the others.
+fn grown(head: Head, targets: &[f32], trees: usize) -> (Forest, Vec<f32>) {
     let (inputs, rows) = (Matrix::new(3, values()), Vec::from_iter(0..ROWS));
     let (fit, held_out) = rows.split_at(900);
     let problem = Problem { head, inputs: &inputs, edges: &Edges::new(&inputs, fit), targets, start: 0.25 };
     let mut booster = Booster::new(problem, Growth { fit, held_out, rate: 0.3, key: Key::new(2) });
     (0..trees).for_each(|_| booster.grow());
-    (booster.forest(trees), booster.held_out_loss() / held_out.len() as f64)
+    (booster.forest(trees), booster.held_out_outputs().to_vec())
 }
 
 #[test]
@@ -26,11 +26,12 @@ fn trees_learn_a_corner_and_answer_as_they_were_judged() {
     let targets: Vec<f32> = values().chunks(3).map(|row| f32::from(row[0] > 0.3 && row[1] < 0.6)).collect();
     // A constant has a squared error of 0.24, and a log loss of 0.68.
     for (head, most_loss) in [(Head::NUMBER, 0.015), (Head::Classes(2), 0.05)] {
-        let (forest, loss) = grown(head, &targets, 60);
-        assert!(loss < most_loss, "{head:?}: {loss}");
+        let (forest, judged) = grown(head, &targets, 60);
         let outputs = forest.predict(&Matrix::new(3, values()), &Vec::from_iter(900..ROWS));
+        assert!(outputs.iter().zip(&judged).all(|(output, judged)| (output - judged).abs() < 1e-4));
         let losses = outputs.iter().zip(&targets[900..]).map(|(&output, &target)| head.loss(&[output], &[target]));
-        assert!((losses.sum::<f64>() / 300.0 - loss).abs() < 1e-6);
+        let loss = losses.sum::<f64>() / 300.0;
+        assert!(loss < most_loss, "{head:?}: {loss}");
     }
 }
 

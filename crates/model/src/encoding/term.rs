@@ -115,7 +115,7 @@ fn fill(packed: &mut [f32], values: impl Iterator<Item = f32>) {
 }
 
 fn clip(column: &NumberColumn, mut values: impl Iterator<Item = f64>, (limit, origin): (f64, f64), packed: &mut [f32]) {
-    let mut some = [0.0; 16];
+    let mut some = [0.0; 64];
     for packed in packed.chunks_mut(some.len()) {
         some.iter_mut().zip(&mut values).for_each(|(slot, value)| *slot = value);
         column.clip_all(&some, limit, origin, packed);

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The share of a model's mean that a guided smooth fit is expected to deserve.
-const TAUGHT_SHARE: Belief = Belief { mean: 0.88, deviation: 0.12 };
+const TAUGHT_SHARE: Belief = Belief { mean: 0.88, deviation: 0.12, heeds_largest_errors: false };
 /// The log of the odds that teachers predict what the member does, before its rows are seen.
 const LOG_ODDS_OF_KINSHIP: f64 = 3.0;
 /// The member's level may differ from the teachers' by at least this share of the difference that its rows show. So a
