@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use confero_fusion::{Absence, Answerer, Classes, Errors, Feature, FusionError, Profile, Query, Roster};
-use confero_model::{Draft, Lesson, Lineage, Model, ModelError, Student, Tamed, Teacher, Training, Truths, check_name};
+use confero_model::{
+    Draft, Lesson, Lineage, Model, ModelError, Screened, Student, Teacher, Training, Truths, check_name,
+};
 use confero_table::{MOST_CLASSES, Structure, Table};
 use rayon::prelude::*;
 
@@ -69,7 +71,8 @@ impl<'a> Member<'a> {
         let table = training.table.for_training();
         let truths = Truths::of(&table, training.target, training.framing)?;
         let with_wild_rows = TargetSummary::of(&truths.values, &truths.rows);
-        let Truths { values, rows, classes, .. } = Tamed::new(Training { table: &table, ..training }, truths)?.truths;
+        let Truths { values, rows, classes, .. } =
+            Screened::new(Training { table: &table, ..training }, truths)?.truths;
         let structure = training.framing.structure(&table, training.target)?;
         if training.framing.features(&table, training.target)?.columns().len() == 0 {
             return Err(ModelError::NoFeatures.into());

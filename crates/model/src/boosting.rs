@@ -10,6 +10,7 @@ use crate::{
     ensemble::Trees,
     held_out::{HeldOut, RowOutputs},
     hyperparameters::Stream,
+    limits::MOST_TREE_INPUTS,
     recipes::{Fitting, Judged},
     shares::{Belief, mixed, share_for},
 };
@@ -49,6 +50,9 @@ pub(crate) fn boost(
         return Ok(None);
     }
     let encoding = Encoding::new(data, Style::Clipped);
+    if encoding.width() > MOST_TREE_INPUTS {
+        return Ok(None);
+    }
     let inputs = &*encoding.for_training(data);
     let sample = |rows: &[usize], most: usize, cells: usize| evenly(rows, most.min(cells / inputs.width().max(1)));
     let edges = &Edges::new(inputs, &sample(fitting.rows(), SAMPLE_ROWS, SAMPLE_CELLS));

@@ -24,11 +24,11 @@ pub(crate) struct RowOutputs {
 }
 
 pub(crate) struct HeldOut {
-    /// Each by the one network that has not seen it.
+    /// Each by the one fold that has not seen it: its network, and any trees that were mixed in.
     pub unseen: RowOutputs,
     /// `[unseen rows]`, in the target's units.
     pub uncertainty: Vec<f64>,
-    /// Each by one network that was trained on it.
+    /// Each by one fold that was trained on it.
     pub seen: RowOutputs,
     /// For numbers, what makes one network's errors those of the networks' average.
     pub shrinkage: f64,

@@ -43,4 +43,4 @@ pub use settings::{TrainOptions, TrainSettings};
 pub use student::{Lesson, Student};
 pub use training::{Draft, Training, check_name};
 pub use truths::{Truths, training_target};
-pub use wild::Tamed;
+pub use wild::Screened;

@@ -25,7 +25,7 @@ pub struct TrainOptions {
     pub learning_rate: Option<f64>,
     pub batch: Option<usize>,
     pub epochs: Option<u64>,
-    /// Epochs without a better validation loss before training stops; 0 never stops early.
+    /// Epochs without a better validation loss before training stops; 0 sets no such limit.
     pub patience: Option<u64>,
     /// L, the number of noisy passes.
     pub passes: Option<usize>,

@@ -24,7 +24,7 @@ const MOST_CELLS: usize = 400_000;
 
 /// A predictor beside the networks, judged on the rows that they were judged on.
 #[derive(Clone)]
-pub(crate) struct Rival {
+pub(crate) struct Tried {
     pub supplement: Supplement,
     /// `[rows, outputs]` in the networks' units, for the rows of [`HeldOut::unseen`] and of [`HeldOut::seen`].
     pub unseen: Vec<f64>,
@@ -67,7 +67,7 @@ impl Smooth {
     }
 
     /// `taught` is the guides under the fit's weights.
-    pub(crate) fn judge(&self, taught: Option<Taught>, data: &SiteData<'_>, held_out: &HeldOut) -> Rival {
+    pub(crate) fn judge(&self, taught: Option<Taught>, data: &SiteData<'_>, held_out: &HeldOut) -> Tried {
         let member = Member { encoding: self.encoding.clone(), network: self.fit.network.clone() };
         let supplement = Supplement { own: vec![Addend { weight: 1.0, member }], taught };
         let width = data.outputs();
@@ -79,7 +79,7 @@ impl Smooth {
         for (outputs, &row) in unseen.chunks_exact_mut(width).zip(&held_out.unseen.rows) {
             outputs.iter_mut().zip(changes[row]).for_each(|(output, change)| *output += change);
         }
-        Rival { seen: outputs(&held_out.seen.rows), unseen, supplement }
+        Tried { seen: outputs(&held_out.seen.rows), unseen, supplement }
     }
 }
 
@@ -100,8 +100,8 @@ fn dependence(data: &SiteData<'_>, rows: &[usize], targets: &[f64], folds: &[Fol
     Dependence::new(groups, parts.collect(), targets)
 }
 
-impl Rival {
-    /// The networks themselves, with nothing added.
+impl Tried {
+    /// The networks and trees themselves, with nothing added.
     pub(crate) fn of_networks(held_out: &HeldOut) -> Self {
         Self {
             supplement: Supplement::default(),

@@ -10,7 +10,7 @@ use confero_net::Diverged;
 use confero_table::{Framing, Notice, Table};
 
 use crate::{
-    Model, ModelError, OnProgress, Tamed, TrainSettings, Truths,
+    Model, ModelError, OnProgress, Screened, TrainSettings, Truths,
     blend::Blend,
     boosting::boost,
     classes::{self, Calibrated},
@@ -20,7 +20,7 @@ use crate::{
     recipes::Fitting,
     shares::{Belief, share_for},
     site_data::SiteData,
-    smoothing::{Rival, Smooth},
+    smoothing::{Smooth, Tried},
 };
 use numbers::BlendErrors;
 use taught::Teaching;
@@ -72,10 +72,10 @@ pub struct Draft<'a> {
     warnings: Vec<Notice>,
 }
 
-/// Predictors mixed into one, of which the networks give `ensemble_share`.
+/// Predictors mixed into one, of which the networks and trees give `ensemble_share`.
 struct Mix {
     ensemble_share: f64,
-    rival: Rival,
+    tried: Tried,
 }
 
 impl<'a> Draft<'a> {
@@ -88,12 +88,13 @@ impl<'a> Draft<'a> {
     pub fn among(training: Training<'a>, classes: &[String]) -> Result<Self, ModelError> {
         check_name(training.name)?;
         let truths = Truths::of_part(training.table, training.target, training.framing)?.among(classes);
-        let mut tamed = Tamed::new(training, truths)?;
-        let mut draft = Self::fit(training, tamed.truths.clone())?;
-        if draft.classes().is_none() && tamed.judge_by_errors(&draft.held_out.unseen.rows, &draft.least_errors()) {
-            draft = Self::fit(training, tamed.truths.clone())?;
+        let mut screened = Screened::new(training, truths)?;
+        let mut draft = Self::fit(training, screened.truths.clone())?;
+        let shows_wild = |(rows, errors): (Vec<usize>, Vec<f64>)| screened.judge_by_errors(&rows, &errors);
+        if draft.classes().is_none().then(|| draft.errors_to_screen()).is_some_and(shows_wild) {
+            draft = Self::fit(training, screened.truths.clone())?;
         }
-        draft.warnings.splice(..0, tamed.warnings());
+        draft.warnings.splice(..0, screened.warnings());
         draft.warnings.extend(draft.advice(training)?);
         Ok(draft)
     }
@@ -140,42 +141,42 @@ impl<'a> Draft<'a> {
     fn own_mix(&self) -> Mix {
         match &self.smooth {
             Some(smooth) => {
-                let rival = smooth.judge(None, &self.data, &self.held_out);
+                let tried = smooth.judge(None, &self.data, &self.held_out);
                 let power = 1.0 + self.rows.len() as f64 / ROWS_PER_POWER;
-                let share = self.share_for(&rival, OWN_SHARE).powf(power);
-                self.mix_with_networks(rival, share)
+                let share = self.share_for(&tried, OWN_SHARE).powf(power);
+                self.mix_with_networks(tried, share)
             }
-            None => Mix { ensemble_share: 1.0, rival: Rival::of_networks(&self.held_out) },
+            None => Mix { ensemble_share: 1.0, tried: Tried::of_networks(&self.held_out) },
         }
     }
 
-    fn share_for(&self, rival: &Rival, belief: Belief) -> f64 {
-        share_for(&self.data, &self.held_out, &rival.unseen, belief)
+    fn share_for(&self, tried: &Tried, belief: Belief) -> f64 {
+        share_for(&self.data, &self.held_out, &tried.unseen, belief)
     }
 
-    fn mix_with_networks(&self, rival: Rival, share: f64) -> Mix {
-        let networks = Rival::of_networks(&self.held_out);
+    fn mix_with_networks(&self, tried: Tried, share: f64) -> Mix {
+        let networks = Tried::of_networks(&self.held_out);
         if share < LEAST_SHARE {
-            return Mix { ensemble_share: 1.0, rival: networks };
+            return Mix { ensemble_share: 1.0, tried: networks };
         }
-        Mix { ensemble_share: 1.0 - share, rival: networks.mix(rival, share) }
+        Mix { ensemble_share: 1.0 - share, tried: networks.mix(tried, share) }
     }
 
-    fn model(&self, Mix { ensemble_share, rival }: Mix, teaching: Option<Teaching>) -> Result<Model, ModelError> {
+    fn model(&self, Mix { ensemble_share, tried }: Mix, teaching: Option<Teaching>) -> Result<Model, ModelError> {
         let Self { data, held_out, .. } = self;
-        let unseen = data.errors(&held_out.unseen.rows, &rival.unseen);
-        let seen = data.errors(&held_out.seen.rows, &rival.seen);
+        let unseen = data.errors(&held_out.unseen.rows, &tried.unseen);
+        let seen = data.errors(&held_out.seen.rows, &tried.seen);
         let closeness = |errors: &[f64]| errors.iter().map(|error| -error.abs()).collect::<Vec<_>>();
         let error_auc = membership_auc(&closeness(&seen), &closeness(&unseen));
         let blend = Blend {
             ensemble_share,
-            supplement: rival.supplement,
+            supplement: tried.supplement,
             ..Blend::of_networks(self.ensemble.clone(), data.scaling)
         };
         let mut site = match &data.classes {
             Some(classes) => {
                 let (calibrated, profile) =
-                    Calibrated::fit(self.name, data, classes, held_out, &rival.unseen, teaching.is_some());
+                    Calibrated::fit(self.name, data, classes, held_out, &tried.unseen, teaching.is_some());
                 Site::new(profile, self.population.clone(), Blend { calibrated: Some(calibrated), ..blend })
             }
             None => self.site_of_numbers(blend, BlendErrors { unseen: &unseen, seen: &seen }, teaching.as_ref())?,

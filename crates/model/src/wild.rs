@@ -8,7 +8,7 @@ use crate::{ModelError, Training, Truths};
 const MOST_NAMED: usize = 5;
 
 /// A site's targets, without the wild ones that it leaves out.
-pub struct Tamed<'a> {
+pub struct Screened<'a> {
     pub truths: Truths<'a>,
     framing: &'a Framing,
     features: Table,
@@ -18,7 +18,7 @@ pub struct Tamed<'a> {
     kept: Vec<usize>,
 }
 
-impl<'a> Tamed<'a> {
+impl<'a> Screened<'a> {
     /// Finds those that stand out from the other targets.
     pub fn new(training: Training<'a>, truths: Truths<'a>) -> Result<Self, ModelError> {
         Self::of(training.table, training.framing, truths, training.settings.recipe.guards_means)
@@ -26,15 +26,15 @@ impl<'a> Tamed<'a> {
 
     /// For a predictor that is fitted elsewhere: the table with its wild targets emptied, and the warnings of those.
     pub fn table(table: &'a Table, target: &str, framing: &'a Framing) -> Result<(Table, Vec<Notice>), ModelError> {
-        let tamed = Self::of(table, framing, Truths::of(table, target, framing)?, true)?;
+        let screened = Self::of(table, framing, Truths::of(table, target, framing)?, true)?;
         let mut table = table.clone();
-        if !tamed.left_out.is_empty() {
-            let mut values = tamed.truths.values.to_vec();
-            tamed.left_out.iter().for_each(|&row| values[row] = f64::NAN);
+        if !screened.left_out.is_empty() {
+            let mut values = screened.truths.values.to_vec();
+            screened.left_out.iter().for_each(|&row| values[row] = f64::NAN);
             table = table.without(&[target])?;
-            table.push(tamed.truths.name, Column::Numbers(values))?;
+            table.push(screened.truths.name, Column::Numbers(values))?;
         }
-        Ok((table, tamed.warnings().collect()))
+        Ok((table, screened.warnings().collect()))
     }
 
     /// For a predictor that was fitted to such a table: the warning of the targets that only its held-out `errors` on
@@ -46,20 +46,20 @@ impl<'a> Tamed<'a> {
         rows: &[usize],
         errors: &[f64],
     ) -> Result<Option<Notice>, ModelError> {
-        let mut tamed = Self::of(table, framing, Truths::of(table, target, framing)?, false)?;
-        let known = tamed.kept.clone();
-        tamed.judge_by_errors(rows, errors);
-        tamed.kept.retain(|row| !known.contains(row));
-        Ok(tamed.warnings().next())
+        let mut screened = Self::of(table, framing, Truths::of(table, target, framing)?, false)?;
+        let known = screened.kept.clone();
+        screened.judge_by_errors(rows, errors);
+        screened.kept.retain(|row| !known.contains(row));
+        Ok(screened.warnings().next())
     }
 
     fn of(table: &Table, framing: &'a Framing, truths: Truths<'a>, may_leave_out: bool) -> Result<Self, ModelError> {
         let features = framing.features(table, truths.name)?;
-        let mut tamed = Self { truths, framing, features, may_leave_out, left_out: Vec::new(), kept: Vec::new() };
-        if let Some(target) = tamed.target() {
-            tamed.sort_out(wild_targets(&tamed.features, &target));
+        let mut screened = Self { truths, framing, features, may_leave_out, left_out: Vec::new(), kept: Vec::new() };
+        if let Some(target) = screened.target() {
+            screened.sort_out(wild_targets(&screened.features, &target));
         }
-        Ok(tamed)
+        Ok(screened)
     }
 
     /// Finds those that stand out by the held-out `errors` on `rows`. Returns whether it left more rows out.

@@ -19,14 +19,14 @@ pub trait Inputs: Sync {
 #[derive(Debug, Clone, Copy)]
 pub struct PackedRows<'a> {
     /// How each of a row's floats spreads over inputs, in their order.
-    pub layout: &'a [Spread],
+    pub layout: &'a [Packing],
     /// `[rows, layout]`.
     pub values: &'a [f32],
 }
 
 /// The inputs that a packed float x stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Spread {
+pub enum Packing {
     /// One input, which is x.
     Plain,
     /// n inputs, of which input i is `(x − i).clamp(0, 1)`, less 1 if `i < n / 2`.
@@ -37,17 +37,17 @@ pub enum Spread {
 
 impl PackedRows<'_> {
     /// As [`Inputs::write_row`].
-    pub fn spread_row(self, row: usize, mut inputs: &mut [f32]) {
-        for (spread, &x) in self.layout.iter().zip(&self.values[row * self.layout.len()..]) {
-            let (own, rest) = inputs.split_at_mut(spread.inputs());
-            match spread {
-                Spread::Plain => own[0] = x,
-                Spread::Ramps(count) => {
+    pub fn unpack_row(self, row: usize, mut inputs: &mut [f32]) {
+        for (packing, &x) in self.layout.iter().zip(&self.values[row * self.layout.len()..]) {
+            let (own, rest) = inputs.split_at_mut(packing.inputs());
+            match packing {
+                Packing::Plain => own[0] = x,
+                Packing::Ramps(count) => {
                     for (input, i) in own.iter_mut().zip(0..) {
                         *input = (x - i as f32).clamp(0.0, 1.0) - f32::from(i < *count as i32 / 2);
                     }
                 }
-                Spread::OneHot(_) => {
+                Packing::OneHot(_) => {
                     own.fill(0.0);
                     own.get_mut(x as usize).into_iter().for_each(|input| *input = 1.0);
                 }
@@ -57,7 +57,7 @@ impl PackedRows<'_> {
     }
 }
 
-impl Spread {
+impl Packing {
     pub fn inputs(self) -> usize {
         match self {
             Self::Plain => 1,

@@ -25,7 +25,7 @@ mod trainer;
 
 pub use adam::Decay;
 pub use head::{Head, log_loss, logits, outputs_for, softmax};
-pub use inputs::{Inputs, Matrix, PackedRows, Spread};
+pub use inputs::{Inputs, Matrix, PackedRows, Packing};
 pub use linearised::Linearised;
 pub use moments::Moments;
 pub use network::Network;

@@ -6,7 +6,7 @@ use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
 use crate::{
     Edges, Forest, Question,
     forest::{MOST_DEPTH, MOST_LEAVES},
-    search::{Pull, Rows, Search},
+    search::{Derivatives, Rows, Search},
 };
 
 /// A leaf with fewer rows gives 0, so that no value tells of one or two targets.
@@ -15,8 +15,9 @@ const FEWEST_ROWS_PER_LEAF: u32 = 3;
 const ROWS_PER_LEAF: usize = 12;
 /// A leaf's value shrinks as if this many more rows lay in it, with no error.
 const DAMPING_ROWS: f32 = 15.0;
-/// A question is the best on a random share of the inputs. That makes trees differ, and the limits bound the work.
-const SEARCHED_SHARE: f64 = 0.7;
+/// A question is the best on some inputs: this multiple of the root of their number. That makes trees differ, and the limits
+/// bound the work.
+const SEARCHED_PER_ROOT: f64 = 2.2;
 const MOST_SEARCHED_INPUTS: usize = 48;
 const MOST_SEARCHED_ROWS: usize = 10_000;
 
@@ -58,7 +59,7 @@ pub struct Booster<'a> {
     outputs: Vec<f32>,
     leaves: Vec<u8>,
     /// `[fitted rows]`.
-    pulls: Vec<Pull>,
+    derivatives: Vec<Derivatives>,
     /// As in [`Forest::from_parts`].
     questions: Vec<Question>,
     values: Vec<f32>,
@@ -72,7 +73,7 @@ impl<'a> Booster<'a> {
         let mut rows = fit.to_vec();
         rows.shuffle(&mut rng);
         rows.extend(held_out);
-        let [_, curvature] = pull(problem.head, problem.start, 0.0);
+        let [_, curvature] = derivatives_of(problem.head, problem.start, 0.0);
         Self {
             problem,
             rate,
@@ -83,7 +84,7 @@ impl<'a> Booster<'a> {
             targets: rows.iter().map(|&row| problem.targets[row]).collect(),
             outputs: vec![problem.start; rows.len()],
             leaves: vec![0; rows.len()],
-            pulls: vec![[0.0; 2]; fit.len()],
+            derivatives: vec![[0.0; 2]; fit.len()],
             questions: Vec::new(),
             values: Vec::new(),
             search: Search::new(DAMPING_ROWS * curvature),
@@ -92,7 +93,7 @@ impl<'a> Booster<'a> {
     }
 
     pub fn held_out_outputs(&self) -> &[f32] {
-        &self.outputs[self.pulls.len()..]
+        &self.outputs[self.derivatives.len()..]
     }
 
     /// The first `trees` that were grown, one or more. The first of them also gives the start.
@@ -104,8 +105,8 @@ impl<'a> Booster<'a> {
     }
 
     pub fn grow(&mut self) {
-        for (own, (&output, &target)) in self.pulls.iter_mut().zip(self.outputs.iter().zip(&self.targets)) {
-            *own = pull(self.problem.head, output, target);
+        for (own, (&output, &target)) in self.derivatives.iter_mut().zip(self.outputs.iter().zip(&self.targets)) {
+            *own = derivatives_of(self.problem.head, output, target);
         }
         self.leaves.fill(0);
         for bit in 0..self.depth {
@@ -122,10 +123,11 @@ impl<'a> Booster<'a> {
 
     /// An input, and the position of one of its edges.
     fn best_question(&mut self, leaf_count: usize) -> (usize, u8) {
-        let count = self.pulls.len().min(MOST_SEARCHED_ROWS);
-        let first = self.rng.random_range(0..=self.pulls.len() - count);
-        let rows = Rows { pulls: &self.pulls[first..][..count], leaves: &self.leaves[first..], leaf_count };
-        let searched = ((SEARCHED_SHARE * self.varying.len() as f64).ceil() as usize).min(MOST_SEARCHED_INPUTS);
+        let count = self.derivatives.len().min(MOST_SEARCHED_ROWS);
+        let first = self.rng.random_range(0..=self.derivatives.len() - count);
+        let rows = Rows { derivatives: &self.derivatives[first..][..count], leaves: &self.leaves[first..], leaf_count };
+        let searched = (SEARCHED_PER_ROOT * (self.varying.len() as f64).sqrt()).round() as usize;
+        let searched = searched.min(MOST_SEARCHED_INPUTS).min(self.varying.len());
         let (inputs, _) = self.varying.partial_shuffle(&mut self.rng, searched);
         let cuts = inputs.iter().map(|&input| {
             let edges = self.problem.edges.of_input(input).len();
@@ -137,17 +139,17 @@ impl<'a> Booster<'a> {
 
     fn leaf_values(&self) -> [f32; MOST_LEAVES] {
         let mut sums = [([0.0; 2], 0); MOST_LEAVES];
-        for (&leaf, pull) in self.leaves.iter().zip(&self.pulls) {
+        for (&leaf, own) in self.leaves.iter().zip(&self.derivatives) {
             let (sum, rows) = &mut sums[usize::from(leaf)];
-            *sum = [sum[0] + pull[0], sum[1] + pull[1]];
+            *sum = [sum[0] + own[0], sum[1] + own[1]];
             *rows += 1;
         }
-        let value = |[slope, curvature]: Pull| -self.rate * slope / (curvature + self.damping);
+        let value = |[slope, curvature]: Derivatives| -self.rate * slope / (curvature + self.damping);
         sums.map(|(sum, rows)| if rows < FEWEST_ROWS_PER_LEAF { 0.0 } else { value(sum) })
     }
 }
 
-fn pull(head: Head, output: f32, target: f32) -> Pull {
+fn derivatives_of(head: Head, output: f32, target: f32) -> Derivatives {
     match head {
         Head::Numbers(_) => [output - target, 1.0],
         Head::Classes(_) => {

@@ -15,12 +15,12 @@ const LANES: usize = 8;
 const MOST_SUMS: usize = (TRIED_EDGES + 1).next_power_of_two() * MOST_LEAVES / 2;
 
 /// A row's slope and curvature of the loss, or their sums over some rows.
-pub(crate) type Pull = [f32; 2];
+pub(crate) type Derivatives = [f32; 2];
 
 /// Some rows, `[rows]` each.
 #[derive(Clone, Copy)]
 pub(crate) struct Rows<'a> {
-    pub pulls: &'a [Pull],
+    pub derivatives: &'a [Derivatives],
     /// Below `leaf_count`.
     pub leaves: &'a [u8],
     pub leaf_count: usize,
@@ -36,7 +36,7 @@ pub(crate) struct Search {
     level: Level,
     damping: f32,
     /// `[groups of bins, leaves]`.
-    sums: Box<[Pull; MOST_SUMS]>,
+    sums: Box<[Derivatives; MOST_SUMS]>,
 }
 
 impl Search {
@@ -53,9 +53,9 @@ impl Search {
         let stride = rows.leaf_count.max(LANES);
         self.sums[..groups * stride].fill([0.0; 2]);
         let starts: [u16; 256] = array::from_fn(|bin| (((bin + offset) >> shift) * stride) as u16);
-        for ((&bin, &leaf), pull) in bins.iter().zip(rows.leaves).zip(rows.pulls) {
+        for ((&bin, &leaf), own) in bins.iter().zip(rows.leaves).zip(rows.derivatives) {
             let sum = &mut self.sums[(usize::from(starts[usize::from(bin)]) + usize::from(leaf)) % MOST_SUMS];
-            *sum = [sum[0] + pull[0], sum[1] + pull[1]];
+            *sum = [sum[0] + own[0], sum[1] + own[1]];
         }
         let sums = &mut self.sums[..groups * stride];
         let (group, gain) = dispatch!(self.level, simd => best_group(simd, sums, stride, self.damping));
@@ -65,7 +65,7 @@ impl Search {
 
 /// The group of bins after which a cut gains most, and that gain. Leaves running sums in `[groups, stride]`.
 #[simd]
-fn best_group<S: Simd>(_: S, sums: &mut [Pull], stride: usize, damping: f32) -> (usize, f32) {
+fn best_group<S: Simd>(_: S, sums: &mut [Derivatives], stride: usize, damping: f32) -> (usize, f32) {
     for start in (stride..sums.len()).step_by(stride) {
         let (before, own) = sums[start - stride..][..2 * stride].split_at_mut(stride);
         own.as_flattened_mut().iter_mut().zip(before.as_flattened()).for_each(|(own, before)| *own += before);

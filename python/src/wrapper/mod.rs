@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use confero_familiarity::{Site, Tempering, Wrapping};
 use confero_fusion::{Classes, class_positions};
-use confero_model::{Tamed, Truths, training_target};
+use confero_model::{Screened, Truths, training_target};
 use confero_table::{ClassTarget, Target};
 use pyo3::{buffer::PyBuffer, prelude::*};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
@@ -46,7 +46,7 @@ impl Wrapper {
     #[staticmethod]
     fn without_wild_targets(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<(Table, Vec<String>)> {
         let framing = keywords.framing()?;
-        let (table, warnings) = Tamed::table(&table.table, target, &framing)?;
+        let (table, warnings) = Screened::table(&table.table, target, &framing)?;
         Ok((table.into(), warnings.into_iter().map(worded).collect()))
     }
 
@@ -59,7 +59,7 @@ impl Wrapper {
         errors: Vec<f64>,
         keywords: Keywords<'_>,
     ) -> Outcome<Vec<String>> {
-        let warning = Tamed::warning_of_errors(&table.table, target, &keywords.framing()?, &rows, &errors)?;
+        let warning = Screened::warning_of_errors(&table.table, target, &keywords.framing()?, &rows, &errors)?;
         Ok(warning.into_iter().map(worded).collect())
     }
 

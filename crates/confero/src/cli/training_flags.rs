@@ -41,7 +41,7 @@ pub struct TrainingFlags {
     #[arg(long, value_name = "N")]
     epochs: Option<u64>,
 
-    /// Stop after this many epochs without progress; 0 never stops early [default: 0, or 20 in recipe thesis]
+    /// Stop after this many epochs without progress; 0 sets no such limit [default: 0, or 20 in recipe thesis]
     #[arg(long, value_name = "N")]
     patience: Option<u64>,
 

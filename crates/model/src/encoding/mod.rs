@@ -6,14 +6,14 @@ mod term;
 use std::f64::consts::SQRT_2;
 
 use confero_familiarity::{Cells, Columns, LevelColumn, NumberColumn, evenly};
-use confero_net::{Inputs, Spread};
+use confero_net::{Inputs, Packing};
 use confero_smooth::Source;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::site_data::SiteData;
 use packed::{OnDemand, Packed};
-use term::Term;
+use term::{LIMIT, Term};
 
 /// How many rows are encoded together, a column at a time.
 pub(crate) const BLOCK_ROWS: usize = 256;
@@ -78,13 +78,16 @@ impl Encoding {
     /// Whether an encoding that was read from a file is safe to use.
     pub(crate) fn fits(&self, columns: &Columns) -> bool {
         self.terms.iter().all(|term| match term {
-            Term::OneHot { column, .. } => *column < columns.levels.len(),
+            Term::OneHot { column, codes } => {
+                let is_known = |level: &LevelColumn| codes.last().is_some_and(|&last| last <= level.gap_code());
+                columns.levels.get(*column).is_some_and(is_known) && codes.is_sorted_by(|a, b| a < b)
+            }
             Term::Bins { edges, .. } if edges.len() < 2 => false,
             _ => term.column() < columns.numbers.len(),
         })
     }
 
-    fn layout(&self) -> impl Iterator<Item = Spread> {
+    fn layout(&self) -> impl Iterator<Item = Packing> {
         self.terms.iter().flat_map(Term::layout)
     }
 
@@ -120,7 +123,7 @@ fn number_terms(index: usize, column: &NumberColumn, mut values: Vec<f64>, style
     values.sort_by(f64::total_cmp);
     let median = values.get(values.len() / 2).copied().unwrap_or(column.centre);
     let is_usual = 2 * values.iter().filter(|&&value| value == median).count() > values.len();
-    let origin = if is_usual { column.clip(median) } else { 0.0 };
+    let origin = if is_usual { column.clip_to(median, LIMIT) } else { 0.0 };
     let mut terms = match style {
         Style::Standardised => vec![Term::Standardised { column: index }],
         Style::WidelyClipped => vec![Term::WidelyClipped { column: index }],

@@ -9,11 +9,11 @@ use std::{
 };
 
 use confero_familiarity::{Cells, Columns, NumberColumn};
-use confero_net::Spread;
+use confero_net::Packing;
 use serde::{Deserialize, Serialize};
 
 /// In deviations from the centre.
-const LIMIT: f64 = 3.0;
+pub(super) const LIMIT: f64 = 3.0;
 const WIDE_LIMIT: f64 = 5.0;
 
 /// Some inputs made from one column. `column` indexes the site's levels for `OneHot`, and else its numbers.
@@ -69,16 +69,16 @@ impl Term {
     }
 
     pub(super) fn width(&self) -> usize {
-        self.layout().map(Spread::inputs).sum()
+        self.layout().map(Packing::inputs).sum()
     }
 
     /// How each of its packed floats spreads over inputs.
-    pub(super) fn layout(&self) -> RepeatN<Spread> {
+    pub(super) fn layout(&self) -> RepeatN<Packing> {
         match self {
-            Self::Bins { edges, .. } => repeat_n(Spread::Ramps(edges.len().saturating_sub(1)), 1),
-            Self::OneHot { codes, .. } => repeat_n(Spread::OneHot(codes.len()), 1),
-            Self::Cycle { .. } => repeat_n(Spread::Plain, 2),
-            _ => repeat_n(Spread::Plain, 1),
+            Self::Bins { edges, .. } => repeat_n(Packing::Ramps(edges.len().saturating_sub(1)), 1),
+            Self::OneHot { codes, .. } => repeat_n(Packing::OneHot(codes.len()), 1),
+            Self::Cycle { .. } => repeat_n(Packing::Plain, 2),
+            _ => repeat_n(Packing::Plain, 1),
         }
     }
 

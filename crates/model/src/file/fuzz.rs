@@ -8,7 +8,9 @@ use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use serde_json::{Value, json};
 
 use super::Content;
-use crate::{Draft, Lesson, Lineage, Model, ModelError, Student, Teacher, TrainOptions, Training, unwatched};
+use crate::{
+    Draft, Lesson, Lineage, Model, ModelError, Student, Teacher, TrainOptions, TrainSettings, Training, unwatched,
+};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let wave = |step: f64| (0..60).map(|row| if row == 5 { f64::NAN } else { (f64::from(row) * step).sin() }).collect();
@@ -31,25 +33,28 @@ static CLASSIFIER: LazyLock<Content> = LazyLock::new(|| {
     learned(&table, 3)
 });
 
-/// A learned model has every part of both formats.
+static WITH_TREES: LazyLock<Content> = LazyLock::new(|| {
+    let mut table = TABLE.without(&["y"]).unwrap().take((0..360).map(|row| row % 60));
+    table.push("y", Column::Numbers((0..360).map(|row| f64::from(row % 60 / 6 % 2)).collect())).unwrap();
+    let settings = &TrainOptions { width: Some(4), epochs: Some(1), ..TrainOptions::default() }.check().unwrap();
+    Model::train(training(&table, settings)).unwrap().content()
+});
+
+fn training<'a>(table: &'a Table, settings: &'a TrainSettings) -> Training<'a> {
+    let framing = &confero_table::Framing::NONE;
+    Training { name: "site", table, target: "y", framing, settings, validation: None, progress: &unwatched }
+}
+
+/// A learned model has every part of both formats but the trees.
 fn learned(table: &Table, outputs: usize) -> Content {
     let settings = &TrainOptions { width: Some(4), epochs: Some(2), ..TrainOptions::default() }.check().unwrap();
-    let training = Training {
-        name: "site",
-        table,
-        target: "y",
-        framing: &confero_table::Framing::NONE,
-        settings,
-        validation: None,
-        progress: &unwatched,
-    };
     let consensus = (0..60 * outputs).map(|cell| (cell as f64).sin()).collect();
     let lesson =
         Lesson { consensus, departures: vec![vec![0.0; 60 * outputs]], weights: vec![1.0], levels: Vec::new() };
     let student = Student::fit(&TABLE.without(&["y"]).unwrap(), "y", lesson, settings, &unwatched).unwrap();
     let teachers = vec![Teacher { site: "other".into(), model: String::new(), rows: 9, weight: 1.0 }];
     let lineage = Lineage { date: "2031-03-01".into(), queries: 60, teachers };
-    let content = Draft::new(training).unwrap().taught(&student, lineage, None).unwrap().content();
+    let content = Draft::new(training(table, settings)).unwrap().taught(&student, lineage, None).unwrap().content();
     assert!(content.header.contains(r#""taught":{"#));
     content
 }
@@ -110,6 +115,16 @@ fn a_classifier_whose_parts_are_unsound_is_refused_with_the_cause() {
     }
 }
 
+#[test]
+fn trees_that_do_not_fit_their_inputs_or_leaves_are_refused() {
+    assert!(forged(&WITH_TREES, |_| ()).unwrap().trees().is_some());
+    let cases = [("questions/0/0", json!(99)), ("depth", json!(0)), ("depth", json!(9)), ("share", json!(1.5))];
+    for (at, value) in cases {
+        let change = |header: &mut Value| *header["trees"].pointer_mut(&format!("/{at}")).unwrap() = value;
+        assert!(forged(&WITH_TREES, change).unwrap_err().to_string().contains("do not fit together"), "{at}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(0), ..ProptestConfig::default() })]
 
@@ -123,13 +138,13 @@ proptest! {
     }
 
     #[test]
-    fn a_forged_header_is_refused_or_answers_every_row(is_classifier: bool, at: Index, how: Index) {
+    fn a_forged_header_is_refused_or_answers_every_row(which: Index, at: Index, how: Index) {
         let change = |header: &mut Value| {
             let mut found = Vec::new();
             pointers(header, String::new(), &mut found);
             mutate(header.pointer_mut(at.get::<String>(&found)).unwrap(), &how);
         };
-        if let Ok(model) = forged(if is_classifier { &CLASSIFIER } else { &CONTENT }, change) {
+        if let Ok(model) = forged([&*CONTENT, &*CLASSIFIER, &*WITH_TREES][which.index(3)], change) {
             let answers = model.answer(Query { rows: &TABLE.take(4..7), uncompared: &["a".to_owned()] });
             prop_assert_eq!(answers.unwrap().mean.len(), 3 * model.profile().width());
         }

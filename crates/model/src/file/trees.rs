@@ -6,7 +6,7 @@ use confero_trees::{Forest, Question};
 use serde::{Deserialize, Serialize};
 
 use super::parameters::Parameters;
-use crate::{encoding::Encoding, ensemble::Trees, error::Fault};
+use crate::{encoding::Encoding, ensemble::Trees, error::Fault, limits::MOST_TREE_INPUTS};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stored {
@@ -31,6 +31,7 @@ impl Stored {
         let is_consistent = head.outputs() == 1
             && (0.0..=1.0).contains(&share)
             && encoding.fits(columns)
+            && inputs <= MOST_TREE_INPUTS
             && questions.iter().all(|&(input, _)| input < inputs);
         if !is_consistent {
             return Err(Fault::misfit());

@@ -30,7 +30,7 @@ impl Restraint {
     }
 
     pub(super) fn p(self, unexplained: f64) -> f64 {
-        self.settings.p.unwrap_or((P_PER_UNEXPLAINED * unexplained).clamp(LEAST_P, self.settings.p()))
+        self.settings.p.unwrap_or_else(|| (P_PER_UNEXPLAINED * unexplained).clamp(LEAST_P, self.settings.p()))
     }
 
     pub(super) fn apply(self, unexplained: f64, trainer: &mut Trainer) {

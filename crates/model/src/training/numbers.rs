@@ -1,5 +1,7 @@
 //! The last steps for a model of numbers: its predictions become means, and it gets its law of errors.
 
+use std::collections::HashSet;
+
 use confero_familiarity::{Calibration, Evidence, Predictor, Probes, Rows, Site, evenly, own_share};
 use confero_fusion::Bounds;
 use confero_net::Diverged;
@@ -9,6 +11,7 @@ use super::{Draft, Teaching};
 use crate::{ModelError, blend::Blend, hyperparameters::Stream};
 
 const ROWS_FOR_CENTRING: usize = 20_000;
+const ROWS_FOR_SCREENING: usize = 100_000;
 /// Bounds take back part of a shift, and each round makes up for most of that.
 const CENTRING_ROUNDS: usize = 8;
 
@@ -63,9 +66,23 @@ impl Draft<'_> {
         Ok(site)
     }
 
-    /// `[held-out rows]`: the networks' error or the smooth fit's, whichever is smaller. A slip in the target shows in
+    /// Some rows, and their errors. Where a recipe may leave wild targets out, rows that no fold held out are among them,
+    /// since a slip is hardly fitted.
+    pub(super) fn errors_to_screen(&self) -> (Vec<usize>, Vec<f64>) {
+        let Self { data, held_out, .. } = self;
+        let mut others = Vec::new();
+        if self.settings.recipe.guards_means {
+            let unseen: HashSet<&usize> = held_out.unseen.rows.iter().collect();
+            others = evenly(&self.rows, ROWS_FOR_SCREENING);
+            others.retain(|row| !unseen.contains(row));
+        }
+        let of_others = data.errors(&others, &self.ensemble.single_pass(&data.columns, &data.cells, &others));
+        ([held_out.unseen.rows.clone(), others].concat(), [self.least_errors(), of_others].concat())
+    }
+
+    /// `[held-out rows]`: the ensemble's error or the smooth fit's, whichever is smaller. A slip in the target shows in
     /// both, and a weakness of either does not.
-    pub(super) fn least_errors(&self) -> Vec<f64> {
+    fn least_errors(&self) -> Vec<f64> {
         let Self { data, held_out, .. } = self;
         let errors = |outputs: &[f64]| data.errors(&held_out.unseen.rows, outputs).into_iter();
         let Some(smooth) = &self.smooth else { return errors(&held_out.unseen.outputs).collect() };

@@ -4,14 +4,14 @@ use super::{Draft, Mix};
 use crate::{
     Lineage, Model, ModelError, Student,
     shares::Belief,
-    smoothing::{Rival, Smooth},
+    smoothing::{Smooth, Tried},
     student::Level,
 };
 
 /// The share of a model's mean that a guided smooth fit is expected to deserve.
 const TAUGHT_SHARE: Belief = Belief { mean: 0.88, deviation: 0.12, heeds_largest_errors: false };
 /// The log of the odds that teachers predict what the member does, before its rows are seen.
-const LOG_ODDS_OF_KINSHIP: f64 = 3.0;
+const LOG_ODDS_OF_ALIKE: f64 = 3.0;
 /// The member's level may differ from the teachers' by at least this share of the difference that its rows show. So a
 /// large difference, such as another unit makes, pulls less than a small one.
 const SHARE_OF_DIFFERENCE: f64 = 0.5;
@@ -35,28 +35,28 @@ impl Draft<'_> {
             Some(smooth) => smooth,
             None => &Smooth::fit(data, rows, settings, None),
         };
-        let rival = guided.judge(Some(student.weighted(&guided.fit.guide_weights)), data, held_out);
-        let share = self.share_for(&rival, TAUGHT_SHARE);
-        let taught = self.mix_with_networks(rival, share);
+        let tried = guided.judge(Some(student.weighted(&guided.fit.guide_weights)), data, held_out);
+        let share = self.share_for(&tried, TAUGHT_SHARE);
+        let taught = self.mix_with_networks(tried, share);
 
         // Teachers may predict something else altogether. Then the evidence leaves the member's own model standing.
         let log_ratio = guided.fit.trust * (guided.fit.log_evidence - unguided.fit.log_evidence);
-        let kinship = 1.0 / (1.0 + (-LOG_ODDS_OF_KINSHIP - log_ratio).exp());
+        let chance_alike = 1.0 / (1.0 + (-LOG_ODDS_OF_ALIKE - log_ratio).exp());
         let own = self.own_mix();
-        let ensemble_share = own.ensemble_share + kinship * (taught.ensemble_share - own.ensemble_share);
+        let ensemble_share = own.ensemble_share + chance_alike * (taught.ensemble_share - own.ensemble_share);
         // Teachers may have seen the very times that were held out, so only the member's own errors are a forecast's.
-        let forecast = data.structure.times.as_ref().map(|_| own.rival.unseen.clone());
-        let rival = own.rival.mix(taught.rival, kinship);
-        let mix = Mix { ensemble_share, rival: Rival { unseen: forecast.unwrap_or(rival.unseen), ..rival } };
+        let forecast = data.structure.times.as_ref().map(|_| own.tried.unseen.clone());
+        let tried = own.tried.mix(taught.tried, chance_alike);
+        let mix = Mix { ensemble_share, tried: Tried { unseen: forecast.unwrap_or(tried.unseen), ..tried } };
         let level = student.level(data, rows);
-        let shift = level.map_or(0.0, |level| kinship * self.shift_towards(level, &mix));
+        let shift = level.map_or(0.0, |level| chance_alike * self.shift_towards(level, &mix));
         self.model(mix, Some(Teaching { lineage, honest_error, shift }))
     }
 
     /// The mean of a few targets is itself unsure. This goes from there to the posterior mean, under the teachers' level.
     fn shift_towards(&self, level: Level, mix: &Mix) -> f64 {
         let Self { data, rows, held_out, .. } = self;
-        let errors = data.errors(&held_out.unseen.rows, &mix.rival.unseen);
+        let errors = data.errors(&held_out.unseen.rows, &mix.tried.unseen);
         let squared_error = errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64;
         let own_variance = squared_error / data.structure.count_groups(rows) as f64;
         let difference = level.mean - rows.iter().map(|&row| data.targets[row]).sum::<f64>() / rows.len() as f64;

@@ -5,6 +5,7 @@ mod awkward_tables;
 mod classes;
 mod intervals;
 mod learning;
+mod recipe;
 
 use confero_fusion::{Answerer, Answers, Query};
 use confero_model::{Model, TrainOptions, Training, unwatched};

@@ -9,11 +9,11 @@ use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::{
-    PackedRows, Spread,
+    PackedRows, Packing,
     buffer::{Buffer, LINE},
 };
 
-impl Spread {
+impl Packing {
     /// How many inputs it has, how many knots, and how many of those a row uses.
     fn sizes(self) -> (usize, usize, usize) {
         match self {
@@ -30,7 +30,7 @@ type Term = (u32, f32);
 
 #[derive(Clone)]
 pub(crate) struct Knots {
-    pub layout: Vec<Spread>,
+    pub layout: Vec<Packing>,
     level: Level,
     stride: usize,
     /// `[knots, stride]`.
@@ -41,9 +41,9 @@ pub(crate) struct Knots {
 }
 
 impl Knots {
-    pub(crate) fn new(level: Level, layout: &[Spread], stride: usize) -> Self {
-        let table = Buffer::zeros(layout.iter().map(|spread| spread.sizes().1 * stride).sum());
-        let terms_per_row = layout.iter().map(|spread| spread.sizes().2).sum();
+    pub(crate) fn new(level: Level, layout: &[Packing], stride: usize) -> Self {
+        let table = Buffer::zeros(layout.iter().map(|packing| packing.sizes().1 * stride).sum());
+        let terms_per_row = layout.iter().map(|packing| packing.sizes().2).sum();
         Self { layout: layout.to_vec(), level, stride, table, terms: Vec::new(), terms_per_row }
     }
 
@@ -82,16 +82,16 @@ fn line<S: Simd>(simd: S, values: &[f32], at: usize) -> f32x16<S> {
 #[simd]
 fn find_terms<S: Simd>(_: S, packed: PackedRows<'_>, rows: &[usize], per_row: usize, terms: &mut [Term]) {
     let (mut first_knot, mut at) = (0, 0);
-    for (column, &spread) in packed.layout.iter().enumerate() {
-        let (inputs, knots, used) = spread.sizes();
+    for (column, &packing) in packed.layout.iter().enumerate() {
+        let (inputs, knots, used) = packing.sizes();
         // Adding 2²³ leaves a whole number in the low bits, which is several times faster than a saturating cast.
         let knot = |whole: f32| first_knot + ((whole + 8_388_608.0).to_bits() & 0x007f_ffff).min(inputs as u32);
         for (terms, row) in terms.chunks_exact_mut(per_row).zip(rows) {
             let x = packed.values[row * packed.layout.len() + column];
-            match spread {
-                Spread::Plain => terms[at] = (first_knot, x),
-                Spread::OneHot(_) => terms[at] = (knot(x), 1.0),
-                Spread::Ramps(_) => {
+            match packing {
+                Packing::Plain => terms[at] = (first_knot, x),
+                Packing::OneHot(_) => terms[at] = (knot(x), 1.0),
+                Packing::Ramps(_) => {
                     let x = x.clamp(0.0, inputs as f32);
                     let (below, share) = (x.floor(), x - x.floor());
                     terms[at..at + 2].copy_from_slice(&[(knot(below), 1.0 - share), (knot(below + 1.0), share)]);

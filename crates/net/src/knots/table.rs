@@ -4,17 +4,23 @@ use fearless_simd::{Simd, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::line;
-use crate::{Spread, buffer::LINE};
+use crate::{Packing, buffer::LINE};
 
 /// Knots of ramps are running sums of weights, outward from the middle knot, which is zero.
 #[simd]
-pub(super) fn tabulate<S: Simd>(simd: S, layout: &[Spread], stride: usize, mut weights: &[f32], mut table: &mut [f32]) {
-    for spread in layout {
-        let (inputs, knots, _) = spread.sizes();
+pub(super) fn tabulate<S: Simd>(
+    simd: S,
+    layout: &[Packing],
+    stride: usize,
+    mut weights: &[f32],
+    mut table: &mut [f32],
+) {
+    for packing in layout {
+        let (inputs, knots, _) = packing.sizes();
         let (own_weights, own_table);
         (own_weights, weights) = weights.split_at(inputs * stride);
         (own_table, table) = table.split_at_mut(knots * stride);
-        if let Spread::Ramps(_) = spread {
+        if let Packing::Ramps(_) = packing {
             let middle = inputs / 2 * stride;
             own_table[middle..][..stride].fill(0.0);
             for at in (middle..own_weights.len()).step_by(LINE) {
@@ -36,17 +42,17 @@ pub(super) fn tabulate<S: Simd>(simd: S, layout: &[Spread], stride: usize, mut w
 #[simd]
 pub(super) fn untabulate<S: Simd>(
     simd: S,
-    layout: &[Spread],
+    layout: &[Packing],
     stride: usize,
     mut table: &[f32],
     mut gradient: &mut [f32],
 ) {
-    for spread in layout {
-        let (inputs, knots, _) = spread.sizes();
+    for packing in layout {
+        let (inputs, knots, _) = packing.sizes();
         let (own_table, own);
         (own_table, table) = table.split_at(knots * stride);
         (own, gradient) = gradient.split_at_mut(inputs * stride);
-        if let Spread::Ramps(_) = spread {
+        if let Packing::Ramps(_) = packing {
             for column in (0..stride).step_by(LINE) {
                 let [mut below, mut above] = [f32x16::splat(simd, 0.0); 2];
                 for at in (0..inputs / 2).map(|input| input * stride + column) {

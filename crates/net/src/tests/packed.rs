@@ -1,17 +1,17 @@
 //! Packed rows against the same rows, spread by the definition.
 
 use super::{assert_close, levels, random};
-use crate::{Head, Inputs, Key, Linearised, Matrix, Network, Noise, PackedRows, Shape, Spread, backprop::Batch};
+use crate::{Head, Inputs, Key, Linearised, Matrix, Network, Noise, PackedRows, Packing, Shape, backprop::Batch};
 
 const ROWS: usize = 70;
-const LAYOUT: [Spread; 7] = [
-    Spread::Ramps(7),
-    Spread::Plain,
-    Spread::OneHot(3),
-    Spread::Ramps(1),
-    Spread::Ramps(24),
-    Spread::Plain,
-    Spread::OneHot(0),
+const LAYOUT: [Packing; 7] = [
+    Packing::Ramps(7),
+    Packing::Plain,
+    Packing::OneHot(3),
+    Packing::Ramps(1),
+    Packing::Ramps(24),
+    Packing::Plain,
+    Packing::OneHot(0),
 ];
 
 struct Packed(Vec<f32>);
@@ -19,10 +19,10 @@ struct Packed(Vec<f32>);
 impl Packed {
     /// Floats that go past both ends of their ramps, or lie on a knot.
     fn new() -> Self {
-        let float = |(uniform, spread): (&f32, &Spread)| match *spread {
-            Spread::Plain => *uniform,
-            Spread::Ramps(count) => ((0.5 + 0.6 * uniform) * count as f32 * 3.0).round() / 3.0,
-            Spread::OneHot(count) => (uniform.abs() * (count + 2) as f32).floor(),
+        let float = |(uniform, spread): (&f32, &Packing)| match *spread {
+            Packing::Plain => *uniform,
+            Packing::Ramps(count) => ((0.5 + 0.6 * uniform) * count as f32 * 3.0).round() / 3.0,
+            Packing::OneHot(count) => (uniform.abs() * (count + 2) as f32).floor(),
         };
         Self(random(ROWS * LAYOUT.len(), 0).iter().zip(LAYOUT.iter().cycle()).map(float).collect())
     }
@@ -34,10 +34,10 @@ impl Inputs for Packed {
     }
 
     fn write_row(&self, row: usize, inputs: &mut [f32]) {
-        let spread = |(&x, spread): (&f32, Spread)| match spread {
-            Spread::Plain => vec![x],
-            Spread::Ramps(n) => (0..n).map(|i| (x - i as f32).clamp(0.0, 1.0) - f32::from(i < n / 2)).collect(),
-            Spread::OneHot(n) => (0..n).map(|i| f32::from(i as f32 == x)).collect(),
+        let spread = |(&x, spread): (&f32, Packing)| match spread {
+            Packing::Plain => vec![x],
+            Packing::Ramps(n) => (0..n).map(|i| (x - i as f32).clamp(0.0, 1.0) - f32::from(i < n / 2)).collect(),
+            Packing::OneHot(n) => (0..n).map(|i| f32::from(i as f32 == x)).collect(),
         };
         inputs.copy_from_slice(&Vec::from_iter(self.0[row * LAYOUT.len()..].iter().zip(LAYOUT).flat_map(spread)));
     }

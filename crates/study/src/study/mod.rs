@@ -49,6 +49,16 @@ pub struct Study {
     out: PathBuf,
 }
 
+/// Gives each unit its former key where only that has a result, and no other unit has it now.
+fn reusing_former_results(units: Vec<(Unit, String)>, store: &Store) -> Vec<Unit> {
+    let current: HashSet<String> = units.iter().map(|(unit, _)| unit.key().to_owned()).collect();
+    let reuse = |(unit, former): (Unit, String)| {
+        let is_reused = !current.contains(&former) && store.get(unit.key()).is_none() && store.get(&former).is_some();
+        if is_reused { unit.with_key(former) } else { unit }
+    };
+    units.into_iter().map(reuse).collect()
+}
+
 impl Study {
     /// Reads the plan and its data sets, and finds every mistake that can be found without training.
     pub fn open(plan: &Path, data: &Path, out: &Path, selection: &Selection) -> Result<Self, StudyError> {
@@ -69,12 +79,17 @@ impl Study {
         for arm in &plan.arms {
             for seed in 0..plan.seeds {
                 for dataset in &datasets {
-                    units.push(Unit::new(&plan, dataset, arm, seed)?);
+                    units.push((
+                        Unit::new(&plan, dataset, arm, seed)?,
+                        v1::former_key(&dataset.fingerprint, &plan, arm, seed)?,
+                    ));
                 }
             }
         }
+        let store = Store::create(out)?;
+        let units = reusing_former_results(units, &store);
         let keys = units.iter().map(|unit| unit.key().to_owned()).collect();
-        Ok(Self { plan, datasets, units, keys, warnings, store: Store::create(out)?, out: out.to_owned() })
+        Ok(Self { plan, datasets, units, keys, warnings, store, out: out.to_owned() })
     }
 
     /// Skipped data sets and sites, and what reading the files brought up.

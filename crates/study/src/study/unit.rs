@@ -45,6 +45,11 @@ impl Unit {
         })
     }
 
+    /// The same unit under the key of a result that is stored.
+    pub(super) fn with_key(self, key: String) -> Self {
+        Self { key, ..self }
+    }
+
     /// A hash of everything that the result depends on.
     pub fn key(&self) -> &str {
         &self.key

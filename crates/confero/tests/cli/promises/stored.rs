@@ -96,6 +96,19 @@ fn a_study_is_written_again_from_its_units() {
 }
 
 #[test]
+fn a_study_under_the_first_defaults_is_reused_but_not_for_a_variant_that_names_them() {
+    let folder = stored("default-study-1");
+    fs::copy(released("format-1").join("rows.csv"), folder.path("rows.csv")).unwrap();
+    let results = text(&folder, "study/results.csv");
+    assert_mentions(&folder.run("study plan.toml --data . --out study").stderr, &["0 of 1 units"]);
+    assert_eq!(text(&folder, "study/results.csv"), results);
+
+    let variants = "variant = [{ name = 'now' }, { name = 'then', training = { width = 128, learning-rate = 0.003 } }]";
+    fs::write(folder.path("plan.toml"), text(&folder, "plan.toml") + variants).unwrap();
+    assert_mentions(&folder.run("study plan.toml --data . --out study").stderr, &["1 of 2 units"]);
+}
+
+#[test]
 fn a_model_is_saved_again_as_the_bytes_that_it_was() {
     for path in FORMATS.into_iter().flat_map(models) {
         assert!(confero_model::Model::load(&path).unwrap().to_bytes() == fs::read(&path).unwrap(), "{path:?}");

@@ -42,7 +42,7 @@ pub(super) struct Folds<'a> {
 impl<'a> Folds<'a> {
     /// Trains `candidates[fold]` on each of the first folds, for about `steps` at most.
     pub(super) fn train(&self, candidates: &[Candidate<'a>], steps: u64) -> Result<Checkpoint, ModelError> {
-        let rounds = steps.div_ceil(steps.div_ceil(ROUNDS));
+        let rounds = rounds(steps);
         let lockstep = self.lockstep(steps, rounds);
         let settings = self.fitting.settings;
         let patience = settings.patience * settings.steps_per_epoch(self.fitting.rows().len());
@@ -64,7 +64,7 @@ impl<'a> Folds<'a> {
         steps: u64,
         (judged, judged_steps): (&Checkpoint, u64),
     ) -> Result<Vec<Network>, ModelError> {
-        let rounds = judged_steps.div_ceil(judged_steps.div_ceil(ROUNDS));
+        let rounds = rounds(judged_steps);
         let lockstep = self.lockstep(steps, rounds);
         let runs = candidates.iter().zip(0..).map(|(&candidate, stream)| {
             self.run(candidate, self.fitting.rows(), &self.folds[0].held_out, rounds * lockstep.steps_per_round, stream)
@@ -83,4 +83,9 @@ impl<'a> Folds<'a> {
         let trainer = trainer(settings, &data.objective, regime, inputs.width(), narrow(fit), stream, stream);
         Run { trainer, inputs, held_out, restraint: Some(restraint) }
     }
+}
+
+/// Up to [`ROUNDS`] of equal length.
+fn rounds(steps: u64) -> u64 {
+    steps.div_ceil(steps.div_ceil(ROUNDS))
 }

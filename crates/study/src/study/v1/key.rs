@@ -2,7 +2,7 @@
 
 use std::io::BufWriter;
 
-use confero_model::v1::Settings;
+use confero_model::{Recipe, v1::Settings};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -46,6 +46,16 @@ pub(crate) fn key(fingerprint: &str, plan: &Plan, arm: &Arm, seed: u64) -> Resul
     let methods = plan.methods.iter().map(ToString::to_string).collect();
     let work = Work(Settings::from(training.check()?), changes.into(), (*learner).into(), seed, methods, plan.level);
     Ok(digest(&(fingerprint, work)))
+}
+
+/// The key that release 0.1 gave the same unit. Recipe `default` then had another width and rate, unless they were given.
+pub(crate) fn former_key(fingerprint: &str, plan: &Plan, arm: &Arm, seed: u64) -> Result<String, StudyError> {
+    let mut arm = arm.clone();
+    if arm.training.recipe.unwrap_or_default() == Recipe::default() {
+        arm.training.width.get_or_insert(128);
+        arm.training.learning_rate.get_or_insert(3e-3);
+    }
+    key(fingerprint, plan, &arm, seed)
 }
 
 /// SHA-256 of the value's JSON, in hexadecimal.

@@ -8,4 +8,4 @@ mod key;
 pub(super) mod problem;
 mod result;
 
-pub(super) use key::{fingerprint, key};
+pub(super) use key::{fingerprint, former_key, key};
