@@ -49,11 +49,11 @@ pub struct Study {
     out: PathBuf,
 }
 
-/// Gives each unit its former key where only that has a result, and no other unit has it now.
+/// Gives each unit its former key where release 0.1 stored its only result, and no other unit has it now.
 fn reusing_former_results(units: Vec<(Unit, String)>, store: &Store) -> Vec<Unit> {
     let current: HashSet<String> = units.iter().map(|(unit, _)| unit.key().to_owned()).collect();
     let reuse = |(unit, former): (Unit, String)| {
-        let is_reused = !current.contains(&former) && store.get(unit.key()).is_none() && store.get(&former).is_some();
+        let is_reused = !current.contains(&former) && store.get(unit.key()).is_none() && store.is_inherited(&former);
         if is_reused { unit.with_key(former) } else { unit }
     };
     units.into_iter().map(reuse).collect()

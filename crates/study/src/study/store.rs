@@ -1,6 +1,7 @@
 //! The results of units, one file each, named by a hash of everything that the result depends on.
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -8,13 +9,34 @@ use std::{
 use super::result::UnitResult;
 use crate::{error::StudyError, files::write_file};
 
-pub(super) struct Store(PathBuf);
+/// Lists the keys that a folder had when a release after 0.1 first opened it, one a line.
+const INHERITED: &str = ".inherited-units";
+
+pub(super) struct Store {
+    folder: PathBuf,
+    inherited: HashSet<String>,
+}
 
 impl Store {
     pub(super) fn create(out: &Path) -> Result<Self, StudyError> {
-        let path = out.join("units");
-        fs::create_dir_all(&path).map_err(|cause| StudyError::Write { path: out.to_owned(), cause })?;
-        Ok(Self(path))
+        let folder = out.join("units");
+        let list = out.join(INHERITED);
+        let failed = |cause| StudyError::Write { path: out.to_owned(), cause };
+        fs::create_dir_all(&folder).map_err(failed)?;
+        if !list.exists() {
+            let names = fs::read_dir(&folder).map_err(failed)?.flatten().map(|entry| entry.file_name());
+            let mut keys: Vec<String> =
+                names.filter_map(|name| Some(format!("{}\n", name.to_str()?.strip_suffix(".json")?))).collect();
+            keys.sort();
+            write_file(&list, &keys.concat())?;
+        }
+        let inherited = fs::read_to_string(&list).map_err(failed)?.lines().map(str::to_owned).collect();
+        Ok(Self { folder, inherited })
+    }
+
+    /// Whether release 0.1 stored a result under this key.
+    pub(super) fn is_inherited(&self, key: &str) -> bool {
+        self.inherited.contains(key) && self.get(key).is_some()
     }
 
     /// `None` also for a file that is damaged or of another version, whose unit then runs again.
@@ -28,6 +50,6 @@ impl Store {
     }
 
     fn path(&self, key: &str) -> PathBuf {
-        self.0.join(key).with_extension("json")
+        self.folder.join(key).with_extension("json")
     }
 }

@@ -106,6 +106,10 @@ fn a_study_under_the_first_defaults_is_reused_but_not_for_a_variant_that_names_t
     let variants = "variant = [{ name = 'now' }, { name = 'then', training = { width = 128, learning-rate = 0.003 } }]";
     fs::write(folder.path("plan.toml"), text(&folder, "plan.toml") + variants).unwrap();
     assert_mentions(&folder.run("study plan.toml --data . --out study").stderr, &["1 of 2 units"]);
+
+    // A result of this release never stands in for one of 0.1.
+    folder.run("study plan.toml --data . --out new --only then");
+    assert_mentions(&folder.run("study plan.toml --data . --out new --only now").stderr, &["1 of 1 units"]);
 }
 
 #[test]
