@@ -31,7 +31,7 @@ pub use classes::ClassCalibration;
 pub use columns::{Columns, FEWEST_ROWS_PER_LEVEL, LevelColumn, PooledLevels};
 pub use error_model::{Effects, Evidence, Probes, Rows, own_share};
 pub use knots::Knots;
-pub use number_column::NumberColumn;
+pub use number_column::{CLIP_LIMIT, NumberColumn};
 pub use population::Population;
 pub use sampling::{evenly, mean_and_spread, stretches_of};
 pub use site::{Estimates, Predictor, Site};

@@ -15,6 +15,8 @@ const SAMPLE_ROWS: usize = 20_000;
 const WILD: f64 = 20.0;
 /// Values that differ by less than this share of their size differ by rounding alone.
 const ROUNDING: f64 = 1e-13;
+/// In deviations from the centre.
+pub const CLIP_LIMIT: f64 = 3.0;
 
 /// A column of numbers, or of dates in seconds.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,6 +35,19 @@ pub struct NumberColumn {
     pub(crate) resolution: f64,
     /// Cells beyond these are far out.
     pub(crate) bounds: [f64; 2],
+}
+
+/// Bounded, so that no activation overflows.
+#[inline(always)]
+fn deviation(value: f64, (centre, spread): (f64, f64), is_constant: bool) -> f64 {
+    let deviation = ((value - centre) / spread).clamp(-1e9, 1e9);
+    if value.is_nan() | is_constant { 0.0 } else { deviation }
+}
+
+#[inline(always)]
+fn soft_clip(value: f64, (centre, spread): (f64, f64), limit: f64) -> f64 {
+    let z = deviation(value, (centre, spread), spread == 0.0);
+    z / (1.0 + z * z / (limit * limit)).sqrt()
 }
 
 impl NumberColumn {
@@ -68,38 +83,33 @@ impl NumberColumn {
     /// In deviations from the mean of all cells; 0 for an empty cell or a constant column.
     #[inline]
     pub fn standardise(&self, value: f64) -> f64 {
-        self.deviation(value, self.moments)
+        deviation(value, self.moments, self.spread == 0.0)
     }
 
-    /// In deviations from the centre, softly clipped to ±3.
+    /// In deviations from the centre, softly clipped to ±[`CLIP_LIMIT`].
     #[inline]
     pub fn clip(&self, value: f64) -> f64 {
-        self.clip_to(value, 3.0)
+        self.clip_to(value, CLIP_LIMIT)
     }
 
     /// In deviations from the centre, softly clipped to ±`limit`.
     #[inline(always)]
     pub fn clip_to(&self, value: f64, limit: f64) -> f64 {
-        let z = self.deviation(value, (self.centre, self.spread));
-        z / (1.0 + z * z / (limit * limit)).sqrt()
+        soft_clip(value, (self.centre, self.spread), limit)
     }
 
     /// [`Self::clip_to`] of each of `values`, less `origin`.
     pub fn clip_all(&self, values: &[f64], limit: f64, origin: f64, clipped: &mut [f32]) {
+        // The loop stays scalar unless it owns its constants.
+        let scale = (self.centre, self.spread);
         vectorised(
             #[inline(always)]
-            || {
+            move || {
                 for (clipped, &value) in clipped.iter_mut().zip(values) {
-                    *clipped = (self.clip_to(value, limit) - origin) as f32;
+                    *clipped = (soft_clip(value, scale, limit) - origin) as f32;
                 }
             },
         );
-    }
-
-    /// Bounded, so that no activation overflows.
-    #[inline(always)]
-    fn deviation(&self, value: f64, (centre, spread): (f64, f64)) -> f64 {
-        if value.is_nan() || self.spread == 0.0 { 0.0 } else { ((value - centre) / spread).clamp(-1e9, 1e9) }
     }
 
     /// The value, or NaN if it is wild.

@@ -1,6 +1,6 @@
 //! Makes any classifier's probabilities mean what they say, from how they did on held-out rows.
 
-use confero_fusion::Classes;
+use confero_fusion::{Classes, softmax_in_place};
 use nalgebra::{Matrix2, Vector2};
 use serde::{Deserialize, Serialize};
 
@@ -66,7 +66,7 @@ impl Tempering {
             for ((cell, &share), offset) in row.iter_mut().zip(&shares).zip(&offsets) {
                 *cell = self.sharpness * log_lift(*cell, share, self.floor) + offset;
             }
-            softmax(row);
+            softmax_in_place(row);
         }
     }
 
@@ -85,14 +85,6 @@ fn log_lift(probability: f64, share: f64, floor: f64) -> f64 {
 /// What the two powers multiply in a class's log-weight.
 fn features(probability: f64, share: f64, floor: f64) -> Vector2<f64> {
     Vector2::new(log_lift(probability, share, floor), share.ln())
-}
-
-/// Turns log-weights into probabilities.
-fn softmax(row: &mut [f64]) {
-    let top = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    row.iter_mut().for_each(|cell| *cell = (*cell - top).exp());
-    let total: f64 = row.iter().sum();
-    row.iter_mut().for_each(|cell| *cell /= total);
 }
 
 struct Evidence {
@@ -131,7 +123,7 @@ impl Evidence {
         let mut probabilities = vec![0.0; classes];
         for (row, &truth) in self.features.chunks(classes).zip(&self.truths) {
             probabilities.iter_mut().zip(row).for_each(|(cell, features)| *cell = features.dot(&powers));
-            softmax(&mut probabilities);
+            softmax_in_place(&mut probabilities);
             let mean: Vector2<f64> = row.iter().zip(&probabilities).map(|(features, &weight)| features * weight).sum();
             loss -= probabilities[truth].max(f64::MIN_POSITIVE).ln();
             gradient += mean - row[truth];

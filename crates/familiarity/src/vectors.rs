@@ -3,10 +3,7 @@
 //! The library's `exp` and `ln` are calls, which keep a loop scalar. Those here are arithmetic alone. They fuse no
 //! multiply and add, so a value gives the same bits in any lane, in a loop's scalar tail, and on any processor.
 
-use std::{
-    f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E},
-    sync::LazyLock,
-};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use fearless_simd::{Level, dispatch};
 
@@ -15,16 +12,11 @@ const EXPONENT_BIAS: u64 = 1023;
 /// From here to twice as much, the numbers are the whole ones, and their low bits count them.
 const WHOLE: f64 = (1u64 << FRACTION_BITS) as f64;
 
-/// The best instruction set of this processor.
-pub(crate) fn best_level() -> Level {
-    static BEST: LazyLock<Level> = LazyLock::new(Level::new);
-    *BEST
-}
-
-/// `work` must be marked `#[inline(always)]`, or it is compiled only for the oldest processors.
+/// `work` must be marked `#[inline(always)]`, or it is compiled only for the oldest processors. It should be a
+/// `move` closure, since a loop that reads its constants through references may stay scalar.
 #[inline(always)]
 pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    dispatch!(best_level(), _ => work())
+    dispatch!(Level::new(), _ => work())
 }
 
 /// How many of `values` pass a `test` without branches. `Iterator::count` may not be inlined, and so stay scalar.

@@ -29,7 +29,7 @@ pub fn wild_targets(features: &Table, target: &Target<'_>) -> Vec<usize> {
     )
 }
 
-/// The same among `rows`, by their held-out `errors`. That finds a slip which is near the other targets.
+/// The same among `rows`, by their `errors`. That finds a slip which is near the other targets.
 pub fn wild_errors(features: &Table, target: &Target<'_>, rows: &[usize], errors: &[f64]) -> Vec<usize> {
     unexplained(features, target, past_a_gap(errors, LEAST_ERROR_RATIO).into_iter().map(|index| rows[index]).collect())
 }

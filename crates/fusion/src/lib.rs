@@ -52,7 +52,7 @@ pub use predictions::{Absence, Predictions, Share};
 pub use profile::{ColumnScale, Feature, Profile};
 pub use residuals::Residuals;
 pub use roster::{Roster, parsed_columns, require_sites, unused_columns};
-pub use rules::Rule;
+pub use rules::{Rule, softmax_in_place};
 pub use settings::{FusionOptions, FusionSettings};
 pub use stages::Staged;
 pub use units::{Doubt, Jump, Scales, SiteScales, Tally, UnitCheck};

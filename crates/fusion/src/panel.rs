@@ -3,7 +3,7 @@
 use crate::{
     FusionSettings, Profile,
     averaging::{claims_to_shares, draw_together},
-    classes::{Sets, Witness, likeliest, pool},
+    classes::{AlignedVote, Sets, likeliest, pool},
     interval::{Law, central_interval},
     profile::overall_spread,
     rules::{Parameters, Vote, Weigher},
@@ -134,7 +134,7 @@ impl<'a> Panel<'a> {
         self.weigh(row, false);
         let sites = self.voters.iter().zip(&self.told).zip(&self.weights).filter_map(|((voter, vote), &weight)| {
             let (residuals, alignment) = (&voter.profile.residuals, voter.alignment?);
-            Some(Witness { weight, probabilities: vote.probabilities, residuals, alignment })
+            Some(AlignedVote { weight, probabilities: vote.probabilities, residuals, alignment })
         });
         pool(sites.clone(), self.weigher.sharpening(), probabilities);
         sets.fill(probabilities, sites, in_set);

@@ -17,7 +17,7 @@ pub struct Blend {
 }
 
 impl Blend {
-    pub(crate) fn of_networks(ensemble: Ensemble, scaling: Scaling) -> Self {
+    pub(crate) fn of_ensemble(ensemble: Ensemble, scaling: Scaling) -> Self {
         Self { ensemble, ensemble_share: 1.0, supplement: Supplement::default(), scaling, calibrated: None }
     }
 

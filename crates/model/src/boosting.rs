@@ -29,8 +29,8 @@ const RATE: f32 = 0.3;
 const TREES_PER_ROUND: usize = 10;
 const MOST_ROUNDS: usize = 16;
 const PATIENCE: usize = 3;
-/// The trees that answer are grown on all rows, which bear a little more fitting, and in smaller steps.
-const FINAL_FIT: f32 = 1.2;
+/// The trees that answer are grown on all rows, which bear more fitting, and in smaller steps.
+const FINAL_FIT: f32 = 1.5;
 const FINAL_TREES_PER_TREE: usize = 4;
 const MOST_FINAL_TREES: usize = 320;
 

@@ -102,7 +102,7 @@ fn dependence(data: &SiteData<'_>, rows: &[usize], targets: &[f64], folds: &[Fol
 
 impl Tried {
     /// The networks and trees themselves, with nothing added.
-    pub(crate) fn of_networks(held_out: &HeldOut) -> Self {
+    pub(crate) fn of_ensemble(held_out: &HeldOut) -> Self {
         Self {
             supplement: Supplement::default(),
             unseen: held_out.unseen.outputs.clone(),

@@ -144,9 +144,9 @@ impl<'a> Draft<'a> {
                 let tried = smooth.judge(None, &self.data, &self.held_out);
                 let power = 1.0 + self.rows.len() as f64 / ROWS_PER_POWER;
                 let share = self.share_for(&tried, OWN_SHARE).powf(power);
-                self.mix_with_networks(tried, share)
+                self.mix_with_ensemble(tried, share)
             }
-            None => Mix { ensemble_share: 1.0, tried: Tried::of_networks(&self.held_out) },
+            None => Mix { ensemble_share: 1.0, tried: Tried::of_ensemble(&self.held_out) },
         }
     }
 
@@ -154,12 +154,12 @@ impl<'a> Draft<'a> {
         share_for(&self.data, &self.held_out, &tried.unseen, belief)
     }
 
-    fn mix_with_networks(&self, tried: Tried, share: f64) -> Mix {
-        let networks = Tried::of_networks(&self.held_out);
+    fn mix_with_ensemble(&self, tried: Tried, share: f64) -> Mix {
+        let ensemble = Tried::of_ensemble(&self.held_out);
         if share < LEAST_SHARE {
-            return Mix { ensemble_share: 1.0, tried: networks };
+            return Mix { ensemble_share: 1.0, tried: ensemble };
         }
-        Mix { ensemble_share: 1.0 - share, tried: networks.mix(tried, share) }
+        Mix { ensemble_share: 1.0 - share, tried: ensemble.mix(tried, share) }
     }
 
     fn model(&self, Mix { ensemble_share, tried }: Mix, teaching: Option<Teaching>) -> Result<Model, ModelError> {
@@ -171,7 +171,7 @@ impl<'a> Draft<'a> {
         let blend = Blend {
             ensemble_share,
             supplement: tried.supplement,
-            ..Blend::of_networks(self.ensemble.clone(), data.scaling)
+            ..Blend::of_ensemble(self.ensemble.clone(), data.scaling)
         };
         let mut site = match &data.classes {
             Some(classes) => {

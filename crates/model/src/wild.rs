@@ -62,7 +62,7 @@ impl<'a> Screened<'a> {
         Ok(screened)
     }
 
-    /// Finds those that stand out by the held-out `errors` on `rows`. Returns whether it left more rows out.
+    /// Finds those that stand out by their `errors` on `rows`. Returns whether it left more rows out.
     pub(crate) fn judge_by_errors(&mut self, rows: &[usize], errors: &[f64]) -> bool {
         let before = self.left_out.len();
         if let Some(target) = self.target() {

@@ -24,8 +24,8 @@ impl<'a> FirstLayer<'a> {
         Self { network, inputs, packed }
     }
 
-    /// Always spreads the rows, so that [`Self::run`] leaves their inputs in its block.
-    pub(crate) fn spreading(network: &'a Network, inputs: &'a dyn Inputs) -> Self {
+    /// Always unpacks the rows, so that [`Self::run`] leaves their inputs in its block.
+    pub(crate) fn unpacking(network: &'a Network, inputs: &'a dyn Inputs) -> Self {
         Self { network, inputs, packed: None }
     }
 

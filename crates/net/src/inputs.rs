@@ -18,7 +18,7 @@ pub trait Inputs: Sync {
 /// Rows in which one float may stand for many neighbouring inputs.
 #[derive(Debug, Clone, Copy)]
 pub struct PackedRows<'a> {
-    /// How each of a row's floats spreads over inputs, in their order.
+    /// How each of a row's floats unpacks into inputs, in their order.
     pub layout: &'a [Packing],
     /// `[rows, layout]`.
     pub values: &'a [f32],

@@ -63,7 +63,7 @@ impl Network {
     }
 
     fn zeros(shape: Shape, noise: Noise, p: f32) -> Self {
-        Self { shape, noise, p, buffer: Buffer::zeros(shape.buffer_length()), level: kernels::best_level() }
+        Self { shape, noise, p, buffer: Buffer::zeros(shape.buffer_length()), level: Level::new() }
     }
 
     pub fn shape(&self) -> Shape {

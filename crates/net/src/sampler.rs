@@ -61,7 +61,7 @@ impl Sampler {
         let per_row = self.passes * self.network.shape.outputs();
         let mut draws = vec![0.0; block_rows * per_row];
         let mut moments = Moments::default();
-        let mut first_layer = FirstLayer::spreading(&self.network, inputs);
+        let mut first_layer = FirstLayer::unpacking(&self.network, inputs);
         Scratch::lend(self.network.shape, block_rows, block_rows.max(self.passes), |scratch| {
             for rows in rows.chunks(block_rows) {
                 first_layer.run(rows, scratch.inputs, scratch.first);

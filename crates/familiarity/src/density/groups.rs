@@ -1,10 +1,10 @@
 //! Groups of like rows, by k-means.
 
-use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 use rand::{Rng, distr::weighted::WeightedIndex, prelude::Distribution};
 
-use crate::{Cells, Columns, vectors::best_level};
+use crate::{CLIP_LIMIT, Cells, Columns};
 
 /// As many as a vector has lanes, so that a point meets all centres at once.
 pub(super) const MOST_GROUPS: usize = 16;
@@ -64,7 +64,7 @@ fn points(columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Vec<Piece> {
         for (index, column) in columns.numbers.iter().enumerate() {
             let values: Vec<f64> = rows.iter().map(|&row| cells.number(index, row)).collect();
             if column.spread > 0.0 {
-                column.clip_all(&values, 3.0, 0.0, &mut clipped);
+                column.clip_all(&values, CLIP_LIMIT, 0.0, &mut clipped);
                 block.chunks_mut(width).zip(&clipped).for_each(|(point, &value)| point[at] = value);
                 at += 1;
             }
@@ -142,7 +142,7 @@ fn assign(points: &[&[Piece]], centres: &[Vec<Piece>]) -> Vec<usize> {
         }
     }
     let mut nearest = vec![0; points.len()];
-    dispatch!(best_level(), simd => kernel(simd, points, centres, &mut nearest));
+    dispatch!(Level::new(), simd => kernel(simd, points, centres, &mut nearest));
     nearest
 }
 

@@ -21,7 +21,7 @@ use pattern::{Pattern, for_each_pattern};
 
 use crate::{
     Cells, Columns,
-    vectors::{best_level, exp, ln, vectorised},
+    vectors::{exp, ln, vectorised},
 };
 
 /// The terms of this many rows stay in the nearest cache.
@@ -57,7 +57,7 @@ impl Compared {
 impl Density {
     /// `[rows]`. A row gives the same bits whichever rows come with it.
     pub(crate) fn log_densities(&self, cells: &Cells<'_>, rows: &[usize], compared: &Compared) -> Vec<f64> {
-        self.log_densities_at(best_level(), cells, rows, compared)
+        self.log_densities_at(Level::new(), cells, rows, compared)
     }
 
     fn log_densities_at(&self, level: Level, cells: &Cells<'_>, rows: &[usize], compared: &Compared) -> Vec<f64> {

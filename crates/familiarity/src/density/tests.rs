@@ -52,7 +52,7 @@ fn every_shape_and_pattern_gives_the_plain_formula() {
         let (cells, rows) = (Cells::new(&columns, &queries), (0..rows).collect::<Vec<_>>());
         for compared in [Compared::all(&columns), Compared::new(&columns, |name| !["x1", "level"].contains(&name))] {
             let found =
-                [best_level(), Level::baseline()].map(|at| density.log_densities_at(at, &cells, &rows, &compared));
+                [Level::new(), Level::baseline()].map(|at| density.log_densities_at(at, &cells, &rows, &compared));
             for &row in &rows {
                 let terms = density.components.iter().map(|each| each.plain_log_density(&cells, row, &compared));
                 let terms: Vec<f64> = terms.collect();

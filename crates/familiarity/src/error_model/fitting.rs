@@ -97,14 +97,14 @@ impl<'a> Term<'a> {
         gram -= count * &usual * usual.transpose();
 
         let variance = ROW_VARIANCE * problem.redundancy;
-        let posterior = |prior: DMatrix<f64>, pull: &DVector<f64>| {
+        let posterior = |prior: DMatrix<f64>, summed: &DVector<f64>| {
             let system = (&prior * &gram / variance + DMatrix::identity(slots, slots)).lu();
             let gain = system.solve(&(prior / variance))?;
-            Some((0.5 * pull.dot(&(&gain * pull)) / variance - 0.5 * system.determinant().ln(), gain))
+            Some((0.5 * summed.dot(&(&gain * summed)) / variance - 0.5 * system.determinant().ln(), gain))
         };
-        let pulls = tails.pulls(places, &usual);
-        let (against, asymmetric_gain) = posterior(&prior * ASYMMETRY * ASYMMETRY, &pulls[1])?;
-        let (together, gain) = posterior(prior, &pulls[0])?;
+        let summed_steps = tails.summed_steps(places, &usual);
+        let (against, asymmetric_gain) = posterior(&prior * ASYMMETRY * ASYMMETRY, &summed_steps[1])?;
+        let (together, gain) = posterior(prior, &summed_steps[0])?;
         let evidence = together.max(against).max(together + against);
         let parts = [DVector::zeros(slots), DVector::zeros(slots)];
         let term = Self { input, places, usual, gram, gains: [gain, asymmetric_gain], parts };
@@ -114,8 +114,10 @@ impl<'a> Term<'a> {
     fn improve(&mut self, tails: &mut Tails) {
         let before = self.values();
         tails.update();
-        for ((part, gain), pull) in self.parts.iter_mut().zip(&self.gains).zip(tails.pulls(self.places, &self.usual)) {
-            let best = gain * (pull + &self.gram * &*part);
+        for ((part, gain), summed) in
+            self.parts.iter_mut().zip(&self.gains).zip(tails.summed_steps(self.places, &self.usual))
+        {
+            let best = gain * (summed + &self.gram * &*part);
             *part = part.lerp(&best, STEP);
         }
         let mut changes = self.values();

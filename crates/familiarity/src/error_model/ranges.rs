@@ -18,7 +18,7 @@ const MOST_DISTANCE: f64 = 1e9;
 /// One per column of numbers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Range {
-    /// Each is the mean of the outermost few cells, of as many groups, so that neither is one person's.
+    /// See [`ends`].
     ends: [f64; 2],
     /// What is added one range past an end. It grows with the square of the distance.
     variance: f64,
@@ -46,7 +46,7 @@ impl Range {
             };
             let filled = rows.iter().map(|&row| (column.tame(cells.number(index, row)), structure.group_of(row)));
             let filled = filled.filter(|(cell, _)| !cell.is_nan());
-            Self { ends: ends(filled).unwrap_or([column.centre; 2]), variance: GROWTH.powi(2) * effect + least }
+            Self { ends: ends(filled, column.centre, column.spread), variance: GROWTH.powi(2) * effect + least }
         };
         columns.numbers.iter().enumerate().map(fit).collect()
     }
@@ -68,12 +68,18 @@ impl Range {
     }
 }
 
-/// Each cell comes with its group.
-fn ends(cells: impl Iterator<Item = (f64, usize)> + Clone) -> Option<[f64; 2]> {
-    Some([mean_of_lowest(cells.clone())?, -mean_of_lowest(cells.map(|(cell, group)| (-cell, group)))?])
+/// Each cell comes with its group. An end is the mean of the outermost few cells, of as many groups, so that it is not
+/// one person's. Where few groups fill a column those means nearly meet, and the ends lie a spread from the centre instead.
+fn ends(cells: impl Iterator<Item = (f64, usize)> + Clone, centre: f64, spread: f64) -> [f64; 2] {
+    let lowest = mean_of_lowest(cells.clone());
+    let highest = mean_of_lowest(cells.map(|(cell, group)| (-cell, group))).map(|mean| -mean);
+    match lowest.zip(highest) {
+        Some((low, high)) if spread > 0.0 && high - low >= spread => [low, high],
+        _ => [centre - spread, centre + spread],
+    }
 }
 
-/// Only a group's lowest cell counts.
+/// Only a group's lowest cell counts. `None` if there are too few groups.
 fn mean_of_lowest(cells: impl Iterator<Item = (f64, usize)>) -> Option<f64> {
     let mut lowest: Vec<(f64, usize)> = Vec::new();
     for (cell, group) in cells {
@@ -84,7 +90,7 @@ fn mean_of_lowest(cells: impl Iterator<Item = (f64, usize)>) -> Option<f64> {
             lowest.truncate(ROWS_PER_MEAN);
         }
     }
-    (!lowest.is_empty()).then(|| mean_and_spread(lowest.iter().map(|&(cell, _)| cell)).0)
+    (lowest.len() == ROWS_PER_MEAN).then(|| mean_and_spread(lowest.iter().map(|&(cell, _)| cell)).0)
 }
 
 /// The variance of the straight line that fits `moves` best, as a function of each one's `position`.
@@ -96,11 +102,31 @@ fn trend(moves: &[f64], position: impl Fn(usize) -> f64 + Copy) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    fn ends_of(cells: &[(f64, usize)]) -> [f64; 2] {
+        let (centre, spread) = mean_and_spread(cells.iter().map(|cell| cell.0));
+        ends(cells.iter().copied(), centre, spread)
+    }
+
+    #[test]
+    fn a_column_that_few_fill_leaves_their_own_cells_near_its_range() {
+        let three_rows = [(1.0, 0), (3.0, 1), (10.0, 2)];
+        let around_zero = [(-0.1, 0), (-0.2, 1), (0.7, 2), (-0.4, 3)];
+        let four_persons = [(150.0, 0), (150.01, 0), (160.0, 1), (175.0, 2), (190.0, 3)];
+        for cells in [&three_rows[..], &around_zero, &four_persons] {
+            let mut variances = vec![0.0; cells.len()];
+            Range { ends: ends_of(cells), variance: 1.0 }.add_to(cells.iter().map(|cell| cell.0), &mut variances);
+            assert!(variances.iter().all(|&variance| variance < 0.2), "{variances:?}");
+        }
+    }
+
     #[test]
     fn an_end_is_never_one_persons_value() {
         let visits = (0..8).flat_map(|person| [(f64::from(person), person as usize); 5]);
-        assert_eq!(super::ends(visits), Some([1.5, 5.5]));
+        assert_eq!(ends_of(&Vec::from_iter(visits)), [1.5, 5.5]);
         let shuffled = [(5.0, 0), (3.0, 1), (1.0, 0), (9.0, 2), (7.0, 3), (2.0, 0), (8.0, 4), (0.0, 2)];
-        assert_eq!(super::ends(shuffled.into_iter()), Some([2.75, 7.25]));
+        assert_eq!(ends_of(&shuffled), [2.75, 7.25]);
+        assert_eq!(ends_of(&[(0.0, 0), (0.0, 0), (0.0, 0), (0.0, 0), (5.0, 0)]), [-1.0, 3.0]);
     }
 }

@@ -63,7 +63,7 @@ impl Tails {
 
     /// `[slots]` each: the rows' steps less their mean, gathered at the values that they read. The first is for both
     /// sides together, and the second for the upper against the lower. `usual` has each value's mean weight.
-    pub fn pulls(&self, places: &[Place], usual: &DVector<f64>) -> [DVector<f64>; 2] {
+    pub fn summed_steps(&self, places: &[Place], usual: &DVector<f64>) -> [DVector<f64>; 2] {
         let [below, above] = self.0.each_ref().map(|side| {
             // Per slot: the steps of its rows, and the part of those that goes to the next slot.
             let mut sums = vec![[0.0; 2]; usual.len()];
@@ -72,8 +72,8 @@ impl Tails {
                 *sum = [sum[0] + step, sum[1] + step * f64::from(places[row].share)];
             }
             let passed_on = |slot: usize| slot.checked_sub(1).map_or(0.0, |before| sums[before][1]);
-            let pull = |slot: usize, _| sums[slot][0] - sums[slot][1] + passed_on(slot);
-            DVector::from_fn(usual.len(), pull) - side.total_step * usual
+            let summed = |slot: usize, _| sums[slot][0] - sums[slot][1] + passed_on(slot);
+            DVector::from_fn(usual.len(), summed) - side.total_step * usual
         });
         [&above + &below, above - below]
     }

@@ -19,7 +19,7 @@ pub(crate) use aligned::Alignment;
 pub use completion::{ClassAnswers, complete_classes};
 pub use errors::{CalibrationBin, ClassErrors, SetCoverage};
 pub(crate) use notes::{ClassNotes, unlinked_sites};
-pub(crate) use pool::{Witness, pool};
+pub(crate) use pool::{AlignedVote, pool};
 pub use predictions::{ClassPredictions, spread_over};
 pub(crate) use sets::Sets;
 

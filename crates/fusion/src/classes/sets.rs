@@ -4,7 +4,7 @@
 //! what share of those rows had a true class as unlikely as it now finds some class. A class is in the set if the
 //! weighted mean of those shares is over `1 − level`. For one site this is the split conformal set.
 
-use super::{Classes, Witness, likeliest};
+use super::{AlignedVote, Classes, likeliest};
 use crate::Residuals;
 
 /// Keeps a tail that equals its allowance on paper from exceeding it by rounding.
@@ -37,7 +37,7 @@ impl Sets {
     pub fn fill<'a>(
         &mut self,
         probabilities: &[f64],
-        sites: impl Iterator<Item = Witness<'a>> + Clone,
+        sites: impl Iterator<Item = AlignedVote<'a>> + Clone,
         in_set: &mut [bool],
     ) {
         self.order.clear();
@@ -48,7 +48,7 @@ impl Sets {
         let mut has_passed = false;
         for &class in &self.order {
             so_far += probabilities[class];
-            let share = |site: Witness<'_>| {
+            let share = |site: AlignedVote<'_>| {
                 let own = share_as_unlikely(site.residuals, site.probabilities[class]);
                 let known = site.alignment.known_share;
                 site.weight * (known * own + (1.0 - known) * so_far)

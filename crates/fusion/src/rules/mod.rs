@@ -188,9 +188,14 @@ fn weighted_point(votes: &[Vote<'_>], weights: &[f64]) -> Vec<f64> {
     sum
 }
 
-/// Weights in proportion to `exp` of the `[sites]` log-weights. Sites that tie for an infinite top share the weight.
+/// Weights in proportion to `exp` of the `[sites]` log-weights.
 fn softmax(log_weights: impl Iterator<Item = f64>, weights: &mut [f64]) {
     weights.iter_mut().zip(log_weights).for_each(|(weight, log_weight)| *weight = log_weight);
+    softmax_in_place(weights);
+}
+
+/// Turns log-weights into weights with sum 1. Those that tie for an infinite top share the weight.
+pub fn softmax_in_place(weights: &mut [f64]) {
     let top = weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     weights.iter_mut().for_each(|weight| *weight = if *weight == top { 1.0 } else { (*weight - top).exp() });
     normalise(weights);

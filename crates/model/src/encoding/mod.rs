@@ -5,7 +5,7 @@ mod term;
 
 use std::f64::consts::SQRT_2;
 
-use confero_familiarity::{Cells, Columns, LevelColumn, NumberColumn, evenly};
+use confero_familiarity::{CLIP_LIMIT, Cells, Columns, LevelColumn, NumberColumn, evenly};
 use confero_net::{Inputs, Packing};
 use confero_smooth::Source;
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::site_data::SiteData;
 use packed::{OnDemand, Packed};
-use term::{LIMIT, Term};
+use term::Term;
 
 /// How many rows are encoded together, a column at a time.
 pub(crate) const BLOCK_ROWS: usize = 256;
@@ -123,7 +123,7 @@ fn number_terms(index: usize, column: &NumberColumn, mut values: Vec<f64>, style
     values.sort_by(f64::total_cmp);
     let median = values.get(values.len() / 2).copied().unwrap_or(column.centre);
     let is_usual = 2 * values.iter().filter(|&&value| value == median).count() > values.len();
-    let origin = if is_usual { column.clip_to(median, LIMIT) } else { 0.0 };
+    let origin = if is_usual { column.clip_to(median, CLIP_LIMIT) } else { 0.0 };
     let mut terms = match style {
         Style::Standardised => vec![Term::Standardised { column: index }],
         Style::WidelyClipped => vec![Term::WidelyClipped { column: index }],

@@ -1,20 +1,22 @@
 //! The kinds of inputs that a column can give.
 //!
 //! A term is worked out in two steps. Its cell is first packed into one or two floats, which takes the arithmetic. Those
-//! are then spread over its inputs, which takes the memory.
+//! are then unpacked into its inputs, which takes the memory.
 
 use std::{
     f64::consts::TAU,
+    hint::select_unpredictable,
     iter::{RepeatN, repeat_n},
 };
 
-use confero_familiarity::{Cells, Columns, NumberColumn};
+use confero_familiarity::{CLIP_LIMIT, Cells, Columns};
 use confero_net::Packing;
 use serde::{Deserialize, Serialize};
 
 /// In deviations from the centre.
-pub(super) const LIMIT: f64 = 3.0;
 const WIDE_LIMIT: f64 = 5.0;
+/// How many cells are worked on side by side.
+const RUN: usize = 64;
 
 /// Some inputs made from one column. `column` indexes the site's levels for `OneHot`, and else its numbers.
 ///
@@ -72,7 +74,7 @@ impl Term {
         self.layout().map(Packing::inputs).sum()
     }
 
-    /// How each of its packed floats spreads over inputs.
+    /// How each of its packed floats unpacks into inputs.
     pub(super) fn layout(&self) -> RepeatN<Packing> {
         match self {
             Self::Bins { edges, .. } => repeat_n(Packing::Ramps(edges.len().saturating_sub(1)), 1),
@@ -85,15 +87,21 @@ impl Term {
     /// Fills `[layout, rows]`. An empty cell counts as its column's mean.
     pub(super) fn pack(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize], packed: &mut [f32]) {
         let number = || &columns.numbers[self.column()];
-        let values = || rows.iter().map(|&row| cells.number(self.column(), row));
+        let values = || {
+            let all = cells.numbers(self.column());
+            rows.iter().map(|&row| all[row])
+        };
+        let clip =
+            |limit, origin, packed| in_runs(values(), packed, |run, out| number().clip_all(run, limit, origin, out));
         match self {
             Self::Standardised { .. } => fill(packed, values().map(|value| number().standardise(value) as f32)),
-            Self::Clipped { origin, .. } => clip(number(), values(), (LIMIT, *origin), packed),
-            Self::WidelyClipped { .. } => clip(number(), values(), (WIDE_LIMIT, 0.0), packed),
+            Self::Clipped { origin, .. } => clip(CLIP_LIMIT, *origin, packed),
+            Self::WidelyClipped { .. } => clip(WIDE_LIMIT, 0.0, packed),
             Self::Gap { .. } => fill(packed, values().map(|value| value.is_nan().into())),
             Self::Bins { edges, .. } => {
                 let centre = number().centre;
-                fill(packed, values().map(|value| bins_below(if value.is_nan() { centre } else { value }, edges)));
+                let filled = values().map(|value| if value.is_nan() { centre } else { value });
+                in_runs(filled, packed, |run, out| bins_below(run, edges, out));
             }
             Self::Cycle { period, .. } => {
                 let (sines, cosines) = packed.split_at_mut(rows.len());
@@ -114,16 +122,29 @@ fn fill(packed: &mut [f32], values: impl Iterator<Item = f32>) {
     packed.iter_mut().zip(values).for_each(|(packed, value)| *packed = value);
 }
 
-fn clip(column: &NumberColumn, mut values: impl Iterator<Item = f64>, (limit, origin): (f64, f64), packed: &mut [f32]) {
-    let mut some = [0.0; 64];
-    for packed in packed.chunks_mut(some.len()) {
-        some.iter_mut().zip(&mut values).for_each(|(slot, value)| *slot = value);
-        column.clip_all(&some, limit, origin, packed);
+fn in_runs(mut values: impl Iterator<Item = f64>, packed: &mut [f32], pack: impl Fn(&[f64], &mut [f32])) {
+    let mut run = [0.0; RUN];
+    for packed in packed.chunks_mut(RUN) {
+        let run = &mut run[..packed.len()];
+        run.iter_mut().zip(&mut values).for_each(|(slot, value)| *slot = value);
+        pack(run, packed);
     }
 }
 
-/// How many bins lie below `value`, with the share of its own.
-fn bins_below(value: f64, edges: &[f64]) -> f32 {
-    let bin = edges[1..edges.len() - 1].partition_point(|&edge| edge <= value);
-    bin as f32 + ((value - edges[bin]) / (edges[bin + 1] - edges[bin])).clamp(0.0, 1.0) as f32
+/// How many bins lie below each of up to [`RUN`] values, with the share of its own.
+fn bins_below(values: &[f64], edges: &[f64], packed: &mut [f32]) {
+    // The binary searches take each step together, so that none waits for its own last load.
+    let mut bins = [0_u32; RUN];
+    let mut candidates = edges.len() as u32 - 1;
+    while candidates > 1 {
+        let half = candidates / 2;
+        for (bin, &value) in bins.iter_mut().zip(values) {
+            *bin = select_unpredictable(edges[(*bin + half) as usize] <= value, *bin + half, *bin);
+        }
+        candidates -= half;
+    }
+    for ((packed, &value), &bin) in packed.iter_mut().zip(values).zip(&bins) {
+        let (low, high) = (edges[bin as usize], edges[bin as usize + 1]);
+        *packed = bin as f32 + ((value - low) / (high - low)).clamp(0.0, 1.0) as f32;
+    }
 }

@@ -82,7 +82,7 @@ impl Header {
             return Err(Fault::misfit());
         }
         let ensemble = Ensemble::new(parameters.take_members(encodings, head, &settings)?, &settings);
-        let site = Site::new(profile, population, Blend::of_networks(ensemble, record.scaling));
+        let site = Site::new(profile, population, Blend::of_ensemble(ensemble, record.scaling));
         let Record { error_auc, steps, .. } = record;
         Ok(Model {
             site,

@@ -10,6 +10,8 @@ use crate::Hyperparameters;
 /// Unless p is given, it is at most this multiple of the share of the loss that remains.
 const P_PER_UNEXPLAINED: f64 = 0.4;
 const LEAST_P: f64 = 0.003;
+/// The lasso is that for this many more rows. Without them it would leave a tiny site's networks hardly a column.
+const ADDED_ROWS: f64 = 500.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Restraint {
@@ -19,9 +21,9 @@ pub(super) struct Restraint {
 }
 
 impl Restraint {
-    /// `strength` is the lasso for one row of which nothing is explained.
+    /// `strength` is the first lasso times the root of the rows.
     pub(super) fn new(strength: f64, rows: usize, settings: &Hyperparameters) -> Self {
-        Self { first_lasso: strength / (rows as f64).sqrt(), settings: *settings }
+        Self { first_lasso: strength / (rows as f64 + ADDED_ROWS).sqrt(), settings: *settings }
     }
 
     /// `unexplained` is the share of a constant's loss that remains.

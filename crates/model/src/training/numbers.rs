@@ -66,8 +66,9 @@ impl Draft<'_> {
         Ok(site)
     }
 
-    /// Some rows, and their errors. Where a recipe may leave wild targets out, rows that no fold held out are among them,
-    /// since a slip is hardly fitted.
+    /// Some rows, and on each the ensemble's error or the smooth fit's, whichever is smaller. A slip in the target shows
+    /// in both, and a weakness of either does not. Where a recipe may leave wild targets out, rows that no fold held out
+    /// are among them, since a slip is hardly fitted.
     pub(super) fn errors_to_screen(&self) -> (Vec<usize>, Vec<f64>) {
         let Self { data, held_out, .. } = self;
         let mut others = Vec::new();
@@ -76,18 +77,18 @@ impl Draft<'_> {
             others = evenly(&self.rows, ROWS_FOR_SCREENING);
             others.retain(|row| !unseen.contains(row));
         }
-        let of_others = data.errors(&others, &self.ensemble.single_pass(&data.columns, &data.cells, &others));
-        ([held_out.unseen.rows.clone(), others].concat(), [self.least_errors(), of_others].concat())
-    }
-
-    /// `[held-out rows]`: the ensemble's error or the smooth fit's, whichever is smaller. A slip in the target shows in
-    /// both, and a weakness of either does not.
-    fn least_errors(&self) -> Vec<f64> {
-        let Self { data, held_out, .. } = self;
-        let errors = |outputs: &[f64]| data.errors(&held_out.unseen.rows, outputs).into_iter();
-        let Some(smooth) = &self.smooth else { return errors(&held_out.unseen.outputs).collect() };
-        let pairs = errors(&held_out.unseen.outputs).zip(errors(&smooth.judge(None, data, held_out).unseen));
-        pairs.map(|(one, other)| if one.abs() < other.abs() { one } else { other }).collect()
+        let rows = [&held_out.unseen.rows[..], &others].concat();
+        let errors = |unseen: &[f64], of_others: &[f64]| data.errors(&rows, &[unseen, of_others].concat());
+        let mut least =
+            errors(&held_out.unseen.outputs, &self.ensemble.single_pass(&data.columns, &data.cells, &others));
+        if let Some(smooth) = &self.smooth {
+            let tried = smooth.judge(None, data, held_out);
+            let of_others = tried.supplement.outputs(data.table, &data.columns, &data.cells, &others, 1);
+            for (least, error) in least.iter_mut().zip(errors(&tried.unseen, &of_others)) {
+                *least = if least.abs() < error.abs() { *least } else { error };
+            }
+        }
+        (rows, least)
     }
 
     /// What makes the predictions for the site's rows add up to their targets. Networks that stop early, or that a few

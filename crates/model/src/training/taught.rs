@@ -37,7 +37,7 @@ impl Draft<'_> {
         };
         let tried = guided.judge(Some(student.weighted(&guided.fit.guide_weights)), data, held_out);
         let share = self.share_for(&tried, TAUGHT_SHARE);
-        let taught = self.mix_with_networks(tried, share);
+        let taught = self.mix_with_ensemble(tried, share);
 
         // Teachers may predict something else altogether. Then the evidence leaves the member's own model standing.
         let log_ratio = guided.fit.trust * (guided.fit.log_evidence - unguided.fit.log_evidence);

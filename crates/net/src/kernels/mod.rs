@@ -6,8 +6,6 @@ mod product;
 mod tile;
 mod transpose;
 
-use std::sync::LazyLock;
-
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -26,12 +24,6 @@ impl<'a> Rows<'a> {
     pub(crate) fn new(values: &'a [f32], stride: usize) -> Self {
         Self { values, stride }
     }
-}
-
-/// The best instruction set of this processor.
-pub(crate) fn best_level() -> Level {
-    static BEST: LazyLock<Level> = LazyLock::new(Level::new);
-    *BEST
 }
 
 /// A hidden layer: `output = relu(input · weights + biases) ⊙ mask`.

@@ -1,4 +1,4 @@
-//! A first layer that reads packed rows without spreading them.
+//! A first layer that reads packed rows without unpacking them.
 //!
 //! What a packed float adds to the layer's sums is linear between whole numbers. A table holds that vector at each whole
 //! number, or knot, so a float costs at most two of the table's rows however many inputs it stands for.
@@ -14,19 +14,19 @@ use crate::{
 };
 
 impl Packing {
-    /// How many inputs it has, how many knots, and how many of those a row uses.
-    fn sizes(self) -> (usize, usize, usize) {
+    /// How many knots it has, and how many of those a row uses.
+    fn knots(self) -> (usize, usize) {
         match self {
-            Self::Plain => (1, 1, 1),
-            Self::Ramps(count) => (count, count + 1, 2),
+            Self::Plain => (1, 1),
+            Self::Ramps(count) => (count + 1, 2),
             // The last knot is zero, and serves every float that has no input.
-            Self::OneHot(count) => (count, count + 1, 1),
+            Self::OneHot(count) => (count + 1, 1),
         }
     }
 }
 
 /// A knot's row of the table, and what to multiply it by.
-type Term = (u32, f32);
+type WeightedKnot = (u32, f32);
 
 #[derive(Clone)]
 pub(crate) struct Knots {
@@ -36,14 +36,14 @@ pub(crate) struct Knots {
     /// `[knots, stride]`.
     table: Buffer,
     /// `[rows, terms per row]`.
-    terms: Vec<Term>,
+    terms: Vec<WeightedKnot>,
     terms_per_row: usize,
 }
 
 impl Knots {
     pub(crate) fn new(level: Level, layout: &[Packing], stride: usize) -> Self {
-        let table = Buffer::zeros(layout.iter().map(|packing| packing.sizes().1 * stride).sum());
-        let terms_per_row = layout.iter().map(|packing| packing.sizes().2).sum();
+        let table = Buffer::zeros(layout.iter().map(|packing| packing.knots().0 * stride).sum());
+        let terms_per_row = layout.iter().map(|packing| packing.knots().1).sum();
         Self { layout: layout.to_vec(), level, stride, table, terms: Vec::new(), terms_per_row }
     }
 
@@ -80,10 +80,10 @@ fn line<S: Simd>(simd: S, values: &[f32], at: usize) -> f32x16<S> {
 }
 
 #[simd]
-fn find_terms<S: Simd>(_: S, packed: PackedRows<'_>, rows: &[usize], per_row: usize, terms: &mut [Term]) {
+fn find_terms<S: Simd>(_: S, packed: PackedRows<'_>, rows: &[usize], per_row: usize, terms: &mut [WeightedKnot]) {
     let (mut first_knot, mut at) = (0, 0);
     for (column, &packing) in packed.layout.iter().enumerate() {
-        let (inputs, knots, used) = packing.sizes();
+        let (inputs, (knots, used)) = (packing.inputs(), packing.knots());
         // Adding 2²³ leaves a whole number in the low bits, which is several times faster than a saturating cast.
         let knot = |whole: f32| first_knot + ((whole + 8_388_608.0).to_bits() & 0x007f_ffff).min(inputs as u32);
         for (terms, row) in terms.chunks_exact_mut(per_row).zip(rows) {
@@ -125,7 +125,7 @@ fn forward<S: Simd>(simd: S, knots: &Knots, biases: &[f32], mask: Option<&[f32]>
 #[inline(always)]
 fn sum_terms<S: Simd, const LINES: usize>(
     simd: S,
-    terms: &[Term],
+    terms: &[WeightedKnot],
     table: &[f32],
     stride: usize,
     column: usize,

@@ -16,7 +16,7 @@ pub(super) fn tabulate<S: Simd>(
     mut table: &mut [f32],
 ) {
     for packing in layout {
-        let (inputs, knots, _) = packing.sizes();
+        let (inputs, knots) = (packing.inputs(), packing.knots().0);
         let (own_weights, own_table);
         (own_weights, weights) = weights.split_at(inputs * stride);
         (own_table, table) = table.split_at_mut(knots * stride);
@@ -48,7 +48,7 @@ pub(super) fn untabulate<S: Simd>(
     mut gradient: &mut [f32],
 ) {
     for packing in layout {
-        let (inputs, knots, _) = packing.sizes();
+        let (inputs, knots) = (packing.inputs(), packing.knots().0);
         let (own_table, own);
         (own_table, table) = table.split_at(knots * stride);
         (own, gradient) = gradient.split_at_mut(inputs * stride);
