@@ -109,6 +109,6 @@ mod tests {
         }
         // The last day lies past all four of its bins. The size and the colours follow the day.
         assert_eq!(row_of(&*held, 299)[1..5], [0.0, 0.0, 1.0, 1.0]);
-        assert_eq!(row_of(&*held, 299)[13..], [1.0, 0.0, 0.0]);
+        assert_eq!(row_of(&*held, 299)[12..], [1.0, 0.0, 0.0]);
     }
 }
