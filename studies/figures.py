@@ -106,7 +106,7 @@ def ensembles(results: pd.DataFrame) -> None:
 
 
 def stress(results: pd.DataFrame) -> None:
-    results = results.fillna({"variant": "as it is"})
+    results = results.astype({"variant": "string"}).fillna({"variant": "as it is"})
     default = results[results["rule"] == DEFAULT]
     measures = ["coverage", "unbounded", "unfamiliar", "finite"]
     show("The default rule", default.groupby(["variant", "dataset"], sort=False)[measures].mean())
