@@ -78,7 +78,7 @@ impl<'a> Member<'a> {
             return Err(ModelError::NoFeatures.into());
         }
         let summaries = [TargetSummary::of(&values, &rows), with_wild_rows];
-        Ok(Self { training, options, rows, summaries, classes, structure, table })
+        Ok(Self { training, options, rows: rows.to_vec(), summaries, classes, structure, table })
     }
 
     pub fn budget(&self) -> usize {

@@ -1,6 +1,6 @@
 //! A site's table, checked and ready for training.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use confero_familiarity::{Cells, Columns, mean_and_spread};
 use confero_fusion::{Bounds, Classes};
@@ -19,7 +19,7 @@ pub(crate) struct SiteData<'a> {
     pub classes: Option<Classes>,
     pub objective: Objective,
     /// The rows that have a target.
-    pub rows: Vec<usize>,
+    pub rows: Arc<[usize]>,
     /// With its task settled.
     pub framing: Framing,
     pub structure: Structure,

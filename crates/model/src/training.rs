@@ -104,12 +104,12 @@ impl<'a> Draft<'a> {
         let data = SiteData::of(table, truths, framing, settings)?;
         let given = validation.map(|held_out| given_fold(&data, held_out)).transpose()?;
         let fitting = Fitting { data: &data, given: given.as_ref(), settings, progress };
-        let rows = fitting.rows().to_vec();
+        let rows = fitting.rows();
         let mut density_rng = settings.key(Stream::Density).rng();
         let fit_population =
-            || Population::fit(data.columns.clone(), &data.cells, &rows, &data.structure, &mut density_rng);
+            || Population::fit(data.columns.clone(), &data.cells, rows, &data.structure, &mut density_rng);
         let is_smoothed = rows.len() <= settings.recipe.most_smoothed_rows;
-        let fit_smooth = || is_smoothed.then(|| Smooth::fit(&data, &rows, settings, None));
+        let fit_smooth = || is_smoothed.then(|| Smooth::fit(&data, rows, settings, None));
         let (fitted, (population, smooth)) =
             rayon::join(|| (settings.recipe.fit)(fitting), || rayon::join(fit_population, fit_smooth));
         let fitted = fitted?;
@@ -121,6 +121,7 @@ impl<'a> Draft<'a> {
         let mut ensemble = Ensemble::new(fitted.refitted.unwrap_or_else(|| judged.collect()), &settings);
         ensemble.trees = trees;
         let warnings = classes::warning(&data).into_iter().collect();
+        let rows = rows.to_vec();
         Ok(Self { name, data, rows, settings, steps: fitted.steps, population, ensemble, held_out, smooth, warnings })
     }
 

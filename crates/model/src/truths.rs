@@ -1,6 +1,6 @@
 //! What is to be predicted: numbers or classes, and the same in a network's terms.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use confero_fusion::{Classes, class_positions};
 use confero_net::Head;
@@ -29,8 +29,8 @@ pub struct Truths<'a> {
     pub name: &'a str,
     /// `[table rows]`: a number, or a position among the classes. NaN where there is none.
     pub values: Cow<'a, [f64]>,
-    /// The rows that have one.
-    pub rows: Vec<usize>,
+    /// The rows that have one. Clones share them, since a table may have millions.
+    pub rows: Arc<[usize]>,
     pub classes: Option<Classes>,
 }
 
@@ -52,12 +52,17 @@ impl<'a> Truths<'a> {
     ) -> Result<Self, ModelError> {
         if framing.task_for(table, name)? == Task::Regression {
             let Target { name, values, rows } = training_target(table, name)?;
-            return Ok(Self { name, values: values.into(), rows, classes: None });
+            return Ok(Self { name, values: values.into(), rows: rows.into(), classes: None });
         }
         let target = with_enough_rows(read_classes(table, name), |target| target.rows.len())?;
         let mut values = vec![f64::NAN; table.rows()];
         target.rows.iter().for_each(|&row| values[row] = target.codes[row].into());
-        Ok(Self { classes: Some(Classes::of(&target)), name: target.name, values: values.into(), rows: target.rows })
+        Ok(Self {
+            classes: Some(Classes::of(&target)),
+            name: target.name,
+            values: values.into(),
+            rows: target.rows.into(),
+        })
     }
 
     /// With these classes, in this order, where they include the target's own. Any others have no row.

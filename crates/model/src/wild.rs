@@ -74,7 +74,7 @@ impl<'a> Screened<'a> {
     /// `None` for classes.
     fn target(&self) -> Option<Target<'_>> {
         let Truths { name, values, rows, classes } = &self.truths;
-        classes.is_none().then(|| Target { name, values, rows: rows.clone() })
+        classes.is_none().then(|| Target { name, values, rows: rows.to_vec() })
     }
 
     /// A declared bound on its side says that a target can be true.
@@ -91,7 +91,9 @@ impl<'a> Screened<'a> {
                 list.insert(position, row);
             }
         }
-        rows.retain(|row| self.left_out.binary_search(row).is_err());
+        if !self.left_out.is_empty() {
+            *rows = rows.iter().copied().filter(|row| self.left_out.binary_search(row).is_err()).collect();
+        }
     }
 
     pub(crate) fn warnings(&self) -> impl Iterator<Item = Notice> {

@@ -9,6 +9,13 @@ pub trait Inputs: Sync {
     /// Overwrites all of `inputs`, which is `[width]`.
     fn write_row(&self, row: usize, inputs: &mut [f32]);
 
+    /// As [`Self::write_row`], into the start of each row of `block`, which is `[rows, stride]`.
+    fn write_rows(&self, rows: &[usize], block: &mut [f32], stride: usize) {
+        for (index, &row) in rows.iter().enumerate() {
+            self.write_row(row, &mut block[index * stride..][..self.width()]);
+        }
+    }
+
     /// The same rows in packed form, if they have one. A first layer reads that faster, and rounds differently.
     fn packed(&self) -> Option<PackedRows<'_>> {
         None
@@ -100,12 +107,10 @@ impl Inputs for Matrix {
 
 /// Writes `rows` of `source` into `block`, padded with zeros to `stride`.
 pub(crate) fn gather(source: &dyn Inputs, rows: &[usize], block: &mut [f32], stride: usize) {
-    let width = source.width();
-    for (index, &row) in rows.iter().enumerate() {
-        let inputs = &mut block[index * stride..][..stride];
-        if let Some(last_line) = inputs.last_chunk_mut() {
+    for index in 0..rows.len() {
+        if let Some(last_line) = block[index * stride..][..stride].last_chunk_mut() {
             *last_line = [0.0; LINE];
         }
-        source.write_row(row, &mut inputs[..width]);
     }
+    source.write_rows(rows, block, stride);
 }

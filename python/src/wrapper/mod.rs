@@ -79,7 +79,7 @@ impl Wrapper {
     fn targets(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<(Vec<usize>, Vec<f64>, Vec<String>)> {
         let Truths { values, rows, classes, .. } = Truths::of(&table.table, target, &keywords.framing()?)?;
         let targets = rows.iter().map(|&row| values[row]).collect();
-        Ok((rows, targets, classes.map(|classes| classes.names).unwrap_or_default()))
+        Ok((rows.to_vec(), targets, classes.map(|classes| classes.names).unwrap_or_default()))
     }
 
     /// `held_out` has some rows that have a target, and the answers to them of fits that had not seen them. With

@@ -25,8 +25,8 @@ pub struct Fold {
 pub struct Split {
     /// A group's rows are neighbours. A row without a group is a group of its own.
     order: Vec<usize>,
-    /// `[groups + 1]`: where each group starts in `order`, and where the last ends.
-    starts: Vec<usize>,
+    /// `[groups + 1]`: where each group starts in `order`, and where the last ends. `None` stands for lone rows.
+    starts: Option<Vec<usize>>,
     /// As `order`.
     times: Option<Vec<f64>>,
 }
@@ -73,7 +73,7 @@ impl Split {
         self.latest(rows).unwrap_or_else(|| {
             let groups = self.count_groups();
             let first = self.group_from(self.order.len() - rows).min(groups - rows.min(2).min(groups - 1));
-            self.fold(self.starts[first]..self.order.len())
+            self.fold(self.start(first)..self.order.len())
         })
     }
 
@@ -81,16 +81,18 @@ impl Split {
     ///
     /// Without times each row is held out once, unless a fold would hold out more than about `most_held_out`. With times
     /// the earliest rows never are, and the fold that fits on most comes first.
-    pub fn folds(&self, count: usize, most_held_out: usize) -> impl ExactSizeIterator<Item = Fold> + use<> {
+    pub fn folds(&self, count: usize, most_held_out: usize) -> impl Iterator<Item = Fold> {
         let later = self.later_folds(count, most_held_out);
-        if later.is_empty() { self.even_folds(count, most_held_out) } else { later }.into_iter()
+        let even = if later.is_empty() { self.even_stretches(count, most_held_out) } else { Vec::new() };
+        // A fold copies every row, so it is made only if it is taken.
+        later.into_iter().chain(even.into_iter().map(|held_out| self.fold(held_out)))
     }
 
     /// Parts whose sizes are in proportion to `shares`, whatever the times.
     pub fn parts(&self, shares: &[f64]) -> Vec<Vec<usize>> {
         let total: f64 = shares.iter().sum();
         let row = |part| (shares[..part].iter().sum::<f64>() / total * self.order.len() as f64).round() as usize;
-        let edge = |part| self.starts[self.group_from(row(part))];
+        let edge = |part| self.start(self.group_from(row(part)));
         (0..shares.len()).map(|part| self.order[edge(part)..edge(part + 1)].to_vec()).collect()
     }
 
@@ -103,22 +105,23 @@ impl Split {
             starts.push(kept.len());
         }
         let times = self.times.as_ref().map(|times| kept.iter().map(|&position| times[position]).collect());
-        Self { order: kept.iter().map(|&position| self.order[position]).collect(), starts, times }
+        Self { order: kept.iter().map(|&position| self.order[position]).collect(), starts: Some(starts), times }
     }
 
-    fn even_folds(&self, count: usize, most_held_out: usize) -> Vec<Fold> {
+    /// The positions in `order` that each fold holds out.
+    fn even_stretches(&self, count: usize, most_held_out: usize) -> Vec<Range<usize>> {
         let groups = self.count_groups();
         let count = count.min(groups);
-        let mut folds = Vec::new();
+        let mut stretches = Vec::new();
         let mut first = 0;
         for fold in 1..=count {
             // However large a group is, each fold gets one.
             let end = self.group_from(fold * self.order.len() / count).clamp(first + 1, groups - (count - fold));
-            let enough = self.group_from(self.starts[first].saturating_add(most_held_out));
-            folds.push(self.fold(self.starts[first]..self.starts[end.min(enough)]));
+            let enough = self.group_from(self.start(first).saturating_add(most_held_out));
+            stretches.push(self.start(first)..self.start(end.min(enough)));
             first = end;
         }
-        folds
+        stretches
     }
 
     fn fold(&self, held_out: Range<usize>) -> Fold {
@@ -128,16 +131,21 @@ impl Split {
 
     /// The positions in `order` of each group's rows.
     fn groups(&self) -> impl Iterator<Item = Range<usize>> {
-        self.starts.windows(2).map(|ends| ends[0]..ends[1])
+        (0..self.count_groups()).map(|group| self.start(group)..self.start(group + 1))
+    }
+
+    fn start(&self, group: usize) -> usize {
+        self.starts.as_ref().map_or(group, |starts| starts[group])
     }
 
     fn count_groups(&self) -> usize {
-        self.starts.len() - 1
+        self.starts.as_ref().map_or(self.order.len(), |starts| starts.len() - 1)
     }
 
     /// The first group that starts at `position` or after it.
     fn group_from(&self, position: usize) -> usize {
-        self.starts.partition_point(|&start| start < position).min(self.count_groups())
+        let first = self.starts.as_ref().map_or(position, |starts| starts.partition_point(|&start| start < position));
+        first.min(self.count_groups())
     }
 
     /// The least cap on a group's rows that leaves `rows` in all.

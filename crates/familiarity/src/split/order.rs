@@ -5,14 +5,20 @@ use std::collections::BTreeMap;
 use confero_table::Structure;
 use rand::{Rng, RngExt, seq::SliceRandom};
 
-/// The rows group after group, and where each group starts and the last ends.
-pub(super) fn shuffled(rows: &[usize], structure: &Structure, rng: &mut impl Rng) -> (Vec<usize>, Vec<usize>) {
+/// The rows group after group, and where each group starts and the last ends, unless each is a lone row.
+pub(super) fn shuffled(rows: &[usize], structure: &Structure, rng: &mut impl Rng) -> (Vec<usize>, Option<Vec<usize>>) {
     let mut rows = rows.to_vec();
     if structure.groups.is_some() {
         rows.shuffle(rng);
         rows.sort_by_key(|&row| structure.group_of(row));
     }
-    let mut groups: Vec<&[usize]> = rows.chunk_by(|&a, &b| structure.group_of(a) == structure.group_of(b)).collect();
+    let groups = rows.chunk_by(|&a, &b| structure.group_of(a) == structure.group_of(b));
+    // Lone rows get the same order without a slice for each, which would take more memory than the rows.
+    if structure.classes.is_none() && groups.clone().count() == rows.len() {
+        rows.shuffle(rng);
+        return (rows, None);
+    }
+    let mut groups: Vec<&[usize]> = groups.collect();
     groups.shuffle(rng);
     if let Some(classes) = &structure.classes {
         groups = stratified(&groups, classes, rng);
@@ -21,7 +27,7 @@ pub(super) fn shuffled(rows: &[usize], structure: &Structure, rng: &mut impl Rng
         *end += group.len();
         Some(*end)
     });
-    (groups.concat(), [0].into_iter().chain(ends).collect())
+    (groups.concat(), Some([0].into_iter().chain(ends).collect()))
 }
 
 /// Spaces the groups of each class evenly. A group counts for the rarest class that it has.

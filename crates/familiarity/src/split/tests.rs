@@ -32,9 +32,21 @@ fn each_row_is_held_out_once_and_fitted_on_otherwise() {
 }
 
 #[test]
+fn lone_rows_are_parted_like_groups_that_list_their_starts() {
+    let lone = split(103);
+    let listed = lone.only(lone.rows());
+    assert!(lone.starts.is_none() && listed.starts.is_some());
+    let held_out = |split: &Split| Vec::from_iter(split.folds(4, 20).map(|fold| fold.held_out));
+    assert_eq!(held_out(&lone), held_out(&listed));
+    assert_eq!(lone.hold_out(21).held_out, listed.hold_out(21).held_out);
+    assert_eq!(lone.parts(&[3.0, 1.0, 1.0]), listed.parts(&[3.0, 1.0, 1.0]));
+    assert_eq!(lone.at_most(40).rows(), listed.at_most(40).rows());
+}
+
+#[test]
 fn sizes_follow_the_request() {
     assert!(split(100).folds(4, 5).all(|fold| fold.held_out.len() == 5 && fold.fit.len() == 95));
-    assert_eq!(split(3).folds(4, 5).len(), 3);
+    assert_eq!(split(3).folds(4, 5).count(), 3);
     assert_eq!(split(10).hold_out(2).fit.len(), 8);
     assert!(split(12).parts(&[1.0, 2.0]).iter().map(Vec::len).eq([4, 8]));
 }
@@ -86,7 +98,7 @@ fn every_fold_gets_its_share_of_a_rare_class() {
     let classes: Vec<u32> = (0..800).map(|row| u32::from(row % 100 == 0)).collect();
     for groups in [None, Some((0..800).map(|row| row / 4).collect())] {
         let structure = Structure { groups, times: None, classes: Some(classes.clone()) };
-        let folds = (0..20).flat_map(|seed| split_by(800, &structure, seed).folds(4, usize::MAX));
+        let folds = (0..20).flat_map(|seed| Vec::from_iter(split_by(800, &structure, seed).folds(4, usize::MAX)));
         let counts: Vec<u32> = folds.map(|fold| fold.held_out.iter().map(|&row| classes[row]).sum()).collect();
         assert!(counts.iter().all(|count| (1..=3).contains(count)), "{counts:?}");
         assert!(counts.iter().filter(|&&count| count == 2).count() > 70, "{counts:?}");

@@ -73,7 +73,13 @@ impl Inputs for OnDemand<'_> {
     }
 
     fn write_row(&self, row: usize, inputs: &mut [f32]) {
-        Packed::new(self.encoding, self.columns, self.cells, &[row]).write_row(0, inputs);
+        self.write_rows(&[row], inputs, inputs.len());
+    }
+
+    /// A column's cells are fetched together, so that their misses of the cache overlap.
+    fn write_rows(&self, rows: &[usize], block: &mut [f32], stride: usize) {
+        let packed = Packed::new(self.encoding, self.columns, self.cells, rows);
+        packed.write_rows(&Vec::from_iter(0..rows.len()), block, stride);
     }
 }
 
@@ -106,6 +112,12 @@ mod tests {
             (encoding.for_training(&data), OnDemand { encoding, columns: &data.columns, cells: &data.cells });
         for row in [0, 7, 255, 256, 299] {
             assert_eq!(row_of(&*held, row), row_of(&on_demand, row));
+        }
+        let (rows, stride) = (Vec::from_iter((0..300).rev()), held.width() + 3);
+        let mut block = vec![-7.0; rows.len() * stride];
+        on_demand.write_rows(&rows, &mut block, stride);
+        for (&row, written) in rows.iter().zip(block.chunks(stride)) {
+            assert_eq!(written, [row_of(&*held, row), vec![-7.0; 3]].concat());
         }
         // The last day lies past all four of its bins. The size and the colours follow the day.
         assert_eq!(row_of(&*held, 299)[1..5], [0.0, 0.0, 1.0, 1.0]);

@@ -66,10 +66,11 @@ fn fit(fitting: Fitting<'_>) -> Result<Fitted, ModelError> {
     });
     let candidates: Vec<Candidate<'_>> = candidates.collect();
 
-    let split = Split::new(fitting.rows(), &data.structure, &mut settings.key(Stream::Split).rng());
+    let rng = &mut settings.key(Stream::Split).rng();
+    let parts: Vec<Fold> =
+        Split::new(fitting.rows(), &data.structure, rng).folds(FOLDS, most_held_out).take(networks).collect();
     // Folds in time fit on about half of the rows, and their networks only judge those that are then trained on all.
     let is_refitted = data.structure.times.is_some();
-    let parts: Vec<Fold> = split.folds(FOLDS, most_held_out).take(networks).collect();
     let all_steps = full_steps * networks as u64;
     let steps = if is_refitted { full_steps.div_ceil(2) } else { full_steps };
     let refit_steps = if is_refitted { all_steps } else { 0 };
