@@ -23,10 +23,10 @@ from joblib._dask import DaskDistributedBackend
 import confero
 
 TASKS, SITES, COLUMNS = 12, 4, 12
-STUDY_ROWS, FILE_ROWS = 4_000, 25_000
+STUDY_ROWS, FILE_ROWS = 4_000, 150_000
 PLAN = f"""
 seeds = {TASKS}
-training = {{ recipe = "thesis", epochs = 150, patience = 0 }}
+training = {{ recipe = "thesis", epochs = 600, patience = 0 }}
 dataset = [{{ name = "simulated", file = "sites.csv", target = "y", site-column = "site" }}]
 """
 
