@@ -40,6 +40,7 @@ fn past_a_gap(values: &[f64], least_ratio: f64) -> Vec<usize> {
     let Some(middle) = count.checked_sub(1).map(|last| last / 2) else { return Vec::new() };
     let median = *values.to_vec().select_nth_unstable_by(middle, f64::total_cmp).1;
     let mut sizes: Vec<(f64, usize)> = values.iter().map(|value| (value - median).abs()).zip(0..).collect();
+    // Ties keep their order by index, without the buffer of a stable sort.
     sizes.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     let ratio = |rank: usize| sizes[rank - 1].0 / sizes[rank].0;
     let gap = |rank: usize| rank as f64 * ratio(rank).ln();

@@ -46,7 +46,7 @@ pub struct Member<'a> {
     options: LearnOptions<'a>,
     pub(crate) table: Table,
     /// The rows that have a target.
-    pub(crate) rows: Vec<usize>,
+    pub(crate) rows: Arc<[usize]>,
     /// Of those rows, and of those and the wild ones, which some models keep.
     pub(crate) summaries: [TargetSummary; 2],
     pub(crate) classes: Option<Classes>,
@@ -78,7 +78,7 @@ impl<'a> Member<'a> {
             return Err(ModelError::NoFeatures.into());
         }
         let summaries = [TargetSummary::of(&values, &rows), with_wild_rows];
-        Ok(Self { training, options, rows: rows.to_vec(), summaries, classes, structure, table })
+        Ok(Self { training, options, rows, summaries, classes, structure, table })
     }
 
     pub fn budget(&self) -> usize {

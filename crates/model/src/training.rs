@@ -121,6 +121,7 @@ impl<'a> Draft<'a> {
         let mut ensemble = Ensemble::new(fitted.refitted.unwrap_or_else(|| judged.collect()), &settings);
         ensemble.trees = trees;
         let warnings = classes::warning(&data).into_iter().collect();
+        // Copied last, so that the copy is not held beside the folds.
         let rows = rows.to_vec();
         Ok(Self { name, data, rows, settings, steps: fitted.steps, population, ensemble, held_out, smooth, warnings })
     }

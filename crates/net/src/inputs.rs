@@ -90,7 +90,7 @@ impl Matrix {
     pub fn of_rows(source: &dyn Inputs, rows: impl ExactSizeIterator<Item = usize>) -> Self {
         let width = source.width();
         let mut values = vec![0.0; rows.len() * width];
-        rows.enumerate().for_each(|(index, row)| source.write_row(row, &mut values[index * width..][..width]));
+        source.write_rows(&Vec::from_iter(rows), &mut values, width);
         Self { width, values }
     }
 }

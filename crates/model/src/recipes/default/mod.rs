@@ -67,6 +67,7 @@ fn fit(fitting: Fitting<'_>) -> Result<Fitted, ModelError> {
     let candidates: Vec<Candidate<'_>> = candidates.collect();
 
     let rng = &mut settings.key(Stream::Split).rng();
+    // The split lists every row, so it is not kept through training.
     let parts: Vec<Fold> =
         Split::new(fitting.rows(), &data.structure, rng).folds(FOLDS, most_held_out).take(networks).collect();
     // Folds in time fit on about half of the rows, and their networks only judge those that are then trained on all.
