@@ -42,8 +42,8 @@ impl Blueprint {
 
     /// One row of inputs per row of `table`.
     pub fn inputs(&self, table: &Table) -> Matrix {
-        let (cells, rows) = (Cells::new(&self.columns, table), 0..table.rows());
-        Matrix::of_rows(&self.encoding.encode(&self.columns, &cells, &Vec::from_iter(rows.clone())), rows)
+        let (cells, rows) = (Cells::new(&self.columns, table), Vec::from_iter(0..table.rows()));
+        Matrix::of_rows(&self.encoding.encode(&self.columns, &cells, &rows), &rows)
     }
 
     /// Targets in a network's units. A class is given as its position among [`Self::classes`].

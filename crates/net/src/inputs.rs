@@ -87,10 +87,10 @@ impl Matrix {
     }
 
     /// A copy of `rows` of `source`, in that order.
-    pub fn of_rows(source: &dyn Inputs, rows: impl ExactSizeIterator<Item = usize>) -> Self {
+    pub fn of_rows(source: &dyn Inputs, rows: &[usize]) -> Self {
         let width = source.width();
         let mut values = vec![0.0; rows.len() * width];
-        source.write_rows(&Vec::from_iter(rows), &mut values, width);
+        source.write_rows(rows, &mut values, width);
         Self { width, values }
     }
 }

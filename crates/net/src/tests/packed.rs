@@ -59,7 +59,7 @@ fn networks() -> impl Iterator<Item = Network> {
 #[test]
 fn packed_rows_get_the_answers_of_spread_ones_and_the_same_bits_alone() {
     let (packed, rows) = (Packed::new(), Vec::from_iter((0..ROWS).rev()));
-    let spread = Matrix::of_rows(&packed, 0..ROWS);
+    let spread = Matrix::of_rows(&packed, &Vec::from_iter(0..ROWS));
     for network in networks() {
         let predicted = network.predict(&packed, &rows);
         assert_close(&predicted, &network.predict(&spread, &rows), 1e-6, "means");
@@ -80,7 +80,7 @@ fn packed_rows_get_the_answers_of_spread_ones_and_the_same_bits_alone() {
 #[test]
 fn packed_rows_get_the_gradient_of_spread_ones() {
     let (packed, targets) = (Packed::new(), random(ROWS, 2));
-    let spread = Matrix::of_rows(&packed, 0..ROWS);
+    let spread = Matrix::of_rows(&packed, &Vec::from_iter(0..ROWS));
     for network in networks() {
         let mut batch = Batch::new(&network, ROWS);
         batch.draw_masks(&network, Key::new(3), network.p);
