@@ -1,4 +1,4 @@
-"""Prints the accuracy tables of the README and docs/accuracy.md, from a folder of cases.
+"""Prints the accuracy tables of the README and docs/benchmarks.md, from a folder of cases.
 
     python benchmarks/accuracy.py target/release/confero CASES [--only NAME...] [--real NAME...] [training flags]
 

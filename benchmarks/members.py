@@ -1,4 +1,4 @@
-"""Prints what members gain on their own rows, as docs/learning.md and docs/classes.md give it.
+"""Prints what members gain on their own rows, as docs/benchmarks.md gives it.
 
     python benchmarks/members.py target/release/confero CASES [--only NAME...]
 

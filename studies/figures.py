@@ -1,4 +1,4 @@
-"""Prints the figures of docs/findings.md, and those of the stress table in docs/accuracy.md, from studies' results.
+"""Prints the figures of docs/studies.md, and those of the stress table in docs/benchmarks.md, from studies' results.
 
     python studies/figures.py OUT
 
