@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-PUBLISHED = Path(__file__).resolve().parent.parent / "crates/study/src/study/output/thesis/published.csv"
+PUBLISHED = Path(__file__).resolve().parent.parent / "crates/study/src/output/thesis/published.csv"
 PROPOSED, DEFAULT = "d-ens-norm", "familiarity"
 THESIS_RULES = [PROPOSED, "d-ens", "d-sel-norm", "d-sel", "median", "mean", "global-mean", "near-mean"]
 

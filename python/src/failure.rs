@@ -3,6 +3,7 @@
 use std::{error::Error, fmt::Display, io};
 
 use confero_cells::CellError;
+use confero_evaluate::EvaluateError;
 use confero_formats::{Fault, ReadError};
 use confero_fusion::FusionError;
 use confero_learn::LearnError;
@@ -163,6 +164,12 @@ impl From<LearnError> for Failure {
 impl From<SiteError> for Failure {
     fn from(error: SiteError) -> Self {
         if let SiteError::Wire(error) = error { error.into() } else { Self::either(error.is_input(), error) }
+    }
+}
+
+impl From<EvaluateError> for Failure {
+    fn from(error: EvaluateError) -> Self {
+        Self::either(error.is_input(), error)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use confero_study::{EvaluateOptions, Origin, Selection, Sites, Unit};
+use confero_evaluate::{EvaluateOptions, Origin, Sites};
+use confero_study::{Selection, Unit};
 use confero_table::Notice;
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -38,7 +39,7 @@ pub(crate) fn evaluate(
     let table = table.table.clone();
     let notices: Vec<Notice> = table_warnings.into_iter().map(Notice::from).collect();
     compute_watched(keywords.threads()?, progress, move |progress| {
-        let evaluation = confero_study::evaluate(&table, &options, progress)?;
+        let evaluation = confero_evaluate::evaluate(&table, &options, progress)?;
         let report = evaluation.report(&Origin { file: None, notices: &notices, wording });
         Ok((evaluation.json(wording).into_bytes(), evaluation.text(), report))
     })

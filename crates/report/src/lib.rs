@@ -20,7 +20,5 @@ mod sheet;
 
 pub use numbers::{four_digits, like, mean_and_deviation, percent};
 pub use page::{Block, Page, Section};
-pub use plots::{
-    CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, DotRow, Figure, Heatmap, LineAxis, LinePanel, Point,
-};
+pub use plots::{CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, DotRow, Figure, Heatmap};
 pub use sheet::{Cell, Sheet};

@@ -1,20 +1,28 @@
-//! Internal to confero: [`evaluate`], and a [`Study`] run from a plan.
+//! Internal to confero: a [`Study`] runs data sets x noises x variants x seeds from a plan.
 //!
-//! Both divide one table among sites, train each site on its own rows, and score the rules on test rows. What needs
-//! everyone's rows (the Oracle, principal components, FedAvg and pooled training) exists only in this crate.
-//!
-//! `evaluate` and `study` know nothing of each other. Both build on `trial`.
+//! The work is cut into [`Unit`]s, each of which holds all that it needs and is named by a hash of that. So a study
+//! resumes from its folder, shares results between plans, and can run its units on any machine without a scheduler of
+//! its own.
 
+mod changes;
+mod dataset;
 mod error;
-mod evaluate;
-mod files;
-#[cfg(test)]
-mod fixtures;
+mod former_keys;
+mod learner;
+mod measure;
+mod output;
+mod plan;
+mod result;
+mod scenario_json;
+mod single_passes;
 mod statistics;
+mod store;
 mod study;
-mod trial;
+mod unit;
+mod upgrade;
 
 pub use error::{Place, StudyError};
-pub use evaluate::{EvaluateOptions, Evaluation, Origin, Sites, evaluate};
-pub use files::write_file;
-pub use study::{Selection, Study, Unit, UnitResult};
+pub use plan::Selection;
+pub use result::UnitResult;
+pub use study::Study;
+pub use unit::Unit;

@@ -5,14 +5,14 @@ use std::{
     path::PathBuf,
 };
 
+use confero_evaluate::{EvaluateOptions, Origin, Sites, evaluate};
 use confero_formats::{Reading, read_table};
-use confero_study::{EvaluateOptions, Origin, Sites, evaluate, write_file};
 
 use super::{
     Failure,
     failure::wording,
     framing_flags::FramingFlags,
-    out_file::{check_writable, refuse_to_replace},
+    out_file::{check_writable, refuse_to_replace, write_file},
     progress::{Progress, warn},
     reading_flags::ReadingFlags,
     training_flags::TrainingFlags,

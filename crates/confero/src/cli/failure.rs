@@ -6,6 +6,7 @@ use std::{
     io::{self, Write},
 };
 
+use confero_evaluate::EvaluateError;
 use confero_formats::ReadError;
 use confero_fusion::FusionError;
 use confero_hub::HubError;
@@ -137,6 +138,12 @@ impl From<LearnError> for Failure {
 
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
+        Self::of_error(error.is_input(), error)
+    }
+}
+
+impl From<EvaluateError> for Failure {
+    fn from(error: EvaluateError) -> Self {
         Self::of_error(error.is_input(), error)
     }
 }

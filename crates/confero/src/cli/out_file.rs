@@ -15,3 +15,9 @@ pub fn check_writable(out: &Path) -> Result<(), Failure> {
     confero_formats::check_writable(out)
         .map_err(|cause| Failure::input(format_args!("cannot write {}: {cause}", out.display())))
 }
+
+/// For a file that [`check_writable`] has passed, so that a failure is not the user's.
+pub fn write_file(out: &Path, content: &str) -> Result<(), Failure> {
+    confero_formats::replace_file(out, content.as_bytes())
+        .map_err(|cause| Failure::other(format_args!("cannot write {}: {cause}", out.display())))
+}

@@ -6,13 +6,12 @@ use std::{
 };
 
 use confero_formats::{Reading, Wanted, file_name, read_columns};
-use confero_study::write_file;
 use confero_validate::{Limits, Origin, Plan, ValidateOptions, Validation};
 
 use super::{
     Failure,
     fusion_flags::FusionFlags,
-    out_file::{check_writable, refuse_to_replace},
+    out_file::{check_writable, refuse_to_replace, write_file},
     progress::{Progress, note, warn},
     reading_flags::FileFlags,
     remote::HubFlags,

@@ -5,11 +5,9 @@ mod curves;
 mod dots;
 mod figure;
 mod heatmap;
-mod lines;
 mod marker;
 
 pub use curves::{CurveAxes, CurvePanel, CurvePoint};
 pub use dots::{Dot, DotAxis, DotPanel, DotRow};
 pub use figure::Figure;
 pub use heatmap::Heatmap;
-pub use lines::{LineAxis, LinePanel, Point};

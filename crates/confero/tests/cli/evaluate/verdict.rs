@@ -43,22 +43,22 @@ fn the_text_opens_with_both_answers_and_names_the_sites_that_lose() {
 }
 
 #[test]
-fn a_wild_target_is_named_whether_it_is_trained_on_or_tested() {
+fn an_outlier_is_named_whether_it_is_trained_on_or_tested() {
     // Seed 0 trains on the first of these rows, and tests the second. An earlier row has no target, and is left out.
-    for (wild, is_tested) in [(133, false), (134, true)] {
+    for (outlier, is_tested) in [(133, false), (134, true)] {
         let folder = small_sites_and_a_large_one();
         change_targets(&folder, |row, _, y| match row {
             2 => f64::NAN,
-            _ if row == wild => 1000.0,
+            _ if row == outlier => 1000.0,
             _ => y,
         });
         let found = evaluate(&folder, "--site-column site --seeds 1");
-        assert_eq!(found["outlier_row"], wild);
-        assert_eq!(comparison(&found, "learned", "own-site")["overall"]["row"] == wild, is_tested);
+        assert_eq!(found["outlier_row"], outlier);
+        assert_eq!(comparison(&found, "learned", "own-site")["overall"]["row"] == outlier, is_tested);
         assert_eq!([&found["helps"], &found["helps_members"], &found["helps_clients"]], [false; 3]);
         assert_mentions(
             &verdict(&found),
-            &["own rows? That turns on one row.", &format!("number {wild} of the table")],
+            &["own rows? That turns on one row.", &format!("number {outlier} of the table")],
         );
     }
 }

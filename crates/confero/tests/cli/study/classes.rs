@@ -28,7 +28,7 @@ fn every_learner_is_scored_by_its_probabilities_and_no_unit_runs_twice() {
 
     let unit = fs::read_dir(folder.path("out/units")).unwrap().next().unwrap().unwrap().path();
     let stored = fs::read_to_string(&unit).unwrap();
-    assert!(stored.starts_with(r#"{"version":2,"#));
+    assert!(stored.starts_with(r#"{"version":3,"#));
     fs::write(&unit, stored.replace(r#""finite":1.0"#, r#""finite":0.125"#)).unwrap();
     folder.run(RUN);
     assert_mentions(&text(&folder, "out/results.csv"), &[",0.125,"]);

@@ -1,0 +1,67 @@
+//! A table in one encoding for all sites, for approaches that train the recipe's network in their own way.
+
+use confero_fusion::class_positions;
+use confero_model::{Blueprint, ModelError, TrainOptions, TrainSettings};
+use confero_net::{Matrix, Network, Trainer};
+use confero_table::Table;
+use confero_trial::{Scenario, SiteRows, Targets};
+
+pub(super) struct Encoded {
+    pub settings: TrainSettings,
+    pub blueprint: Blueprint,
+    /// The rows that the encoding was made from, and what else a blueprint takes.
+    held: Table,
+    target: String,
+    options: TrainOptions,
+    /// `[rows]` each: the inputs, and the targets in their own units and in the network's.
+    inputs: Matrix,
+    pub targets: Targets,
+    scaled_targets: Vec<f32>,
+}
+
+impl Encoded {
+    pub(super) fn new(scenario: &Scenario, sites: &[SiteRows], options: TrainOptions) -> Result<Self, ModelError> {
+        let rows: Vec<usize> = sites.iter().flat_map(SiteRows::held).collect();
+        let held = scenario.table.without(scenario.framing.group().as_slice())?.take(rows.iter().copied());
+        let settings = options.check()?;
+        let blueprint = Blueprint::new(&held, &scenario.target, &settings)?;
+        let inputs = blueprint.inputs(&scenario.table);
+        let targets = scenario.targets();
+        let scaled_targets = blueprint.scale(&match blueprint.classes() {
+            // A class that only test rows have has no position, and is never trained on.
+            Some(known) => {
+                let positions = class_positions(&targets.classes, &known.names);
+                targets.values.iter().map(|&class| positions[class as usize].unwrap_or(0) as f64).collect()
+            }
+            None => targets.values.clone(),
+        });
+        Ok(Self {
+            settings,
+            blueprint,
+            held,
+            target: scenario.target.clone(),
+            options,
+            inputs,
+            targets,
+            scaled_targets,
+        })
+    }
+
+    /// The same blueprint with its learning rate times `factor`.
+    pub(super) fn blueprint_at_rate(&self, factor: f64) -> Result<Blueprint, ModelError> {
+        let options = TrainOptions { learning_rate: Some(factor * self.settings.learning_rate), ..self.options };
+        Blueprint::new(&self.held, &self.target, &options.check()?)
+    }
+
+    pub(super) fn train(&self, trainer: &mut Trainer, steps: u64) -> Result<(), ModelError> {
+        trainer.advance(&self.inputs, &self.scaled_targets, steps)?;
+        Ok(())
+    }
+
+    /// `[rows, width]`.
+    pub(super) fn predict(&self, network: &Network, rows: &[usize]) -> Vec<f64> {
+        let means = self.blueprint.unscale(&network.predict(&self.inputs, rows));
+        let known = self.blueprint.classes().map_or(&[][..], |classes| &classes.names);
+        self.targets.aligned(&means, known, self.held.rows() as u64)
+    }
+}

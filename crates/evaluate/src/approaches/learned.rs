@@ -1,0 +1,108 @@
+//! Each site learns from the others' answers to rows that it makes up, as `confero learn` does.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use confero_fusion::{Answerer, Profile};
+use confero_learn::{LearnError, LearnOptions, Member};
+use confero_model::{Draft, Model, OnProgress};
+use confero_table::Notice;
+use confero_trial::{Forecast, Intervals, SiteInput, go_on};
+use rayon::prelude::*;
+
+use crate::{
+    approach::{Approach, Predicted, Traffic},
+    error::EvaluateError,
+    progress::OnPartProgress,
+    setup::Setup,
+};
+
+/// Of more sites, the largest teach. Else the work would grow with the square of their number.
+const MOST_TEACHERS: usize = 100;
+
+/// A site that has trained on its own rows. Learning goes on from the draft, so that nothing is trained twice.
+pub(super) struct TrainedMember<'a> {
+    input: &'a SiteInput<'a>,
+    draft: Draft<'a>,
+    pub own: Arc<dyn Answerer>,
+}
+
+/// What one site got from learning.
+struct Outcome {
+    /// For its test rows.
+    forecast: Forecast,
+    bytes: u64,
+    /// Why it kept its own model, if it did.
+    obstacle: Option<Notice>,
+}
+
+/// Also returns a warning for each site that could not learn.
+pub(super) fn predict(
+    setup: &Setup<'_>,
+    members: &[TrainedMember<'_>],
+    progress: OnPartProgress<'_>,
+) -> Result<(Predicted, Vec<Notice>), EvaluateError> {
+    let mut teachers: Vec<Arc<dyn Answerer>> = members.iter().map(|member| Arc::clone(&member.own)).collect();
+    teachers.sort_by_key(|teacher| Reverse(teacher.profile().rows));
+    teachers.truncate(MOST_TEACHERS);
+    let learn = |(site, member): (usize, &TrainedMember<'_>)| member.outcome(setup, site, &teachers, progress);
+    let outcomes = members.par_iter().enumerate().with_max_len(1).map(learn).collect::<Result<Vec<_>, _>>()?;
+
+    let forecast = Forecast::joined(outcomes.iter().map(|outcome| &outcome.forecast));
+    let predicted = Predicted {
+        approach: Approach::Learned,
+        intervals: Intervals::of(&forecast.held),
+        prediction: forecast.values,
+        traffic: Some(Traffic::to_train(outcomes.iter().map(|outcome| outcome.bytes).sum())),
+    };
+    Ok((predicted, outcomes.into_iter().filter_map(|outcome| outcome.obstacle).collect()))
+}
+
+impl<'a> TrainedMember<'a> {
+    pub(super) fn new(input: &'a SiteInput<'a>, progress: OnProgress<'a>) -> Result<Self, EvaluateError> {
+        let draft = Draft::new(input.training(progress)).map_err(|cause| input.failure(cause))?;
+        let own = draft.alone().map_err(|cause| input.failure(cause))?;
+        go_on(progress(1.0))?;
+        Ok(Self { input, draft, own: Arc::new(own) })
+    }
+
+    fn outcome(
+        &self,
+        setup: &Setup<'_>,
+        position: usize,
+        teachers: &[Arc<dyn Answerer>],
+        progress: OnPartProgress<'_>,
+    ) -> Result<Outcome, EvaluateError> {
+        let site = &setup.sites[position];
+        let ask = |model| setup.ask_alone(model, &setup.scenario.features(), site);
+        let obstacle = match self.learn(setup, teachers, &|share| progress(position, share)) {
+            Ok((model, bytes)) => {
+                go_on(progress(position, 1.0))?;
+                return Ok(Outcome { forecast: ask(Arc::new(model))?, bytes, obstacle: None });
+            }
+            Err(LearnError::NothingToSend) => "it has no column that it could ask about without showing a row",
+            Err(LearnError::NoTeacher(_)) => "no other site's answers are of use to it",
+            Err(LearnError::Model(cause)) => return Err(self.input.failure(cause).into()),
+            Err(cause) => return Err(EvaluateError::Learn(cause)),
+        };
+        let obstacle = format!("site {:?} cannot learn, and keeps its own model: {obstacle}", site.name);
+        Ok(Outcome { forecast: ask(Arc::clone(&self.own))?, bytes: 0, obstacle: Some(obstacle.into()) })
+    }
+
+    /// The model, and the bytes of the queries and answers.
+    fn learn(
+        &self,
+        setup: &Setup<'_>,
+        teachers: &[Arc<dyn Answerer>],
+        progress: OnProgress<'_>,
+    ) -> Result<(Model, u64), LearnError> {
+        let options = LearnOptions { budget: setup.budget, ..LearnOptions::default() };
+        let member = Member::new(self.input.training(progress), options)?;
+        let profiles: Vec<&Profile> = teachers.iter().map(|teacher| teacher.profile()).collect();
+        let queries = member.queries_for(&profiles)?;
+        let model = member.learn_from_draft(&self.draft, member.ask(&queries, teachers)?)?;
+
+        let asked = profiles.iter().filter(|profile| profile.name != self.own.profile().name);
+        let per_row: u64 = asked.map(|profile| Traffic::of_asking(profile, queries.table.columns().len())).sum();
+        Ok((model, queries.table.rows() as u64 * per_row))
+    }
+}

@@ -1,0 +1,94 @@
+//! `confero evaluate --json`, as docs/evaluating.md describes it. A key may be added, and none may go or change its
+//! meaning.
+
+use confero_fusion::Doubt;
+use confero_learn::{Finding, Gain};
+use confero_table::{Task, Wording};
+use confero_trial::Metric;
+use serde_json::{Value, json};
+
+use crate::{approach::Approach, comparisons::Comparison, evaluation::Evaluation, measurements::Performance};
+
+impl Evaluation {
+    /// Indented, and with a line break at the end.
+    pub fn json(&self, wording: Wording) -> String {
+        let Self { measured, verdict, warnings } = self;
+        let scope = &measured.scope;
+        let fused = measured.comparisons.of(Approach::fused(), Approach::OWN_SITE);
+        let mut document = json!({
+            "version": 1,
+            "target": scope.target,
+            "task": scope.task(),
+            "group": scope.framing.group(),
+            "time": scope.framing.time(),
+            "seeds": scope.seeds,
+            "level": scope.level,
+            "helps": fused.overall.is_clear() && scope.outlier.is_none(),
+            "helps_members": verdict.members.is_yes(),
+            "helps_clients": verdict.clients.is_yes(),
+            "verdict": verdict.sentences(),
+            "sites": scope.sites,
+            "skipped": scope.skipped,
+            "approaches": Value::from_iter(measured.approaches.iter().map(|found| approach(found, scope.task()))),
+            "chosen": measured.chosen,
+            "unfamiliar": measured.unfamiliar,
+            "warnings": Value::from_iter(warnings.iter().map(|notice| notice.worded(wording))),
+            "comparisons": Value::from_iter(measured.comparisons.0.iter().map(comparison)),
+            "outlier_row": scope.outlier.map(|outlier| outlier.row + 1),
+            "unit_doubts": Value::from_iter(scope.doubts.iter().map(unit_doubt)),
+            "plots": { "weights": measured.weights, "errors_by_uncertainty": measured.errors_by_uncertainty },
+        });
+        if !scope.classes.is_empty() {
+            document["classes"] = json!(scope.classes);
+        }
+        format!("{document:#}\n")
+    }
+}
+
+fn approach(found: &Performance, task: Task) -> Value {
+    let at_sites = |metric| found.sites.iter().map(|site| site.get(&metric)).collect::<Option<Vec<_>>>();
+    // The keys of numbers are there for every task, as `null` where they do not apply.
+    let mut object = json!({
+        "name": found.approach.name(),
+        "mae": null,
+        "rmse": null,
+        "site_mae": at_sites(Metric::Mae),
+        "site_rmse": null,
+        "coverage": found.intervals.map(|intervals| intervals.coverage),
+        "width": null,
+        "unbounded": found.intervals.filter(|_| task == Task::Regression).map(|intervals| intervals.unbounded),
+        "bytes": found.traffic,
+    });
+    for metric in Metric::all(task) {
+        object[metric.key()] = json!(found.overall.get(metric));
+    }
+    let main = Metric::main(task);
+    object[format!("site_{}", main.key())] = json!(at_sites(main));
+    let size = if task == Task::Regression { "width" } else { "set_size" };
+    object[size] = json!(found.intervals.and_then(|intervals| intervals.width));
+    object
+}
+
+fn comparison(found: &Comparison) -> Value {
+    json!({
+        "approach": found.approach.name(),
+        "base": found.base.name(),
+        "overall": gain(&found.overall),
+        "sites": Value::from_iter(found.sites.iter().map(gain)),
+    })
+}
+
+fn gain(gain: &Gain) -> Value {
+    let finding = match gain.finding {
+        Finding::Helps => "gain",
+        Finding::Harms => "loss",
+        Finding::NoClearGain if gain.deciding_row.is_some() => "turns-on-row",
+        Finding::NoClearGain => "unclear",
+    };
+    let row = gain.deciding_row.map(|deciding| deciding.row + 1);
+    json!({ "gain": gain.estimate, "lower": gain.lower, "upper": gain.upper, "finding": finding, "row": row })
+}
+
+fn unit_doubt(doubt: &Doubt) -> Value {
+    json!({ "site": doubt.site, "column": doubt.column, "factor": doubt.factor })
+}

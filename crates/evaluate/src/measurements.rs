@@ -1,0 +1,122 @@
+//! All that a verdict rests on: every approach's errors and gains on the test rows, over all seeds.
+
+use std::collections::BTreeMap;
+
+use confero_fusion::{CalibrationBin, Rule};
+use confero_trial::{ErrorByUncertainty, Figures, Intervals, Method, Metric, Score, Scores, Summary, Targets, mean};
+
+use crate::{
+    approach::{Approach, Traffic},
+    comparisons::Comparisons,
+    run::SeedOutcome,
+    scope::Scope,
+};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Measurements {
+    pub scope: Scope,
+    pub comparisons: Comparisons,
+    pub approaches: Vec<Performance>,
+    /// For each seed, the rule with the lowest error on the validation rows.
+    pub chosen: Vec<Method>,
+    /// The share of test rows that no site knows.
+    pub unfamiliar: f64,
+    /// `[sites, sites]` under the default rule.
+    pub weights: Vec<Vec<f64>>,
+    pub errors_by_uncertainty: [ErrorByUncertainty; 2],
+}
+
+/// Over the seeds. A task's main metric is always there.
+pub(crate) type Summaries = BTreeMap<Metric, Summary>;
+
+/// How one approach did.
+#[derive(Debug, Clone)]
+pub(crate) struct Performance {
+    pub approach: Approach,
+    pub overall: Summaries,
+    /// `[sites]`, over each site's own test rows.
+    pub sites: Vec<Summaries>,
+    /// Over the test rows of all seeds. Empty for numbers.
+    pub calibration: Vec<CalibrationBin>,
+    /// Means over the seeds, for an approach that has intervals.
+    pub intervals: Option<Intervals>,
+    pub traffic: Option<Traffic>,
+}
+
+impl Measurements {
+    /// There is an outcome for each seed, and at least one.
+    pub(crate) fn new(scope: Scope, outcomes: &[SeedOutcome]) -> Self {
+        let scores = outcomes.iter().map(|outcome| &outcome.federation.scores);
+        let approaches = outcomes[0].predicted.iter().map(|predicted| predicted.approach);
+        Self {
+            approaches: approaches.map(|approach| Performance::new(approach, &scope, outcomes)).collect(),
+            chosen: scores_of(Method::Chosen, outcomes).iter().map(|score| score.settled).collect(),
+            unfamiliar: mean(scores.clone().map(|scores| scores.unfamiliar)),
+            weights: mean_weights(&scores_of(Rule::default().into(), outcomes)),
+            errors_by_uncertainty: Scores::errors_by_uncertainty(scores),
+            comparisons: Comparisons::new(&scope, outcomes),
+            scope,
+        }
+    }
+
+    pub(crate) fn of(&self, approach: Approach) -> &Performance {
+        self.approaches.iter().find(|measured| measured.approach == approach).expect("every approach is measured")
+    }
+}
+
+impl Performance {
+    fn new(approach: Approach, scope: &Scope, outcomes: &[SeedOutcome]) -> Self {
+        let at_site = |site| summaries(approach, outcomes, &|other| other == site);
+        let intervals: Option<Vec<Intervals>> = outcomes.iter().map(|outcome| outcome.of(approach).intervals).collect();
+        Self {
+            approach,
+            overall: summaries(approach, outcomes, &|_| true),
+            sites: (0..scope.sites.len()).map(at_site).collect(),
+            calibration: calibration(approach, scope, outcomes),
+            intervals: intervals.as_deref().map(mean_intervals),
+            traffic: outcomes[0].of(approach).traffic,
+        }
+    }
+}
+
+/// Over the test rows of the sites that are counted.
+fn summaries(approach: Approach, outcomes: &[SeedOutcome], is_counted: &dyn Fn(usize) -> bool) -> Summaries {
+    let of_seed = |outcome: &SeedOutcome| {
+        let tests = &outcome.tests;
+        let (truths, predictions) = tests.part(&tests.of_sites(is_counted), &outcome.of(approach).prediction);
+        truths.figures(&predictions)
+    };
+    let seeds: Vec<Figures> = outcomes.iter().map(of_seed).collect();
+    let summary = |&metric| Some((metric, Summary::of(seeds.iter().filter_map(|seed| seed.get(&metric).copied()))?));
+    Metric::all(outcomes[0].tests.truths.task()).iter().filter_map(summary).collect()
+}
+
+fn calibration(approach: Approach, scope: &Scope, outcomes: &[SeedOutcome]) -> Vec<CalibrationBin> {
+    let values = outcomes.iter().flat_map(|outcome| &outcome.tests.truths.values).copied().collect();
+    let predictions: Vec<f64> = outcomes.iter().flat_map(|outcome| &outcome.of(approach).prediction).copied().collect();
+    let errors = Targets { values, classes: scope.classes.clone() }.class_errors(&predictions);
+    errors.map_or_else(Vec::new, |errors| errors.calibration_bins())
+}
+
+fn mean_intervals(seeds: &[Intervals]) -> Intervals {
+    Intervals {
+        coverage: mean(seeds.iter().map(|seed| seed.coverage)),
+        unbounded: mean(seeds.iter().map(|seed| seed.unbounded)),
+        width: Summary::of(seeds.iter().filter_map(|seed| seed.width)).map(|widths| widths.mean),
+    }
+}
+
+fn scores_of(method: Method, outcomes: &[SeedOutcome]) -> Vec<&Score> {
+    outcomes.iter().filter_map(|outcome| outcome.federation.scores.of(method)).collect()
+}
+
+/// Rounded, since they are only drawn.
+fn mean_weights(seeds: &[&Score]) -> Vec<Vec<f64>> {
+    let mut weights = seeds[0].weights.clone();
+    for (home, row) in weights.iter_mut().enumerate() {
+        for (site, weight) in row.iter_mut().enumerate() {
+            *weight = (1e3 * mean(seeds.iter().map(|score| score.weights[home][site]))).round() / 1e3;
+        }
+    }
+    weights
+}

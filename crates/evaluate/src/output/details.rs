@@ -1,0 +1,157 @@
+//! Tables and plots for the reader who wants more than the verdict.
+
+use confero_fusion::Rule;
+use confero_report::{Cell, DotPanel, DotRow, Figure, Heatmap, Sheet, four_digits, percent};
+use confero_table::Task;
+use confero_trial::{Method, Metric, WEIGHT_CAPTION, lowest, mean_error_figure, tally, uncertainty_figure};
+
+use crate::{
+    approach::Approach,
+    comparisons::{for_clients, for_members},
+    measurements::{Measurements, Performance},
+};
+
+impl Measurements {
+    pub(super) fn detail_sheet(&self) -> Sheet {
+        let (kind, explained) = match self.scope.task() {
+            Task::Regression => ("intervals", "Coverage and width are those of the intervals"),
+            Task::Classification => ("sets", "Coverage and size are those of the sets of classes"),
+        };
+        let note = format!(
+            "Errors are means ± standard deviations over the seeds. {explained} at level {}. Traffic is what crosses \
+             between sites, without any framing. A dash stands where an approach has no {kind}, or is only a reference.",
+            self.scope.level
+        );
+        let head = self.accuracy_head().into_iter().chain(["Sent to train", "Sent per query"].map(str::to_owned));
+        let mut sheet = Sheet::new(format!("Errors, {kind} and traffic"), note, &["Approach"], head);
+        for found in self.main_approaches() {
+            let traffic = [
+                found.traffic.map(|traffic| size(traffic.training)),
+                found.traffic.map(|traffic| size(traffic.per_query)),
+            ];
+            sheet.push(
+                &[&found.approach.label(self.scope.task())],
+                self.accuracy_cells(found).into_iter().chain(traffic.map(Cell::or_dash)),
+            );
+        }
+        sheet
+    }
+
+    pub(super) fn rule_sheet(&self) -> Sheet {
+        let note =
+            format!("The fused answers above are those of rule {}. The Oracle is only a reference.", Rule::default());
+        let head = self.accuracy_head();
+        let mut sheet = Sheet::new("The rules by which answers can be fused", note, &["Rule"], head);
+        for method in rules(self.scope.task()) {
+            let approach = Approach::Sites(method);
+            let label = if approach == Approach::fused() {
+                format!("{method} (the default)")
+            } else {
+                approach.label(self.scope.task())
+            };
+            sheet.push(&[&label], self.accuracy_cells(self.of(approach)));
+        }
+        sheet
+    }
+
+    pub(super) fn chosen_rule(&self) -> String {
+        let picks = tally(&self.chosen).into_iter();
+        let picks: Vec<_> =
+            picks.map(|(rule, seeds)| format!("{rule} ({seeds} of {} seeds)", self.scope.seeds)).collect();
+        let mut sentences = format!("Validation rows pick rule {}.", picks.join(", "));
+        let helps = |approach| self.comparisons.of(approach, Approach::OWN_SITE).overall.is_clear();
+        if helps(Approach::CHOSEN) && !helps(Approach::fused()) {
+            let comparison = self.against(Approach::CHOSEN, Approach::OWN_SITE, "with each site on its own");
+            sentences += &format!(" With that choice, the fused {} is {comparison}", self.metric());
+        }
+        sentences
+    }
+
+    pub(super) fn site_error_sheet(&self) -> Sheet {
+        use Approach::*;
+        let shown = [
+            Approach::OWN_SITE,
+            Learned,
+            Approach::fused(),
+            Approach::NEW_SITE,
+            FedAvg,
+            FedAvgTuned,
+            Pooled,
+            PooledWithSite,
+            OwnLinear,
+            OwnConstant,
+        ];
+        let metric = self.scope.metric();
+        let title = format!("{} on each site's own rows", metric.title());
+        let note = "Means ± standard deviations over the seeds. The lowest of each row is bold.";
+        let mut sheet = Sheet::new(title, note, &["Site"], shown.map(|approach| approach.label(self.scope.task())));
+        for (position, site) in self.scope.sites.iter().enumerate() {
+            let errors = shown.map(|approach| self.of(approach).sites[position][&metric]);
+            let best = lowest(errors.map(|error| error.mean));
+            let cells = errors.iter().enumerate().map(|(column, error)| error.cell().bold_if(Some(column) == best));
+            sheet.push(&[&site.name], cells);
+        }
+        sheet
+    }
+
+    pub(super) fn error_figure(&self) -> Figure {
+        let metric = self.scope.metric();
+        let mut approaches = self.main_approaches();
+        approaches.sort_by(|a, b| a.overall[&metric].mean.total_cmp(&b.overall[&metric].mean));
+        let row = |found: &Performance| DotRow {
+            label: found.approach.label(self.scope.task()),
+            dots: vec![found.overall[&metric].dot(0)],
+        };
+        let panel = DotPanel { title: String::new(), rows: approaches.into_iter().map(row).collect() };
+        mean_error_figure(metric, &[], &[panel])
+    }
+
+    pub(super) fn weight_figure(&self) -> Figure {
+        let map = Heatmap {
+            title: format!("Rule {}", Rule::default()),
+            names: self.scope.sites.iter().map(|site| site.name.clone()).collect(),
+            shares: self.weights.clone(),
+        };
+        Figure::heatmaps(format!("{WEIGHT_CAPTION} Weight off the diagonal goes to other sites."), &[map])
+    }
+
+    pub(super) fn uncertainty_figure(&self) -> Figure {
+        uncertainty_figure(self.scope.task(), "all seeds", [(self.scope.target.as_str(), self.errors_by_uncertainty)])
+    }
+
+    fn accuracy_head(&self) -> Vec<String> {
+        let size = if self.scope.task() == Task::Regression { "Width" } else { "Size" };
+        let metrics = Metric::all(self.scope.task()).iter().map(|metric| metric.title());
+        metrics.chain(["Coverage", size].map(str::to_owned)).collect()
+    }
+
+    fn accuracy_cells(&self, found: &Performance) -> Vec<Cell> {
+        let coverage = found.intervals.map(|intervals| percent(intervals.coverage));
+        let width = found.intervals.map(|intervals| intervals.width.map_or("unbounded".to_owned(), four_digits));
+        // Five metrics with their deviations would not fit across a page.
+        let cell = |metric: &Metric| match found.overall.get(metric) {
+            Some(summary) if self.scope.task() == Task::Regression || *metric == self.scope.metric() => summary.cell(),
+            summary => Cell::or_dash(summary.map(|summary| format!("{:.3}", summary.mean))),
+        };
+        Metric::all(self.scope.task()).iter().map(cell).chain([Cell::or_dash(coverage), Cell::or_dash(width)]).collect()
+    }
+
+    /// All but the other rules and the Oracle.
+    fn main_approaches(&self) -> Vec<&Performance> {
+        let mut approaches = vec![Approach::OWN_SITE];
+        approaches.extend(for_members());
+        approaches.push(Approach::BestSite);
+        approaches.extend(for_clients().into_iter().filter(|approach| !for_members().contains(approach)));
+        approaches.extend([Approach::BestOtherSite, Approach::NEW_SITE]);
+        approaches.into_iter().map(|approach| self.of(approach)).collect()
+    }
+}
+
+pub(super) fn rules(task: Task) -> Vec<Method> {
+    Rule::for_task(task).map(Method::from).chain([Method::Chosen, Method::Oracle]).collect()
+}
+
+fn size(bytes: u64) -> String {
+    let larger = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter().find(|(unit, _)| bytes as f64 >= *unit);
+    larger.map_or_else(|| format!("{bytes} B"), |(unit, name)| format!("{:.1} {name}", bytes as f64 / unit))
+}

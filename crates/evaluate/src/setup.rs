@@ -1,0 +1,60 @@
+//! What every approach is given for one seed.
+
+use std::sync::Arc;
+
+use confero_fusion::{Answerer, Federation, FusionOptions};
+use confero_model::TrainOptions;
+use confero_table::Table;
+use confero_trial::{Forecast, Scenario, SiteRows, Targets, TrialError};
+
+use crate::approach::Traffic;
+
+pub(crate) struct Setup<'a> {
+    pub scenario: &'a Scenario,
+    pub targets: &'a Targets,
+    /// This seed's split of the rows.
+    pub sites: Vec<SiteRows>,
+    /// With the seed set.
+    pub training: TrainOptions,
+    pub level: f64,
+    /// The most rows that a member asks each site about.
+    pub budget: Option<usize>,
+    /// The models whose units are not to be doubted.
+    pub accepted: &'a [String],
+}
+
+impl Setup<'_> {
+    /// What `model` alone predicts for the test rows of `site`.
+    pub(crate) fn ask_alone(
+        &self,
+        model: Arc<dyn Answerer>,
+        features: &Table,
+        site: &SiteRows,
+    ) -> Result<Forecast, TrialError> {
+        let fitted_rows = model.profile().rows;
+        let settings = FusionOptions { level: Some(self.level), ..FusionOptions::default() }.check()?;
+        let queries = features.take(site.test.iter().copied());
+        let predictions = Federation::new(vec![model])?.predict(&queries, &settings)?;
+        match predictions.absent.first() {
+            Some(absence) => Err(TrialError::NoAnswer { site: site.name.clone(), reason: absence.reason.clone() }),
+            None => Ok(self.targets.take(&site.test).forecast(&predictions, fitted_rows)),
+        }
+    }
+
+    /// Every training and validation row is sent.
+    pub(crate) fn traffic_of_pooling(&self) -> Traffic {
+        let rows: usize = self.sites.iter().map(|site| site.rows() - site.test.len()).sum();
+        Traffic::to_train(Traffic::CELL * (rows * self.scenario.table.columns().len()) as u64)
+    }
+
+    /// The rows of all sites, as if one site held them.
+    pub(crate) fn pooled_rows(&self) -> SiteRows {
+        let joined = |of: fn(&SiteRows) -> &Vec<usize>| self.sites.iter().flat_map(of).copied().collect();
+        SiteRows {
+            name: "the pooled rows".to_owned(),
+            training: joined(|site| &site.training),
+            validation: joined(|site| &site.validation),
+            test: joined(|site| &site.test),
+        }
+    }
+}

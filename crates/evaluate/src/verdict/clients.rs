@@ -1,0 +1,84 @@
+//! Whether a client gains by asking the federation. It has no model, and cannot say which site a row belongs to.
+
+use confero_learn::{Finding, Gain};
+use confero_report::{four_digits, percent};
+use confero_table::Task;
+use confero_trial::Intervals;
+
+use super::answer::{Answer, unclear};
+use crate::{approach::Approach, measurements::Measurements};
+
+pub(super) fn answer(measured: &Measurements) -> Answer {
+    let fused = Approach::fused();
+    let metric = measured.metric();
+    let is_classes = measured.scope.task() == Task::Classification;
+    let article = if is_classes { "a" } else { "an" };
+    let mut reasons = vec![format!(
+        "For rows like the members', fusing the answers of all sites gives {article} {metric} of {}, which is {}",
+        measured.error(fused),
+        measured.against(fused, Approach::BestSite, "from the best single site")
+    )];
+    reasons.extend(unless_better_than_constant(measured, fused));
+    reasons.push(format!(
+        "For rows from a site that has not joined, it gives {}, which is {}",
+        measured.error(Approach::NEW_SITE),
+        measured.against(Approach::NEW_SITE, Approach::BestOtherSite, "from the best single site")
+    ));
+    reasons.extend(unless_better_than_constant(measured, Approach::NEW_SITE));
+    reasons.push(format!(
+        "For a member's own rows, the fused {metric} is {}",
+        measured.against(fused, Approach::OWN_SITE, "with each site on its own")
+    ));
+    let losers = measured.name_sites(fused, Gain::is_clear_loss);
+    reasons.extend(losers.map(|sites| format!("Fusing is clearly worse than the site's own model at {sites}.")));
+    let intervals = measured.of(fused).intervals;
+    let describe = if is_classes { describe_sets } else { describe_intervals };
+    reasons.extend(intervals.map(|intervals| describe(intervals, measured.scope.level)));
+    Answer { question: "Does a client gain, with rows of no site?", short: in_short(measured), reasons }
+}
+
+fn in_short(measured: &Measurements) -> &'static str {
+    let gain = |approach, base| measured.comparisons.of(approach, base).overall;
+    let beats_constant = |approach| gain(approach, Approach::PooledConstant).is_clear();
+    let helps_outsiders =
+        gain(Approach::NEW_SITE, Approach::BestOtherSite).is_clear() && beats_constant(Approach::NEW_SITE);
+    let over_best_site = gain(Approach::fused(), Approach::BestSite);
+    match over_best_site.finding {
+        Finding::Helps if !beats_constant(Approach::fused()) => "Not clearly.",
+        Finding::Helps if helps_outsiders => "Yes.",
+        Finding::Helps => "Yes, if its rows are like the members'.",
+        Finding::Harms => "No.",
+        Finding::NoClearGain => unclear(&over_best_site, measured.scope.draw()),
+    }
+}
+
+/// To beat a single site means little if all sites are poor.
+fn unless_better_than_constant(measured: &Measurements, approach: Approach) -> Option<String> {
+    let is_better = measured.comparisons.of(approach, Approach::PooledConstant).overall.is_clear();
+    let constant = match measured.scope.task() {
+        Task::Regression => "from always answering the mean of all rows",
+        Task::Classification => "from always answering each class's share of all rows",
+    };
+    let comparison = measured.against(approach, Approach::PooledConstant, constant);
+    (!is_better).then(|| format!("That {} is {comparison}", measured.metric()))
+}
+
+fn describe_sets(sets: Intervals, level: f64) -> String {
+    let size = sets.width.map(|size| format!(", and have {size:.2} classes on average")).unwrap_or_default();
+    format!("The fused sets at level {level} hold {} of the true classes{size}.", percent(sets.coverage))
+}
+
+fn describe_intervals(intervals: Intervals, level: f64) -> String {
+    let Some(width) = intervals.width else {
+        return format!("The sites have too few rows for intervals at level {level}: all are unbounded.");
+    };
+    let mut sentence = format!(
+        "The fused intervals at level {level} hold {} of the true values, and are {} wide on average",
+        percent(intervals.coverage),
+        four_digits(width)
+    );
+    if intervals.unbounded > 0.0 {
+        sentence += &format!(", apart from the {} that are unbounded", percent(intervals.unbounded));
+    }
+    sentence + "."
+}

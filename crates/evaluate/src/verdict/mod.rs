@@ -1,0 +1,66 @@
+//! Answers two questions in plain sentences: whether members gain, and whether a client does.
+
+mod answer;
+mod clients;
+mod members;
+
+use confero_fusion::Doubt;
+use confero_learn::Draw;
+
+use crate::{measurements::Measurements, outlier::Outlier};
+pub(super) use answer::Answer;
+use answer::turns_on_one;
+
+#[derive(Debug, Clone)]
+pub(super) struct Verdict {
+    pub members: Answer,
+    pub clients: Answer,
+}
+
+impl Verdict {
+    pub(super) fn new(measured: &Measurements) -> Self {
+        let mut verdict = Self { members: members::answer(measured), clients: clients::answer(measured) };
+        for answer in [&mut verdict.members, &mut verdict.clients] {
+            if measured.scope.is_target_constant {
+                answer.short = "No.";
+                answer.reasons =
+                    vec!["The target is the same in every row, so there is nothing to predict.".to_owned()];
+            } else if let Some(outlier) = measured.scope.outlier {
+                let draw = if measured.scope.framing.group().is_some() { Draw::Group } else { Draw::Row };
+                answer.short = turns_on_one(draw);
+                answer.reasons.insert(0, caution_about(outlier, draw));
+            }
+        }
+        verdict.members.reasons.splice(0..0, caution_about_units(&measured.scope.doubts));
+        verdict
+    }
+
+    pub(super) fn sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for Answer { question, short, reasons } in [&self.members, &self.clients] {
+            sentences.push(format!("{question} {short}"));
+            sentences.extend_from_slice(reasons);
+        }
+        sentences
+    }
+}
+
+fn caution_about(outlier: Outlier, draw: Draw) -> String {
+    let subject = if draw == Draw::Group { "The group of row" } else { "Row" };
+    format!(
+        "{subject} number {} of the table holds {:.0}% of the target's variance within the sites, so all the figures depend \
+         on it. Check it for a mistake, or run again without it.",
+        outlier.row + 1,
+        (100.0 * outlier.share).floor()
+    )
+}
+
+/// It stands in the verdict too, which may be passed on without the warnings.
+fn caution_about_units(doubts: &[Doubt]) -> Option<String> {
+    let more = if doubts.len() > 1 {
+        format!(" The warnings name {} more such cases.", doubts.len() - 1)
+    } else {
+        String::new()
+    };
+    Some(format!("Check the units before you rely on this: {}.{more}", doubts.first()?))
+}

@@ -1,0 +1,133 @@
+//! What all trials of one table share: the features, the target, and how rows are assigned to sites.
+
+use std::sync::Arc;
+
+use confero_table::{Column, Framing, Notice, Structure, Table, Task, name_key};
+
+use crate::{
+    error::TrialError,
+    partition::Partition,
+    sites::{SiteRows, UnsplitSite},
+    targets::Targets,
+};
+
+/// Cheap to clone, since columns are shared.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    /// The features, any group column, and the target, which is filled in every row. Classes are levels.
+    pub table: Table,
+    pub target: String,
+    /// Its task is always set.
+    pub framing: Framing,
+    pub structure: Arc<Structure>,
+    pub partition: Partition,
+}
+
+/// Where sites come from.
+pub enum SitesFrom<'a> {
+    Column(&'a str),
+    Drawn(Partition),
+}
+
+impl Scenario {
+    /// Drops the rows that lack a target or a site, with a warning. Also returns the rows of `table` that are kept.
+    pub fn new(
+        table: &Table,
+        target: &str,
+        framing: &Framing,
+        sites: SitesFrom<'_>,
+        warnings: &mut Vec<Notice>,
+    ) -> Result<(Self, Vec<usize>), TrialError> {
+        for (role, column) in framing.roles(target) {
+            if matches!(sites, SitesFrom::Column(name) if name_key(name) == name_key(column)) {
+                return Err(TrialError::SiteHasRole { column: column.to_owned(), role });
+            }
+        }
+        let framing = framing.settled(table, target)?;
+        let (own_name, filled) = match framing.task() {
+            Some(Task::Classification) => table.class_target(target).map(|target| (target.name, target.rows))?,
+            _ => table.target(target).map(|target| (target.name, target.rows))?,
+        };
+        // Checked before rows are dropped, so that an error names them as the user's table has them.
+        framing.structure(table, target)?;
+        let mut rows: Vec<usize> = (0..table.rows()).collect();
+        keep_filled(&mut rows, target, |row| filled.binary_search(&row).is_ok(), warnings);
+        if let SitesFrom::Column(name) = sites {
+            let levels = table.column(name)?.levels();
+            keep_filled(&mut rows, name, |row| levels.text(row).is_some(), warnings);
+        }
+        let kept = if rows.len() == table.rows() { table.clone() } else { table.take(rows.iter().copied()) };
+        let (table, partition) = match sites {
+            SitesFrom::Drawn(partition) => (kept, partition),
+            SitesFrom::Column(name) => (kept.without(&[name])?, Partition::by_column(kept.column(name)?)?),
+        };
+        let scenario = Self::of_filled(table, own_name, &framing, partition)?;
+        if scenario.features().columns().len() == 0 {
+            return Err(TrialError::NoFeatures);
+        }
+        Ok((scenario, rows))
+    }
+
+    /// Every row has a target, which is named as the table spells it.
+    pub fn of_filled(
+        mut table: Table,
+        target: &str,
+        framing: &Framing,
+        partition: Partition,
+    ) -> Result<Self, TrialError> {
+        let framing = framing.settled(&table, target)?;
+        let column = table.column(target)?;
+        if framing.task() == Some(Task::Classification) && !matches!(column, Column::Levels(_)) {
+            let classes = Column::Levels(column.levels().into_owned());
+            table = table.without(&[target])?;
+            table.push(target, classes)?;
+        }
+        let structure = framing.structure(&table, target)?.into();
+        Ok(Self { table, target: target.to_owned(), framing, structure, partition })
+    }
+
+    pub fn task(&self) -> Task {
+        self.framing.task().expect("the task was set when the scenario was made")
+    }
+
+    pub fn features(&self) -> Table {
+        self.framing.features(&self.table, &self.target).expect("the columns were found when the scenario was made")
+    }
+
+    pub fn targets(&self) -> Targets {
+        const CHECKED: &str = "the target was checked when the scenario was made";
+        if self.task() == Task::Regression {
+            return Targets {
+                values: self.table.get(&self.target).expect(CHECKED).numbers().into(),
+                classes: Vec::new(),
+            };
+        }
+        let target = self.table.class_target(&self.target).expect(CHECKED);
+        Targets { values: target.codes.into_iter().map(f64::from).collect(), classes: target.classes }
+    }
+
+    /// The sites of one seed, and those that are too small to be sites.
+    pub fn sites(&self, seed: u64) -> Result<(Vec<SiteRows>, Vec<UnsplitSite>), TrialError> {
+        self.partition.sites(usize::MAX, &self.features(), &self.structure, seed)
+    }
+
+    /// The same rows and sites with other features, and with other `numbers` as the target unless that is classes. A
+    /// feature gives way to a target of its name.
+    pub fn with(&self, features: &Table, numbers: Vec<f64>) -> Result<Self, TrialError> {
+        let mut table = features.filter_columns(|name| name_key(name) != name_key(&self.target));
+        let target = match self.task() {
+            Task::Regression => Column::Numbers(numbers),
+            Task::Classification => self.table.column(&self.target)?.clone(),
+        };
+        table.push(&self.target, target)?;
+        Ok(Self { table, ..self.clone() })
+    }
+}
+
+fn keep_filled(rows: &mut Vec<usize>, column: &str, is_filled: impl Fn(usize) -> bool, warnings: &mut Vec<Notice>) {
+    let before = rows.len();
+    rows.retain(|&row| is_filled(row));
+    if rows.len() < before {
+        warnings.push(format!("left out {} of {before} rows, whose {column:?} is empty", before - rows.len()).into());
+    }
+}
