@@ -16,7 +16,7 @@ pub struct Wanted {
     /// Each is read as its kind, so that no row's reading depends on its chunk. Those that the file lacks are skipped.
     /// [`Kind::Empty`] leaves the kind to the cells.
     pub columns: Vec<(String, Kind)>,
-    /// Those of the levels from whose text a site will take plain numbers. A cell that it would misread is refused.
+    /// The columns of levels that some site will parse as numbers. A cell that it would misread is refused.
     pub parsed: Vec<String>,
     /// Columns to take as they are written. Each must exist.
     pub kept: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    /// As [`Self::rows`], for one chunk under the limits of a whole table.
+    /// The value of [`Self::rows`] that asks for a single chunk. The limits of a whole table then apply.
     pub const ALL_ROWS: usize = usize::MAX;
 
     pub(crate) fn is_whole(&self) -> bool {

@@ -1,6 +1,11 @@
 //! Why a table cannot be read.
 
-use std::{fmt::Display, io, path::Path};
+use std::{
+    fmt::Display,
+    io,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+};
 
 use confero_cells::{CellError, counted};
 use confero_table::{Notice, Remedy, TableError};
@@ -114,4 +119,10 @@ impl From<CellError> for Fault {
             CellError::Table(error) => Self::Table(error),
         }
     }
+}
+
+/// Calls a format's library, which may panic on a damaged file.
+pub(crate) fn guarded<T, E: Display>(format: &'static str, call: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
+    let outcome = catch_unwind(AssertUnwindSafe(call)).map_err(|_| Fault::damaged(format, "its content is damaged"))?;
+    outcome.map_err(|cause| Fault::damaged(format, cause))
 }

@@ -1,7 +1,10 @@
 //! Internal to confero: files to tables, and back.
 //!
-//! A file flows one way. `input` opens it and tells its format, one of the `sources` parts it into rows of cells, the
-//! `collector` routes each wanted cell to its column, and `confero_cells` works out what the column holds.
+//! A format only finds cells, and never decides what they mean. So a table reads the same in every format, and a new
+//! format inherits the handling of numbers, dates and missing cells.
+//!
+//! `input` opens a file and tells its format, one of the `sources` splits it into rows of cells, the `collector`
+//! routes each wanted cell to its column, and `confero_cells` works out what the column holds.
 
 mod collector;
 mod error;

@@ -1,4 +1,4 @@
-//! The sizes past which a file is refused. docs/limits.md states them for users.
+//! The sizes past which a file is refused. docs/tables.md states them for users.
 
 use crate::Fault;
 

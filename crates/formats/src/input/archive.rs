@@ -8,7 +8,7 @@ use std::{
 use confero_cells::excerpt;
 use zip::{ZipArchive, result::ZipError};
 
-use super::spool;
+use super::bytes::spool;
 use crate::{Fault, limits};
 
 pub const MAGIC: &[u8] = b"PK\x03\x04";

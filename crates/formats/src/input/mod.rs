@@ -1,25 +1,26 @@
 //! Opens a file or standard input, unpacks it, and tells the format from the first bytes.
 
 mod archive;
+mod bytes;
 mod foreign;
 mod gzip;
 mod text;
 
 use std::{
     fs::File,
-    io::{self, Cursor, Read, Seek},
+    io,
     path::{Path, PathBuf},
 };
 
+pub use bytes::spool;
 pub use text::Text;
 
 use crate::Fault;
 use archive::Content;
+use bytes::{Bytes, peek};
 
 /// How many of the first bytes tell a binary format.
 const MAGIC_BYTES: u64 = 24;
-
-type Bytes = Box<dyn Read>;
 
 pub enum Input {
     Text(Text),
@@ -67,9 +68,9 @@ pub fn open(path: &Path, encoding: Option<&str>, is_held_whole: bool) -> Result<
 /// Bytes whose start has been seen.
 struct Source {
     magic: Vec<u8>,
-    /// From the start.
+    /// All of them, including `magic`.
     bytes: Bytes,
-    /// Of a file that holds the same bytes, and can be opened again.
+    /// A file that holds the same bytes, if there is one that can be opened again.
     path: Option<PathBuf>,
 }
 
@@ -90,19 +91,4 @@ impl Source {
     fn into_file(self) -> io::Result<File> {
         self.path.map_or_else(|| spool(self.bytes), File::open)
     }
-}
-
-/// The first `length` bytes, and a reader that still starts with them.
-fn peek(mut bytes: Bytes, length: u64) -> io::Result<(Vec<u8>, Bytes)> {
-    let mut start = Vec::new();
-    bytes.by_ref().take(length).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
-}
-
-/// A nameless copy on disk.
-pub fn spool(mut bytes: impl Read) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    io::copy(&mut bytes, &mut file)?;
-    file.rewind()?;
-    Ok(file)
 }

@@ -2,23 +2,23 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use confero_table::{Notice, Remedy};
+use confero_table::Remedy;
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use super::{Bytes, peek};
+use super::bytes::{Bytes, peek};
 use crate::Fault;
 
 /// How much of a text file shows its format, separator and header.
 const SAMPLE_BYTES: u64 = 256 << 10;
 const BUFFER_BYTES: usize = 64 << 10;
+/// The bytes of UTF-8's byte-order mark.
+const LONGEST_MARK: u64 = 3;
 
 /// UTF-8, not yet validated.
 pub struct Text {
     /// A copy of the first bytes.
     pub sample: Vec<u8>,
     pub bytes: Box<dyn BufRead>,
-    /// A sign that the encoding that was named is not the file's.
-    pub doubt: Option<Notice>,
 }
 
 pub fn encoding_named(label: &str) -> Result<&'static Encoding, Fault> {
@@ -29,26 +29,17 @@ pub fn encoding_named(label: &str) -> Result<&'static Encoding, Fault> {
 impl Text {
     /// A byte-order mark overrules the encoding that is `named`.
     pub(super) fn decode(bytes: Bytes, named: Option<&'static Encoding>) -> io::Result<Self> {
-        let (start, mut bytes) = peek(bytes, SAMPLE_BYTES)?;
+        let (start, mut bytes) = peek(bytes, LONGEST_MARK)?;
         let (encoding, mark_length) = Encoding::for_bom(&start).unwrap_or((named.unwrap_or(UTF_8), 0));
         bytes.read_exact(&mut vec![0; mark_length])?;
-        let mut doubt = None;
         if encoding != UTF_8 {
-            let cause = format!("read the text as {}, but it looks like UTF-8", encoding.name());
-            doubt = looks_like_utf8(&start).then(|| Notice::new(cause, Remedy::CorrectEncoding));
             let decoder = Some(encoding.new_decoder_without_bom_handling());
             // The decoder needs room for a whole character, however little is asked for.
             bytes = Box::new(BufReader::new(Decoded { bytes: BufReader::new(bytes), decoder, line: 1 }));
         }
         let (sample, bytes) = peek(bytes, SAMPLE_BYTES)?;
-        Ok(Self { sample, bytes: Box::new(BufReader::with_capacity(BUFFER_BYTES, bytes)), doubt })
+        Ok(Self { sample, bytes: Box::new(BufReader::with_capacity(BUFFER_BYTES, bytes)) })
     }
-}
-
-/// Accents in any other encoding are hardly ever valid UTF-8. The sample may end within a character.
-fn looks_like_utf8(sample: &[u8]) -> bool {
-    let valid = Encoding::utf8_valid_up_to(sample);
-    !sample[..valid].is_ascii() && (valid == sample.len() || valid as u64 + 4 > SAMPLE_BYTES)
 }
 
 struct Decoded {

@@ -14,7 +14,7 @@ use crate::{Fault, ReadOptions, collector::Collector, input::Text};
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 
 pub fn read(text: Text, options: &ReadOptions, collector: &mut Collector<'_>) -> Result<(), Fault> {
-    // As UTF-16 without a byte-order mark has.
+    // UTF-16 without a byte-order mark can be valid UTF-8, with a zero byte beside each letter.
     if text.sample.iter().take(8).any(|&byte| byte == 0) {
         return Err(Fault::not_utf8(1));
     }

@@ -1,5 +1,5 @@
-//! Counts the empty rows that are skipped above a row of data. They part a row's place in the file from its place in
-//! the table, and so from that of its prediction.
+//! Counts the empty rows that are skipped above a row of data. The user is told of them, since each moves the later
+//! predictions one row up from their queries.
 
 use std::mem;
 
@@ -14,7 +14,7 @@ pub struct EmptyRows {
     /// The number that the next row has unless blank ones come first.
     expected: u64,
     first: Option<u64>,
-    /// Since the last row of data.
+    /// How many were skipped below the last row of data, and how many above it.
     trailing: u64,
     inner: u64,
 }

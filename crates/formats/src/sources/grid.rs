@@ -85,10 +85,10 @@ struct Body<'a, 'c> {
     header: &'a Row,
     /// The position after the last name.
     named_width: usize,
-    /// The positions before it that have no name.
+    /// The positions before `named_width` that have no name.
     unnamed: Vec<usize>,
     has_even_rows: bool,
-    /// That of the first row, which may differ from the header's by trailing separators.
+    /// The first row's width, which may differ from the header's by trailing separators.
     width: Option<usize>,
     /// A row that is labelled as a total, held back until another follows.
     total: Option<Row>,

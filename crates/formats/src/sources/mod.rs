@@ -14,20 +14,12 @@ mod tile;
 mod units;
 mod workbook;
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
-};
+use std::path::Path;
 
 use crate::{Fault, ReadOptions, collector::Collector, input::Input};
 
 /// `path` is where `input` came from.
-pub fn read(mut input: Input, path: &Path, options: &ReadOptions, collector: &mut Collector<'_>) -> Result<(), Fault> {
-    if let Input::Text(text) = &mut input
-        && let Some(doubt) = text.doubt.take()
-    {
-        collector.warn(doubt);
-    }
+pub fn read(input: Input, path: &Path, options: &ReadOptions, collector: &mut Collector<'_>) -> Result<(), Fault> {
     match input {
         Input::Text(text) if arff::starts(&text.sample) => arff::read(text, collector),
         Input::Text(text) if json_lines::starts(&text.sample) => json_lines::read(text, collector),
@@ -39,10 +31,4 @@ pub fn read(mut input: Input, path: &Path, options: &ReadOptions, collector: &mu
         Input::ArrowStream(bytes) => arrow::ipc::read_stream(bytes, collector),
         Input::Workbook(file) => workbook::read(file, options, collector),
     }
-}
-
-/// Calls a format's library, which may panic on a damaged file.
-fn guarded<T, E: std::fmt::Display>(format: &'static str, call: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
-    let outcome = catch_unwind(AssertUnwindSafe(call)).map_err(|_| Fault::damaged(format, "its content is damaged"))?;
-    outcome.map_err(|cause| Fault::damaged(format, cause))
 }

@@ -10,7 +10,7 @@ const MOST_BYTES: usize = 512 << 10;
 
 #[derive(Default)]
 pub struct Tile {
-    /// Those past the length of `numbers` are spare.
+    /// The first `numbers.len()` are the tile. The others are kept for their buffers.
     rows: Vec<Row>,
     numbers: Vec<u64>,
     bytes: usize,

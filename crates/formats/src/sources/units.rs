@@ -5,7 +5,7 @@ use confero_table::bound_of;
 
 use super::row::Row;
 
-/// Enough to know a lone unit by. In any letter case.
+/// The units that are recognised without brackets or a sign such as `/`, in any letter case.
 const COMMON_UNITS: [&str; 30] = [
     "kg", "g", "mg", "lb", "lbs", "km", "m", "cm", "mm", "ha", "l", "ml", "s", "ms", "min", "h", "days", "weeks",
     "years", "mmhg", "bpm", "hpa", "kpa", "kw", "kwh", "ppm", "usd", "eur", "$", "€",

@@ -13,10 +13,10 @@ use confero_table::{Notice, Remedy, name_key};
 use jiff::civil::{DateTime, datetime};
 
 use super::{
-    grid, guarded,
+    grid,
     row::{Row, Rows},
 };
-use crate::{Fault, ReadOptions, collector::Collector, limits};
+use crate::{Fault, ReadOptions, collector::Collector, error::guarded, limits};
 
 const FORMAT: &str = "xlsx";
 /// The day that a workbook counts its dates from, in days since 1970.

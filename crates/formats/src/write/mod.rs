@@ -2,7 +2,7 @@
 
 mod parquet;
 mod text;
-mod whole;
+mod values;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -11,9 +11,10 @@ use std::{
 
 use confero_files::Destination;
 pub use confero_files::{check_writable, replace_file};
+use confero_table::{Column, Table};
 
 pub use text::spreadsheet_text;
-pub use whole::write_table;
+pub use values::Values;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OutputFormat {
@@ -30,27 +31,6 @@ impl OutputFormat {
             "jsonl" | "ndjson" => Some(Self::JsonLines),
             "xlsx" | "xls" | "json" | "tsv" | "gz" | "zip" | "arrow" | "feather" => None,
             _ => Some(Self::Csv),
-        }
-    }
-}
-
-/// One column of a chunk, `[rows]`.
-#[derive(Debug, Clone, Copy)]
-pub enum Values<'a> {
-    /// NaN is an empty cell.
-    Numbers(&'a [f64]),
-    Counts(&'a [u32]),
-    Booleans(&'a [bool]),
-    Texts(&'a [String]),
-}
-
-impl Values<'_> {
-    fn rows(&self) -> usize {
-        match self {
-            Self::Numbers(values) => values.len(),
-            Self::Counts(values) => values.len(),
-            Self::Booleans(values) => values.len(),
-            Self::Texts(values) => values.len(),
         }
     }
 }
@@ -93,4 +73,28 @@ impl TableWriter {
         }
         self.destination.into_inner()?.finish()
     }
+}
+
+/// Writes a whole table, in the format that the extension names. Dates are written as ISO 8601 text.
+pub fn write_table(path: &Path, table: &Table) -> io::Result<()> {
+    let unknown = || io::Error::new(io::ErrorKind::InvalidInput, "tables are written as .csv, .jsonl or .parquet");
+    let format = OutputFormat::of_path(path).ok_or_else(unknown)?;
+    let texts: Vec<Vec<String>> = table.columns().map(|(_, column)| texts(column)).collect();
+    let columns = table.columns().zip(&texts).map(|((_, column), texts)| match column {
+        Column::Numbers(values) => Values::Numbers(values),
+        Column::Dates(_) | Column::Levels(_) => Values::Texts(texts),
+    });
+    let names = table.columns().map(|(name, _)| name.to_owned()).collect();
+    let mut writer = TableWriter::create(Some(path), format, names)?;
+    writer.write(&columns.collect::<Vec<_>>())?;
+    writer.finish()
+}
+
+/// Nothing for numbers, which are written as they are.
+fn texts(column: &Column) -> Vec<String> {
+    if matches!(column, Column::Numbers(_)) {
+        return Vec::new();
+    }
+    let levels = column.levels();
+    (0..column.rows()).map(|row| levels.text(row).unwrap_or_default().to_owned()).collect()
 }

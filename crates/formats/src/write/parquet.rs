@@ -8,7 +8,7 @@ use std::{
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use parquet::{arrow::ArrowWriter, basic::Compression, file::properties::WriterProperties};
 
-use super::Values;
+use super::values::Values;
 
 const ROW_GROUP_BYTES: usize = 8 << 20;
 

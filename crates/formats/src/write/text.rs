@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use super::Values;
+use super::values::Values;
 
 /// A text that a spreadsheet will not take for a formula: one that starts like a formula gets an apostrophe.
 pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {

@@ -40,8 +40,6 @@ fn an_encoding_that_does_not_fit_is_told() {
     let error = read_with(b"a,b\n1,x\n2,\x81,\n", &encoded_as("shift_jis")).unwrap_err();
     assert_mentions(&told(&error), &["row 3 is not Shift_JIS text", "CorrectEncoding"]);
     assert_mentions(&refusal(b"\xff\xfea\0\n\0\0\xd8\n\0"), &["row 2 is not UTF-16LE text"]);
-    let doubted = read_with("a\nZürich\n", &encoded_as("latin1")).unwrap();
-    assert_mentions(&warnings(&doubted.notices), &["looks like UTF-8", "CorrectEncoding"]);
     let right = read_with(b"a\nZ\xfcrich\nCaf\xe9", &encoded_as("latin1")).unwrap();
     assert_eq!((right.table.get("a"), right.notices), (Some(&levels(&["Zürich", "Café"])), vec![]));
 }

@@ -18,10 +18,11 @@ fn zip(names: &[&str]) -> Vec<u8> {
 }
 
 #[test]
-fn zeros_may_follow_a_gzip_member_but_nothing_else_may() {
+fn gzip_members_are_joined_and_other_bytes_after_them_are_refused() {
     let (header, rows) = CSV.as_bytes().split_at(4);
-    assert_eq!(table([gzip(header), vec![0; 3], gzip(rows), vec![0; 100_000]].concat()), table(CSV));
-    assert!(read([gzip(CSV.as_bytes()), b"3,a row that was appended\n".to_vec()].concat()).is_err());
+    assert_eq!(table([gzip(header), gzip(rows)].concat()), table(CSV));
+    let appended = [gzip(CSV.as_bytes()), b"3,a row that was appended\n".to_vec()].concat();
+    assert_mentions(&refusal(appended), &["no readable gzip file"]);
 }
 
 #[test]

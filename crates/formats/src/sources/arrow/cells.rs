@@ -6,10 +6,10 @@ use confero_cells::Cell;
 use jiff::SignedDuration;
 
 /// The cell in a given row.
-pub type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
+pub type CellAt<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
 /// `None` for a type that has no place in a table, such as a list.
-pub fn cells_of<'a>(array: &'a dyn Array) -> Option<Cells<'a>> {
+pub fn cells_of<'a>(array: &'a dyn Array) -> Option<CellAt<'a>> {
     let text = |text: &'a str| Cell::Text(text.trim());
     Some(downcast_integer_array!(
         array => each(array, |integer| Cell::Integer(integer.into())),
@@ -30,19 +30,19 @@ pub fn cells_of<'a>(array: &'a dyn Array) -> Option<Cells<'a>> {
     ))
 }
 
-fn each<'a, A: ArrayAccessor + 'a>(array: A, cell: impl Fn(A::Item) -> Cell<'a> + 'a) -> Cells<'a> {
+fn each<'a, A: ArrayAccessor + 'a>(array: A, cell: impl Fn(A::Item) -> Cell<'a> + 'a) -> CellAt<'a> {
     Box::new(move |row| if array.is_valid(row) { cell(array.value(row)) } else { Cell::Empty })
 }
 
 /// Goes through text, which rounds as the same number in a CSV file does.
-fn decimals<T: DecimalType<Native: std::fmt::Display>>(array: &dyn Array, scale: i8) -> Cells<'_> {
+fn decimals<T: DecimalType<Native: std::fmt::Display>>(array: &dyn Array, scale: i8) -> CellAt<'_> {
     each(array.as_primitive::<T>(), move |digits| match (scale, digits.to_string().parse()) {
         (0, Ok(integer)) => Cell::Integer(integer),
         _ => format!("{digits}e{}", -i16::from(scale)).parse().map_or(Cell::Empty, Cell::Number),
     })
 }
 
-fn dictionary(array: &dyn Array) -> Option<Cells<'_>> {
+fn dictionary(array: &dyn Array) -> Option<CellAt<'_>> {
     let dictionary = array.as_any_dictionary();
     if dictionary.values().is_empty() {
         return Some(Box::new(|_| Cell::Empty));
@@ -51,7 +51,7 @@ fn dictionary(array: &dyn Array) -> Option<Cells<'_>> {
     Some(Box::new(move |row| if dictionary.keys().is_valid(row) { values(keys[row]) } else { Cell::Empty }))
 }
 
-fn dates(array: &dyn Array) -> Option<Cells<'_>> {
+fn dates(array: &dyn Array) -> Option<CellAt<'_>> {
     use {DataType::*, SignedDuration as Span, TimeUnit::*};
     Some(match array.data_type() {
         Date32 => since_1970::<Date32Type>(array, |days| Span::from_hours(24 * days)),
@@ -71,6 +71,6 @@ fn dates(array: &dyn Array) -> Option<Cells<'_>> {
 fn since_1970<T: ArrowPrimitiveType<Native: Into<i64>>>(
     array: &dyn Array,
     span: fn(i64) -> SignedDuration,
-) -> Cells<'_> {
+) -> CellAt<'_> {
     each(array.as_primitive::<T>(), move |count| Cell::Date(span(count.into()).as_secs_f64()))
 }

@@ -8,8 +8,8 @@ use std::{
 use arrow_array::RecordBatchReader;
 use arrow_ipc::reader::{FileReader, StreamReader};
 
-use super::{Pusher, check_end, guarded, stored_columns};
-use crate::{Fault, collector::Collector};
+use super::batches::{Pusher, check_end, stored_columns};
+use crate::{Fault, collector::Collector, error::guarded};
 
 const FORMAT: &str = "Arrow";
 

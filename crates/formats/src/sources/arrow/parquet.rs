@@ -14,8 +14,12 @@ use parquet::{
     schema::types::Type,
 };
 
-use super::{BATCH_ROWS, Origin, Pusher, check_end, guarded, hive, pandas::RangeIndex, stored_columns};
-use crate::{Fault, collector::Collector};
+use super::{
+    batches::{BATCH_ROWS, Origin, Pusher, check_end, stored_columns},
+    hive,
+    pandas::RangeIndex,
+};
+use crate::{Fault, collector::Collector, error::guarded};
 
 const FORMAT: &str = "Parquet";
 /// About how many cells are decoded at once.
