@@ -7,7 +7,7 @@ use std::fmt;
 
 use confero_table::{DateOrder, DecimalMark};
 
-use crate::{excerpt, notation::Hints};
+use crate::excerpt;
 
 /// One of two conventions: point then comma, or day first then month first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,6 +72,17 @@ impl Shown {
     }
 }
 
+/// What is known of a convention from outside the cells.
+#[derive(Debug, Clone, Copy)]
+pub struct Hints {
+    /// By the user, for this table.
+    pub told: Option<Side>,
+    /// From a training table.
+    pub remembered: Option<Side>,
+    /// From the format, and only of cells without a comma.
+    pub presumed: Option<Side>,
+}
+
 /// A cell, for a message.
 #[derive(Debug, Clone)]
 pub struct Example {
@@ -104,11 +115,11 @@ pub struct Convention {
     pub shown: Shown,
     /// A cell with two readings.
     pub twofold: Option<Example>,
-    /// Whether any such cell has a comma, of which nothing is presumed.
+    /// Whether any such cell has a comma. [`Hints::presumed`] does not apply to those.
     has_twofold_comma: bool,
     /// The side that earlier chunks were read under.
     used: Option<Side>,
-    /// Whether a chunk was read under a side that only a training table spoke for.
+    /// Whether some chunk had nothing but [`Hints::remembered`] to go by.
     is_remembered: bool,
 }
 
@@ -143,7 +154,8 @@ impl Convention {
     }
 
     /// The side that the user told, else the one that this column shows, else the one that its table shows, else the
-    /// one that is remembered. What is presumed comes last, but a table that is alone in opposing it is not believed.
+    /// one that is remembered. What is presumed comes last, and if only the table's other columns contradict it there is
+    /// no answer.
     pub fn likeliest(&self, hints: Hints, table: Shown, has_comma: bool) -> Option<Side> {
         if let Some(side) = hints.told.or(self.shown.only()) {
             return Some(side);
@@ -157,7 +169,7 @@ impl Convention {
         }
     }
 
-    /// A cell that was read as a training table's were for want of any other sign, and the side of that.
+    /// If only the training table's convention settled this column: a cell that needed it, and that side.
     pub fn remembered(&self) -> Option<(&Example, Side)> {
         self.twofold.as_ref().zip(self.used).filter(|_| self.is_remembered)
     }

@@ -8,6 +8,7 @@ mod cell;
 mod column;
 mod convention;
 mod date;
+mod digits;
 mod error;
 mod meaning;
 mod notation;

@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use confero_table::{DateOrder, DecimalMark, Declared, date_text, level_key};
 
-use crate::{convention::Side, date, meaning, number};
+use crate::{
+    convention::{Hints, Side},
+    date, meaning, number,
+};
 
 /// What a user said about the cells. The default leaves everything to the cells themselves.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -75,17 +78,6 @@ pub struct Style {
     pub(crate) missing_dates: Vec<f64>,
 }
 
-/// What is known of a convention from outside the cells.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Hints {
-    /// By the user, for this table.
-    pub told: Option<Side>,
-    /// From a training table.
-    pub remembered: Option<Side>,
-    /// From the format, and only of cells without a comma.
-    pub presumed: Option<Side>,
-}
-
 impl Style {
     pub fn new(notation: &Notation) -> Self {
         let codes = || notation.missing.iter().chain(&notation.remembered.missing);
@@ -107,7 +99,7 @@ impl Style {
         }
     }
 
-    /// Says whether `1.234` is a fraction unless the table shows otherwise. It is, until this is called.
+    /// Sets whether `1.234` is taken for a fraction where nothing shows otherwise. The default is true.
     pub fn presume_point(&mut self, presumes: bool) {
         self.decimal.presumed = presumes.then_some(Side::First);
     }

@@ -1,8 +1,8 @@
-//! A short cell in one machine word, where its digits are read all at once and their number costs no branch.
+//! A short cell in one machine word, so that its digits are parsed at once, with no branch on how many there are.
 
 use std::ops::Range;
 
-use crate::plain::{Digits, Plain, side_of};
+use crate::digits::{Digits, Plain, side_of};
 
 /// Times a byte, that byte in each of eight places.
 const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);

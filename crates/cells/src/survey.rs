@@ -73,8 +73,8 @@ impl Tally {
         !self.booleans.contains(&0)
     }
 
-    /// Whether the other cells are strays among these: the fewer different words they are, the more of them may be. One
-    /// word, such as a code for "trace", may fill most of a column.
+    /// Whether this many cells of one kind give the column that kind, making the rest strays. The fewer different words
+    /// the rest are, the larger their share may be: one word, such as a code for "trace", may fill most of a column.
     fn is_mostly(&self, cells: u64) -> bool {
         let percent = match self.distinct_words {
             1 if self.numbers == 0 || self.dates == 0 => 20,

@@ -1,4 +1,7 @@
-//! Internal to confero: where bytes go. That is a file that appears only when it is complete, or a stream.
+//! Internal to confero: writing a file whole or not at all.
+//!
+//! A file is written aside and then renamed into place, so that a failed or killed run never leaves half a model or
+//! table. Pipes and devices cannot be renamed over, and are written to directly.
 
 use std::{
     fs::File,

@@ -1,7 +1,7 @@
 //! Boosted trees beside a site's networks. They follow steps and thresholds, which networks blur.
 
 use confero_familiarity::evenly;
-use confero_trees::{Booster, Edges, Forest, Growth, Problem};
+use confero_trees::{Booster, Edges, Examples, Forest, Growth};
 use rayon::prelude::*;
 
 use crate::{
@@ -60,10 +60,10 @@ pub(crate) fn boost(
         return Ok(None);
     }
     let start = data.objective.start[0] as f32;
-    let problem = Problem { head: data.objective.head, inputs, edges, targets: &data.scaled_targets, start };
+    let examples = Examples { head: data.objective.head, inputs, edges, targets: &data.scaled_targets, start };
     let booster = |index: usize, fit: &[usize], held_out: &[usize], rate: f32| {
         let key = settings.key(Stream::Trees).child(index as u64);
-        Booster::new(problem, Growth { fit: &sample(fit, MOST_ROWS, MOST_CELLS), held_out, rate, key })
+        Booster::new(examples, Growth { fit: &sample(fit, MOST_ROWS, MOST_CELLS), held_out, rate, key })
     };
     let go_on = || progress(1.0).continue_value().ok_or(ModelError::Stopped);
 

@@ -1,8 +1,6 @@
 //! What a network's outputs mean, and so the loss that it is trained by.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Head {
     /// This many numbers, under squared error. A row's target is as many numbers.
     Numbers(usize),

@@ -1,4 +1,4 @@
-//! Internal to confero: the network, its noises, training and sampling. Slices in, slices out.
+//! Internal to confero: the network, its noises, training and sampling, on plain slices.
 //!
 //! Every matrix product runs a row at a time and skips that row's zeros, of which ReLU and dropout make plenty. That
 //! makes a row's bits independent of the rows around it, and beats a dense product once a third of the entries are zero.

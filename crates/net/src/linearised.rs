@@ -13,7 +13,6 @@ use fearless_simd_macros::simd;
 use crate::{
     Head, Inputs, Moments, Network,
     buffer::{Buffer, with_scratch},
-    first_layer::FirstLayer,
     kernels::{self, Rows, load},
     network::BLOCK_ROWS,
     softmax,
@@ -58,7 +57,7 @@ impl Linearised {
         let lengths = [block_rows * shape.input_stride(), shape.depth * block_rows * shape.stride(), slopes, slopes];
         let (mut outputs, mut variances) = (vec![0.0; rows.len() * shape.outputs()], vec![0.0; rows.len()]);
         let results = outputs.chunks_mut(BLOCK_ROWS * shape.outputs()).zip(variances.chunks_mut(BLOCK_ROWS));
-        let mut first_layer = FirstLayer::new(&self.network, inputs);
+        let mut first_layer = self.network.first_layer(inputs).packed();
         with_scratch(lengths, |[block, activations, above, below]| {
             for (rows, (outputs, variances)) in rows.chunks(BLOCK_ROWS).zip(results) {
                 let activations = &mut activations[..shape.depth * rows.len() * shape.stride()];

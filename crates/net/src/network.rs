@@ -92,7 +92,7 @@ impl Network {
     pub fn predict(&self, inputs: &dyn Inputs, rows: &[usize]) -> Vec<f32> {
         let (count, block_rows) = (self.shape.outputs(), rows.len().min(BLOCK_ROWS));
         let mut outputs = vec![0.0; rows.len() * count];
-        let mut first_layer = FirstLayer::new(self, inputs);
+        let mut first_layer = self.first_layer(inputs).packed();
         Scratch::lend(self.shape, block_rows, block_rows, |Scratch { inputs, first, later }| {
             for (rows, outputs) in rows.chunks(BLOCK_ROWS).zip(outputs.chunks_mut(BLOCK_ROWS * count)) {
                 first_layer.run(rows, inputs, first);
@@ -100,6 +100,10 @@ impl Network {
             }
         });
         outputs
+    }
+
+    pub(crate) fn first_layer<'a>(&'a self, inputs: &'a dyn Inputs) -> FirstLayer<'a> {
+        FirstLayer::new(self.shape, self.level, &self.buffer, inputs)
     }
 
     /// A hidden layer's or the output's part of `later_weights`.

@@ -3,7 +3,6 @@
 use crate::{
     Inputs, Key, Moments, Network,
     buffer::Buffer,
-    first_layer::FirstLayer,
     kernels::{self, Finish, Left, Rows},
     network::{BLOCK_ROWS, Scratch},
     noise::{ActsOn, variational},
@@ -61,7 +60,7 @@ impl Sampler {
         let per_row = self.passes * self.network.shape.outputs();
         let mut draws = vec![0.0; block_rows * per_row];
         let mut moments = Moments::default();
-        let mut first_layer = FirstLayer::unpacking(&self.network, inputs);
+        let mut first_layer = self.network.first_layer(inputs);
         Scratch::lend(self.network.shape, block_rows, block_rows.max(self.passes), |scratch| {
             for rows in rows.chunks(block_rows) {
                 first_layer.run(rows, scratch.inputs, scratch.first);
@@ -81,7 +80,7 @@ impl Sampler {
         moments
     }
 
-    /// One row's passes wake nearly the same units, so together they read the same weights from the cache.
+    /// One row's passes activate nearly the same units, so together they read the same weights from the cache.
     fn passes_of_each_row(&self, scratch: &mut Scratch, noise: &Drawn, masked: &mut [f32], draws: &mut [f32]) {
         let network = &self.network;
         let (stride, weights) = (network.shape.stride(), &network.buffer[network.shape.later_weights()]);

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Head, buffer::padded};
 
 /// `depth` hidden layers of `width` units, then the outputs. Layer 0 reads the inputs, and layer `depth` is the last.
 ///
 /// The buffer holds, in order: each layer's weights, each layer's biases, and a log-variance per hidden unit for noises
 /// that learn one. Units that only pad a row have zero weights, which training leaves at zero.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Shape {
     pub inputs: usize,
     pub width: usize,

@@ -97,8 +97,8 @@ impl Trainer {
         if is_finite { Ok((total / steps.max(1) as f64) as f32) } else { Err(Diverged) }
     }
 
-    /// Sets the strengths of the lasso and of the noise for the steps to come. A regime without a lasso gains none.
-    pub fn restrain(&mut self, lasso: f32, p: f32) {
+    /// Sets the strengths of the lasso and of the noise for the steps to come. A regime without a lasso ignores `lasso`.
+    pub fn regularise(&mut self, lasso: f32, p: f32) {
         self.network.p = p;
         if let Some(gains) = &mut self.gains {
             gains.lasso = lasso;

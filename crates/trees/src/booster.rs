@@ -15,15 +15,15 @@ const FEWEST_ROWS_PER_LEAF: u32 = 3;
 const ROWS_PER_LEAF: usize = 12;
 /// A leaf's value shrinks as if this many more rows lay in it, with no error.
 const DAMPING_ROWS: f32 = 15.0;
-/// A question is the best on some inputs: this multiple of the root of their number. That makes trees differ, and the limits
-/// bound the work.
+/// Each question is sought among a random subset of the inputs, of this many times the square root of their number. That
+/// makes the trees differ. The two limits bound the work.
 const SEARCHED_PER_ROOT: f64 = 2.2;
 const MOST_SEARCHED_INPUTS: usize = 48;
 const MOST_SEARCHED_ROWS: usize = 10_000;
 
 /// What trees are fitted to.
 #[derive(Clone, Copy)]
-pub struct Problem<'a> {
+pub struct Examples<'a> {
     /// It has one output: a number, or the log of the odds of the second of two classes.
     pub head: Head,
     pub inputs: &'a dyn Inputs,
@@ -47,7 +47,7 @@ pub struct Growth<'a> {
 }
 
 pub struct Booster<'a> {
-    problem: Problem<'a>,
+    examples: Examples<'a>,
     rate: f32,
     depth: usize,
     damping: f32,
@@ -68,21 +68,21 @@ pub struct Booster<'a> {
 }
 
 impl<'a> Booster<'a> {
-    pub fn new(problem: Problem<'a>, Growth { fit, held_out, rate, key }: Growth<'_>) -> Self {
+    pub fn new(examples: Examples<'a>, Growth { fit, held_out, rate, key }: Growth<'_>) -> Self {
         let mut rng = key.rng();
         let mut rows = fit.to_vec();
         rows.shuffle(&mut rng);
         rows.extend(held_out);
-        let [_, curvature] = derivatives_of(problem.head, problem.start, 0.0);
+        let [_, curvature] = derivatives_of(examples.head, examples.start, 0.0);
         Self {
-            problem,
+            examples,
             rate,
             depth: ((fit.len() / ROWS_PER_LEAF).max(2).ilog2() as usize).min(MOST_DEPTH),
             damping: DAMPING_ROWS * curvature,
-            varying: problem.edges.varying(),
-            bins: problem.edges.bins(problem.inputs, &rows),
-            targets: rows.iter().map(|&row| problem.targets[row]).collect(),
-            outputs: vec![problem.start; rows.len()],
+            varying: examples.edges.varying(),
+            bins: examples.edges.bins(examples.inputs, &rows),
+            targets: rows.iter().map(|&row| examples.targets[row]).collect(),
+            outputs: vec![examples.start; rows.len()],
             leaves: vec![0; rows.len()],
             derivatives: vec![[0.0; 2]; fit.len()],
             questions: Vec::new(),
@@ -99,14 +99,14 @@ impl<'a> Booster<'a> {
     /// The first `trees` that were grown, one or more. The first of them also gives the start.
     pub fn forest(&self, trees: usize) -> Forest {
         let mut values = self.values.clone();
-        values[..1 << self.depth].iter_mut().for_each(|value| *value += self.problem.start);
+        values[..1 << self.depth].iter_mut().for_each(|value| *value += self.examples.start);
         let questions = self.questions[..trees * self.depth].to_vec();
         Forest::from_parts(self.depth, questions, &mut &values[..]).expect("each tree has all its values")
     }
 
     pub fn grow(&mut self) {
         for (own, (&output, &target)) in self.derivatives.iter_mut().zip(self.outputs.iter().zip(&self.targets)) {
-            *own = derivatives_of(self.problem.head, output, target);
+            *own = derivatives_of(self.examples.head, output, target);
         }
         self.leaves.fill(0);
         for bit in 0..self.depth {
@@ -114,7 +114,7 @@ impl<'a> Booster<'a> {
             for (leaf, &bin) in self.leaves.iter_mut().zip(&self.bins[input]) {
                 *leaf |= u8::from(bin > edge) << bit;
             }
-            self.questions.push(Question { input, threshold: self.problem.edges.of_input(input)[usize::from(edge)] });
+            self.questions.push(Question { input, threshold: self.examples.edges.of_input(input)[usize::from(edge)] });
         }
         let values = self.leaf_values();
         self.outputs.iter_mut().zip(&self.leaves).for_each(|(output, &leaf)| *output += values[usize::from(leaf)]);
@@ -130,7 +130,7 @@ impl<'a> Booster<'a> {
         let searched = searched.min(MOST_SEARCHED_INPUTS).min(self.varying.len());
         let (inputs, _) = self.varying.partial_shuffle(&mut self.rng, searched);
         let cuts = inputs.iter().map(|&input| {
-            let edges = self.problem.edges.of_input(input).len();
+            let edges = self.examples.edges.of_input(input).len();
             (input, self.search.best_cut(rows, &self.bins[input][first..], edges, self.rng.random()))
         });
         let (input, cut) = cuts.max_by(|(_, a), (_, b)| a.gain.total_cmp(&b.gain)).expect("an input varies");

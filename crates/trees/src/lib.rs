@@ -11,5 +11,5 @@ mod search;
 mod tests;
 
 pub use binned::Edges;
-pub use booster::{Booster, Growth, Problem};
+pub use booster::{Booster, Examples, Growth};
 pub use forest::{Forest, Question};

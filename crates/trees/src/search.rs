@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 
 use crate::forest::MOST_LEAVES;
 
-/// A search tries at most this many edges of an input. Each takes other ones, so in time all are tried.
+/// A search tries at most this many edges of an input, from a random offset, so that many searches reach them all.
 const TRIED_EDGES: usize = 32;
 /// Sums are taken over this many leaves side by side.
 const LANES: usize = 8;

@@ -1,7 +1,7 @@
 use confero_net::{Head, Inputs, Key, Matrix};
 use rand::RngExt;
 
-use crate::{Booster, Edges, Forest, Growth, Problem, Question};
+use crate::{Booster, Edges, Examples, Forest, Growth, Question};
 
 const ROWS: usize = 1_200;
 
@@ -15,8 +15,8 @@ fn values() -> Vec<f32> {
 fn grown(head: Head, targets: &[f32], trees: usize) -> (Forest, Vec<f32>) {
     let (inputs, rows) = (Matrix::new(3, values()), Vec::from_iter(0..ROWS));
     let (fit, held_out) = rows.split_at(900);
-    let problem = Problem { head, inputs: &inputs, edges: &Edges::new(&inputs, fit), targets, start: 0.25 };
-    let mut booster = Booster::new(problem, Growth { fit, held_out, rate: 0.3, key: Key::new(2) });
+    let examples = Examples { head, inputs: &inputs, edges: &Edges::new(&inputs, fit), targets, start: 0.25 };
+    let mut booster = Booster::new(examples, Growth { fit, held_out, rate: 0.3, key: Key::new(2) });
     (0..trees).for_each(|_| booster.grow());
     (booster.forest(trees), booster.held_out_outputs().to_vec())
 }

@@ -87,7 +87,7 @@ impl ColumnReader {
         }
     }
 
-    /// The second reading has the bounds.
+    /// A bound such as `<10` is missing in the usual reading, and 10 in the second.
     fn numbers(
         &mut self,
         stored: Stored,
@@ -137,8 +137,8 @@ impl ColumnReader {
         bounds
     }
 
-    /// The second reading has the usual words for missing and, in a column that is given as levels, each number in its
-    /// own spelling.
+    /// The second reading keeps words such as `NA` as levels. In a column that was declared to hold levels, it also
+    /// keeps each number's spelling, so that `01` differs from `1`.
     fn levels(&self, stored: &Stored, meanings: &[Meaning], style: &Style) -> Columns {
         let mut usual = Vec::with_capacity(meanings.len());
         let mut second = Vec::with_capacity(meanings.len());

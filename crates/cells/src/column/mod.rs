@@ -22,7 +22,7 @@ const MANY_TEXTS: usize = 4_096;
 /// those of one large loop.
 const SHORTS: usize = 64;
 
-/// All but `stored` lasts from chunk to chunk.
+/// Reads one column. `stored` is emptied after each chunk, and the other fields carry over.
 #[derive(Default)]
 pub struct ColumnReader {
     name: String,
@@ -31,7 +31,7 @@ pub struct ColumnReader {
     /// Whether a site will take plain numbers from the levels' text. A cell that it would misread is then refused.
     pub is_parsed: bool,
     stored: Stored,
-    /// Of the last chunk. The next is likely to have as many.
+    /// The last chunk's row count, which is reserved for the next.
     last_rows: usize,
     tally: Tally,
     mark: Convention,
@@ -65,7 +65,7 @@ impl ColumnReader {
         rows: &[u64],
         cell_at: impl Fn(usize) -> C,
     ) -> Result<(), CellError> {
-        // As locals, their lengths stay in registers.
+        // Moved into locals, so that the compiler keeps their lengths in registers.
         let (mut values, mut tags) = (mem::take(&mut self.stored.values), mem::take(&mut self.stored.tags));
         let start = values.len();
         let room = rows.len().max(self.last_rows.saturating_sub(start));
@@ -171,7 +171,8 @@ impl ColumnReader {
         })
     }
 
-    /// Spares a column of timestamps the memory of its texts. Whole numbers that come here may be long identifiers.
+    /// Parses a date or an amount without storing its text, to save memory in a column of many different ones. Whole
+    /// numbers are left as text, since those that `plain` refused may be long identifiers.
     fn read_at_once(&mut self, row: u64, text: &str) -> Option<(Tag, f64)> {
         if self.stored.texts.len() < MANY_TEXTS
             || self.kind == Some(Kind::Level)

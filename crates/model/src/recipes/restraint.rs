@@ -36,6 +36,6 @@ impl Restraint {
     }
 
     pub(super) fn apply(self, unexplained: f64, trainer: &mut Trainer) {
-        trainer.restrain(self.lasso(unexplained), self.p(unexplained) as f32);
+        trainer.regularise(self.lasso(unexplained), self.p(unexplained) as f32);
     }
 }

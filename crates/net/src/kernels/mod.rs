@@ -3,6 +3,7 @@
 //! Matrices are row-major, and every row is padded with zeros to a multiple of [`LINE`](crate::buffer::LINE).
 
 mod product;
+mod rows;
 mod tile;
 mod transpose;
 
@@ -10,21 +11,9 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 pub(crate) use product::{Finish, product};
+pub(crate) use rows::{Rows, load};
 pub(crate) use tile::Left;
 pub(crate) use transpose::transpose;
-
-/// A matrix whose rows are `stride` long.
-#[derive(Clone, Copy)]
-pub(crate) struct Rows<'a> {
-    pub values: &'a [f32],
-    pub stride: usize,
-}
-
-impl<'a> Rows<'a> {
-    pub(crate) fn new(values: &'a [f32], stride: usize) -> Self {
-        Self { values, stride }
-    }
-}
 
 /// A hidden layer: `output = relu(input · weights + biases) ⊙ mask`.
 pub(crate) fn forward(
@@ -87,10 +76,4 @@ pub(crate) fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
         sum = S::f32s::from_slice(simd, left).mul_add(S::f32s::from_slice(simd, right), sum);
     }
     sum.reduce_sum()
-}
-
-/// The vector that starts at `values[at]`.
-#[inline(always)]
-pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
-    S::f32s::from_slice(simd, &values[at..][..S::f32s::LEN])
 }

@@ -10,7 +10,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{
-    Rows, load,
+    rows::{Rows, load},
     tile::{Left, SIDE, Tile},
 };
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::{Rows, load};
+use super::rows::{Rows, load};
 use crate::buffer::LINE;
 
 /// A row's bits fill one word, and the rows of the right matrix that they select stay in the nearest cache.

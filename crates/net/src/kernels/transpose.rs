@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{Rows, load};
+use super::rows::{Rows, load};
 use crate::buffer::LINE;
 
 /// `output[column, row] = input[row, column]`. Both sides of `input` are multiples of [`LINE`].

@@ -12,18 +12,7 @@ use crate::{
     PackedRows, Packing,
     buffer::{Buffer, LINE},
 };
-
-impl Packing {
-    /// How many knots it has, and how many of those a row uses.
-    fn knots(self) -> (usize, usize) {
-        match self {
-            Self::Plain => (1, 1),
-            Self::Ramps(count) => (count + 1, 2),
-            // The last knot is zero, and serves every float that has no input.
-            Self::OneHot(count) => (count + 1, 1),
-        }
-    }
-}
+use table::line;
 
 /// A knot's row of the table, and what to multiply it by.
 type WeightedKnot = (u32, f32);
@@ -73,11 +62,6 @@ impl Knots {
 
 /// This many cache lines of a row are worked on together, where the stride allows.
 const PANEL: usize = 4;
-
-#[inline(always)]
-fn line<S: Simd>(simd: S, values: &[f32], at: usize) -> f32x16<S> {
-    f32x16::from_slice(simd, &values[at..][..LINE])
-}
 
 #[simd]
 fn find_terms<S: Simd>(_: S, packed: PackedRows<'_>, rows: &[usize], per_row: usize, terms: &mut [WeightedKnot]) {

@@ -3,8 +3,24 @@
 use fearless_simd::{Simd, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::line;
 use crate::{Packing, buffer::LINE};
+
+impl Packing {
+    /// How many knots it has, and how many of those a row uses.
+    pub(super) fn knots(self) -> (usize, usize) {
+        match self {
+            Self::Plain => (1, 1),
+            Self::Ramps(count) => (count + 1, 2),
+            // The last knot is zero, and serves every float that has no input.
+            Self::OneHot(count) => (count + 1, 1),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn line<S: Simd>(simd: S, values: &[f32], at: usize) -> f32x16<S> {
+    f32x16::from_slice(simd, &values[at..][..LINE])
+}
 
 /// Knots of ramps are running sums of weights, outward from the middle knot, which is zero.
 #[simd]

@@ -29,8 +29,9 @@ pub(super) fn draw(level: Level, key: Key, p: f32, mask: &mut [f32]) {
 }
 
 /// Box and Muller's transform: the high 20 bits give the radius, which reaches 5.4, and the low 12 the angle.
+/// Stored models redraw their masks from it, so its approximations must not change.
 #[simd]
-fn kernel<S: Simd>(simd: S, key: Key, spread: f32, mask: &mut [f32]) {
+fn kernel<S: Simd>(simd: S, key: Key, sd: f32, mask: &mut [f32]) {
     key.fill(
         simd,
         mask,
@@ -38,7 +39,7 @@ fn kernel<S: Simd>(simd: S, key: Key, spread: f32, mask: &mut [f32]) {
         |bits| {
             let radius = (ln::<S>(uniform::<S>(bits >> 12, 20)) * -2.0).max(0.0).sqrt();
             let angle = (uniform::<S>(bits & 0xfff, 12) - 0.5) * PI;
-            (radius * spread).mul_add(sin::<S>(angle), 1.0)
+            (radius * sd).mul_add(sin::<S>(angle), 1.0)
         },
     );
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Key;
 
-/// A law of random multipliers with mean 1, and what they multiply.
+/// A distribution of random multipliers with mean 1, and what they multiply.
 #[derive(Clone, Copy)]
 pub struct Noise {
     name: &'static str,

@@ -88,7 +88,7 @@ fn masks_have_the_right_moments_and_no_correlation() {
         let measured =
             [moment(&ours, 0), moment(&ours, 1), moment(&ours[1..], 1), moment(&ours[128..], 1), moment(&other, 1)];
         assert_close(&measured, &[0.0, 0.2 / 0.8, 0.0, 0.0, 0.0], 0.004, noise.name());
-        // A normal law's fourth moment is 3σ⁴; dropout's is 0.2 · 1⁴ + 0.8 · 0.25⁴.
+        // A normal distribution's fourth moment is 3σ⁴; dropout's is 0.2 · 1⁴ + 0.8 · 0.25⁴.
         let fourth = if noise.name().starts_with("drop") { 0.2031 } else { 0.1875 };
         assert_close(&[moment(&ours, 3)], &[fourth], 0.005, noise.name());
     }

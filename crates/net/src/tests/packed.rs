@@ -1,4 +1,4 @@
-//! Packed rows against the same rows, spread by the definition.
+//! Packed rows against the same rows, unpacked by the definition.
 
 use super::{assert_close, levels, random};
 use crate::{Head, Inputs, Key, Linearised, Matrix, Network, Noise, PackedRows, Packing, Shape, backprop::Batch};
@@ -19,7 +19,7 @@ struct Packed(Vec<f32>);
 impl Packed {
     /// Floats that go past both ends of their ramps, or lie on a knot.
     fn new() -> Self {
-        let float = |(uniform, spread): (&f32, &Packing)| match *spread {
+        let float = |(uniform, packing): (&f32, &Packing)| match *packing {
             Packing::Plain => *uniform,
             Packing::Ramps(count) => ((0.5 + 0.6 * uniform) * count as f32 * 3.0).round() / 3.0,
             Packing::OneHot(count) => (uniform.abs() * (count + 2) as f32).floor(),
@@ -34,12 +34,12 @@ impl Inputs for Packed {
     }
 
     fn write_row(&self, row: usize, inputs: &mut [f32]) {
-        let spread = |(&x, spread): (&f32, Packing)| match spread {
+        let unpack = |(&x, packing): (&f32, Packing)| match packing {
             Packing::Plain => vec![x],
             Packing::Ramps(n) => (0..n).map(|i| (x - i as f32).clamp(0.0, 1.0) - f32::from(i < n / 2)).collect(),
             Packing::OneHot(n) => (0..n).map(|i| f32::from(i as f32 == x)).collect(),
         };
-        inputs.copy_from_slice(&Vec::from_iter(self.0[row * LAYOUT.len()..].iter().zip(LAYOUT).flat_map(spread)));
+        inputs.copy_from_slice(&Vec::from_iter(self.0[row * LAYOUT.len()..].iter().zip(LAYOUT).flat_map(unpack)));
     }
 
     fn packed(&self) -> Option<PackedRows<'_>> {
@@ -57,15 +57,15 @@ fn networks() -> impl Iterator<Item = Network> {
 }
 
 #[test]
-fn packed_rows_get_the_answers_of_spread_ones_and_the_same_bits_alone() {
+fn packed_rows_get_the_answers_of_unpacked_ones_and_the_same_bits_alone() {
     let (packed, rows) = (Packed::new(), Vec::from_iter((0..ROWS).rev()));
-    let spread = Matrix::of_rows(&packed, &Vec::from_iter(0..ROWS));
+    let unpacked = Matrix::of_rows(&packed, &Vec::from_iter(0..ROWS));
     for network in networks() {
         let predicted = network.predict(&packed, &rows);
-        assert_close(&predicted, &network.predict(&spread, &rows), 1e-6, "means");
+        assert_close(&predicted, &network.predict(&unpacked, &rows), 1e-6, "means");
         assert_eq!(predicted, Vec::from_iter(rows.iter().flat_map(|&row| network.predict(&packed, &[row]))));
         let linearised = Linearised::new(network);
-        let [own, expected] = [&packed as &dyn Inputs, &spread].map(|inputs| linearised.moments(inputs, &rows));
+        let [own, expected] = [&packed as &dyn Inputs, &unpacked].map(|inputs| linearised.moments(inputs, &rows));
         assert_eq!(own.means, Vec::from_iter(predicted.into_iter().map(f64::from)));
         assert!(
             own.variances
@@ -78,9 +78,9 @@ fn packed_rows_get_the_answers_of_spread_ones_and_the_same_bits_alone() {
 
 /// One batch takes both forms in turn, and fewer rows than before.
 #[test]
-fn packed_rows_get_the_gradient_of_spread_ones() {
+fn packed_rows_get_the_gradient_of_unpacked_ones() {
     let (packed, targets) = (Packed::new(), random(ROWS, 2));
-    let spread = Matrix::of_rows(&packed, &Vec::from_iter(0..ROWS));
+    let unpacked = Matrix::of_rows(&packed, &Vec::from_iter(0..ROWS));
     for network in networks() {
         let mut batch = Batch::new(&network, ROWS);
         batch.draw_masks(&network, Key::new(3), network.p);
@@ -92,6 +92,6 @@ fn packed_rows_get_the_gradient_of_spread_ones() {
             gradient.parameters()
         };
         let own = [ROWS, 5].map(|rows| gradient(&packed, rows));
-        assert_close(&own.concat(), &[ROWS, 5].map(|rows| gradient(&spread, rows)).concat(), 1e-6, "gradient");
+        assert_close(&own.concat(), &[ROWS, 5].map(|rows| gradient(&unpacked, rows)).concat(), 1e-6, "gradient");
     }
 }

@@ -119,9 +119,9 @@ fn sampling_gives_the_moments_of_forward_passes_under_its_masks() {
         let mean = |column: usize| draws.iter().map(|draw| draw[column]).sum::<f32>() / PASSES as f32;
         let means: Vec<f32> = (0..draws[0].len()).map(mean).collect();
         let squares = draws.iter().flat_map(|draw| draw.iter().zip(&means).map(|(draw, mean)| (draw - mean).powi(2)));
-        let spread = (squares.sum::<f32>() / PASSES as f32).sqrt();
+        let sd = (squares.sum::<f32>() / PASSES as f32).sqrt();
         let moments = Sampler::new(network.clone(), PASSES, key, Masks::Shared).sample(&inputs, &[0]);
         assert_close(&told(shape.head, &moments.means), &means, 1e-5, network.noise.name());
-        assert_close(&[moments.variances[0].sqrt() as f32], &[spread], 1e-5, network.noise.name());
+        assert_close(&[moments.variances[0].sqrt() as f32], &[sd], 1e-5, network.noise.name());
     }
 }

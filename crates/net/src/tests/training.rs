@@ -28,7 +28,7 @@ fn two_steps_with_another_square_decay_are_those_worked_out_by_hand() {
 }
 
 #[test]
-fn a_restrained_trainer_trains_as_one_that_began_so() {
+fn regularisation_that_is_set_later_acts_as_if_set_at_the_start() {
     let trainer = |lasso, p| {
         let (decay, lasso) = (Decay::NONE, Some(lasso));
         let regime =
@@ -39,9 +39,9 @@ fn a_restrained_trainer_trains_as_one_that_began_so() {
         trainer.advance(&Matrix::new(3, random(24, 2)), &random(8, 3), 5).unwrap();
         (trainer.network().parameters(), trainer.network().p)
     };
-    let mut restrained = trainer(0.0, 0.1);
-    restrained.restrain(0.2, 0.3);
-    assert_eq!(trained(restrained), trained(trainer(0.2, 0.3)));
+    let mut adjusted = trainer(0.0, 0.1);
+    adjusted.regularise(0.2, 0.3);
+    assert_eq!(trained(adjusted), trained(trainer(0.2, 0.3)));
 }
 
 #[test]
