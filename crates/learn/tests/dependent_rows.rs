@@ -8,6 +8,7 @@ use confero_model::{Model, TrainOptions, Training, unwatched};
 use confero_net::Key;
 use confero_smooth::standard_normal;
 use confero_table::{Column, FramingOptions, Remedy, Table};
+use rayon::prelude::*;
 
 fn table(names: &[&str], rows: &[Vec<f64>]) -> Table {
     let column = |(index, name): (usize, &&str)| {
@@ -30,21 +31,28 @@ fn visits(persons: u32, seed: u64) -> Table {
     table(&["person", "a", "b", "c", "y"], &rows)
 }
 
-/// 275 days at a site, and the 75 after them. The target is x plus what `course` makes of the day before and a normal
-/// step. All sites of one seed share that course.
+/// 275 days at a site, and 40 ways in which the 75 days after them could go. One future alone would tell little, since
+/// its errors drift together. The target is x plus what `course` makes of the day before and a normal step. All sites of
+/// one seed share that course.
 fn series(seed: u64, site: u64, course: fn(u32, f64, f64) -> f64) -> [Table; 2] {
     let (mut shared, mut own) = (Key::new(seed).rng(), Key::new(seed).child(site).rng());
-    let mut level = 0.0;
-    let mut of_day = |day: u32| {
+    let mut next_row = |day: u32, state: &mut f64| {
         let x = standard_normal(&mut own);
-        level = course(day, level, standard_normal(&mut shared));
-        vec![day.into(), x, x + level]
+        *state = course(day, *state, standard_normal(&mut shared));
+        vec![day.into(), x, x + *state]
     };
-    [0..275, 275..350].map(|days| table(&["day", "x", "y"], &days.map(&mut of_day).collect::<Vec<_>>()))
+    let mut present = 0.0;
+    let past: Vec<_> = (0..275).map(|day| next_row(day, &mut present)).collect();
+    let mut futures = Vec::new();
+    for _ in 0..40 {
+        let mut state = present;
+        futures.extend((275..350).map(|day| next_row(day, &mut state)));
+    }
+    [past, futures].map(|rows| table(&["day", "x", "y"], &rows))
 }
 
-fn walk(_day: u32, level: f64, step: f64) -> f64 {
-    level + 0.2 * step
+fn walk(_day: u32, state: f64, step: f64) -> f64 {
+    state + 0.2 * step
 }
 
 fn with_training<T>(table: &Table, framing: FramingOptions, seed: u64, work: impl Fn(Training<'_>) -> T) -> T {
@@ -94,11 +102,13 @@ fn intervals_hold_for_later_days_of_a_random_walk_and_are_not_idle_without_one()
             let [past, future] = series(seed, 0, course);
             coverage(&[train(&past, by_day(), seed)], &future)
         };
-        (0..seeds).map(of_seed).sum::<f64>() / seeds as f64
+        (0..seeds).into_par_iter().map(of_seed).sum::<f64>() / seeds as f64
     };
-    let walking = mean_coverage(20, walk as fn(u32, f64, f64) -> f64);
-    let steady = mean_coverage(3, |_, _, step| 0.5 * step);
-    assert!(walking >= 0.75 && (0.86..=0.98).contains(&steady), "{walking} and {steady}");
+    let walking = mean_coverage(40, walk as fn(u32, f64, f64) -> f64);
+    let steady = mean_coverage(8, |_, _, step| 0.5 * step);
+    // The bounds are about three standard errors wide on each side.
+    assert!((0.87..=0.95).contains(&walking), "{walking}");
+    assert!((0.875..=0.93).contains(&steady), "{steady}");
 }
 
 #[test]
@@ -124,5 +134,5 @@ fn a_teacher_that_saw_the_same_days_narrows_no_forecast_and_earns_no_verdict() {
         let alone = coverage(&[train(&past, by_day(), seed)], &future);
         lost_coverage += (alone - coverage(&[learned.model], &future)) / SEEDS as f64;
     }
-    assert!(lost_coverage < 0.15 && gain < 0.25, "{lost_coverage} and {gain}");
+    assert!(lost_coverage < 0.05 && gain < 0.25, "{lost_coverage} and {gain}");
 }
