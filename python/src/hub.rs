@@ -58,7 +58,7 @@ impl Client {
         let access = Access { url, token, ca, retry_for };
         let client = access.connect(py)?;
         let columns = Py::new(py, Columns::new(client.schema().columns.clone(), client.attendance().parsed.clone()))?;
-        let warnings = client.warning_of_old_hub().into_iter().collect();
+        let warnings = Vec::new();
         let has_classes = client.schema().task == Some(Task::Classification);
         let classes = client.classes().to_vec();
         Ok(Self { access, connection: ProcessBound::new(client).into(), columns, warnings, has_classes, classes })

@@ -36,13 +36,6 @@ impl Answerer for Served {
         self.site.profile()
     }
 
-    fn needs_second_readings(&self) -> bool {
-        match &self.site {
-            Site::Network(model) => model.needs_second_readings(),
-            Site::Wrapped(site) => site.declared.needs_second_readings(),
-        }
-    }
-
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
         // Not on the pool, whose threads must never wait for the GIL.
         let mean = matches!(self.site, Site::Wrapped(_)).then(|| self.mean(query.rows)).flatten();

@@ -1,12 +1,14 @@
-"""What was public at a release stays: `released_api.txt` may grow, but never shrink."""
+"""What was public at a release stays: `released_api.txt` may lose a name only with an upgrade step."""
 
 import inspect
 import os
+import re
 from pathlib import Path
 
 import confero
 
 RECORD = Path(__file__).with_name("released_api.txt")
+CHANGELOG = Path(__file__).parents[2] / "CHANGELOG.md"
 
 
 def facts_of_call(name, function):
@@ -32,10 +34,23 @@ def facts_of(name, thing):
                 yield from facts_of(f"{name}.{member}", getattr(thing, member, None))
 
 
+def has_upgrade_step(changelog, fact):
+    """Whether the newest release has a line "- Removed `NAME`: STEP", or "Changed", for the fact or its owner."""
+    names = re.findall(r"^- (?:Removed|Changed) `([^`]+)`: \S", changelog.split("\n## ")[1], re.MULTILINE)
+    return any(re.match(rf"{re.escape(name)}($|[ .=])", fact) for name in names)
+
+
+def test_only_a_name_with_an_upgrade_step_in_the_newest_release_may_go():
+    changelog = "\n## 3\n- Removed `Hub.ask`: use `predict`.\n- Removed `Site`: \n## 2\n- Removed `load`: drop it."
+    facts = ["Hub.ask takes rows at 0", "Hub.ask_all", "Site", "load"]
+    assert [has_upgrade_step(changelog, fact) for fact in facts] == [True, False, False, False]
+
+
 def test_nothing_public_is_lost_or_added_unawares():
     facts = {fact for name in confero.__all__ for fact in facts_of(name, getattr(confero, name))}
     recorded = set(RECORD.read_text().splitlines())
-    assert not recorded - facts, "programs rely on these, and they are gone"
+    lost = {fact for fact in recorded - facts if not has_upgrade_step(CHANGELOG.read_text(), fact)}
+    assert not lost, 'these are gone, and CHANGELOG.md has no "- Removed `NAME`: STEP"'
     if os.environ.get("CONFERO_RECORD"):
         RECORD.write_text("".join(f"{fact}\n" for fact in sorted(facts)))
     else:

@@ -2,7 +2,7 @@
 
 use confero_fusion::{ErrorScales, Profile, Rule};
 use confero_trial::{Intervals, Method};
-use confero_wire::{Protocol, encode_profile};
+use confero_wire::to_json;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -52,7 +52,7 @@ impl Traffic {
     pub(crate) fn of_fusing<'a>(profiles: impl Iterator<Item = &'a Profile>, columns: usize) -> Self {
         let mut traffic = Self::to_train(0);
         for profile in profiles {
-            traffic.training += encode_profile(profile, Protocol::NEWEST).len() as u64;
+            traffic.training += to_json(profile).len() as u64;
             traffic.per_query += Self::of_asking(profile, columns);
         }
         traffic

@@ -125,8 +125,4 @@ impl<P: Predictor> Answerer for Site<P> {
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
         self.answer_by(&self.predictor, query)
     }
-
-    fn needs_second_readings(&self) -> bool {
-        self.declared.needs_second_readings()
-    }
 }

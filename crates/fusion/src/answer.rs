@@ -16,11 +16,6 @@ pub trait Answerer: Send + Sync {
     fn staged(&self) -> Option<&dyn Staged> {
         None
     }
-
-    /// Whether it reads some cells in a way that version 1 of the wire protocol cannot carry.
-    fn needs_second_readings(&self) -> bool {
-        false
-    }
 }
 
 /// Rows to answer.
@@ -33,7 +28,7 @@ pub struct Query<'a> {
 }
 
 /// One site's answers, `[rows]` each, in the target's units.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Answers {
     /// For a classifier, `[rows, its classes]` probabilities.
     pub mean: Vec<f64>,

@@ -1,13 +1,16 @@
 //! The least and the most that a target can be.
 
 use confero_table::Framing;
+use serde::{Deserialize, Serialize};
 
 use crate::{FusionError, Profile, require};
 
 /// As a site declared them.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
+    #[serde(rename = "target_min", skip_serializing_if = "Option::is_none")]
     pub min: Option<f64>,
+    #[serde(rename = "target_max", skip_serializing_if = "Option::is_none")]
     pub max: Option<f64>,
 }
 

@@ -1,9 +1,11 @@
 //! A site's law of errors where it follows each row: signed scores once, and two scales per row.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{FusionError, Residuals, is_moderate, require};
 
 /// A row's truth is its mean plus a score times the row's scale on that side.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ErrorLaw {
     /// How many independent held-out rows there were. They say nothing past the level `count / (count + 1)`.
     pub count: u64,
@@ -12,7 +14,7 @@ pub struct ErrorLaw {
 }
 
 /// `[rows]` each.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ErrorScales {
     /// What turns a negative score into an error, and what a positive one, in the target's units.
     pub below: Vec<f64>,

@@ -7,6 +7,7 @@ mod averaging;
 mod bounds;
 mod cautions;
 mod classes;
+mod disclosure;
 mod error_law;
 mod errors;
 mod federation;
@@ -40,6 +41,7 @@ pub use classes::{
     CalibrationBin, ClassAnswers, ClassErrors, ClassPredictions, Classes, SetCoverage, class_positions,
     complete_classes, likeliest, spread_over,
 };
+pub use disclosure::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Permission, Permissions};
 pub use error_law::{ErrorLaw, ErrorScales};
 pub use errors::{Coverage, Errors};
 pub use federation::{Federation, predict};

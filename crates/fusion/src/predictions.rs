@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ClassPredictions, FarOut, Findings};
 
 /// Fused predictions, `[rows]` each, in the target's units. They are NaN if no site answered.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Predictions {
     /// For classes, the position of the likeliest.
     pub prediction: Vec<f64>,
@@ -61,7 +61,7 @@ impl Predictions {
 }
 
 /// One site's part in the predictions, `[rows]` each.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Share {
     pub site: String,
     pub weight: Vec<f64>,

@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 
 use confero_table::{Kind, Table, Task, name_key};
+use serde::{Deserialize, Serialize};
 
 use crate::{Bounds, Classes, ErrorLaw, FusionError, Residuals, is_moderate, is_variance, require};
 
 /// A feature column. Its levels are never told.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Feature {
     pub name: String,
     pub kind: Kind,
 }
 
 /// Roughly where a column of numbers lies at a site, by which another unit shows.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ColumnScale {
     pub column: String,
     /// The mean, rounded to the place of the spread's second digit.
@@ -27,16 +28,18 @@ pub struct ColumnScale {
 ///
 /// A classifier's target is one-hot. Its mean is told as 0, its spread is [`Classes::spread`], its squared error is the
 /// Brier score summed over the classes, and a residual is 1 less the probability of the true class.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub name: String,
     /// Tells one model from another, so that an answer is never fused under a stale profile.
     pub hash: String,
     pub columns: Vec<Feature>,
     /// Empty for a site that does not tell them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scales: Vec<ColumnScale>,
     pub target: String,
     /// `None` if it predicts numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub classes: Option<Classes>,
     pub rows: u64,
     pub target_mean: f64,
@@ -49,7 +52,9 @@ pub struct Profile {
     /// The symmetric law of its errors, which serves wherever `error_law` cannot.
     pub residuals: Residuals,
     /// For a site whose answers give each row's scales.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error_law: Option<ErrorLaw>,
+    #[serde(flatten)]
     pub bounds: Bounds,
 }
 

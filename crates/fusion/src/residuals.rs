@@ -1,9 +1,11 @@
 //! A site's symmetric law of errors, from its held-out rows.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{FusionError, is_moderate, is_variance, require};
 
 /// Quantiles of the score `|y − mean| / sqrt(u + offset)`, or of `|y − mean|` for a model without u.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Residuals {
     /// How many held-out rows there were. They say nothing past the level `count / (count + 1)`.
     pub count: u64,

@@ -8,7 +8,7 @@ use confero_wire::{Code, Fused, Job, Question, Refusal, Round};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
-    Member,
+    Account,
     admission::Ticket,
     answer_size::{bytes_per_row, require_few_probabilities},
     gathered::{Gathered, Replied},
@@ -19,13 +19,13 @@ use crate::{
 };
 
 /// A site, and the profile of the model that it serves.
-type Connected = (Member, Arc<Profile>);
+type Connected = (Account, Arc<Profile>);
 
 impl Hub {
     /// `question` must hold only the schema's columns, and `ticket` must have reserved them.
     pub async fn ask(
         &self,
-        client: &Member,
+        client: &Account,
         question: Question,
         ticket: &mut Ticket,
     ) -> Result<Predictions, Rejection> {
@@ -35,7 +35,7 @@ impl Hub {
     /// As [`Self::ask`], and says which models answered.
     pub async fn ask_and_fuse(
         &self,
-        client: &Member,
+        client: &Account,
         question: Question,
         ticket: &mut Ticket,
     ) -> Result<Fused, Rejection> {
@@ -58,7 +58,12 @@ impl Hub {
     }
 
     /// As [`Self::ask`], for each site's own answers.
-    pub async fn ask_each(&self, client: &Member, question: Question, ticket: &mut Ticket) -> Result<Round, Rejection> {
+    pub async fn ask_each(
+        &self,
+        client: &Account,
+        question: Question,
+        ticket: &mut Ticket,
+    ) -> Result<Round, Rejection> {
         let start = Instant::now();
         let quorum = question.options.quorum;
         let gathered = self.gather(client, question, false, ticket).await?;
@@ -69,14 +74,14 @@ impl Hub {
         Ok(round)
     }
 
-    /// The sites to ask, and those that cannot be. The database says who is a member, so a revocation binds at once.
+    /// The sites to ask, and those that cannot be. The database says who has an account, so a revocation binds at once.
     pub fn connected_sites(&self, skip: &[String]) -> Result<(Vec<Connected>, Vec<Absence>), Rejection> {
         let mut online = self.sessions.online();
-        let members = self.state().sites()?;
+        let accounts = self.state().sites()?;
         let skip: HashSet<&String> = skip.iter().collect();
         let mut sites = Vec::new();
         let mut absent = Vec::new();
-        for site in members {
+        for site in accounts {
             let mut leave_out = |reason: &str| absent.push(Absence { site: site.name.clone(), reason: reason.into() });
             match online.remove(&site.id) {
                 None => leave_out("it is not connected"),
@@ -89,7 +94,7 @@ impl Hub {
 
     async fn gather(
         &self,
-        client: &Member,
+        client: &Account,
         question: Question,
         explain: bool,
         ticket: &mut Ticket,
@@ -111,7 +116,8 @@ impl Hub {
         let id = rand::random::<u64>() >> 11;
         let job = Job { id, client: client.name.clone(), uncompared: uncompared(&sites)?, rows };
         let since = Instant::now();
-        let posted = PostedJob { id, bytes: job.encode(), rows: job.rows.rows(), since, deadline: since + deadline };
+        let posted =
+            PostedJob { id, bytes: job.encode().into(), rows: job.rows.rows(), since, deadline: since + deadline };
         let replied = self.await_replies(&sites, posted, deadline, &mut absent).await;
         Ok(Gathered { rows: job.rows, replied, absent, classes })
     }
@@ -165,7 +171,7 @@ impl Hub {
     /// `rule` is `None` if nothing was fused.
     fn note_query(
         &self,
-        client: &Member,
+        client: &Account,
         rows: usize,
         rule: Option<&str>,
         answered: usize,

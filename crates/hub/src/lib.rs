@@ -30,7 +30,7 @@ use confero_wire::{Refusal, WireError};
 
 pub use limits::Limits;
 pub use server::{Server, Settings};
-pub use state::{Accepted, Member, Role, SchemaChange, Standing, State, Supplied};
+pub use state::{Accepted, Account, Role, SchemaChange, Standing, State, Supplied};
 pub use units::{ModelScales, SiteUnits, Units};
 
 #[derive(Debug, thiserror::Error)]

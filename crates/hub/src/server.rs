@@ -103,7 +103,7 @@ impl Server {
         let (bound, url, tls) = (self.listener.local_addr()?, self.upkeep.state.url(), self.upkeep.tls.is_some());
         tracing::info!(%bound, advertised = %url, tls, "listening");
         if bound.ip().is_loopback() && !url.is_loopback() {
-            tracing::warn!(%bound, advertised = %url, "listening on loopback: members reach it only through a reverse proxy");
+            tracing::warn!(%bound, advertised = %url, "listening on loopback: sites and clients reach it only through a reverse proxy");
         } else if url.is_loopback() && !bound.ip().is_loopback() {
             tracing::warn!(%bound, advertised = %url, "invitations name loopback, which no other machine can reach");
         }

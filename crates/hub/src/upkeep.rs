@@ -53,7 +53,7 @@ impl Upkeep {
     }
 
     fn tend_sessions(&self, seen: &mut Seen) -> Result<(), HubError> {
-        // Sessions are listed first: one that starts later may belong to a member that the next line has not seen.
+        // Sessions are listed first: one that starts later may belong to an account that the next line has not seen.
         let known = self.hub.sessions.online();
         let (sites, schema) = (self.state.sites()?, self.state.schema()?);
         let mut new_schema = schema.clone().filter(|_| schema != seen.schema);

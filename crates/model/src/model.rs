@@ -118,8 +118,4 @@ impl Answerer for Model {
     fn staged(&self) -> Option<&dyn Staged> {
         Some(&self.site)
     }
-
-    fn needs_second_readings(&self) -> bool {
-        self.site.needs_second_readings()
-    }
 }

@@ -19,7 +19,7 @@ pub struct Audit {
     pub clients: Vec<ClientTotal>,
     /// Each kind of field that has left in a reply, and for how many rows.
     pub fields: BTreeMap<String, u64>,
-    pub profiles: Vec<Disclosure>,
+    pub profiles: Vec<SentProfile>,
     /// Oldest first.
     pub activity: Vec<Activity>,
 }
@@ -36,7 +36,7 @@ pub struct ClientTotal {
 
 /// A profile, exactly as it was sent.
 #[derive(Debug, Serialize)]
-pub struct Disclosure {
+pub struct SentProfile {
     pub model: String,
     pub first_sent: String,
     pub profile: serde_json::Map<String, serde_json::Value>,
@@ -60,9 +60,9 @@ pub fn audit(folder: &Path) -> Result<Audit, SiteError> {
         database.prepare("SELECT minute * 60, client, model, fields, queries, rows FROM activity ORDER BY minute")?;
     let activity: Vec<Activity> = log.query_map([], activity)?.collect::<Result<_, _>>()?;
     let mut sent = database.prepare("SELECT first_sent, model, json FROM profiles ORDER BY rowid")?;
-    let disclosure =
-        |row: &Row<'_>| Ok(Disclosure { first_sent: time(row)?, model: row.get(1)?, profile: from_json(row, 2)? });
-    let profiles = sent.query_map([], disclosure)?.collect::<Result<_, _>>()?;
+    let profile =
+        |row: &Row<'_>| Ok(SentProfile { first_sent: time(row)?, model: row.get(1)?, profile: from_json(row, 2)? });
+    let profiles = sent.query_map([], profile)?.collect::<Result<_, _>>()?;
 
     let mut fields = BTreeMap::new();
     for entry in &activity {

@@ -2,16 +2,10 @@
 
 use std::path::Path;
 
-use confero_fusion::{Answerer, Jump, Profile, Scales};
-use confero_wire::{Code, Description, Link, Protocol, UnitQuestion, UnitVerdict, WireError};
+use confero_fusion::{Answerer, Profile};
+use confero_wire::{Code, Description, Link, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
-use crate::{
-    Policy, SiteError,
-    ledger::Ledger,
-    listed, membership,
-    old_hub::{lost_under, require_protocol},
-    runtime,
-};
+use crate::{Policy, SiteError, ledger::Ledger, listed, membership, runtime};
 
 /// In the order in which a call meets them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,9 +25,7 @@ impl Step {
             (SiteError::Wire(WireError::Name { .. }), _) => Self::Name,
             (SiteError::Wire(WireError::Certificate { .. }), _) => Self::Certificate,
             (_, Some(Code::Credential | Code::Role)) => Self::Credential,
-            (SiteError::Wire(WireError::Malformed(_)) | SiteError::HubTooOld, _) => Self::Version,
-            (SiteError::HubTooOldForClasses, _) => Self::Version,
-            (_, Some(Code::Protocol)) => Self::Version,
+            (SiteError::Wire(WireError::Malformed(_)), _) | (_, Some(Code::Protocol)) => Self::Version,
             (_, Some(Code::Schema)) => Self::Schema,
             _ => Self::Connection,
         }
@@ -61,8 +53,8 @@ pub fn check(
     let policy = Policy::read(folder)?;
     let url = &membership.url;
     let runtime = runtime()?;
-    let mut link = membership.link(ca)?;
-    let described = runtime.block_on(link.negotiate());
+    let link = membership.link(ca)?;
+    let described = runtime.block_on(link.describe());
     let certificate = if url.is_plain() {
         Finding::Skipped("the hub uses plain HTTP on loopback")
     } else {
@@ -73,17 +65,13 @@ pub fn check(
         (Step::Connection, Finding::Passed(format!("{url} answers"))),
         (Step::Certificate, certificate),
         (Step::Credential, Finding::Passed(format!("the hub knows this site as {:?}", membership.name))),
-        (Step::Version, Finding::Passed(format!("both speak protocol {}", link.protocol()))),
+        (Step::Version, Finding::Passed(format!("both speak protocol {}", Version::OURS.protocol))),
         (Step::Schema, Finding::Skipped("no model was given")),
         (Step::Units, Finding::Skipped("no model was given")),
     ];
     let check_model = || -> Result<(), SiteError> {
         let description = described?;
         let Some(model) = model else { return Ok(()) };
-        require_protocol(model, link.protocol())?;
-        if let Some(loss) = lost_under(link.protocol(), model.profile()) {
-            findings[Step::Version as usize].1 = Finding::Doubted(loss.into());
-        }
         findings[Step::Schema as usize].1 = fit(description, model.profile())?;
         let profile = policy.redact_profile(model.profile());
         let units = runtime.block_on(units(&link, &Ledger(database), &profile));
@@ -107,17 +95,9 @@ fn fit(description: Description, profile: &Profile) -> Result<Finding, WireError
 }
 
 async fn units(link: &Link, ledger: &Ledger, profile: &Profile) -> Result<Finding, SiteError> {
-    if link.protocol() == Protocol::V1 {
-        let last = ledger.last_answering_profile()?;
-        let jumps: Vec<Jump> = last.iter().flat_map(|last| Scales::of(last).jumps(&Scales::of(profile))).collect();
-        if !jumps.is_empty() {
-            return Err(SiteError::Jumped(jumps));
-        }
-        return Ok(Finding::Skipped("a hub of protocol 1 does not compare the sites' units"));
-    }
-    let question = UnitQuestion::of(profile).encode();
+    let question = to_json(&UnitQuestion::of(profile));
     ledger.record_profile(&profile.hash, &question)?;
-    let UnitVerdict { others, jumps, doubts } = link.check_units(question).await?;
+    let UnitVerdict { others, jumps, doubts } = link.call(route::UNITS, question).await?;
     if !jumps.is_empty() {
         return Err(SiteError::WouldBeHeld(jumps));
     }

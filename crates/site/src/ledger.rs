@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use confero_fusion::{Abstention, Answers, Profile};
-use confero_wire::{Job, Protocol, decode_profile};
+use confero_fusion::{ANSWER_FIELDS, Abstention, Answers, Profile};
+use confero_wire::Job;
 use jiff::Timestamp;
 use rusqlite::{Connection, TransactionBehavior, params};
 
@@ -27,14 +27,6 @@ impl Ledger {
         let insert = "INSERT INTO profiles SELECT ?1, ?2, ?3
                       WHERE NOT EXISTS (SELECT 1 FROM profiles WHERE model = ?1 AND json = ?3)";
         self.0.execute(insert, params![model, Timestamp::now().as_second(), String::from_utf8_lossy(json)]).map(drop)
-    }
-
-    /// The profile of the model that answered last.
-    pub fn last_answering_profile(&self) -> rusqlite::Result<Option<Profile>> {
-        let select =
-            "SELECT json FROM profiles WHERE model = (SELECT model FROM activity ORDER BY minute DESC LIMIT 1)";
-        let sent: Vec<String> = self.0.prepare(select)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        Ok(sent.iter().find_map(|json| decode_profile(json.as_bytes(), Protocol::NEWEST).ok()))
     }
 
     pub fn can_afford(&self, budget: Budget, profile: &Profile, job: &Job) -> rusqlite::Result<bool> {
@@ -82,19 +74,9 @@ fn can_afford(database: &Connection, budget: Budget, profile: &Profile, job: &Jo
 /// The kinds of field in a reply, parted by spaces.
 fn fields(outcome: &Result<Answers, Abstention>, profile: &Profile) -> String {
     match outcome {
-        // No `..` here: a new field must not leave unrecorded.
-        Ok(Answers { mean: _, uncertainty, log_density, familiar, far_out, unseen, error_scales }) => {
-            let present = [
-                ("mean", profile.classes.is_none()),
-                ("probabilities", profile.classes.is_some()),
-                ("uncertainty", uncertainty.is_some()),
-                ("log_density", log_density.is_some()),
-                ("familiar", familiar.is_some()),
-                ("far_out", far_out.is_some()),
-                ("unseen", unseen.is_some()),
-                ("error_scales", error_scales.is_some()),
-            ];
-            present.iter().filter(|(_, is_present)| *is_present).map(|(name, _)| *name).collect::<Vec<_>>().join(" ")
+        Ok(answers) => {
+            let told = ANSWER_FIELDS.iter().filter(|field| field.is_in(answers, profile.task()));
+            told.map(|field| field.key).collect::<Vec<_>>().join(" ")
         }
         Err(Abstention::MissingColumns(_)) => format!("{ABSTENTION}:missing_columns"),
         Err(Abstention::BudgetSpent) => format!("{ABSTENTION}:budget_spent"),

@@ -1,5 +1,8 @@
 //! Internal to confero: a site that dials a hub, and answers its jobs with any [`Answerer`](confero_fusion::Answerer).
 //!
+//! A site only dials out, and everything is on record before it leaves. So it needs no open port, and no crash can hide a
+//! reply from the audit or refund a budget.
+//!
 //! [`join`] once, then [`serve`] on a thread of its own until [`Control::stop`]. Sites share nothing, so a process
 //! can serve many. Each keeps its credential, its policy and its audit in one folder.
 
@@ -8,7 +11,6 @@ mod check;
 mod control;
 mod ledger;
 mod membership;
-mod old_hub;
 mod outbox;
 mod policy;
 mod responder;
@@ -21,7 +23,7 @@ use confero_fusion::Jump;
 use confero_store::StoreError;
 use confero_wire::{Code, WireError};
 
-pub use audit::{Activity, Audit, ClientTotal, Disclosure, audit};
+pub use audit::{Activity, Audit, ClientTotal, SentProfile, audit};
 pub use check::{Finding, Step, check};
 pub use control::Control;
 pub use membership::{Membership, join, name};
@@ -37,26 +39,11 @@ pub enum SiteError {
     #[error("the policy {} is wrong: {cause}", .path.display())]
     Policy { path: PathBuf, cause: String },
     #[error(
-        "the model looks to be in another unit: {}. If that is a mistake, train it again. If it is right, restart the \
-         site: the hub is too old to ask its operator",
-        listed(.0)
-    )]
-    Jumped(Vec<Jump>),
-    #[error(
         "the model looks to be in another unit: {}. If that is a mistake, train it again. If it is right, serve it, and \
          the hub will hold it until its operator runs `confero hub accept`",
         listed(.0)
     )]
     WouldBeHeld(Vec<Jump>),
-    #[error(
-        "the model reads cells such as \"<10\" or \"None\" in a way that the hub's protocol 1 cannot carry: ask the \
-         operator to upgrade confero"
-    )]
-    HubTooOld,
-    #[error(
-        "the model predicts classes, and the hub is too old for those: it speaks only protocol 1. Ask the operator to upgrade confero"
-    )]
-    HubTooOldForClasses,
     #[error(transparent)]
     Wire(#[from] WireError),
     #[error(transparent)]

@@ -25,7 +25,7 @@ const MIGRATIONS: [&str; 2] = [
     ) STRICT, WITHOUT ROWID;
 ",
     "
-    -- One model's profile leaves in several forms, since protocols and policies differ in what they let out.
+    -- One model's profile leaves in several forms, since policies differ in what they let out.
     CREATE TABLE sent (model TEXT NOT NULL, first_sent INTEGER NOT NULL, json TEXT NOT NULL) STRICT;
     INSERT INTO sent SELECT * FROM profiles ORDER BY rowid;
     DROP TABLE profiles;
@@ -78,7 +78,8 @@ pub fn join(folder: &Path, invitation: &str, ca: Option<&Path>) -> Result<Member
         write_policy(&policy)?;
     }
 
-    let Joined { name, credential } = runtime.block_on(link.call(route::JOIN, Join { invitation: secret }.encode()))?;
+    let request = confero_wire::to_json(&Join { invitation: secret });
+    let Joined { name, credential } = runtime.block_on(link.call(route::JOIN, request))?;
     let membership = Membership { name, url, trust, credential };
     database
         .execute("REPLACE INTO membership VALUES (1, ?)", [to_json(&membership)])

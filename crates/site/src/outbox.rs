@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use confero_fusion::Abstention;
-use confero_wire::{Incoming, Intent, Link, Poll, Protocol, Reply, WireError};
+use confero_wire::{Incoming, Intent, Link, Poll, Reply, WireError};
 
 /// Below the 1 MiB that nginx takes by default.
 const LONGEST_PIECE: usize = 1_000_000;
@@ -41,7 +41,7 @@ impl Outbox {
                     self.replies.clear();
                     return Ok(incoming);
                 }
-                Err(error) if error.is_too_large() && self.shrink(link.protocol(), length, &error) => {}
+                Err(error) if error.is_too_large() && self.shrink(length, &error) => {}
                 Err(error) => return Err(error),
             }
         }
@@ -49,7 +49,7 @@ impl Outbox {
 
     async fn post(&self, link: &Link, poll: Poll, mut body: Bytes, timeout: Duration) -> Result<Incoming, WireError> {
         let mut offset = 0;
-        while link.protocol() >= Protocol::V2 && body.len() > self.piece_bytes {
+        while body.len() > self.piece_bytes {
             let piece = Poll { intent: Intent::Piece, offset, ..poll };
             link.post(&piece.path(), body.split_to(self.piece_bytes), timeout).await?;
             offset += self.piece_bytes;
@@ -58,18 +58,18 @@ impl Outbox {
     }
 
     /// Makes the next call shorter than that with a body of `length` bytes, which was refused. False if nothing can.
-    fn shrink(&mut self, protocol: Protocol, length: usize, refusal: &WireError) -> bool {
+    fn shrink(&mut self, length: usize, refusal: &WireError) -> bool {
         let half = length.min(self.piece_bytes) / 2;
         // The hub's own limit holds for all pieces together.
         let is_from_proxy = refusal.code().is_none();
-        if protocol >= Protocol::V2 && is_from_proxy && half >= SHORTEST_PIECE {
+        if is_from_proxy && half >= SHORTEST_PIECE {
             tracing::warn!(bytes = half, "a proxy refused a reply for its size, so replies now go in smaller pieces");
             self.piece_bytes = half;
             return true;
         }
         let Some(longest) = self.replies.iter_mut().max_by_key(|reply| reply.bytes.len()) else { return false };
         // So that the client does not wait for its deadline.
-        let failure = Reply::encode(longest.job, &longest.model, &Err(Abstention::Failed), protocol);
+        let failure = Reply::encode(longest.job, &longest.model, Err(Abstention::Failed));
         if failure.len() >= longest.bytes.len() {
             return false;
         }

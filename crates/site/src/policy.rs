@@ -5,7 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use confero_fusion::{Answers, ErrorScales, Profile, likeliest};
+use confero_fusion::{
+    ANSWER_FIELDS, Answers, ErrorScales, PROFILE_FIELDS, Permission, Permissions, Profile, likeliest,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::SiteError;
@@ -45,21 +47,8 @@ impl Policy {
         folder.join("policy.toml")
     }
 
-    pub(crate) fn read(folder: &Path) -> Result<Self, SiteError> {
+    pub fn read(folder: &Path) -> Result<Self, SiteError> {
         PolicyFile::new(folder).current()
-    }
-
-    pub fn tells_log_density(&self) -> bool {
-        self.tell_log_density.unwrap_or(true)
-    }
-
-    pub fn tells_far_out(&self) -> bool {
-        self.tell_far_out.unwrap_or(self.tells_log_density())
-    }
-
-    /// Whether the profile may give each column's centre and spread, which describe the population as those two do.
-    fn tells_scales(&self) -> bool {
-        self.tells_log_density() && self.tells_far_out()
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -77,21 +66,13 @@ impl Policy {
         }
     }
 
-    pub(crate) fn redact_profile(&self, profile: &Profile) -> Profile {
-        Profile { scales: if self.tells_scales() { profile.scales.clone() } else { Vec::new() }, ..profile.clone() }
+    pub fn redact_profile(&self, profile: &Profile) -> Profile {
+        self.withhold(PROFILE_FIELDS, profile.clone())
     }
 
     /// Removes and rounds what may not leave as it is. `width` is [that of the profile](Profile::width).
-    pub(crate) fn redact(&self, mut answers: Answers, width: usize) -> Answers {
-        if !self.tells_log_density() {
-            (answers.log_density, answers.familiar) = (None, None);
-        }
-        if !self.tells_far_out() {
-            answers.far_out = None;
-            answers.unseen = None;
-            // They widen where a range ends and where a level is unknown, and so would tell both.
-            answers.error_scales = None;
-        }
+    pub fn redact(&self, answers: Answers, width: usize) -> Answers {
+        let mut answers = self.withhold(ANSWER_FIELDS, answers);
         if let Some(digits) = self.significant_digits {
             let optional = answers.uncertainty.iter_mut().chain(&mut answers.log_density).flatten();
             let scales = answers.error_scales.iter_mut().flat_map(ErrorScales::columns_mut).flatten();
@@ -101,6 +82,15 @@ impl Policy {
             }
         }
         answers
+    }
+}
+
+impl Permissions for Policy {
+    fn grants(&self, permission: Permission) -> bool {
+        match permission {
+            Permission::LogDensity => self.tell_log_density.unwrap_or(true),
+            Permission::FarOut => self.tell_far_out.or(self.tell_log_density).unwrap_or(true),
+        }
     }
 }
 

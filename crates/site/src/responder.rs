@@ -6,8 +6,8 @@ use std::{
     time::Instant,
 };
 
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query};
-use confero_wire::{Batch, Job, Malformed, Protocol, Reply, encode_profile};
+use confero_fusion::{Abstention, Answerer, Profile, Query};
+use confero_wire::{Batch, Job, Malformed, Reply, to_json};
 use rusqlite::Connection;
 
 use crate::{
@@ -30,29 +30,23 @@ impl Responder {
     }
 
     /// The body of a hello, which is on record by the time that this returns.
-    pub fn disclose(&mut self, profile: &Profile, protocol: Protocol) -> Result<Vec<u8>, SiteError> {
+    pub fn disclose(&mut self, profile: &Profile) -> Result<Vec<u8>, SiteError> {
         // A policy that cannot be read lets out the least.
         let policy = self.policy.current().unwrap_or(Policy::STRICTEST);
-        let json = encode_profile(&policy.redact_profile(profile), protocol);
+        let json = to_json(&policy.redact_profile(profile));
         self.ledger.record_profile(&profile.hash, &json)?;
         Ok(json)
     }
 
     /// Replies to the jobs of an encoded batch, but for those whose deadline passes before their turn.
-    pub fn work(
-        &mut self,
-        model: &dyn Answerer,
-        batch: &[u8],
-        received: Instant,
-        protocol: Protocol,
-    ) -> Result<Vec<Outgoing>, Malformed> {
+    pub fn work(&mut self, model: &dyn Answerer, batch: &[u8], received: Instant) -> Result<Vec<Outgoing>, Malformed> {
         let mut entries = Vec::new();
         for (time_left, job) in Batch::decode(batch)?.0 {
-            let job = Job::decode(job, protocol)?;
+            let job = Job::decode(job)?;
             entries.push(Entry { job, deadline: received + time_left, outcome: Err(Abstention::Failed) });
         }
         if !entries.is_empty()
-            && let Err(error) = self.answer(model, &mut entries, protocol)
+            && let Err(error) = self.answer(model, &mut entries)
         {
             tracing::error!(%error, "gave no answer, because the policy or the ledger cannot be used");
             entries.iter_mut().for_each(|entry| entry.outcome = Err(Abstention::Failed));
@@ -62,13 +56,13 @@ impl Responder {
             job: entry.job.id,
             deadline: entry.deadline,
             model: hash.clone(),
-            bytes: Reply::encode(entry.job.id, hash, &entry.outcome, protocol),
+            bytes: Reply::encode(entry.job.id, hash, entry.outcome),
         };
         Ok(entries.into_iter().map(reply).collect())
     }
 
     /// Fills in the outcomes, and records them all with one wait for the disk.
-    fn answer(&mut self, model: &dyn Answerer, entries: &mut Vec<Entry>, protocol: Protocol) -> Result<(), SiteError> {
+    fn answer(&mut self, model: &dyn Answerer, entries: &mut Vec<Entry>) -> Result<(), SiteError> {
         let policy = self.policy.current()?;
         let mut position = 0;
         while let Some(Entry { job, deadline, outcome }) = entries.get_mut(position) {
@@ -79,20 +73,12 @@ impl Responder {
             *outcome = if self.ledger.can_afford(policy.budget, model.profile(), job)? {
                 let query = Query { rows: &job.rows, uncompared: &job.uncompared };
                 let answers = catch_unwind(AssertUnwindSafe(|| model.answer(query))).unwrap_or(Err(Abstention::Failed));
-                answers.map(|answers| carried(policy.redact(answers, model.profile().width()), protocol))
+                answers.map(|answers| policy.redact(answers, model.profile().width()))
             } else {
                 Err(Abstention::BudgetSpent)
             };
             position += 1;
         }
         Ok(self.ledger.record(policy.budget, model.profile(), entries)?)
-    }
-}
-
-/// Without what the protocol has no room for, so that the audit lists only what has left.
-fn carried(answers: Answers, protocol: Protocol) -> Answers {
-    match protocol {
-        Protocol::V1 => Answers { unseen: None, error_scales: None, ..answers },
-        Protocol::V2 => answers,
     }
 }

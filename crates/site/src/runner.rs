@@ -7,13 +7,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_fusion::{Answerer, Scales};
-use confero_wire::{Code, Incoming, Intent, Link, Poll, Protocol, Welcome, WireError, limit, route};
+use confero_fusion::Answerer;
+use confero_wire::{Code, Incoming, Intent, Link, Poll, Welcome, WireError, limit, route};
 use tokio::{select, task, time::sleep};
 
 use crate::{
     Control, SiteError, membership,
-    old_hub::{lost_under, require_protocol},
     outbox::{Outbox, Outgoing},
     responder::Responder,
     runtime,
@@ -32,7 +31,7 @@ const DRAIN: Duration = Duration::from_secs(15);
 ///
 /// A hub that is down or out of reach is tried again for ever, and so is one that holds the model for its units.
 ///
-/// What needs a person is an error: a revoked credential, a model that does not fit, no protocol in common, a second
+/// What needs a person is an error: a revoked credential, a model that does not fit, a hub of another protocol, a second
 /// process with this credential, or a certificate that is not trusted from the start.
 pub fn serve(folder: &Path, model: Arc<dyn Answerer>, ca: Option<&Path>, control: &Control) -> Result<(), SiteError> {
     let (database, membership) = membership::open(folder)?;
@@ -74,8 +73,6 @@ impl Runner<'_> {
             match self.step().await {
                 Ok(()) => pause = SHORTEST_PAUSE,
                 Err(error) if error.code() == Some(Code::SessionLost) => self.session = None,
-                // The hub was restarted as an older release, with which the next hello agrees anew.
-                Err(error) if error.code() == Some(Code::Protocol) && self.session.is_some() => self.session = None,
                 Err(SiteError::Wire(error)) if !self.is_fatal(&error) => {
                     if self.control.set_online(false) || pause == SHORTEST_PAUSE {
                         tracing::warn!(%error, "cannot call the hub, and will keep trying");
@@ -130,7 +127,8 @@ impl Runner<'_> {
     }
 
     async fn start_session(&mut self) -> Result<(), SiteError> {
-        self.link.negotiate().await?;
+        // A hub that is out of reach must not make the audit list a profile as sent.
+        self.link.describe().await?;
         match self.hello(Arc::clone(&self.model)).await {
             Err(error) if error.code() == Some(Code::Held) => {
                 tracing::error!(%error, "waiting for the operator, with no model to serve meanwhile");
@@ -158,15 +156,9 @@ impl Runner<'_> {
     /// If the model cannot be recorded or the hub refuses it, the session of the old one goes on.
     async fn offer(&mut self, candidate: &mut Candidate) -> Result<(), SiteError> {
         let _ = self.report(Intent::Busy).await;
-        let hub = self.link.negotiate().await?;
+        let hub = self.link.describe().await?;
         if candidate.is_blocked(&hub) {
             candidate.look_later();
-            return Ok(());
-        }
-        // A later hub holds such a model itself, for its operator to judge.
-        let jumps = Scales::of(self.model.profile()).jumps(&Scales::of(candidate.model.profile()));
-        if self.link.protocol() == Protocol::V1 && !jumps.is_empty() {
-            candidate.note_failure(&SiteError::Jumped(jumps), hub);
             return Ok(());
         }
         match self.hello(Arc::clone(&candidate.model)).await {
@@ -183,14 +175,9 @@ impl Runner<'_> {
 
     /// Starts a session with `model`, in place of any other.
     async fn hello(&mut self, model: Arc<dyn Answerer>) -> Result<(), SiteError> {
-        require_protocol(&*model, self.link.protocol())?;
-        if let Some(loss) = lost_under(self.link.protocol(), model.profile()) {
-            tracing::warn!("{loss}");
-        }
-        let profile = lock(&self.responder).disclose(model.profile(), self.link.protocol())?;
+        let profile = lock(&self.responder).disclose(model.profile())?;
         let Welcome { session, name } = self.link.call(route::HELLO, profile).await?;
-        let protocol = self.link.protocol().number();
-        tracing::info!(site = name, model = model.profile().hash, protocol, "serving");
+        tracing::info!(site = name, model = model.profile().hash, "serving");
         self.outbox.replies.clear();
         self.model = model;
         self.session = Some(session);
@@ -226,8 +213,7 @@ impl Runner<'_> {
         let batch = incoming.read().await?;
         let responder = Arc::clone(&self.responder);
         let model = Arc::clone(&self.model);
-        let protocol = self.link.protocol();
-        let work = move || lock(&responder).work(&*model, &batch, received, protocol);
+        let work = move || lock(&responder).work(&*model, &batch, received);
         Ok(task::spawn_blocking(work).await.map_err(std::io::Error::other)??)
     }
 

@@ -1,4 +1,7 @@
 //! Internal to confero: the SQLite file in which a hub or a site keeps its state.
+//!
+//! A file's format is the number of migrations that it has had, and opening it applies the rest in one transaction. So
+//! the state of every earlier release opens, and no other code knows of formats.
 
 use std::{
     fs::{self, File, OpenOptions},

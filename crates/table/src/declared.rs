@@ -72,11 +72,6 @@ impl Declared {
         *self == Self::default()
     }
 
-    /// Whether a query that has lost its second readings would be read otherwise than the training rows were.
-    pub fn needs_second_readings(&self) -> bool {
-        !self.columns.is_empty()
-    }
-
     /// `queries` as the training table was read. The result has no second readings.
     pub fn apply(&self, queries: &Table) -> Table {
         let codes = MissingCodes::new(&self.missing);

@@ -48,7 +48,7 @@ impl<'a> Panel<'a> {
     #[cfg(feature = "hub")]
     pub fn hub(client: &'a Client, options: QueryOptions) -> Result<Self, ValidateError> {
         let facts = |site: &confero_wire::SiteSummary| {
-            let target = site.target.map(|it| TargetFacts { mean: it.mean, rmse: it.validation_mse.sqrt() });
+            let target = Some(TargetFacts { mean: site.target.mean, rmse: site.target.validation_mse.sqrt() });
             SiteFacts::new(&site.name, site.rows, &site.model, target)
         };
         let mut columns = used(&client.schema().columns);
@@ -144,17 +144,10 @@ impl<'a> Panel<'a> {
         }
     }
 
-    /// What is amiss with a hub, or with `rows` for it.
+    /// What is amiss with `rows` for a hub.
     pub(crate) fn warnings(&self, rows: &Table) -> Vec<String> {
         let lacking = self.columns.iter().filter(|column| self.is_remote() && rows.get(&column.name).is_none());
-        #[cfg_attr(not(feature = "hub"), expect(unused_mut))]
-        let mut warnings: Vec<String> =
-            lacking.map(|column| format!("the table has no column {:?}, which a site uses", column.name)).collect();
-        #[cfg(feature = "hub")]
-        if let Asked::Hub(client, _) = self.asked {
-            warnings.extend(client.warning_of_old_hub());
-        }
-        warnings
+        lacking.map(|column| format!("the table has no column {:?}, which a site uses", column.name)).collect()
     }
 }
 

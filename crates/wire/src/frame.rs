@@ -1,9 +1,40 @@
 //! A binary message is a run of sections, each a little-endian u32 length and that many bytes. A section holds JSON,
 //! little-endian numbers or another message. Numbers travel as their bits, so nothing is rounded on the way.
 
+use std::mem::take;
+
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::Malformed;
+
+/// The arrays within a message that travel behind its JSON, each with its number of values per row.
+#[derive(Default)]
+pub(crate) struct Arrays<'a> {
+    numbers: Vec<(&'a mut Vec<f64>, usize)>,
+    flags: Vec<(&'a mut Vec<bool>, usize)>,
+}
+
+impl<'a> Arrays<'a> {
+    pub fn numbers(&mut self, width: usize, arrays: impl IntoIterator<Item = &'a mut Vec<f64>>) {
+        self.numbers.extend(arrays.into_iter().map(|array| (array, width)));
+    }
+
+    pub fn flags(&mut self, width: usize, arrays: impl IntoIterator<Item = &'a mut Vec<bool>>) {
+        self.flags.extend(arrays.into_iter().map(|array| (array, width)));
+    }
+}
+
+/// The JSON of `message` with its arrays left empty, and then a section for each: first numbers, then flags.
+pub(crate) fn encode<T: Serialize>(mut message: T, arrays_of: impl FnOnce(&mut T) -> Arrays<'_>) -> Vec<u8> {
+    let arrays = arrays_of(&mut message);
+    let numbers: Vec<_> = arrays.numbers.into_iter().map(|(array, _)| take(array)).collect();
+    let flags: Vec<_> = arrays.flags.into_iter().map(|(array, _)| take(array)).collect();
+    let mut writer = Writer::default();
+    writer.json(&message);
+    numbers.iter().for_each(|values| writer.numbers(values));
+    flags.iter().for_each(|values| writer.items(values, |flag| [u8::from(flag)]));
+    writer.finish()
+}
 
 #[derive(Default)]
 pub(crate) struct Writer(Vec<u8>);
@@ -24,15 +55,6 @@ impl Writer {
 
     pub fn codes(&mut self, values: &[u32]) {
         self.items(values, u32::to_le_bytes);
-    }
-
-    pub fn flags(&mut self, values: &[bool]) {
-        self.items(values, |flag| [u8::from(flag)]);
-    }
-
-    /// How many bytes so far.
-    pub fn written(&self) -> usize {
-        self.0.len()
     }
 
     pub fn finish(self) -> Vec<u8> {
@@ -72,17 +94,19 @@ impl<'a> Reader<'a> {
         self.items(rows, f64::from_le_bytes)
     }
 
-    /// A section that is there only if the head says so.
-    pub fn numbers_if(&mut self, is_there: bool, rows: usize) -> Result<Option<Vec<f64>>, Malformed> {
-        is_there.then(|| self.numbers(rows)).transpose()
-    }
-
     pub fn codes(&mut self, rows: usize) -> Result<Vec<u32>, Malformed> {
         self.items(rows, u32::from_le_bytes)
     }
 
-    pub fn flags(&mut self, rows: usize) -> Result<Vec<bool>, Malformed> {
-        self.items(rows, |[byte]| byte != 0)
+    /// Reads the rest of a message that [`encode`] wrote into the arrays of its JSON.
+    pub fn fill(mut self, arrays: Arrays<'_>, rows: usize) -> Result<(), Malformed> {
+        for (array, width) in arrays.numbers {
+            *array = self.numbers(rows * width)?;
+        }
+        for (array, width) in arrays.flags {
+            *array = self.items(rows * width, |[byte]| byte != 0)?;
+        }
+        self.finish()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -105,10 +129,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
+pub fn to_json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("messages have text keys only")
 }
 
-pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> {
+pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> {
     serde_json::from_slice(bytes).map_err(|_| Malformed("its JSON is not of the expected shape"))
 }

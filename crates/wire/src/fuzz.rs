@@ -10,17 +10,13 @@ use confero_table::{Column, Table};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
 use crate::{
-    Batch, Fused, Invitation, Job, Malformed, Poll, Protocol, QueryOptions, Question, Reply, Round, Secret,
-    SiteAnswers, SiteSummary, TargetSummary, Trust,
+    Batch, Fused, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Round, Secret, SiteAnswers,
+    SiteSummary, TargetSummary, Trust,
     frame::Writer,
     mutation::{Mutation, mutations},
 };
 
 const ROWS: usize = 3;
-
-fn protocols() -> impl Strategy<Value = Protocol> {
-    proptest::sample::select(&Protocol::ALL[..])
-}
 
 fn numbers() -> impl Strategy<Value = Vec<f64>> {
     vec(any::<f64>(), ROWS)
@@ -95,63 +91,65 @@ fn findings() -> Findings {
     }
 }
 
-fn jobs_in(batch: &[u8], protocol: Protocol) -> Result<Vec<Job>, Malformed> {
-    Batch::decode(batch)?.0.into_iter().map(|(_, job)| Job::decode(job, protocol)).collect()
+fn north() -> SiteSummary {
+    let target = TargetSummary { mean: 0.1 + 0.2, sd: 2.0, validation_mse: 0.1 };
+    SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), target, classes: None }
 }
 
-fn outcomes_in(body: &[u8], protocol: Protocol) -> Vec<Result<Result<Answers, Abstention>, Malformed>> {
-    Poll::unpack(body).map(|reply| Reply::decode(reply?, protocol)?.into_answers(ROWS, 1)).collect()
+fn jobs_in(batch: &[u8]) -> Result<Vec<Job>, Malformed> {
+    Batch::decode(batch)?.0.into_iter().map(|(_, job)| Job::decode(job)).collect()
+}
+
+fn outcomes_in(body: &[u8]) -> Vec<Result<Result<Answers, Abstention>, Malformed>> {
+    Poll::unpack(body).map(|reply| Reply::decode(reply?)?.into_answers(ROWS, 1)).collect()
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn jobs(rows in tables(), id: u64, client: String, protocol in protocols(), mutations in mutations()) {
+    fn jobs(rows in tables(), id: u64, client: String, mutations in mutations()) {
         let job = Job { id, client, uncompared: vec!["a".into()], rows };
-        let batch = Batch(vec![(Duration::from_secs(1), job.encode().in_protocol(protocol))]).encode();
-        prop_assert_eq!(jobs_in(&batch, protocol), Ok(vec![job]));
-        for job in Mutation::variants(&mutations, &batch).flat_map(|batch| jobs_in(&batch, protocol)).flatten() {
-            prop_assert_eq!(Job::decode(job.encode().in_protocol(protocol), protocol), Ok(job));
+        let batch = Batch(vec![(Duration::from_secs(1), &job.encode())]).encode();
+        prop_assert_eq!(jobs_in(&batch), Ok(vec![job]));
+        for job in Mutation::variants(&mutations, &batch).flat_map(|batch| jobs_in(&batch)).flatten() {
+            prop_assert_eq!(Job::decode(&job.encode()), Ok(job));
         }
     }
 
     #[test]
-    fn replies(outcome in outcomes(), protocol in protocols(), mutations in mutations()) {
-        let unseen = (protocol >= Protocol::V2).then(far_out);
+    fn replies(outcome in outcomes(), mutations in mutations()) {
+        let unseen = Some(far_out());
         let scales = |mean: &[f64]| ErrorScales { below: mean.to_vec(), above: vec![2.0; ROWS], own_share: vec![0.5; ROWS] };
         let outcome = outcome.map(|answers| {
-            let is_told = protocol >= Protocol::V2 && answers.familiar.is_some();
+            let is_told = answers.familiar.is_some();
             Answers { unseen, error_scales: is_told.then(|| scales(&answers.mean)), ..answers }
         });
-        let body = Poll::pack([Reply::encode(7, "hash", &outcome, protocol).as_slice()]);
-        prop_assert_eq!(outcomes_in(&body, protocol), [Ok(outcome)]);
-        for answers in Mutation::variants(&mutations, &body).flat_map(|body| outcomes_in(&body, protocol)).flatten().flatten() {
+        let body = Poll::pack([Reply::encode(7, "hash", outcome.clone()).as_slice()]);
+        prop_assert_eq!(outcomes_in(&body), [Ok(outcome)]);
+        for answers in Mutation::variants(&mutations, &body).flat_map(|body| outcomes_in(&body)).flatten().flatten() {
             prop_assert_eq!(answers.mean.len(), ROWS);
         }
     }
 
     #[test]
-    fn questions(rows in tables(), quorum: Option<usize>, deadline: Option<f64>, protocol in protocols(), mutations in mutations()) {
+    fn questions(rows in tables(), quorum: Option<usize>, deadline: Option<f64>, mutations in mutations()) {
         let question = Question { rows, options: QueryOptions { quorum, deadline, ..Default::default() }, skip: vec![] };
-        let body = question.encode(protocol);
-        prop_assert_eq!(Question::decode(&body, protocol), Ok(question));
-        for question in Mutation::variants(&mutations, &body).flat_map(|body| Question::decode(&body, protocol)) {
+        let body = question.encode();
+        prop_assert_eq!(Question::decode(&body), Ok(question));
+        for question in Mutation::variants(&mutations, &body).flat_map(|body| Question::decode(&body)) {
             let deadline = question.options.check().ok().and_then(|(_, deadline)| deadline);
             prop_assert!(deadline.is_none_or(|deadline| deadline <= crate::limit::DEADLINE));
         }
     }
 
     #[test]
-    fn fused_predictions(predictions in predictions(), protocol in protocols(), mutations in mutations()) {
-        let mut fused = Fused { predictions, models: Vec::new() };
-        if protocol >= Protocol::V2 {
-            fused.models.clone_from(&fused.predictions.answered);
-            fused.predictions.findings = findings();
-        }
-        let body = fused.clone().encode(protocol);
-        prop_assert_eq!(Fused::decode(&body, ROWS, protocol), Ok(fused));
-        for found in Mutation::variants(&mutations, &body).flat_map(|body| Fused::decode(&body, ROWS, protocol)) {
+    fn fused_predictions(predictions in predictions(), mutations in mutations()) {
+        let models = predictions.answered.clone();
+        let fused = Fused { predictions: Predictions { findings: findings(), ..predictions }, models };
+        let body = fused.clone().encode();
+        prop_assert_eq!(Fused::decode(&body, ROWS), Ok(fused));
+        for found in Mutation::variants(&mutations, &body).flat_map(|body| Fused::decode(&body, ROWS)) {
             prop_assert!(found.predictions.far_out.iter().flat_map(|far| &far.rows).all(|&row| (row as usize) < ROWS));
         }
     }
@@ -163,10 +161,8 @@ proptest! {
         log_density in option::of(numbers()),
         mutations in mutations(),
     ) {
-        let target = Some(TargetSummary { mean: mean[0], spread: 2.0, validation_mse: 0.1 });
-        let site = SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), target, classes: None };
         let absent = vec![Absence { site: "south".into(), reason: "late".into() }];
-        let round = Round { answers: vec![SiteAnswers { site, mean, uncertainty, log_density, unseen: Some(far_out()) }], absent };
+        let round = Round { answers: vec![SiteAnswers { site: north(), mean, uncertainty, log_density, unseen: Some(far_out()) }], absent };
         let body = round.clone().encode();
         prop_assert_eq!(Round::decode(&body, ROWS), Ok(round));
         for found in Mutation::variants(&mutations, &body).flat_map(|body| Round::decode(&body, ROWS)) {
@@ -185,8 +181,8 @@ proptest! {
             ..Predictions::default()
         };
         let fused = Fused { predictions, models: Vec::new() };
-        let body = fused.clone().encode(Protocol::V2);
-        let decode = |body: &[u8]| Fused::decode(body, ROWS, Protocol::V2);
+        let body = fused.clone().encode();
+        let decode = |body: &[u8]| Fused::decode(body, ROWS);
         prop_assert_eq!(decode(&body), Ok(fused.clone()));
         for found in Mutation::variants(&mutations, &body).flat_map(|body| decode(&body)) {
             let widened = found.predictions.over_classes(&["other".to_owned()]);
@@ -194,19 +190,19 @@ proptest! {
         }
         let mut joined = fused;
         joined.predictions.classes.iter_mut().for_each(|classes| classes.names[0].push('|'));
-        prop_assert_eq!(decode(&joined.encode(Protocol::V2)), Err(crate::description::BAD_CLASSES));
+        prop_assert_eq!(decode(&joined.encode()), Err(crate::description::BAD_CLASSES));
     }
 
     #[test]
     fn answers_of_classifiers((names, mean) in class_cells(), mutations in mutations()) {
         let answers = Answers { mean: mean.clone(), ..Answers::default() };
-        let reply = Reply::encode(7, "hash", &Ok(answers.clone()), Protocol::V2);
-        let read = |width| Reply::decode(&reply, Protocol::V2)?.into_answers(ROWS, width);
+        let reply = Reply::encode(7, "hash", Ok(answers.clone()));
+        let read = |width| Reply::decode(&reply)?.into_answers(ROWS, width);
         prop_assert_eq!(read(names.len()), Ok(Ok(answers)));
         prop_assert!(read(names.len() + 1).is_err());
 
         let classes = Some(Classes { counts: vec![4; names.len()], names });
-        let site = SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), target: None, classes };
+        let site = SiteSummary { classes, ..north() };
         let answers = vec![SiteAnswers { site, mean, uncertainty: None, log_density: None, unseen: None }];
         let round = Round { answers, absent: Vec::new() };
         let body = round.clone().encode();
@@ -231,12 +227,11 @@ proptest! {
 }
 
 #[test]
-fn second_readings_travel_in_protocol_2_only() {
+fn second_readings_travel() {
     let column = |value| Table::new([("crp", Column::Numbers(vec![value]))]).unwrap();
     let rows = column(f64::NAN).with_second_readings(column(10.0)).unwrap();
     let job = Job { id: 1, client: "analyst".into(), uncompared: Vec::new(), rows }.encode();
-    let seconds = |protocol| Job::decode(job.in_protocol(protocol), protocol).unwrap().rows.second_readings();
-    assert_eq!((seconds(Protocol::V1), seconds(Protocol::V2)), (Table::with_rows(1), column(10.0)));
+    assert_eq!(Job::decode(&job).unwrap().rows.second_readings(), column(10.0));
 }
 
 /// Few bytes that promise much work, which mutation is unlikely to hit on.
@@ -244,9 +239,10 @@ fn second_readings_travel_in_protocol_2_only() {
 fn small_messages_cannot_claim_large_tables() {
     let decode = |head: serde_json::Value, codes: &[u32]| {
         let mut writer = Writer::default();
+        writer.json(&());
         writer.json(&head);
         writer.codes(codes);
-        crate::table::read(&mut crate::frame::Reader(&writer.finish()), Protocol::V1).unwrap_err().0
+        crate::table::decode::<()>(&writer.finish()).unwrap_err().0
     };
     assert!(decode(serde_json::json!({"rows": u64::MAX, "columns": []}), &[]).contains("more cells"));
     let long_level = serde_json::json!({"rows": 200, "columns": [["a", {"levels": ["x".repeat(1 << 20)]}]]});

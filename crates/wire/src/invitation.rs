@@ -68,12 +68,6 @@ pub struct Join {
     pub invitation: Secret,
 }
 
-impl Join {
-    pub fn encode(&self) -> Vec<u8> {
-        to_json(self)
-    }
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Joined {
     pub name: String,

@@ -1,25 +1,24 @@
 //! Internal to confero: the messages between hub, sites and clients, and the HTTP client that carries them.
 //!
-//! A site sends a [`Profile`](confero_fusion::Profile) once per model, and then [`Poll`]s that hold [`Reply`]s. No
-//! message has room for a training row or a parameter. docs/wire-protocol.md describes the exchange.
+//! A message is the JSON of the live type that the other crates use, with its arrays of one value per row moved out
+//! into binary sections. So a person can read what a site sends, numbers keep their bits, and a new field needs no code
+//! here. There is one [protocol](Version), and both ends must speak it: a change to any message raises its number.
 //!
-//! Each message has a live form, which the other crates use, and is converted to the frozen structs of the agreed
-//! [`Protocol`] as it is encoded.
+//! No message has room for a training row or a parameter. docs/formats.md describes the exchange.
 
 mod address;
+mod arrays;
 mod client;
 mod description;
 mod error;
 mod frame;
 #[cfg(test)]
 mod fuzz;
-mod hello;
 mod invitation;
 mod job;
 mod link;
 #[cfg(test)]
 mod mutation;
-mod protocol;
 mod proxy;
 mod query;
 mod refusal;
@@ -29,18 +28,16 @@ mod session;
 mod table;
 mod trust;
 mod units;
-pub mod v1;
-mod v2;
+mod version;
 
 pub use address::HubUrl;
 pub use client::Client;
 pub use description::{Attendance, Description, SiteSummary, TargetSummary};
 pub use error::{Malformed, WireError};
-pub use hello::{decode_profile, encode_profile};
+pub use frame::{parse_json, to_json};
 pub use invitation::{Invitation, Join, Joined, Secret};
-pub use job::{Batch, EncodedJob, Job, Reply};
+pub use job::{Batch, Job, Reply};
 pub use link::{Incoming, Link};
-pub use protocol::{NEWEST_PROTOCOL_HEADER, PROTOCOL_HEADER, Protocol};
 pub use query::{Fused, QueryOptions, Question};
 pub use refusal::{Code, Refusal};
 pub use round::{Round, SiteAnswers};
@@ -48,6 +45,7 @@ pub use schema::Schema;
 pub use session::{Intent, Poll, Welcome};
 pub use trust::{Trust, cryptography};
 pub use units::{UnitQuestion, UnitVerdict};
+pub use version::{PROTOCOL_HEADER, Version};
 
 /// Paths below the hub's URL.
 pub mod route {
@@ -56,11 +54,8 @@ pub mod route {
     pub const HELLO: &str = "/wire/hello";
     pub const POLL: &str = "/wire/poll";
     pub const QUERY: &str = "/wire/query";
-    /// From protocol 2 on.
     pub const ANSWERS: &str = "/wire/answers";
-    /// From protocol 2 on.
     pub const UNITS: &str = "/wire/units";
-    pub const STATUS: &str = "/v1/status";
 }
 
 /// Bounds that both ends rely on.

@@ -12,8 +12,8 @@ use reqwest::{
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Description, HubUrl, Malformed, NEWEST_PROTOCOL_HEADER, PROTOCOL_HEADER, Protocol, Refusal, Secret, Trust,
-    UnitVerdict, WireError, cryptography, frame::parse_json, limit, proxy, route, trust::authorities,
+    Code, Description, HubUrl, Malformed, PROTOCOL_HEADER, Refusal, Secret, Trust, Version, WireError, cryptography,
+    frame::parse_json, limit, proxy, route, trust::authorities,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -26,8 +26,6 @@ const KEEP_IDLE: Duration = Duration::from_secs(15);
 pub struct Link {
     url: HubUrl,
     http: reqwest::Client,
-    /// The oldest, until [`Self::negotiate`] has found the newest that the hub speaks too.
-    protocol: Protocol,
 }
 
 impl Link {
@@ -58,79 +56,51 @@ impl Link {
         };
         // Without TLS, a proxy would read the credential, and its loopback is not ours.
         if !url.is_plain()
-            && let Some(proxy) = proxy::from_environment(url.host())?
+            && let Some(proxy) = proxy::from_environment(url)?
         {
             builder = builder.proxy(proxy);
         }
-        Ok(Self { url: url.clone(), http: builder.build().map_err(unusable)?, protocol: Protocol::OLDEST })
-    }
-
-    pub fn protocol(&self) -> Protocol {
-        self.protocol
-    }
-
-    /// Offers every version, and speaks the one that the hub picks from then on.
-    pub async fn negotiate(&mut self) -> Result<Description, WireError> {
-        let request = self.request(Method::GET, route::DESCRIBE, Protocol::OLDEST);
-        let incoming = self.send(request.header(NEWEST_PROTOCOL_HEADER, Protocol::NEWEST.number()), SHORT_CALL).await?;
-        let picked = incoming.response.headers().get(PROTOCOL_HEADER).and_then(|value| value.to_str().ok());
-        let protocol =
-            Protocol::agree(picked, None).map_err(|_| Malformed("it is in a protocol that was not offered"))?;
-        let description = Description::decode(&incoming.read().await?, protocol)?;
-        self.protocol = protocol;
-        Ok(description)
+        Ok(Self { url: url.clone(), http: builder.build().map_err(unusable)? })
     }
 
     pub async fn describe(&self) -> Result<Description, WireError> {
-        let incoming = self.send(self.request(Method::GET, route::DESCRIBE, self.protocol), SHORT_CALL).await?;
-        Ok(Description::decode(&incoming.read().await?, self.protocol)?)
-    }
-
-    /// `question` is an encoded [`UnitQuestion`](crate::UnitQuestion).
-    pub async fn check_units(&self, question: Vec<u8>) -> Result<UnitVerdict, WireError> {
-        Ok(UnitVerdict::decode(&self.post_json(route::UNITS, question).await?)?)
-    }
-
-    /// Reads JSON.
-    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, WireError> {
-        let request = self.request(Method::GET, path, self.protocol);
-        Ok(parse_json(&self.send(request, SHORT_CALL).await?.read().await?)?)
+        let incoming = self.send(self.request(Method::GET, route::DESCRIBE), SHORT_CALL).await?;
+        let description: Description = parse_json(&incoming.read().await?)?;
+        description.check()?;
+        Ok(description)
     }
 
     /// Posts JSON, and reads JSON.
     pub async fn call<T: DeserializeOwned>(&self, path: &str, json: Vec<u8>) -> Result<T, WireError> {
-        Ok(parse_json(&self.post_json(path, json).await?)?)
-    }
-
-    async fn post_json(&self, path: &str, json: Vec<u8>) -> Result<Vec<u8>, WireError> {
-        let request = self.request(Method::POST, path, self.protocol).header(CONTENT_TYPE, "application/json");
-        self.send(request.body(json), SHORT_CALL).await?.read().await
+        let request = self.request(Method::POST, path).header(CONTENT_TYPE, "application/json");
+        Ok(parse_json(&self.send(request.body(json), SHORT_CALL).await?.read().await?)?)
     }
 
     /// Posts a binary message, and returns once the response has begun. `timeout` covers reading it too.
     pub async fn post(&self, path: &str, body: Bytes, timeout: Duration) -> Result<Incoming, WireError> {
-        let request = self.request(Method::POST, path, self.protocol).header(CONTENT_TYPE, "application/octet-stream");
+        let request = self.request(Method::POST, path).header(CONTENT_TYPE, "application/octet-stream");
         // Some proxies refuse a POST without a length, which an empty body would not get.
         self.send(request.header(CONTENT_LENGTH, body.len()).body(body), timeout).await
     }
 
-    fn request(&self, method: Method, path: &str, protocol: Protocol) -> RequestBuilder {
-        self.http.request(method, format!("{}{path}", self.url)).header(PROTOCOL_HEADER, protocol.number())
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}{path}", self.url)).header(PROTOCOL_HEADER, Version::OURS.header())
     }
 
     async fn send(&self, request: RequestBuilder, timeout: Duration) -> Result<Incoming, WireError> {
         let response = request.timeout(timeout).send().await;
         let response = response.map_err(|error| WireError::of_transport(&self.url, &error))?;
-        let (status, from_hub) = (response.status(), response.headers().contains_key(PROTOCOL_HEADER));
-        let incoming = Incoming { url: self.url.clone(), response };
+        let status = response.status();
         let not_a_hub = || WireError::NotAHub { url: self.url.clone(), status: status.as_u16() };
-        match (from_hub, status.is_success()) {
-            (true, true) => Ok(incoming),
-            (true, false) => {
-                Err(parse_json::<Refusal>(&incoming.read().await?).map_or_else(|_| not_a_hub(), Into::into))
-            }
-            (false, _) => Err(not_a_hub()),
+        let hub = response.headers().get(PROTOCOL_HEADER).and_then(|header| Version::parse(header.to_str().ok()?));
+        let same_protocol = Version::require_same(hub.ok_or_else(not_a_hub)?, Version::OURS);
+        let incoming = Incoming { url: self.url.clone(), response };
+        if status.is_success() {
+            return Ok(same_protocol.map(|()| incoming)?);
         }
+        let refusal: Refusal = parse_json(&incoming.read().await?).map_err(|_| not_a_hub())?;
+        // An older hub cannot name our release, so the mismatch is worded here.
+        Err(same_protocol.err().filter(|_| refusal.code == Code::Protocol).unwrap_or(refusal).into())
     }
 }
 

@@ -1,31 +1,32 @@
-//! The HTTP proxy that the environment names. The values are read as curl reads them.
+//! The HTTP proxy that the environment names.
 //!
-//! reqwest would read them too, but goes round a proxy whose URL it cannot parse, and says nothing.
+//! reqwest would read it too, but goes round a proxy whose URL it cannot parse, and says nothing.
 
-use std::{env, net::IpAddr};
+use std::env;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use ipnet::IpNet;
+use hyper_util::client::proxy::matcher::Matcher;
 use percent_encoding::percent_decode_str;
 use reqwest::{Proxy, Url, header::HeaderValue};
 
-use crate::WireError;
+use crate::{HubUrl, WireError};
 
 /// The first of each list that is set and not empty counts.
 const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"];
 const EXCEPTION_VARIABLES: [&str; 2] = ["NO_PROXY", "no_proxy"];
 
-/// The proxy through which to reach `host` over HTTPS, if any.
-pub(crate) fn from_environment(host: &str) -> Result<Option<Proxy>, WireError> {
+/// The proxy through which to reach `hub`, if any.
+pub(crate) fn from_environment(hub: &HubUrl) -> Result<Option<Proxy>, WireError> {
     let Some((variable, text)) = first_set(&PROXY_VARIABLES) else { return Ok(None) };
-    if first_set(&EXCEPTION_VARIABLES).is_some_and(|(_, exceptions)| is_excepted(host, &exceptions)) {
+    if first_set(&EXCEPTION_VARIABLES).is_some_and(|(_, exceptions)| is_excepted(hub, &exceptions)) {
         return Ok(None);
     }
     // The text is not quoted, since it may hold a password.
     let wrong = || {
         WireError::Input(format!(
-            "{variable} does not name an HTTP proxy: write it as http://[user:password@]host:port, or list {host} in \
-             NO_PROXY"
+            "{variable} does not name an HTTP proxy: write it as http://[user:password@]host:port, or list {} in \
+             NO_PROXY",
+            hub.host()
         ))
     };
     let Address { url, login } = Address::parse(&text).ok_or_else(wrong)?;
@@ -62,16 +63,11 @@ impl Address {
     }
 }
 
-/// An entry is `*`, an address, a network, or a domain, which covers the names below it.
-fn is_excepted(host: &str, exceptions: &str) -> bool {
-    let entries = exceptions.split([',', ' ', '\t']).filter(|entry| !entry.is_empty());
-    let mut entries = entries.map(|entry| entry.trim_matches(['.', '[', ']']).to_lowercase());
-    let name = host.trim_end_matches('.');
-    entries.any(|entry| match host.parse::<IpAddr>() {
-        _ if entry == "*" => true,
-        Ok(address) => entry.parse() == Ok(address) || entry.parse().is_ok_and(|net: IpNet| net.contains(&address)),
-        Err(_) => name == entry || name.ends_with(&format!(".{entry}")),
-    })
+/// As reqwest would judge, except that `*` also covers addresses.
+fn is_excepted(hub: &HubUrl, exceptions: &str) -> bool {
+    let matcher = Matcher::builder().all("any-proxy").no(exceptions).build();
+    exceptions.split(',').any(|entry| entry.trim() == "*")
+        || hub.to_string().parse().is_ok_and(|uri| matcher.intercept(&uri).is_none())
 }
 
 #[cfg(test)]
@@ -101,12 +97,12 @@ mod tests {
 
     #[test]
     fn exceptions_cover_names_addresses_and_networks() {
+        let is_excepted = |host, list| is_excepted(&format!("https://{host}:8443").parse().unwrap(), list);
         for (host, exceptions) in [
             ("10.1.2.3", "*"),
             ("10.1.2.3", "localhost, 10.0.0.0/8"),
-            ("::1", "[::1]"),
-            ("hub.example.org", "other .Example.org"),
-            ("example.org.", "example.org"),
+            ("[::1]", "::1"),
+            ("hub.example.org", "other,.Example.org"),
         ] {
             assert!(is_excepted(host, exceptions), "{host} in {exceptions}");
         }

@@ -2,19 +2,18 @@
 
 use std::time::Duration;
 
-use confero_fusion::{ClassPredictions, Classes, FarOut, FusionOptions, FusionSettings, Predictions, Share};
+use confero_fusion::{Classes, FarOut, FusionOptions, FusionSettings, Predictions};
 use confero_table::Table;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    Code, Malformed, Protocol, Refusal,
+    Code, Malformed, Refusal, arrays,
     description::BAD_CLASSES,
-    frame::{Reader, Writer},
+    frame::{self, Reader},
     limit, table,
-    v1::{self, QuestionHead, each},
-    v2::{PredictionsHead, PredictionsTail},
 };
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct QueryOptions {
     pub fusion: FusionOptions,
     /// Fail unless at least this many sites are fused.
@@ -38,8 +37,10 @@ impl QueryOptions {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Question {
+    /// They follow the JSON.
+    #[serde(skip)]
     pub rows: Table,
     pub options: QueryOptions,
     /// Sites not to ask, such as those that missed another part of the same table.
@@ -47,107 +48,44 @@ pub struct Question {
 }
 
 impl Question {
-    pub fn encode(&self, protocol: Protocol) -> Vec<u8> {
-        let mut writer = Writer::default();
-        writer.json(&QuestionHead { options: self.options.into(), skip: self.skip.clone() });
-        table::write(&mut writer, &self.rows);
-        if protocol >= Protocol::V2 {
-            table::write_second_readings(&mut writer, &self.rows);
-        }
-        writer.finish()
+    pub fn encode(&self) -> Vec<u8> {
+        table::encode(self, &self.rows)
     }
 
-    pub fn decode(bytes: &[u8], protocol: Protocol) -> Result<Self, Malformed> {
-        let mut reader = Reader(bytes);
-        let QuestionHead { options, skip } = reader.json()?;
-        let rows = table::read(&mut reader, protocol)?;
-        reader.finish()?;
-        Ok(Self { rows, options: options.try_into()?, skip })
+    pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
+        table::decode(bytes).map(|(question, rows)| Self { rows, ..question })
     }
 }
 
 /// The response to a [`Question`].
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fused {
     pub predictions: Predictions,
-    /// The hash of each model that was fused, in the order of [`Predictions::answered`]. Protocol 1 tells none.
+    /// The hash of each model that was fused, in the order of [`Predictions::answered`].
     pub models: Vec<String>,
 }
 
 impl Fused {
-    pub fn encode(self, protocol: Protocol) -> Vec<u8> {
-        let Self { predictions, models } = self;
-        let mut writer = Writer::default();
-        let base = v1::PredictionsHead {
-            is_familiar_withheld: predictions.is_familiar_withheld,
-            answered: predictions.answered,
-            absent: each(predictions.absent),
-            far_out: each(predictions.far_out),
-            shares: predictions.shares.iter().map(|share| (share.site.clone(), share.uncertainty.is_some())).collect(),
-        };
-        writer.json(&PredictionsHead {
-            base,
-            classes: predictions.classes.as_ref().map(|classes| classes.names.clone()),
-        });
-        [predictions.prediction, predictions.lower, predictions.upper].iter().for_each(|values| writer.numbers(values));
-        writer.flags(&predictions.familiar);
-        if let Some(classes) = predictions.classes {
-            writer.numbers(&classes.probabilities);
-            writer.flags(&classes.in_set);
-        }
-        for share in predictions.shares {
-            let always = [share.weight, share.mean, share.lower, share.upper];
-            always.iter().chain(&share.uncertainty).for_each(|values| writer.numbers(values));
-        }
-        if protocol >= Protocol::V2 {
-            writer.json(&PredictionsTail { models, findings: predictions.findings.into() });
-        }
-        writer.finish()
+    pub fn encode(self) -> Vec<u8> {
+        frame::encode(self, |fused| arrays::of_predictions(&mut fused.predictions))
     }
 
-    pub(crate) fn decode(bytes: &[u8], rows: usize, protocol: Protocol) -> Result<Self, Malformed> {
+    pub(crate) fn decode(bytes: &[u8], rows: usize) -> Result<Self, Malformed> {
         let mut reader = Reader(bytes);
-        let PredictionsHead { base: head, classes } = reader.json()?;
-        classes.iter().try_for_each(|names| Classes::check_names(names)).map_err(|_| BAD_CLASSES)?;
-        let (means, intervals) = classes.as_ref().map_or((rows, rows), |names| (rows * names.len(), 0));
-        let mut predictions = Predictions {
-            prediction: reader.numbers(rows)?,
-            lower: reader.numbers(intervals)?,
-            upper: reader.numbers(intervals)?,
-            familiar: reader.flags(rows)?,
-            is_familiar_withheld: head.is_familiar_withheld,
-            answered: head.answered,
-            absent: each(head.absent),
-            far_out: each(head.far_out),
-            ..Predictions::default()
-        };
-        if let Some(names) = classes {
-            let is_class = |&position: &f64| position.is_nan() || (0.0..names.len() as f64).contains(&position);
+        let mut fused: Self = reader.json()?;
+        let predictions = &mut fused.predictions;
+        reader.fill(arrays::of_predictions(predictions), rows)?;
+        if let Some(classes) = &predictions.classes {
+            Classes::check_names(&classes.names).map_err(|_| BAD_CLASSES)?;
+            let is_class = |&position: &f64| position.is_nan() || (0.0..classes.names.len() as f64).contains(&position);
             if !predictions.prediction.iter().all(is_class) {
                 return Err(Malformed("it predicts a class that does not exist"));
             }
-            let probabilities = reader.numbers(means)?;
-            let in_set = reader.flags(means)?;
-            predictions.classes = Some(ClassPredictions { names, probabilities, in_set });
         }
-        for (site, has_uncertainty) in head.shares {
-            predictions.shares.push(Share {
-                site,
-                weight: reader.numbers(rows)?,
-                mean: reader.numbers(means)?,
-                lower: reader.numbers(intervals)?,
-                upper: reader.numbers(intervals)?,
-                uncertainty: reader.numbers_if(has_uncertainty, rows)?,
-            });
-        }
-        let mut fused = Self { predictions, models: Vec::new() };
-        if protocol >= Protocol::V2 {
-            let tail: PredictionsTail = reader.json()?;
-            fused.models = tail.models;
-            fused.predictions.findings = tail.findings.into();
-        }
-        require_rows(fused.predictions.far_out.iter().chain(&fused.predictions.findings.unseen), rows)?;
-        reader.finish().map(|()| fused)
+        require_rows(predictions.far_out.iter().chain(&predictions.findings.unseen), rows)?;
+        // A client works these out for itself.
+        predictions.findings.swaps.clear();
+        Ok(fused)
     }
 }
 

@@ -24,7 +24,7 @@ pub enum Code {
     Method,
     Protocol,
     Schema,
-    /// The model waits for the operator to accept its units. From protocol 2 on.
+    /// The model waits for the operator to accept its units.
     Held,
     /// The hub has forgotten this site's session, and needs a new hello.
     SessionLost,

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use confero_fusion::{Feature, Profile};
 use confero_table::{Kind, Table, Task, name_key};
+use serde::{Deserialize, Serialize};
 
-use crate::{Code, Protocol, Refusal};
+use crate::{Code, Refusal};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schema {
     pub target: String,
     /// `None` until the operator or a first model has set it.
@@ -61,16 +62,6 @@ impl Schema {
              schema with `confero hub schema`, whose --add takes a new column",
             faults.join("; ")
         )))
-    }
-
-    /// Refuses a client that would take classes for numbers.
-    pub fn require_protocol(&self, protocol: Protocol) -> Result<(), Refusal> {
-        if protocol == Protocol::V1 && self.task == Some(Task::Classification) {
-            return Err(
-                Code::Protocol.because("this hub predicts classes, which protocol 1 cannot carry: upgrade confero")
-            );
-        }
-        Ok(())
     }
 
     /// The columns of `table` that are in the schema. No other may be sent anywhere.

@@ -21,7 +21,7 @@ pub struct Welcome {
 pub struct Poll {
     pub session: u64,
     pub intent: Intent,
-    /// How many bytes of the body came before this call, as pieces. From protocol 2 on.
+    /// How many bytes of the body came before this call, as pieces.
     #[serde(default)]
     pub offset: usize,
 }
@@ -35,7 +35,7 @@ pub enum Intent {
     Busy,
     /// Ends the session.
     Leave,
-    /// Brings a piece of a body that is too long for a proxy, and returns at once. From protocol 2 on.
+    /// Brings a piece of a body that is too long for a proxy, and returns at once.
     Piece,
 }
 

@@ -1,10 +1,12 @@
-//! Query rows on the wire: a JSON section of names, then one section per column.
+//! A message with query rows: its JSON, the rows, and the second readings of those columns that have one.
+//!
+//! Each of the two tables is a JSON section of names, and then one section per column.
 
 use confero_table::{Column, Levels, Table};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    Malformed, Protocol,
+    Malformed,
     frame::{Reader, Writer},
     limit,
 };
@@ -12,25 +14,41 @@ use crate::{
 #[derive(Serialize, Deserialize)]
 struct Head {
     rows: usize,
-    columns: Vec<(String, Cells)>,
+    columns: Vec<(String, ColumnHead)>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Cells {
+enum ColumnHead {
     Numbers,
     Dates,
     /// The texts to which the section's codes point.
     Levels(Vec<String>),
 }
 
-pub(crate) fn write(writer: &mut Writer, table: &Table) {
-    let cells = |column: &Column| match column {
-        Column::Numbers(_) => Cells::Numbers,
-        Column::Dates(_) => Cells::Dates,
-        Column::Levels(levels) => Cells::Levels(levels.texts().to_vec()),
+pub(crate) fn encode(message: &impl Serialize, rows: &Table) -> Vec<u8> {
+    let mut writer = Writer::default();
+    writer.json(message);
+    write(&mut writer, rows);
+    write(&mut writer, &rows.second_readings());
+    writer.finish()
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Table), Malformed> {
+    let mut reader = Reader(bytes);
+    let message = reader.json()?;
+    let rows = read(&mut reader)?.with_second_readings(read(&mut reader)?);
+    let rows = rows.map_err(|_| Malformed("its second readings do not fit its columns"))?;
+    reader.finish().map(|()| (message, rows))
+}
+
+fn write(writer: &mut Writer, table: &Table) {
+    let head = |column: &Column| match column {
+        Column::Numbers(_) => ColumnHead::Numbers,
+        Column::Dates(_) => ColumnHead::Dates,
+        Column::Levels(levels) => ColumnHead::Levels(levels.texts().to_vec()),
     };
-    let columns = table.columns().map(|(name, column)| (name.to_owned(), cells(column))).collect();
+    let columns = table.columns().map(|(name, column)| (name.to_owned(), head(column))).collect();
     writer.json(&Head { rows: table.rows(), columns });
     for (_, column) in table.columns() {
         match column {
@@ -40,32 +58,17 @@ pub(crate) fn write(writer: &mut Writer, table: &Table) {
     }
 }
 
-/// What protocol 2 adds behind a table: another, of the columns that have a second reading. It mostly has none.
-pub(crate) fn write_second_readings(writer: &mut Writer, table: &Table) {
-    write(writer, &table.second_readings());
-}
-
-pub(crate) fn read(reader: &mut Reader<'_>, protocol: Protocol) -> Result<Table, Malformed> {
-    let table = read_columns(reader)?;
-    if protocol == Protocol::V1 {
-        return Ok(table);
-    }
-    table
-        .with_second_readings(read_columns(reader)?)
-        .map_err(|_| Malformed("its second readings do not fit its columns"))
-}
-
-fn read_columns(reader: &mut Reader<'_>) -> Result<Table, Malformed> {
+fn read(reader: &mut Reader<'_>) -> Result<Table, Malformed> {
     let Head { rows, columns } = reader.json()?;
     if rows.saturating_mul(columns.len().max(1)) > limit::CELLS {
         return Err(Malformed("it has more cells than any query may"));
     }
     let (mut table, mut text_left) = (Table::with_rows(rows), limit::SITE_MESSAGE);
-    for (name, cells) in columns {
-        let column = match cells {
-            Cells::Numbers => Column::Numbers(finite_or_empty(reader.numbers(rows)?)),
-            Cells::Dates => Column::Dates(finite_or_empty(reader.numbers(rows)?)),
-            Cells::Levels(texts) => Column::Levels(levels(&texts, &reader.codes(rows)?, &mut text_left)?),
+    for (name, head) in columns {
+        let column = match head {
+            ColumnHead::Numbers => Column::Numbers(finite_or_empty(reader.numbers(rows)?)),
+            ColumnHead::Dates => Column::Dates(finite_or_empty(reader.numbers(rows)?)),
+            ColumnHead::Levels(texts) => Column::Levels(levels(&texts, &reader.codes(rows)?, &mut text_left)?),
         };
         table.push(name, column).map_err(|_| Malformed("two of its columns have one name"))?;
     }

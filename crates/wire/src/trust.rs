@@ -41,7 +41,7 @@ impl Trust {
         Ok(Self::Only(pem))
     }
 
-    /// Judges a certificate and the chain above it as a member's handshake with `host` would now.
+    /// Judges a certificate and the chain above it as a caller's handshake with `host` would now.
     pub fn verify(
         &self,
         certificate: &CertificateDer<'_>,

@@ -5,9 +5,10 @@ use std::{
     path::PathBuf,
 };
 
-use confero_fusion::{Answerer, ColumnScale, Profile};
+use confero_fusion::{ANSWER_FIELDS, Answerer, Answers, Field, Permission, Permissions, Profile, Query};
 use confero_model::{Disclosure, Lineage, Model, Teacher};
-use confero_table::Framing;
+use confero_site::Policy;
+use confero_table::{Column, Framing, Table};
 use serde_json::{Value, json};
 
 use super::{Failure, figure::figure, progress::warn, service::printable};
@@ -20,6 +21,10 @@ pub struct Args {
     /// A model file, as `confero train` or `confero learn` writes it
     model: PathBuf,
 
+    /// A site's state folder, to show only what its policy lets out
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+
     /// Print JSON, with the whole profile exactly as a hub receives it
     #[arg(long)]
     json: bool,
@@ -27,15 +32,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let model = Model::load(&args.model)?;
+    let policy = args.state.as_deref().map(Policy::read).transpose()?.unwrap_or_default();
+    let profile = policy.redact_profile(model.profile());
+    let answer_fields = answer_fields(&model, &policy)?;
     let mut out = io::stdout().lock();
     if args.json {
+        let told = json!(profile);
         let report = json!({
-            "profile": confero_fusion::v1::Profile::from(model.profile()),
-            "column_scales": model.profile().scales.iter().map(scale_json).collect::<Vec<_>>(),
-            "classes": model.profile().classes.clone().map(confero_fusion::v2::Classes::from),
-            "error_law": model.profile().error_law.clone().map(confero_fusion::v2::ErrorLaw::from),
-            "target_min": model.profile().bounds.min,
-            "target_max": model.profile().bounds.max,
+            "profile": told,
+            "answer_fields": answer_fields.iter().map(|field| field.key).collect::<Vec<_>>(),
+            "column_scales": profile.scales,
+            "classes": told["classes"],
+            "error_law": told["error_law"],
+            "target_min": told["target_min"],
+            "target_max": told["target_max"],
             "log_loss": model.log_loss(),
             "membership_auc": model.disclosure(),
             "settings": confero_model::v1::Settings::from(*model.settings()),
@@ -44,13 +54,14 @@ pub fn run(args: Args) -> Result<(), Failure> {
         });
         writeln!(out, "{report:#}")?;
     } else {
-        write_profile(&mut out, model.profile())?;
+        write_profile(&mut out, &profile)?;
+        write_answer_fields(&mut out, &answer_fields, &policy)?;
         write_disclosure(&mut out, model.disclosure())?;
         write_training(&mut out, &model)?;
         model.lineage().map_or(Ok(()), |lineage| write_lineage(&mut out, lineage))?;
     }
     let Disclosure { by_log_density, by_error } = model.disclosure();
-    if by_log_density >= TELLING_AUC {
+    if by_log_density >= TELLING_AUC && policy.grants(Permission::LogDensity) {
         warn(format_args!(
             "the log-density gives away which rows were trained on (AUC {by_log_density:.2}): train on more rows or \
              fewer columns, or withhold it in the site's policy"
@@ -65,6 +76,22 @@ pub fn run(args: Args) -> Result<(), Failure> {
     Ok(())
 }
 
+/// Found by asking the model about a row of empty cells, so that it is what a site's audit would record.
+fn answer_fields(model: &Model, policy: &Policy) -> Result<Vec<&'static Field<Answers>>, Failure> {
+    let profile = model.profile();
+    let empty = profile.columns.iter().map(|column| (column.name.as_str(), Column::Numbers(vec![f64::NAN])));
+    let rows = Table::new(empty).map_err(Failure::other)?;
+    let answers = model.answer(Query { rows: &rows, uncompared: &[] }).map_err(Failure::other)?;
+    let answers = policy.redact(answers, profile.width());
+    Ok(ANSWER_FIELDS.iter().filter(|field| field.is_in(&answers, profile.task())).collect())
+}
+
+fn write_answer_fields(out: &mut impl Write, fields: &[&Field<Answers>], policy: &Policy) -> io::Result<()> {
+    let rounding = policy.significant_digits.map(|digits| format!(", to {digits} significant digits"));
+    writeln!(out, "\nWhat it tells about each row of a query{}:", rounding.unwrap_or_default())?;
+    fields.iter().try_for_each(|field| writeln!(out, "  {:15} {}", field.key, field.meaning))
+}
+
 fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     let residuals = &profile.residuals;
     writeln!(out, "The profile, which the site tells once:")?;
@@ -74,8 +101,8 @@ fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     write_target(out, profile)?;
     writeln!(out, "  mean u          {}", profile.mean_uncertainty.map_or("none".to_owned(), figure))?;
     writeln!(out, "  residuals       {} quantiles of {} held-out errors", residuals.scores.len(), residuals.count)?;
-    if let Some(law) = &profile.error_law {
-        writeln!(out, "  signed errors   {} quantiles", law.scores.len())?;
+    if let Some(errors) = &profile.error_law {
+        writeln!(out, "  signed errors   {} quantiles", errors.scores.len())?;
     }
     for (index, column) in profile.columns.iter().enumerate() {
         let scale = profile.scales.iter().find(|scale| scale.column == column.name);
@@ -83,15 +110,13 @@ fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
         let label = if index == 0 { "columns" } else { "" };
         writeln!(out, "  {label:15} {:?} ({}{})", column.name, column.kind, about.unwrap_or_default())?;
     }
-    let answer = if profile.classes.is_some() { "each class's probability" } else { "a mean" };
-    let scales = if profile.error_law.is_some() { " the scales of its error," } else { "" };
-    writeln!(out, "\nFor each query row it tells {answer}, u,{scales} a log-density, and whether the row is familiar.")
+    Ok(())
 }
 
 fn write_target(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     let Some(classes) = &profile.classes else {
-        let (mean, spread) = (figure(profile.target_mean), figure(profile.target_spread));
-        writeln!(out, "  target          {:?}, with mean {mean} and spread {spread}", profile.target)?;
+        let (mean, sd) = (figure(profile.target_mean), figure(profile.target_spread));
+        writeln!(out, "  target          {:?}, with mean {mean} and standard deviation {sd}", profile.target)?;
         profile.bounds.min.map_or(Ok(()), |bound| writeln!(out, "  target minimum  {bound}"))?;
         profile.bounds.max.map_or(Ok(()), |bound| writeln!(out, "  target maximum  {bound}"))?;
         return writeln!(out, "  held-out RMSE   {}", figure(profile.validation_mse.sqrt()));
@@ -105,7 +130,7 @@ fn write_target(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
 }
 
 fn write_disclosure(out: &mut impl Write, disclosure: Disclosure) -> io::Result<()> {
-    writeln!(out, "How well those give away which rows were trained on (AUC: 0.5 is a coin toss, 1 is certainty):")?;
+    writeln!(out, "\nHow well those give away which rows were trained on (AUC: 0.5 is a coin toss, 1 is certainty):")?;
     writeln!(out, "  by log-density  {:.2}", disclosure.by_log_density)?;
     writeln!(out, "  by error        {:.2}", disclosure.by_error)
 }
@@ -163,10 +188,6 @@ fn write_lineage(out: &mut impl Write, lineage: &Lineage) -> io::Result<()> {
         writeln!(out, "  {site:?}, with {rows} rows, weight {weight:.3} and model {:.12}", printable(model))?;
     }
     Ok(())
-}
-
-fn scale_json(scale: &ColumnScale) -> Value {
-    json!({ "column": scale.column, "centre": scale.centre, "spread": scale.spread })
 }
 
 fn lineage_json(lineage: &Lineage) -> Value {

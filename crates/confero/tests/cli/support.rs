@@ -1,11 +1,16 @@
 use std::{
     fmt::Write,
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Output},
 };
 
 use tempfile::TempDir;
+
+/// A file that records what a release offered or stored.
+pub fn released(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(name)
+}
 
 /// A fresh folder in which the program runs.
 pub struct Folder(TempDir);

@@ -13,6 +13,7 @@ mod sets;
 use std::{cmp::Reverse, collections::HashMap};
 
 use confero_table::{ClassTarget, MOST_CLASSES, check_class_name, class_counts, class_order, class_shares, level_key};
+use serde::{Deserialize, Serialize};
 
 use crate::{FusionError, Profile, require};
 pub(crate) use aligned::Alignment;
@@ -24,7 +25,7 @@ pub use predictions::{ClassPredictions, spread_over};
 pub(crate) use sets::Sets;
 
 /// The classes that a site knows, `[classes]` each.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Classes {
     /// As the site spells them, in the order of its probabilities.
     pub names: Vec<String>,

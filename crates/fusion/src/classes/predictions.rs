@@ -1,12 +1,13 @@
 //! What fusing gives for classes.
 
 use confero_table::{CLASS_SEPARATOR, Column, ColumnReading, Declared, Table, class_order, level_key};
+use serde::{Deserialize, Serialize};
 
 use super::class_positions;
 use crate::Predictions;
 
 /// The probabilities and the sets of some rows.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClassPredictions {
     /// `[classes]`: those of every site that was asked.
     pub names: Vec<String>,

@@ -28,7 +28,7 @@ pub(super) struct NamedScale {
 }
 
 /// A target or a column that looks to have changed its unit between two models of one site.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Jump {
     /// `None` is the target.
     pub column: Option<String>,

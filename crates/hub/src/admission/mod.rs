@@ -35,7 +35,7 @@ struct Usage {
     /// Those whose body has arrived, and whose response has not yet been made.
     in_flight: usize,
     bytes: usize,
-    /// By member id.
+    /// By account id.
     clients: HashMap<i64, ClientUsage>,
     /// When a query was last refused as `Busy`.
     last_refusal: Option<Instant>,
@@ -71,7 +71,7 @@ impl Admission {
         Arc::new(Self { limits, usage: Mutex::default(), parser: Semaphore::new(1).into(), closed: false.into() })
     }
 
-    /// Lets the client with this member id send a query. It is in flight only from [`Ticket::start`] on, so that slow
+    /// Lets the client with this account id send a query. It is in flight only from [`Ticket::start`] on, so that slow
     /// senders take no place from others.
     pub fn enter(self: &Arc<Self>, client: i64) -> Result<Ticket, Refusal> {
         if self.is_closed() {

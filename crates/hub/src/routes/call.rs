@@ -7,13 +7,13 @@ use axum::{
     extract::{FromRequest, Request},
     http::{HeaderMap, header},
 };
-use confero_wire::{Code, NEWEST_PROTOCOL_HEADER, PROTOCOL_HEADER, Protocol, Refusal, Schema, Secret};
+use confero_wire::{Code, PROTOCOL_HEADER, Refusal, Schema, Secret, Version};
 use http_body_util::BodyExt;
 use jiff::Timestamp;
 use tokio::{select, time::timeout};
 
 use super::{Rejection, bad_request, reservation::Reservation};
-use crate::{Member, Role, admission::Ticket, hub::Hub};
+use crate::{Account, Role, admission::Ticket, hub::Hub};
 
 /// For how long a refused body is still read. Closing on unread bytes resets the connection, and loses the refusal.
 const LINGER: Duration = Duration::from_secs(2);
@@ -39,7 +39,7 @@ impl FromRequest<Arc<Hub>> for Call {
 
 /// A client's query that has been let in and read.
 pub(super) struct Admitted {
-    pub client: Member,
+    pub client: Account,
     pub ticket: Ticket,
     pub schema: Schema,
     pub body: Vec<u8>,
@@ -50,33 +50,37 @@ impl Call {
         self.headers.get(name)?.to_str().ok()
     }
 
-    pub fn member(&self) -> Result<Member, Rejection> {
+    pub fn account(&self) -> Result<Account, Rejection> {
         let bearer = self.header(header::AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
         let Some((_, credential)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
             return Err(Code::Credential.because("this route needs the header `Authorization: Bearer TOKEN`").into());
         };
-        let member = self.hub.state().identify(&Secret::new(credential))?;
-        let member =
-            member.ok_or_else(|| Code::Credential.because("the credential is unknown or revoked; ask the operator"))?;
-        if let Some(end) = member.expires.filter(|&end| end <= Timestamp::now()) {
+        let account = self.hub.state().identify(&Secret::new(credential))?;
+        let account = account
+            .ok_or_else(|| Code::Credential.because("the credential is unknown or revoked; ask the operator"))?;
+        if let Some(end) = account.expires.filter(|&end| end <= Timestamp::now()) {
             return Err(Code::Credential.because(format!("the token expired at {end}; ask the operator")).into());
         }
-        Ok(member)
+        Ok(account)
     }
 
-    pub fn member_as(&self, role: Role) -> Result<Member, Rejection> {
-        let member = self.member()?;
-        if member.role != role {
-            let (has, needs) = (member.role.name(), role.name());
+    pub fn account_as(&self, role: Role) -> Result<Account, Rejection> {
+        let account = self.account()?;
+        if account.role != role {
+            let (has, needs) = (account.role.name(), role.name());
             return Err(Code::Role
                 .because(format!("this is a {has}'s credential, and the route needs a {needs}'s"))
                 .into());
         }
-        Ok(member)
+        Ok(account)
     }
 
-    pub fn protocol(&self) -> Result<Protocol, Refusal> {
-        agreed_protocol(&self.headers)
+    /// For the routes of confero's own site and client.
+    pub fn require_protocol(&self) -> Result<(), Refusal> {
+        let caller = self.header(PROTOCOL_HEADER).and_then(Version::parse).ok_or_else(|| {
+            Code::Protocol.because("the header Confero-Protocol is missing or damaged: a proxy must pass it on")
+        })?;
+        Version::require_same(Version::OURS, caller)
     }
 
     pub fn schema(&self) -> Result<Schema, Rejection> {
@@ -101,7 +105,7 @@ impl Call {
 
     /// Checks credential and limits before it reads a byte.
     async fn receive(&mut self) -> Result<Admitted, Rejection> {
-        let client = self.member_as(Role::Client)?;
+        let client = self.account_as(Role::Client)?;
         let mut ticket = self.hub.admission.enter(client.id)?;
         self.reservation.hold(Some(ticket.clone()));
         // Memory is reserved as the bytes arrive, since declaring a length costs a caller nothing.
@@ -161,11 +165,6 @@ impl Call {
         self.body = Body::empty();
         Ok(bytes)
     }
-}
-
-pub(super) fn agreed_protocol(headers: &HeaderMap) -> Result<Protocol, Refusal> {
-    let text = |name| headers.get(name)?.to_str().ok();
-    Protocol::agree(text(PROTOCOL_HEADER), text(NEWEST_PROTOCOL_HEADER))
 }
 
 fn too_long(most: usize, flag: &str) -> Refusal {

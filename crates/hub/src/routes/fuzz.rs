@@ -2,7 +2,7 @@
 
 use confero_fusion::{Answers, Feature, FusionOptions, Reply, Rule, fuse};
 use confero_table::Kind;
-use confero_wire::{Protocol, Question, Schema};
+use confero_wire::{Question, Schema};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::json;
 
@@ -77,10 +77,10 @@ proptest! {
 
     #[test]
     fn profiles(mutations in mutations(), rule in proptest::sample::select(Rule::ALL.to_vec())) {
-        let honest = read_profile(PROFILE.as_bytes(), "honest", Protocol::V2).unwrap();
+        let honest = read_profile(PROFILE.as_bytes(), "honest").unwrap();
         let settings = FusionOptions { rule: Some(rule), level: Some(0.5), ..Default::default() }.check().unwrap();
         let answers = Answers { mean: vec![1.0], uncertainty: Some(vec![1.0]), log_density: Some(vec![0.0]), ..Default::default() };
-        for profile in Mutation::variants(&mutations, PROFILE.as_bytes()).flat_map(|body| read_profile(&body, "other", Protocol::V2)) {
+        for profile in Mutation::variants(&mutations, PROFILE.as_bytes()).flat_map(|body| read_profile(&body, "other")) {
             let replies = [&honest, &profile].map(|profile| Reply { profile, answers: Ok(&answers), weight_cap: 1.0 });
             if let Ok(fused) = fuse(&replies, 1, &settings) {
                 prop_assert!(fused.prediction[0].is_finite() && fused.lower[0] <= fused.upper[0], "{profile:?}");

@@ -26,7 +26,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use confero_wire::{Code, PROTOCOL_HEADER, Protocol, Refusal, route};
+use confero_wire::{Code, PROTOCOL_HEADER, Refusal, Version, route};
 
 use crate::{
     connections::Connection,
@@ -50,7 +50,7 @@ pub(crate) fn router(hub: Arc<Hub>) -> Router {
         .route(route::ANSWERS, post(native::answers))
         .route(route::UNITS, post(native::units))
         .route("/v1/predict", post(rows::predict))
-        .route(route::STATUS, get(status::status))
+        .route("/v1/status", get(status::status))
         .route("/metrics", get(status::metrics))
         .route("/v2", get(inference::server_metadata))
         .route("/v2/", get(inference::server_metadata))
@@ -77,7 +77,6 @@ async fn wrap_request(
     // The pattern and never the path, which is the caller's text.
     let route = request.extensions().get::<MatchedPath>().cloned();
     let route = route.as_ref().map_or("other", MatchedPath::as_str);
-    let protocol = call::agreed_protocol(request.headers()).unwrap_or(Protocol::OLDEST);
     let mut response = if connection.is_past_limit() {
         let most = hub.admission.limits.connections;
         let refusal = format!("{most} connections are open, which is the limit (--max-connections)");
@@ -94,7 +93,7 @@ async fn wrap_request(
         tracing::info!(route, status, code = serde_json::json!(code).as_str(), "refused");
     }
     let headers = response.headers_mut();
-    headers.insert(PROTOCOL_HEADER, protocol.number().into());
+    headers.insert(PROTOCOL_HEADER, Version::OURS.header().try_into().expect("a version is ASCII"));
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response

@@ -6,14 +6,12 @@ use axum::{
     Json,
     body::Bytes,
     extract::{Query, rejection::QueryRejection},
-    http::header,
-    response::IntoResponse,
 };
 use confero_fusion::{Classes, Profile, parsed_columns, unused_columns};
 use confero_table::MOST_CLASSES;
 use confero_wire::{
-    Attendance, Code, Description, Join, Joined, Poll, Protocol, Question, Refusal, Reply, SiteSummary, UnitQuestion,
-    Welcome, decode_profile, limit,
+    Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, SiteSummary, UnitQuestion,
+    UnitVerdict, Welcome, limit, parse_json,
 };
 
 use super::{
@@ -22,7 +20,7 @@ use super::{
     compute,
 };
 use crate::{
-    Member, Role,
+    Account, Role,
     admission::{Ticket, stopping},
     fanout::{class_names, uncompared},
     hub::Hub,
@@ -35,7 +33,7 @@ const PROFILE_BYTES: usize = 4 << 20;
 const LONGEST_HASH: usize = 128;
 
 pub async fn join(mut call: Call) -> Result<Json<Joined>, Rejection> {
-    call.protocol()?;
+    call.require_protocol()?;
     let Join { invitation } = serde_json::from_slice(&call.read(JOIN_BYTES).await?).map_err(bad_request)?;
     let hub = Arc::clone(&call.hub);
     let joined = compute(move || Ok(hub.state().redeem(&invitation)?)).await?.ok_or_else(|| {
@@ -45,12 +43,11 @@ pub async fn join(mut call: Call) -> Result<Json<Joined>, Rejection> {
     Ok(Json(joined))
 }
 
-pub async fn describe(call: Call) -> Result<impl IntoResponse, Rejection> {
-    let member = call.member()?;
-    let protocol = call.protocol()?;
+pub async fn describe(call: Call) -> Result<Json<Description>, Rejection> {
+    let account = call.account()?;
+    call.require_protocol()?;
     let schema = call.hub.state().schema()?;
-    let is_client = member.role == Role::Client;
-    schema.iter().filter(|_| is_client).try_for_each(|schema| schema.require_protocol(protocol))?;
+    let is_client = account.role == Role::Client;
     let optional = call.hub.state().optional_columns()?;
     let (sites, _) = call.hub.connected_sites(&[])?;
     let profiles = || sites.iter().map(|(_, profile)| &**profile);
@@ -66,28 +63,28 @@ pub async fn describe(call: Call) -> Result<impl IntoResponse, Rejection> {
         sites: if is_client { profiles().map(SiteSummary::of).collect() } else { Vec::new() },
         optional: optional.into_iter().map(|column| column.name).collect(),
         unused,
-        held_model: call.hub.state().held_model(&member)?,
+        held_model: call.hub.state().held_model(&account)?,
     };
-    Ok(as_json(description.encode(protocol)))
+    Ok(Json(description))
 }
 
 pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
-    let site = call.member_as(Role::Site)?;
-    let protocol = call.protocol()?;
+    let site = call.account_as(Role::Site)?;
+    call.require_protocol()?;
     let body = call.read(PROFILE_BYTES).await?;
     let hub = Arc::clone(&call.hub);
     if hub.admission.is_closed() {
         return Err(stopping().into());
     }
     compute(move || {
-        let profile = read_profile(&body, &site.name, protocol)?;
+        let profile = read_profile(&body, &site.name)?;
         let verdict = match require_room_for_classes(&hub, &site, &profile) {
-            Ok(()) => hub.state().admit(&site, &profile, protocol)?,
+            Ok(()) => hub.state().admit(&site, &profile)?,
             refused => refused,
         };
         if let Err(refusal) = verdict {
             tracing::warn!(site = site.name, error = %refusal, "a model was refused");
-            return Err(in_protocol(refusal, protocol).into());
+            return Err(refusal.into());
         }
         tracing::info!(site = site.name, model = profile.hash, "a site is online");
         Ok(Json(Welcome { session: hub.sessions.open(site.id, profile), name: site.name }))
@@ -96,7 +93,7 @@ pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
 }
 
 /// Refuses the one model that would keep the others from being fused.
-fn require_room_for_classes(hub: &Hub, site: &Member, profile: &Profile) -> Result<(), Refusal> {
+fn require_room_for_classes(hub: &Hub, site: &Account, profile: &Profile) -> Result<(), Refusal> {
     let online = hub.sessions.online();
     let others = online.iter().filter(|(id, _)| **id != site.id).map(|(_, profile)| &**profile);
     match Classes::of_profiles(others.chain([profile])).map(|classes| classes.names.len()) {
@@ -108,36 +105,23 @@ fn require_room_for_classes(hub: &Hub, site: &Member, profile: &Profile) -> Resu
     }
 }
 
-/// Protocol 1 has no code for a held model. With that for a misfit, a site goes on with its old model.
-fn in_protocol(refusal: Refusal, protocol: Protocol) -> Refusal {
-    if refusal.code == Code::Held && protocol == Protocol::V1 {
-        return Code::Schema.because(format!("{refusal}, and then restart this site"));
-    }
-    refusal
-}
-
 /// Changes nothing, and so does not disturb a model that is being served.
-pub async fn units(mut call: Call) -> Result<impl IntoResponse, Rejection> {
-    let site = call.member_as(Role::Site)?;
-    call.protocol()?;
+pub async fn units(mut call: Call) -> Result<Json<UnitVerdict>, Rejection> {
+    let site = call.account_as(Role::Site)?;
+    call.require_protocol()?;
     let body = call.read(PROFILE_BYTES).await?;
     let units = call.hub.units()?;
     compute(move || {
-        let UnitQuestion { hash, scales } = UnitQuestion::decode(&body).map_err(bad_request)?;
-        Ok(as_json(units.verdict(&site.name, &ModelScales { hash, scales, hides_columns: false }).encode()))
+        let UnitQuestion { hash, scales } = parse_json(&body).map_err(bad_request)?;
+        Ok(Json(units.verdict(&site.name, &ModelScales { hash, scales, hides_columns: false })))
     })
     .await
 }
 
-fn as_json(body: Vec<u8>) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, "application/json")], body)
-}
-
 /// The profile gets the name that the credential proves, whatever it claims.
-pub fn read_profile(body: &[u8], name: &str, protocol: Protocol) -> Result<Profile, Refusal> {
+pub fn read_profile(body: &[u8], name: &str) -> Result<Profile, Refusal> {
     let unusable = |fault: &dyn std::fmt::Display| Code::Schema.because(format!("the profile is malformed: {fault}"));
-    let profile =
-        Profile { name: name.to_owned(), ..decode_profile(body, protocol).map_err(|error| unusable(&error))? };
+    let profile = Profile { name: name.to_owned(), ..serde_json::from_slice(body).map_err(|error| unusable(&error))? };
     profile.check().map_err(|error| unusable(&error))?;
     if profile.hash.len() > LONGEST_HASH || profile.hash.contains(char::is_control) {
         return Err(unusable(&"its hash is no hash"));
@@ -146,14 +130,14 @@ pub fn read_profile(body: &[u8], name: &str, protocol: Protocol) -> Result<Profi
 }
 
 pub async fn poll(poll: Result<Query<Poll>, QueryRejection>, mut call: Call) -> Result<Bytes, Rejection> {
-    let site = call.member_as(Role::Site)?;
+    let site = call.account_as(Role::Site)?;
     let hub = Arc::clone(&call.hub);
-    let protocol = call.protocol()?;
+    call.require_protocol()?;
     let open_poll = hub.sessions.connect(site.id, poll.map_err(bad_request)?.0)?;
     call.hold_connection();
     let body = open_poll.assemble(call.read(limit::SITE_MESSAGE).await?)?;
     for reply in Poll::unpack(&body) {
-        match reply.and_then(|reply| Reply::decode(reply, protocol)) {
+        match reply.and_then(|reply| Reply::decode(reply)) {
             Ok(reply) => open_poll.deliver(reply)?,
             Err(fault) => {
                 hub.metrics.count_job(&site.name, JobOutcome::Malformed);
@@ -163,14 +147,13 @@ pub async fn poll(poll: Result<Query<Poll>, QueryRejection>, mut call: Call) -> 
         }
     }
     drop(body);
-    Ok(open_poll.finish(protocol).await?)
+    Ok(open_poll.finish().await?)
 }
 
 pub async fn query(mut call: Call) -> Result<Vec<u8>, Rejection> {
     let (client, question, mut ticket) = read_question(&mut call).await?;
-    let protocol = call.protocol()?;
     let fused = call.hub.ask_and_fuse(&client, question, &mut ticket).await?;
-    compute(move || Ok(fused.encode(protocol))).await
+    compute(move || Ok(fused.encode())).await
 }
 
 pub async fn answers(mut call: Call) -> Result<Vec<u8>, Rejection> {
@@ -179,12 +162,11 @@ pub async fn answers(mut call: Call) -> Result<Vec<u8>, Rejection> {
     compute(move || Ok(round.encode())).await
 }
 
-async fn read_question(call: &mut Call) -> Result<(Member, Question, Ticket), Rejection> {
+async fn read_question(call: &mut Call) -> Result<(Account, Question, Ticket), Rejection> {
     let Admitted { client, mut ticket, schema, body } = call.admit_binary().await?;
-    let protocol = call.protocol()?;
-    schema.require_protocol(protocol)?;
+    call.require_protocol()?;
     compute(move || {
-        let question = Question::decode(&body, protocol);
+        let question = Question::decode(&body);
         let question = question.map_err(|fault| bad_request(format!("the query is malformed: {fault}")))?;
         let rows = schema.select(&question.rows);
         ticket.reserve_table(rows.rows(), rows.columns().len())?;

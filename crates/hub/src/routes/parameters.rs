@@ -15,7 +15,7 @@ pub struct Parameters {
     /// How sharply the `d-ens` rules favour certain sites.
     #[schema(default = 10)]
     alpha: Option<f64>,
-    /// The unit in which rules compare means and variances. By default, the target's spread over all sites.
+    /// The unit in which rules compare means and variances. By default, the target's standard deviation over all sites.
     target_scale: Option<f64>,
     /// The share of true values that an interval or a set of classes should hold.
     #[schema(default = 0.9)]

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::{Rejection, call::Call, compute, openapi::Errors};
 use crate::{
-    Member, Role,
+    Account, Role,
     metrics::{JobOutcome, Metrics},
 };
 
@@ -69,12 +69,12 @@ struct SiteStatus {
 #[utoipa::path(get, path = "/v1/status", tag = "plain",
     responses((status = 200, description = "The status", body = Status), Errors))]
 pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
-    call.member_as(Role::Client)?;
+    call.account_as(Role::Client)?;
     let hub = &call.hub;
     let online = call.hub.sessions.online();
     let units = hub.units()?;
     let mut notices = compute(move || Ok(units.notices())).await?;
-    let site = |site: Member| {
+    let site = |site: Account| {
         let profile = online.get(&site.id);
         SiteStatus {
             online: profile.is_some(),
@@ -111,7 +111,7 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
 #[utoipa::path(get, path = "/metrics", tag = "plain", responses(
     (status = 200, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text"), Errors))]
 pub async fn metrics(call: Call) -> Result<impl IntoResponse, Rejection> {
-    call.member_as(Role::Client)?;
+    call.account_as(Role::Client)?;
     let hub = &call.hub;
     let online = call.hub.sessions.online();
     let sites = hub.state().sites()?.into_iter().map(|site| (site.name, online.contains_key(&site.id)));

@@ -15,7 +15,7 @@ use std::{
 
 use axum::body::Bytes;
 use confero_fusion::Profile;
-use confero_wire::{Code, Intent, Poll, Protocol, Refusal, Reply, limit};
+use confero_wire::{Code, Intent, Poll, Refusal, Reply, limit};
 use tokio::{
     sync::oneshot,
     time::{Instant, timeout_at},
@@ -33,7 +33,7 @@ const SILENCE_AT_WORK: Duration = Duration::from_secs(25);
 /// A site needs two at a time; the rest is room for calls that died unnoticed.
 const MOST_CALLS: usize = 4;
 
-/// Sessions by member id.
+/// Sessions by account id.
 #[derive(Default)]
 pub(crate) struct Sessions(Mutex<HashMap<i64, Session>>);
 
@@ -117,7 +117,7 @@ impl OpenPoll<'_> {
 
     /// Passes a reply to its asker. One whose job is unknown came late or twice, and is dropped.
     pub fn deliver(&self, reply: Reply<'_>) -> Result<(), Refusal> {
-        let claimed = self.with_session(|session| session.claim(reply.job()))?;
+        let claimed = self.with_session(|session| session.claim(reply.job))?;
         // Outside the lock, since a large reply takes a while to check.
         if let Some((job, profile)) = claimed {
             job.settle(reply, profile);
@@ -126,9 +126,9 @@ impl OpenPoll<'_> {
     }
 
     /// Does what the site called for, and returns the encoded batch for it.
-    pub async fn finish(mut self, protocol: Protocol) -> Result<Bytes, Refusal> {
+    pub async fn finish(mut self) -> Result<Bytes, Refusal> {
         let batch = match self.poll.intent {
-            Intent::Wait => self.wait_for_jobs(protocol).await?,
+            Intent::Wait => self.wait_for_jobs().await?,
             Intent::Busy | Intent::Piece => Bytes::new(),
             Intent::Leave => {
                 self.sessions.lock().retain(|_, session| session.id != self.poll.session);
@@ -139,7 +139,7 @@ impl OpenPoll<'_> {
         Ok(batch)
     }
 
-    async fn wait_for_jobs(&self, protocol: Protocol) -> Result<Bytes, Refusal> {
+    async fn wait_for_jobs(&self) -> Result<Bytes, Refusal> {
         let until = Instant::now() + limit::HOLD;
         let wakeup = self.with_session(|session| Arc::clone(&session.wakeup))?;
         loop {
@@ -150,7 +150,7 @@ impl OpenPoll<'_> {
                 return Ok(Bytes::new());
             };
             if !jobs.is_empty() || timeout_at(until, woken).await.is_err() {
-                return Ok(PostedJob::batch(&jobs, protocol));
+                return Ok(PostedJob::batch(&jobs));
             }
         }
     }

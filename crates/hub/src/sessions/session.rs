@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use axum::body::Bytes;
 use confero_fusion::{Abstention, Answers, Profile};
-use confero_wire::{Batch, Code, EncodedJob, Intent, Poll, Protocol, Refusal, Reply, limit};
+use confero_wire::{Batch, Code, Intent, Poll, Refusal, Reply, limit};
 use tokio::{
     sync::{Notify, oneshot},
     time::Instant,
@@ -20,16 +20,16 @@ const MOST_SENDINGS: u8 = 3;
 #[derive(Clone)]
 pub(crate) struct PostedJob {
     pub id: u64,
-    pub bytes: EncodedJob,
+    pub bytes: Bytes,
     pub rows: usize,
     pub since: Instant,
     pub deadline: Instant,
 }
 
 impl PostedJob {
-    pub(super) fn batch(jobs: &[Self], protocol: Protocol) -> Bytes {
+    pub(super) fn batch(jobs: &[Self]) -> Bytes {
         let now = Instant::now();
-        Batch(jobs.iter().map(|job| (job.deadline - now, job.bytes.in_protocol(protocol))).collect()).encode().into()
+        Batch(jobs.iter().map(|job| (job.deadline - now, &job.bytes[..])).collect()).encode().into()
     }
 }
 
@@ -62,7 +62,7 @@ impl Waiting {
 }
 
 fn read(reply: Reply<'_>, profile: &Profile, rows: usize) -> Result<Result<Answers, Abstention>, String> {
-    if reply.model() != profile.hash {
+    if reply.model != profile.hash {
         return Err("it comes from another model than the site announced".into());
     }
     let answers = reply.into_answers(rows, profile.width()).map_err(|fault| fault.to_string())?;
@@ -167,7 +167,7 @@ impl Session {
         self.jobs.retain(|job| job.sendings < MOST_SENDINGS);
         let (mut due, mut rows, mut bytes) = (Vec::new(), 0, 0);
         for job in self.jobs.iter_mut().filter(|job| now < job.posted.deadline) {
-            (rows, bytes) = (rows + job.posted.rows, bytes + job.posted.bytes.in_protocol(Protocol::NEWEST).len());
+            (rows, bytes) = (rows + job.posted.rows, bytes + job.posted.bytes.len());
             if !due.is_empty() && (rows > BATCH_ROWS || bytes > BATCH_BYTES) {
                 break;
             }

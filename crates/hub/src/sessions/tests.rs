@@ -30,7 +30,7 @@ fn profile() -> Profile {
 fn posted(id: u64) -> PostedJob {
     let job = Job { id, client: "analyst".into(), uncompared: Vec::new(), rows: Table::with_rows(1) };
     let now = Instant::now();
-    PostedJob { id, bytes: job.encode(), rows: 1, since: now, deadline: now + Duration::from_secs(60) }
+    PostedJob { id, bytes: job.encode().into(), rows: 1, since: now, deadline: now + Duration::from_secs(60) }
 }
 
 fn wait(session: u64) -> Poll {
@@ -38,7 +38,7 @@ fn wait(session: u64) -> Poll {
 }
 
 async fn jobs(open_poll: OpenPoll<'_>) -> usize {
-    Batch::decode(&open_poll.finish(Protocol::NEWEST).await.unwrap()).unwrap().0.len()
+    Batch::decode(&open_poll.finish().await.unwrap()).unwrap().0.len()
 }
 
 #[test]
@@ -47,8 +47,8 @@ fn a_reply_from_a_stale_model_or_with_foreign_text_is_malformed() {
     let open_poll = sessions.connect(SITE, wait(sessions.open(SITE, profile()))).unwrap();
     for (model, missing, is_sound) in [("current", "a", true), ("stale", "a", false), ("current", "buy now", false)] {
         let mut asker = sessions.post(SITE, &posted(7));
-        let reply = Reply::encode(7, model, &Err(Abstention::MissingColumns(vec![missing.into()])), Protocol::NEWEST);
-        open_poll.deliver(Reply::decode(&reply, Protocol::NEWEST).unwrap()).unwrap();
+        let reply = Reply::encode(7, model, Err(Abstention::MissingColumns(vec![missing.into()])));
+        open_poll.deliver(Reply::decode(&reply).unwrap()).unwrap();
         assert_eq!(matches!(asker.try_recv().unwrap(), Outcome::Replied { .. }), is_sound);
     }
 }

@@ -45,7 +45,7 @@ impl State {
 
     /// Replaces the certificate with `supplied`, or with a new one from the hub's own authority.
     ///
-    /// It must pass a member's checks. Unless `is_new_authority`, it must also pass those of the sites that have
+    /// It must pass a caller's checks. Unless `is_new_authority`, it must also pass those of the sites that have
     /// pinned the present authority.
     pub fn renew(&self, supplied: Option<Supplied>, is_new_authority: bool) -> Result<(), HubError> {
         let transaction = self.write_lock()?;
@@ -57,7 +57,7 @@ impl State {
             None if is_new_authority => (self.issue()?, own_trust(&self.authority_key()?)?),
             None => (self.issue()?, pinned.clone()),
         };
-        let has_sites = self.members()?.iter().any(|member| member.role == Role::Site);
+        let has_sites = self.accounts()?.iter().any(|account| account.role == Role::Site);
         let locks_out = || has_sites && !is_new_authority && identity.verify(&self.url, &pinned).is_err();
         match identity.verify(&self.url, &trust) {
             Ok(()) if locks_out() => return Err(lock_out()),
@@ -154,7 +154,7 @@ fn authority(key: &KeyPair) -> CertificateParams {
     params
 }
 
-/// From yesterday on, for members whose clocks are behind.
+/// From yesterday on, for callers whose clocks are behind.
 fn set_lifetime(params: &mut CertificateParams, length: i64) {
     [params.not_before, params.not_after] = [-1, length].map(|offset| {
         let date = Offset::UTC.to_datetime(Timestamp::now() + days(offset));

@@ -1,4 +1,4 @@
-//! A certificate with its key, and whether members could use it.
+//! A certificate with its key, and whether sites and clients could use it.
 
 use std::{fmt::Display, sync::Arc, time::Duration};
 
@@ -39,7 +39,7 @@ impl Identity {
         Ok(Arc::new(config))
     }
 
-    /// Checks all that a member with this trust would.
+    /// Checks all that a caller with this trust would.
     pub(super) fn verify(&self, url: &HubUrl, trust: &Trust) -> Result<(), HubError> {
         self.tls(url)?;
         let chain = self.chain()?;
@@ -94,7 +94,7 @@ fn explain(error: rustls::Error) -> HubError {
             format!("it is not valid before {}", when(*not_before))
         }
         CertificateError::UnknownIssuer | CertificateError::BadSignature => {
-            "members would not trust its issuer. Put any intermediate certificates after it in its file, and name a \
+            "callers would not trust its issuer. Put any intermediate certificates after it in its file, and name a \
              private authority with --ca"
                 .into()
         }
@@ -102,7 +102,7 @@ fn explain(error: rustls::Error) -> HubError {
             format!("{fault}. Only its subjectAltName counts, which OpenSSL sets with -addext subjectAltName=DNS:HOST")
         }
         _ if is_named("CaUsedAsEndEntity") => {
-            "it is marked as an authority, which members refuse in a server. OpenSSL marks a self-signed one so, \
+            "it is marked as an authority, which callers refuse in a server. OpenSSL marks a self-signed one so, \
              unless it gets -addext basicConstraints=CA:FALSE"
                 .into()
         }

@@ -1,9 +1,9 @@
 //! All that a hub remembers, in one SQLite file.
 
+mod accounts;
 mod backup;
 mod certificate;
 mod identity;
-mod members;
 mod schema;
 mod units;
 
@@ -19,9 +19,9 @@ use confero_wire::HubUrl;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};
 
+pub use accounts::{Account, Role, Standing};
 pub use certificate::Supplied;
 pub(crate) use identity::Identity;
-pub use members::{Member, Role, Standing};
 pub use schema::SchemaChange;
 pub use units::Accepted;
 
@@ -93,7 +93,7 @@ impl State {
         Ok(Self { folder: folder.to_owned(), database, url })
     }
 
-    /// Where members reach the hub.
+    /// Where sites and clients reach the hub.
     pub fn url(&self) -> &HubUrl {
         &self.url
     }

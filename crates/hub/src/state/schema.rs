@@ -2,9 +2,10 @@
 
 use confero_fusion::{Feature, Profile};
 use confero_table::{Task, name_key};
-use confero_wire::{Code, Protocol, Refusal, Schema, v1};
+use confero_wire::{Code, Refusal, Schema};
+use serde::{Deserialize, Serialize};
 
-use super::{Member, State, setting};
+use super::{Account, State, setting};
 use crate::{
     HubError,
     units::{ModelScales, listed},
@@ -23,12 +24,19 @@ pub struct SchemaChange {
     pub required: Vec<String>,
 }
 
+/// The setting `schema`. The task is a setting of its own.
+#[derive(Serialize, Deserialize)]
+struct StoredSchema {
+    target: String,
+    columns: Vec<Feature>,
+}
+
 impl State {
     pub fn schema(&self) -> rusqlite::Result<Option<Schema>> {
-        let Some(stored) = setting::<v1::Schema>(&self.database, "schema")? else { return Ok(None) };
+        let Some(StoredSchema { target, columns }) = setting(&self.database, "schema")? else { return Ok(None) };
         // A state of format 1 has no such setting.
         let task = setting(&self.database, "task")?.unwrap_or(Some(Task::Regression));
-        Ok(Some(Schema { task, ..stored.into() }))
+        Ok(Some(Schema { target, task, columns }))
     }
 
     /// The columns of the schema that go to the sites as empty cells if a query lacks them.
@@ -71,19 +79,14 @@ impl State {
     }
 
     /// Checks a site's model against the schema, which the first model sets, and against the site's last model.
-    pub(crate) fn admit(
-        &self,
-        site: &Member,
-        profile: &Profile,
-        protocol: Protocol,
-    ) -> rusqlite::Result<Result<(), Refusal>> {
+    pub(crate) fn admit(&self, site: &Account, profile: &Profile) -> rusqlite::Result<Result<(), Refusal>> {
         let transaction = self.write_lock()?;
         let old = self.schema()?;
         let mut schema = old.clone().unwrap_or_else(|| Schema::of(profile));
         if let Err(refusal) = schema.check().and_then(|()| schema.admit(profile)) {
             return Ok(Err(refusal));
         }
-        let jumps = self.offer_scales(site, &ModelScales::of(profile), protocol)?;
+        let jumps = self.offer_scales(site, &ModelScales::of(profile))?;
         if jumps.is_empty() && old.as_ref() != Some(&schema) {
             self.set_schema(schema)?;
         }
@@ -101,7 +104,7 @@ impl State {
 
     fn set_schema(&self, schema: Schema) -> rusqlite::Result<()> {
         self.set("task", &schema.task)?;
-        self.set("schema", &v1::Schema::from(schema))
+        self.set("schema", &StoredSchema { target: schema.target, columns: schema.columns })
     }
 
     fn optional_keys(&self) -> rusqlite::Result<Vec<String>> {

@@ -2,10 +2,9 @@
 
 use confero_fusion::{Doubt, Jump};
 use confero_store::{from_json, to_json};
-use confero_wire::Protocol;
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{Member, State, members::unknown, setting};
+use super::{Account, State, accounts::unknown, setting};
 use crate::{
     HubError,
     units::{ModelScales, SiteUnits, Units},
@@ -39,14 +38,14 @@ impl State {
     /// Records that the units of the site's held model, or else of the one that it serves, are right.
     pub fn accept_units(&self, name: &str) -> Result<Accepted, HubError> {
         let transaction = self.write_lock()?;
-        let member = self.site_named(name)?;
+        let account = self.site_named(name)?;
         let units = self.units()?;
-        let site = units.site(&member.name).ok_or_else(|| {
+        let site = units.site(&account.name).ok_or_else(|| {
             HubError::Input(format!("the hub knows no model of site {name:?} yet, so there is nothing to accept"))
         })?;
         let (acceptance, doubts) = units.acceptance(site);
         let update = "UPDATE units SET acceptance = ?, held = 'null' WHERE member = ?";
-        self.database.execute(update, params![to_json(&acceptance), member.id])?;
+        self.database.execute(update, params![to_json(&acceptance), account.id])?;
         self.note_units_changed()?;
         transaction.commit()?;
         Ok(Accepted { model: site.held.as_ref().unwrap_or(&site.served).hash.clone(), jumps: site.jumps(), doubts })
@@ -71,17 +70,11 @@ impl State {
     }
 
     /// Records `model` as the one that the site serves or, with the reasons, as held. Call under the write lock.
-    pub(super) fn offer_scales(
-        &self,
-        site: &Member,
-        model: &ModelScales,
-        protocol: Protocol,
-    ) -> rusqlite::Result<Vec<Jump>> {
+    pub(super) fn offer_scales(&self, site: &Account, model: &ModelScales) -> rusqlite::Result<Vec<Jump>> {
         let mut select = self.database.prepare_cached("SELECT served FROM units WHERE member = ?")?;
         let served: Option<ModelScales> = select.query_row([site.id], |row| from_json(row, 0)).optional()?;
-        // The old model again ends a hold, since a site that still wants its new one offers that again. One of protocol 1
-        // does not, so its hold stays for the operator to find.
-        let ends_hold = protocol >= Protocol::V2 && self.held_model(site)?.is_some();
+        // The old model again ends a hold, since a site that still wants its new one offers that again.
+        let ends_hold = self.held_model(site)?.is_some();
         if served.as_ref() == Some(model) && !ends_hold {
             return Ok(Vec::new());
         }
@@ -96,13 +89,13 @@ impl State {
         self.note_units_changed().map(|()| jumps)
     }
 
-    pub(crate) fn held_model(&self, site: &Member) -> rusqlite::Result<Option<String>> {
+    pub(crate) fn held_model(&self, site: &Account) -> rusqlite::Result<Option<String>> {
         let mut select = self.database.prepare_cached("SELECT held FROM units WHERE member = ?")?;
         let held: Option<Option<ModelScales>> = select.query_row([site.id], |row| from_json(row, 0)).optional()?;
         Ok(held.flatten().map(|model| model.hash))
     }
 
-    fn site_named(&self, name: &str) -> Result<Member, HubError> {
+    fn site_named(&self, name: &str) -> Result<Account, HubError> {
         let site = self.sites()?.into_iter().find(|site| site.name.eq_ignore_ascii_case(name));
         site.ok_or_else(|| unknown("site", name))
     }

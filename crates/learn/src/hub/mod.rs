@@ -90,8 +90,7 @@ impl<'a> HubAsking<'a> {
     /// site remains to be asked.
     fn exclude_own(&self, member: &Member<'_>, collected: &mut Collected) -> Result<bool, LearnError> {
         let online = self.client.sites()?;
-        let moments =
-            |site: &SiteSummary| site.target.filter(|_| site.classes.is_none()).map(|it| (it.mean, it.spread));
+        let moments = |site: &SiteSummary| site.classes.is_none().then_some((site.target.mean, site.target.sd));
         let mut sites: BTreeMap<_, _> = collected.sites().map(|(site, rows)| (site, (rows, None))).collect();
         sites.extend(online.iter().map(|site| (site.name.clone(), (site.rows, moments(site)))));
         let is_named = |site: &String, name: &String| name_key(site) == name_key(name);
@@ -136,7 +135,7 @@ fn stored(SiteAnswers { site, mean, log_density, unseen, .. }: SiteAnswers, rows
         site: site.name,
         model: site.model,
         rows: site.rows,
-        target_spread: site.target.map(|target| target.spread),
+        target_spread: Some(site.target.sd),
         classes: site.classes.map(Into::into),
         mean,
         log_density,

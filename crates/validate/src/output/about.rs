@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use confero_fusion::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
 use confero_report::{Block, Cell, Sheet, four_digits, percent};
+use confero_table::Task;
 
 use crate::{Validation, phrases::listed, sites::SiteFacts};
 
@@ -11,6 +13,10 @@ const HASH_DIGITS: usize = 12;
 
 /// A site's cell in one column, if it is known.
 type SiteCell<'a> = &'a dyn Fn(&SiteFacts) -> Option<String>;
+
+fn meanings<Message>(fields: &[Field<Message>], task: Task) -> String {
+    fields.iter().filter(|field| field.is_for(task)).map(|field| field.meaning).collect::<Vec<_>>().join("; ")
+}
 
 /// What only the caller knows of the table.
 pub struct Origin<'a> {
@@ -127,12 +133,14 @@ impl Validation {
             paragraphs.push(learning.to_owned());
         }
         if self.sites.iter().any(|site| site.learned.is_none()) {
-            let serving = "A site that serves its model to a hub sends no training row and no parameter. It tells once \
-                           its columns' names, its row count, its held-out errors, and the means and spreads of its \
-                           target and columns, or the counts of its classes. For each query it tells a prediction, an \
-                           uncertainty and how familiar the row is. This has no formal guarantee of privacy: enough \
-                           queries can copy a model.";
-            paragraphs.push(serving.to_owned());
+            let task = if self.classes.is_some() { Task::Classification } else { Task::Regression };
+            paragraphs.push(format!(
+                "A site that serves its model to a hub sends no training row and no parameter. Once per model, it tells \
+                 at most: {}. About each row of a query, it tells at most: {}. This has no formal guarantee of privacy: \
+                 enough queries can copy a model.",
+                meanings(PROFILE_FIELDS, task),
+                meanings(ANSWER_FIELDS, task)
+            ));
         }
         let aucs = self.sites.iter().filter_map(|site| site.membership_auc);
         if let Some(auc) = aucs.map(|auc| auc.by_log_density.max(auc.by_error)).reduce(f64::max) {

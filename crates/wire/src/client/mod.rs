@@ -15,7 +15,7 @@ use std::{
 use confero_table::Table;
 use tokio::runtime::{self, Runtime};
 
-use crate::{Attendance, Code, Link, Protocol, QueryOptions, Question, Schema, Secret, Trust, WireError, limit};
+use crate::{Attendance, Code, Link, QueryOptions, Question, Schema, Secret, Trust, WireError, limit};
 
 /// The time allowed, beside the deadline, for sending, fusing and receiving.
 const TRANSFER: Duration = Duration::from_secs(60);
@@ -47,9 +47,9 @@ impl Client {
     /// Fetches the hub's schema and limits. Without `ca`, the system's authorities are trusted.
     pub fn connect(url: &str, token: &str, ca: Option<&Path>) -> Result<Self, WireError> {
         let trust = ca.map_or(Ok(Trust::System), Trust::from_file)?;
-        let mut link = Link::new(&url.parse()?, &trust, Some(&Secret::new(token)))?;
+        let link = Link::new(&url.parse()?, &trust, Some(&Secret::new(token)))?;
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
-        let description = runtime.block_on(link.negotiate())?;
+        let description = runtime.block_on(link.describe())?;
         let schema = description.schema.ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?;
         let widest = schema.columns.len().max(description.classes.len()).max(1);
         let most_rows = description.most_rows.min(limit::CELLS / widest).max(1);
@@ -89,21 +89,15 @@ impl Client {
         &self.classes
     }
 
-    /// The schema's columns that no site used at [`Self::connect`]. A hub of protocol 1 names none.
+    /// The schema's columns that no site used at [`Self::connect`].
     pub fn unused_columns(&self) -> &[String] {
         &self.unused
-    }
-
-    /// A hub of protocol 1 finds no site in another unit, and tells of no swap.
-    pub fn warning_of_old_hub(&self) -> Option<String> {
-        let warning = "this hub is too old to check that its sites use the same units: ask its operator to upgrade";
-        (self.link.protocol() < Protocol::V2).then(|| warning.to_owned())
     }
 
     /// Of asking this hub about `table`.
     pub fn warnings(&self, table: &Table) -> Vec<String> {
         let lacking = |column| format!("the queries have no column {column:?}, so the sites take its cells as empty");
-        self.warning_of_old_hub().into_iter().chain(self.filled_as_empty(table).into_iter().map(lacking)).collect()
+        self.filled_as_empty(table).into_iter().map(lacking).collect()
     }
 
     /// The most rows that the hub takes at once.
@@ -140,7 +134,7 @@ impl<'a> Parts<'a> {
         loop {
             let rows = start..self.table.rows().min(start + self.part_rows);
             let question = Question { rows: self.table.take(rows.clone()), options: self.options, skip: skip.to_vec() };
-            let body = question.encode(self.client.link.protocol());
+            let body = question.encode();
             if body.len() <= self.client.most_bytes || rows.len() <= 1 {
                 match self.client.post_with_retries(route, body.into(), self.timeout).await {
                     Err(error) if error.is_too_large() && rows.len() > 1 => {}

@@ -82,7 +82,7 @@ impl Asking<'_> {
     async fn part(&mut self, start: usize) -> Result<(Range<usize>, Fused), WireError> {
         let skip: Vec<String> = self.absent.keys().cloned().collect();
         let (rows, response) = self.parts.post(route::QUERY, start, &skip).await?;
-        let fused = Fused::decode(&response, rows.len(), self.parts.client.link.protocol())?;
+        let fused = Fused::decode(&response, rows.len())?;
         if fused.predictions.answered.iter().any(|site| self.absent.contains_key(site)) {
             return Err(Malformed("it fused a site that was to be left out").into());
         }

@@ -29,7 +29,7 @@ pub struct Args {
 enum Command {
     /// Make a new hub, with its certificate
     Init {
-        /// Where members will reach the hub, such as https://hub.example.org:8443
+        /// Where sites and clients will reach the hub, such as https://hub.example.org:8443
         #[arg(long)]
         url: String,
         #[command(flatten)]
@@ -73,7 +73,7 @@ enum Command {
         #[command(flatten)]
         folder: StateFlag,
     },
-    /// Show the hub, its schema, its members and any doubt of their units
+    /// Show the hub, its schema, its accounts and any doubt of the sites' units
     Status {
         #[command(flatten)]
         folder: StateFlag,

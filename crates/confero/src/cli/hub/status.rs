@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use confero_hub::{Accepted, HubError, Member, Role, Standing, State, Units};
+use confero_hub::{Accepted, Account, HubError, Role, Standing, State, Units};
 use jiff::Timestamp;
 
 use crate::cli::{
@@ -16,12 +16,12 @@ pub fn print(state: &State) -> Result<(), Failure> {
     writeln!(out, "Certificate: {}", certificate(state)?)?;
     print_schema(state)?;
     writeln!(out)?;
-    let members = state.members().map_err(HubError::from)?.into_iter().map(|member| {
-        let cap = if member.weight_cap < 1.0 { member.weight_cap.to_string() } else { String::new() };
-        let (status, model) = (standing(&member, served), member.model.unwrap_or_default());
-        [member.name, member.role.name().into(), status, model.chars().take(12).collect(), cap]
+    let accounts = state.accounts().map_err(HubError::from)?.into_iter().map(|account| {
+        let cap = if account.weight_cap < 1.0 { account.weight_cap.to_string() } else { String::new() };
+        let (status, model) = (standing(&account, served), account.model.unwrap_or_default());
+        [account.name, account.role.name().into(), status, model.chars().take(12).collect(), cap]
     });
-    print_table(["member", "role", "status", "model", "cap"], members)?;
+    print_table(["account", "role", "status", "model", "cap"], accounts)?;
     Ok(print_units(&state.units().map_err(HubError::from)?)?)
 }
 
@@ -31,7 +31,7 @@ fn print_units(units: &Units) -> io::Result<()> {
     if !notices.is_empty() {
         writeln!(out, "\nUnits in doubt")?;
         notices.iter().try_for_each(|notice| writeln!(out, "- {}", printable(notice)))?;
-        writeln!(out, "Ask the member. If the difference is real, run `confero hub accept NAME`.")?;
+        writeln!(out, "Ask the site. If the difference is real, run `confero hub accept NAME`.")?;
     }
     if !units.accepted().is_empty() {
         writeln!(out, "\nUnits accepted: {}", printable(&units.accepted().join(", ")))?;
@@ -40,10 +40,7 @@ fn print_units(units: &Units) -> io::Result<()> {
         units.sites().iter().filter(|site| site.served.hides_columns).map(|site| site.name.as_str()).collect();
     if !unchecked.is_empty() {
         writeln!(out, "\nOnly the target's unit is checked for: {}", printable(&unchecked.join(", ")))?;
-        writeln!(
-            out,
-            "These sites tell no scales of their columns: they speak protocol 1, or their policy forbids it."
-        )?;
+        writeln!(out, "These sites tell no scales of their columns, because their policy forbids it.")?;
     }
     Ok(())
 }
@@ -89,9 +86,9 @@ fn certificate(state: &State) -> Result<String, HubError> {
     })
 }
 
-fn standing(member: &Member, served: bool) -> String {
-    match member.standing {
-        _ if member.role == Role::Client => match member.expires {
+fn standing(account: &Account, served: bool) -> String {
+    match account.standing {
+        _ if account.role == Role::Client => match account.expires {
             Some(end) if end > Timestamp::now() => format!("may query until {end}"),
             Some(_) => "token expired".into(),
             None => "may query".into(),

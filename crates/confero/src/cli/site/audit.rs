@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use confero_fusion::{ANSWER_FIELDS, PROFILE_FIELDS, Permissions};
 use confero_site::{Audit, Policy};
 
 use crate::cli::{
@@ -48,13 +49,14 @@ pub fn print(audit: &Audit, json: bool) -> Result<(), Failure> {
 fn describe(policy: &Policy) -> String {
     let budget =
         |rows: Option<u64>, scope| rows.map_or(format!("no budget {scope}"), |rows| format!("{rows} rows {scope}"));
-    let verb = |tells| if tells { "tells" } else { "withholds" };
+    let of_profile = PROFILE_FIELDS.iter().filter(|field| !policy.allows(field)).map(|field| field.key);
+    let of_answers = ANSWER_FIELDS.iter().filter(|field| !policy.allows(field)).map(|field| field.key);
+    let withheld: Vec<_> = of_profile.chain(of_answers).collect();
     format!(
-        "{}; {}; {}; {} its log-density; {} far-out columns",
+        "{}; {}; {}; withholds {}",
         budget(policy.budget.total, "in total"),
         budget(policy.budget.per_client, "per client"),
         policy.significant_digits.map_or("no rounding".into(), |digits| format!("{digits} significant digits")),
-        verb(policy.tells_log_density()),
-        verb(policy.tells_far_out()),
+        if withheld.is_empty() { "nothing".into() } else { withheld.join(", ") },
     )
 }

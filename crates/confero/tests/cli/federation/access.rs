@@ -2,7 +2,7 @@
 
 use std::{fs, process::Stdio, thread, time::Duration};
 
-use confero_wire::{Client, Code, Invitation, QueryOptions};
+use confero_wire::{Client, Code, Invitation, QueryOptions, Version};
 use serde_json::json;
 
 use super::{
@@ -29,7 +29,7 @@ const SITE_ROUTES: [&str; 3] = ["POST /wire/hello", "POST /wire/units", "POST /w
 /// Joins without the program, to get at the credential.
 fn site_credential(rig: &Rig, name: &str) -> String {
     let invitation: Invitation = rig.operate(&format!("invite {name}")).parse().unwrap();
-    let join = Request::new(rig.port, "POST /wire/join").header("confero-protocol", 1);
+    let join = Request::new(rig.port, "POST /wire/join").header("confero-protocol", Version::OURS.header());
     join.send(json!({"invitation": invitation.secret}).to_string()).json()["credential"].as_str().unwrap().to_owned()
 }
 
@@ -50,8 +50,8 @@ fn an_invitation_works_once_and_not_after_it_has_expired_or_been_replaced() {
     for spent in [&good, &replaced, &brief] {
         assert_mentions(&Printed::expecting(2, join(spent, "other")).stderr, &["used", "expired"]);
     }
-    assert_mentions(&rig.folder.refused("hub invite north --state hub"), &["already a member"]);
-    assert_mentions(&rig.folder.refused("hub token NORTH --state hub"), &["already a member"]);
+    assert_mentions(&rig.folder.refused("hub invite north --state hub"), &["already has an account"]);
+    assert_mentions(&rig.folder.refused("hub token NORTH --state hub"), &["already has an account"]);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_token_ends_when_its_time_is_up_and_its_name_can_then_have_a_new_one() {
     status(&long).json();
     assert_mentions(&rig.operate("status"), &["token expired", "may query until"]);
 
-    assert_mentions(&rig.folder.refused("hub token guest --state hub"), &["already a member"]);
+    assert_mentions(&rig.folder.refused("hub token guest --state hub"), &["already has an account"]);
     status(&rig.operate("token intern")).json();
     status(&brief).assert_refusal(401, &["unknown"]);
 }
@@ -90,7 +90,7 @@ fn each_route_takes_its_own_role_only() {
     let unused: Invitation = rig.operate("invite south").parse().unwrap();
     for (routes, other_role) in [(&CLIENT_ROUTES[..], &site), (&SITE_ROUTES[..], &rig.token)] {
         for route in routes {
-            let request = || Request::new(rig.port, route).header("confero-protocol", 1);
+            let request = || Request::new(rig.port, route).header("confero-protocol", Version::OURS.header());
             request().send("").assert_refusal(401, &["Bearer"]);
             request().bearer(unused.secret.expose()).send("").assert_refusal(401, &["unknown"]);
             request().bearer(other_role).send("").assert_refusal(403, &["site's", "client's"]);
@@ -100,7 +100,7 @@ fn each_route_takes_its_own_role_only() {
 }
 
 #[test]
-fn a_revoked_member_is_out_at_the_next_query_and_may_be_invited_again() {
+fn a_revoked_account_is_out_at_the_next_query_and_may_be_invited_again() {
     let rig = Rig::tls();
     let (_north, south) = (rig.site("north", Mock::new(1.0)), rig.site("south", Mock::new(3.0)));
     let client = rig.client();
@@ -117,7 +117,7 @@ fn a_revoked_member_is_out_at_the_next_query_and_may_be_invited_again() {
     assert_eq!(ask().unwrap_err().code(), Some(Code::Credential));
     rig.folder.write("queries.csv", "a\n1\n");
     assert_mentions(&Printed::expecting(2, rig.predict("queries.csv")).stderr, &["revoked"]);
-    assert_mentions(&rig.folder.refused("hub revoke nobody --state hub"), &["no member \"nobody\""]);
+    assert_mentions(&rig.folder.refused("hub revoke nobody --state hub"), &["no account \"nobody\""]);
 }
 
 #[test]

@@ -8,8 +8,6 @@ use serde_json::{Value, json};
 
 use super::{
     mock::{Mock, counting},
-    recording::{RecordedHub, Recording},
-    replay::joined,
     rig::Rig,
 };
 use crate::support::{Printed, assert_mentions};
@@ -124,27 +122,4 @@ fn a_model_that_does_not_fit_is_refused_with_its_cause() {
     assert_mentions(&rig.operate("schema --target y --column a:number --column b:level"), &["Task: classification"]);
     assert_mentions(&rig.operate("schema --task regression"), &["Task: regression"]);
     assert_mentions(&north.outcome().unwrap_err().to_string(), &["the hub is for regression"]);
-}
-
-#[test]
-fn a_released_hub_is_offered_no_classifier() {
-    RecordedHub::play(0, |hub| {
-        let rig = joined(hub);
-        let refusal = rig.start_site("north", classifier(&["no", "yes"])).outcome().unwrap_err();
-        assert_mentions(&refusal.to_string(), &["predicts classes", "too old", "upgrade"]);
-        assert!(hub.bodies("/wire/hello").is_empty());
-    });
-}
-
-#[test]
-fn a_released_client_is_told_to_upgrade() {
-    let rig = Rig::plain("");
-    let _site = rig.site("north", classifier(&["no", "yes"]));
-    let recording = Recording::load();
-    for exchange in [recording.last("/wire/describe"), recording.last("/wire/query")] {
-        let response = exchange.request(rig.port, &rig.token, &Value::Null).send(exchange.request_body());
-        let refusal: Value = serde_json::from_slice(&response.body).unwrap();
-        assert_eq!(refusal["code"], "protocol");
-        assert_mentions(refusal["error"].as_str().unwrap(), &["predicts classes", "upgrade"]);
-    }
 }

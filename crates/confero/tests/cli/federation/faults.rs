@@ -138,17 +138,6 @@ fn when_every_site_abstains_there_is_plainly_no_answer() {
 }
 
 #[test]
-fn another_protocol_version_is_an_error_that_names_both() {
-    let (rig, relay) = Relay::before_hub("http");
-    rig.join("north");
-    *relay.conduct.rewrite.lock().unwrap() = Some(("confero-protocol: 1", "confero-protocol: 7"));
-    let error = rig.start_site("north", Mock::new(1.0)).outcome().unwrap_err();
-    assert_mentions(&error.to_string(), &["version 7", "versions 1 to 2", "upgrade"]);
-    let printed = Printed::expecting(2, rig.output("site check --state north"));
-    assert_mentions(&printed.stdout, &["credential   ok", "version      FAILED", "schema       skipped"]);
-}
-
-#[test]
 fn a_newer_process_replaces_a_site_and_the_older_stays_down() {
     let rig = Rig::plain("");
     let older = rig.site("north", Mock::new(1.0));

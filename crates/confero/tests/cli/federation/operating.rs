@@ -8,11 +8,10 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 
 use super::{
     mock::{Mock, counting},
-    recording::released,
     relay::find,
     rig::{Rig, free_port, wait_until},
 };
-use crate::support::{Folder, Printed, assert_mentions};
+use crate::support::{Folder, Printed, assert_mentions, released};
 
 /// Writes `NAME-ca.pem`, and `NAME.pem` and `NAME.key` for `host`.
 fn private_authority(folder: &Folder, name: &str, host: &str) {

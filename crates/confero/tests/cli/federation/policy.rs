@@ -108,3 +108,27 @@ fn rounding_and_far_out_columns_follow_the_file_and_a_broken_file_lets_nothing_o
     let error = rig.start_site("north", Mock::new(1.0)).outcome().unwrap_err();
     assert_mentions(&error.to_string(), &["policy.toml", "significant_digit`", "line 2"]);
 }
+
+#[test]
+fn inspect_shows_what_the_audit_then_records_under_the_same_policy() {
+    let rig = Rig::plain("");
+    rig.train("north", 0.0, "");
+    rig.join("north");
+    let inspect = |flags: &str| rig.folder.run(&format!("inspect north.model {flags}")).stdout;
+    assert_mentions(&inspect("--state north"), &["far_out", "unseen", "error_scales", ", about "]);
+
+    rig.folder.write("north/policy.toml", "version = 1\ntell_far_out = false\nsignificant_digits = 3");
+    let text = inspect("--state north");
+    assert_mentions(&text, &["to 3 significant digits", "log_density"]);
+    assert!(!text.contains("unseen") && !text.contains(", about "), "{text}");
+
+    let _site = rig.serve_model("north");
+    Printed::expecting(0, rig.predict("north.csv"));
+    let (shown, audit) =
+        (serde_json::from_str::<Value>(&inspect("--state north --json")).unwrap(), audit(&rig, "north"));
+    assert_eq!(shown["answer_fields"], json!(["mean", "uncertainty", "log_density", "familiar"]));
+    assert_eq!(shown["answer_fields"], audit["activity"][0]["fields"]);
+    assert_eq!(shown["profile"], audit["profiles"][0]["profile"]);
+    let text = rig.folder.run("site audit --state north").stdout;
+    assert_mentions(&text, &["withholds scales, far_out, unseen, error_scales"]);
+}

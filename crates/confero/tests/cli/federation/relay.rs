@@ -24,8 +24,6 @@ pub struct Conduct {
     pub bad_gateways: AtomicUsize,
     /// Cuts the link in place of passing on the next bytes that hold this text.
     pub swallow: Mutex<Option<&'static str>>,
-    /// Turns the first text into the second, of the same length, in what callers send.
-    pub rewrite: Mutex<Option<(&'static str, &'static str)>>,
     pub cuts: AtomicUsize,
     /// What callers have sent, by connection.
     sent: Mutex<Vec<Vec<u8>>>,
@@ -96,7 +94,7 @@ impl Conduct {
         let mut buffer = [0; 1 << 14];
         let is_cut = loop {
             let bytes = match from.read(&mut buffer) {
-                Ok(length @ 1..) => &mut buffer[..length],
+                Ok(length @ 1..) => &buffer[..length],
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
                     let idle = last_active.lock().unwrap().elapsed();
                     if self.idle_limit.lock().unwrap().is_some_and(|limit| idle > limit) {
@@ -110,10 +108,6 @@ impl Conduct {
                 break true;
             }
             if let Some(record) = record {
-                let rewrite = *self.rewrite.lock().unwrap();
-                if let Some((start, new)) = rewrite.and_then(|(old, new)| Some((find(bytes, old)?, new))) {
-                    bytes[start..start + new.len()].copy_from_slice(new.as_bytes());
-                }
                 self.sent.lock().unwrap()[record].extend_from_slice(bytes);
             }
             *last_active.lock().unwrap() = Instant::now();

@@ -15,7 +15,7 @@ fn each_site_tells_what_its_policy_allows_and_a_skipped_one_is_not_asked() {
     let _sites = [rig.site("open", Mock::new(1.0)), rig.site("own", own), rig.site("shy", Mock::new(3.0))];
     rig.folder.write("shy/policy.toml", "version = 1\ntell_log_density = false");
     let client = rig.client();
-    let target = Some(TargetSummary { mean: 0.0, spread: 1.0, validation_mse: 1.0 });
+    let target = TargetSummary { mean: 0.0, sd: 1.0, validation_mse: 1.0 };
     let open = SiteSummary { name: "open".into(), rows: 100, model: "offset-1".into(), target, classes: None };
     let sites = client.sites().unwrap();
     assert_eq!((sites.len(), &sites[0]), (3, &open));

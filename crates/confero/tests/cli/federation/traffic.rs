@@ -1,5 +1,6 @@
 //! Records all that a real site and a real client send, and accounts for every byte of it.
 
+use confero_fusion::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
 use serde_json::{Value, json};
 
 use super::relay::{Relay, find};
@@ -8,7 +9,7 @@ use crate::support::{Printed, assert_mentions, site_csv};
 const QUERY_ROWS: usize = 7;
 
 /// Read here without the program's own decoder.
-pub fn sections(mut bytes: &[u8]) -> Vec<&[u8]> {
+fn sections(mut bytes: &[u8]) -> Vec<&[u8]> {
     let next = || {
         let length = u32::from_le_bytes(bytes.split_off(..4)?.try_into().unwrap());
         Some(bytes.split_off(..length as usize).unwrap())
@@ -27,6 +28,7 @@ fn account_for_profile(profile: &Value) {
         ["name", "hash", "target", "rows", "target_mean", "target_spread", "mean_uncertainty", "validation_mse"];
     assert!(scalars.iter().all(|key| profile[key].is_string() || profile[key].is_number()));
     assert_eq!(keys(profile).len(), scalars.len() + 4);
+    assert!(keys(profile).iter().all(|&key| PROFILE_FIELDS.iter().any(|field| field.key == key)));
     let scales = profile["scales"].as_array().unwrap();
     assert!(scales.len() == 2 && scales.iter().all(|scale| keys(scale) == ["column", "centre", "spread"]));
     let column = |name, kind| json!({"name": name, "kind": kind});
@@ -40,11 +42,29 @@ fn account_for_profile(profile: &Value) {
 fn account_for_reply(reply: &[u8], hash: &Value) {
     let parts = sections(reply);
     let head: Value = serde_json::from_slice(parts[0]).unwrap();
-    let answers = json!({"uncertainty": true, "log_density": true, "familiar": true, "far_out": []});
-    assert_eq!(head, json!({"job": head["job"].as_u64().unwrap(), "model": hash, "answers": answers}));
-    assert_eq!(serde_json::from_slice::<Value>(parts[5]).unwrap(), json!({"unseen": [], "error_scales": true}));
-    let lengths: Vec<_> = parts[1..5].iter().chain(&parts[6..]).map(|part| part.len()).collect();
-    assert_eq!(lengths, [8, 8, 8, 1, 8, 8, 8].map(|size| size * QUERY_ROWS));
+    let answers = json!({
+        "mean": [], "uncertainty": [], "log_density": [], "familiar": [], "far_out": [], "unseen": [],
+        "error_scales": {"below": [], "above": [], "own_share": []},
+    });
+    assert_eq!(head, json!({"job": head["job"].as_u64().unwrap(), "model": hash, "answers": {"Ok": answers}}));
+    assert!(keys(&answers).iter().all(|&key| ANSWER_FIELDS.iter().any(|field| field.key == key)));
+    let lengths: Vec<_> = parts[1..].iter().map(|part| part.len()).collect();
+    assert_eq!(lengths, [8, 8, 8, 8, 8, 8, 1].map(|size| size * QUERY_ROWS));
+}
+
+fn documented<Message>(fields: &[Field<Message>]) -> String {
+    let line = |field: &Field<Message>| {
+        let needs: Vec<_> = field.needs.iter().map(|permission| format!(" `{}`", permission.key())).collect();
+        format!("| `{}` | {} |{} |\n", field.key, field.meaning, needs.join(" and"))
+    };
+    format!("|---|\n{}\n", fields.iter().map(line).collect::<String>())
+}
+
+#[test]
+fn the_manual_lists_exactly_what_can_leave_a_site() {
+    for table in [documented(PROFILE_FIELDS), documented(ANSWER_FIELDS)] {
+        assert!(include_str!("../../../../../docs/formats.md").contains(&table), "docs/formats.md lacks:\n{table}");
+    }
 }
 
 #[test]
@@ -64,15 +84,7 @@ fn a_site_sends_its_profile_and_its_answers_and_a_client_the_schemas_columns() {
     let (profile, mut replies, mut questions) = (&audit["profiles"][0]["profile"], 0, 0);
     account_for_profile(profile);
     for (head, body) in relay.requests() {
-        let known = [
-            "accept",
-            "authorization",
-            "confero-protocol",
-            "confero-protocol-max",
-            "content-length",
-            "content-type",
-            "host",
-        ];
+        let known = ["accept", "authorization", "confero-protocol", "content-length", "content-type", "host"];
         assert!(head.trim().lines().skip(1).all(|line| known.contains(&line.split(':').next().unwrap())), "{head}");
         match head.split([' ', '?']).nth(1).unwrap() {
             "/wire/join" => assert_eq!(keys(&serde_json::from_slice(&body).unwrap()), ["invitation"]),

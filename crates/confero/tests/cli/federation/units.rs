@@ -7,8 +7,6 @@ use serde_json::{Value, json};
 
 use super::{
     mock::{Mock, counting},
-    recording::Recording,
-    replay::join_as_released,
     rig::{Rig, Site, wait_until},
 };
 use crate::support::{Printed, assert_mentions};
@@ -147,31 +145,15 @@ fn a_swap_that_jumps_is_held_while_the_old_model_serves_and_is_taken_once_accept
 }
 
 #[test]
-fn a_released_site_is_doubted_and_held_like_any_other() {
-    let (rig, recording) = (Rig::plain(""), Recording::load());
-    let hello = recording.last("/wire/hello");
-    let say_hello = |credential: &str, divisor: f64| {
-        let mut profile: Value = serde_json::from_slice(&hello.request_body()).unwrap();
-        for key in ["target_mean", "target_spread"] {
-            profile[key] = json!(profile[key].as_f64().unwrap() / divisor);
-        }
-        profile["hash"] = json!(format!("divided by {divisor}"));
-        hello.request(rig.port, credential, &Value::Null).send(profile.to_string())
-    };
-    let [north, south, west] = ["north", "south", "west"].map(|name| join_as_released(&rig, &recording, name));
-    for (credential, divisor) in [(&north, 1.0), (&south, 1.0), (&west, 0.001)] {
-        say_hello(credential, divisor).json();
-    }
+fn the_target_of_a_site_that_tells_no_scales_is_still_checked() {
+    let rig = Rig::plain("");
+    let _sites = [("north", 35.0), ("south", 35.0), ("west", 35_000.0)].map(|(name, dose)| {
+        let mut model = clinic(dose);
+        model.profile.scales.clear();
+        rig.site(name, model)
+    });
     assert_mentions(&doubts(&rig, "west").to_string(), &["1000 times larger"]);
     assert_mentions(&rig.operate("status"), &["Only the target's unit is checked for: north, south, west"]);
-
-    // On this code a released site says hello with its old model again, which must not hide the new one.
-    let refused = say_hello(&north, 7.0);
-    refused.assert_refusal(409, &["held", "7 times smaller", "restart this site"]);
-    assert_mentions(refused.text(), &["\"code\":\"schema\""]);
-    say_hello(&north, 1.0).json();
-    assert_mentions(&rig.operate("accept north"), &["7 times smaller than in the last model"]);
-    say_hello(&north, 7.0).json();
 }
 
 #[test]

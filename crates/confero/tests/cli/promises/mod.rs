@@ -6,4 +6,4 @@ mod rust_signatures;
 mod stored;
 mod surface;
 
-use crate::federation::recording::released;
+use crate::support::released;

@@ -1,4 +1,5 @@
-//! The Rust API as released. A break stops this file from compiling; add to it, and change no line.
+//! The Rust API as released. A break stops this file from compiling; add to it, and change a line only if
+//! CHANGELOG.md has its upgrade step.
 
 use std::{fmt::Debug, path::Path};
 

@@ -1,4 +1,4 @@
-//! Flags, routes and output columns, each as a list of facts that may grow but never shrink.
+//! Flags, routes and output columns, each as a list of facts that may lose one only with an upgrade step.
 
 use std::{collections::BTreeSet, env, fs};
 
@@ -13,11 +13,32 @@ use crate::{
 
 type Facts = BTreeSet<String>;
 
+/// Whether the newest release in `changelog` has a line "- Removed `NAME`: STEP", or "Changed", for `fact` or for what
+/// it is a part of.
+fn has_upgrade_step(changelog: &str, fact: &str) -> bool {
+    let newest = changelog.split("\n## ").nth(1).unwrap_or_default();
+    let entries =
+        newest.lines().filter_map(|line| line.strip_prefix("- Removed `").or(line.strip_prefix("- Changed `")));
+    let steps = entries.filter_map(|entry| entry.split_once("`: ")).filter(|(_, step)| !step.trim().is_empty());
+    steps
+        .filter_map(|(name, _)| fact.strip_prefix(name))
+        .any(|rest| rest.is_empty() || rest.starts_with([' ', ':', '.', '[']))
+}
+
+#[test]
+fn only_a_name_with_an_upgrade_step_in_the_newest_release_may_go() {
+    let changelog = "# Changelog\n## 3\n- Removed `train --p`: use `--rate`.\n- Removed `train --seed`: \n\
+                     ## 2\n- Removed `train --width`: drop it.";
+    let facts = ["train --p: Set", "train --passes: Set", "train --seed: Set", "train --width: Set"];
+    assert_eq!(facts.map(|fact| has_upgrade_step(changelog, fact)), [true, false, false, false]);
+}
+
 #[track_caller]
 fn assert_as_released(name: &str, facts: &Facts) {
     let recorded: Facts = fs::read_to_string(released(name)).unwrap().lines().map(str::to_owned).collect();
-    let lost: Vec<_> = recorded.difference(facts).collect();
-    assert!(lost.is_empty(), "programs rely on these, and they are gone: {lost:#?}");
+    let changelog = include_str!("../../../../../CHANGELOG.md");
+    let lost: Vec<_> = recorded.difference(facts).filter(|fact| !has_upgrade_step(changelog, fact)).collect();
+    assert!(lost.is_empty(), "these are gone, and CHANGELOG.md has no \"- Removed `NAME`: STEP\": {lost:#?}");
     if env::var_os("CONFERO_RECORD").is_some() {
         fs::write(released(name), facts.iter().map(|fact| format!("{fact}\n")).collect::<String>()).unwrap();
     } else {

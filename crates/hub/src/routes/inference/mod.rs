@@ -65,7 +65,7 @@ pub struct Health {
 #[utoipa::path(get, path = "/v2", tag = "inference",
     responses((status = 200, description = "The metadata", body = ServerMetadata), Errors))]
 pub async fn server_metadata(call: Call) -> Result<Json<ServerMetadata>, Rejection> {
-    call.member_as(Role::Client)?;
+    call.account_as(Role::Client)?;
     let extensions = vec!["binary_tensor_data", "parameters"];
     Ok(Json(ServerMetadata { name: MODEL, version: env!("CARGO_PKG_VERSION"), extensions }))
 }
@@ -100,7 +100,7 @@ pub async fn model_ready(call: Call) -> Result<Json<Health>, Rejection> {
 #[utoipa::path(get, path = "/v2/models/confero", tag = "inference",
     responses((status = 200, description = "The metadata", body = ModelMetadata), Errors))]
 pub async fn model_metadata(call: Call) -> Result<Json<ModelMetadata>, Rejection> {
-    call.member_as(Role::Client)?;
+    call.account_as(Role::Client)?;
     let tensor = |name, datatype| TensorMetadata { name, datatype, shape: [-1] };
     let input =
         |Feature { name, kind }| tensor(name, if kind == Kind::Number { Datatype::Fp64 } else { Datatype::Bytes });

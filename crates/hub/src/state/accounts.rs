@@ -1,4 +1,4 @@
-//! Sites and clients. Only hashes of their secrets are kept.
+//! The accounts of sites and clients, in the table `members`. Only hashes of their secrets are kept.
 
 use std::time::Duration;
 
@@ -43,8 +43,8 @@ pub enum Standing {
 }
 
 #[derive(Debug, Clone)]
-pub struct Member {
-    /// Never used again, so a session cannot pass to a later member of the same name.
+pub struct Account {
+    /// Never used again, so a session cannot pass to a later account of the same name.
     pub(crate) id: i64,
     pub name: String,
     pub role: Role,
@@ -56,7 +56,7 @@ pub struct Member {
     pub expires: Option<Timestamp>,
 }
 
-impl Member {
+impl Account {
     const SELECT: &str =
         "SELECT id, name, role, weight_cap, invitation_expires, online, since, model, credential_expires FROM members";
 
@@ -109,7 +109,7 @@ impl State {
     pub fn revoke(&self, name: &str) -> Result<(), HubError> {
         let transaction = self.write_lock()?;
         if self.database.execute("DELETE FROM members WHERE name = ?", [name])? == 0 {
-            return Err(unknown("member", name));
+            return Err(unknown("account", name));
         }
         self.note_units_changed()?;
         Ok(transaction.commit()?)
@@ -124,19 +124,19 @@ impl State {
     }
 
     /// Sites first, each role by name.
-    pub fn members(&self) -> rusqlite::Result<Vec<Member>> {
+    pub fn accounts(&self) -> rusqlite::Result<Vec<Account>> {
         self.select("ORDER BY role DESC, name")
     }
 
     /// The sites that have joined.
-    pub(crate) fn sites(&self) -> rusqlite::Result<Vec<Member>> {
+    pub(crate) fn sites(&self) -> rusqlite::Result<Vec<Account>> {
         self.select("WHERE role = 'site' AND credential_hash IS NOT NULL ORDER BY name")
     }
 
     /// What is compared is a hash, so the time that the search takes tells nothing of any credential.
-    pub(crate) fn identify(&self, credential: &Secret) -> rusqlite::Result<Option<Member>> {
-        let mut select = self.database.prepare_cached(&format!("{} WHERE credential_hash = ?", Member::SELECT))?;
-        select.query_row([hash(credential)], Member::read).optional()
+    pub(crate) fn identify(&self, credential: &Secret) -> rusqlite::Result<Option<Account>> {
+        let mut select = self.database.prepare_cached(&format!("{} WHERE credential_hash = ?", Account::SELECT))?;
+        select.query_row([hash(credential)], Account::read).optional()
     }
 
     /// Trades an invitation for a credential, in one statement, so that only one of two callers can.
@@ -174,8 +174,8 @@ impl State {
         transaction.commit()
     }
 
-    fn select(&self, clauses: &str) -> rusqlite::Result<Vec<Member>> {
-        self.database.prepare_cached(&format!("{} {clauses}", Member::SELECT))?.query_map([], Member::read)?.collect()
+    fn select(&self, clauses: &str) -> rusqlite::Result<Vec<Account>> {
+        self.database.prepare_cached(&format!("{} {clauses}", Account::SELECT))?.query_map([], Account::read)?.collect()
     }
 }
 
@@ -205,7 +205,7 @@ fn checked(name: &str) -> Result<&str, HubError> {
 }
 
 fn taken(name: &str) -> HubError {
-    HubError::Input(format!("{name:?} is already a member: choose another name, or run `confero hub revoke` first"))
+    HubError::Input(format!("{name:?} already has an account: choose another name, or run `confero hub revoke` first"))
 }
 
 pub(super) fn unknown(kind: &str, name: &str) -> HubError {
