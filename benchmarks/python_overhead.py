@@ -32,9 +32,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 def rust_and_added(site: confero.SiteRegressor, X: Any, runs: int) -> tuple[float, float]:
     panel = site._get_panel()
-    table = query_table(X, panel.columns, panel.order, site)
+    table = query_table(X, panel.sites.columns, panel.order, site)
     pairs = [
-        (seconds(lambda: panel.federation.predict(table, [None], [], {})), seconds(lambda: site.predict(X)))
+        (seconds(lambda: confero._native.Batch(panel.sites, {}).predict(table)), seconds(lambda: site.predict(X)))
         for _ in range(runs)
     ]
     return statistics.median(rust for rust, _ in pairs), statistics.median(whole - rust for rust, whole in pairs)

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state, get_tags
 from confero import _native
 from confero._labels import factorize, labels_for, name_of
 from confero._notices import warn
-from confero._panel import LocalPanel, Member
+from confero._panel import FittedSite, LocalPanel
 from confero._predictor import ClassPredictor, NumberPredictor, Predictor
 from confero._rows import as_rows, column_names, has_text_names, positional_names
 from confero._service import Service
@@ -49,7 +49,7 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
 
     def _adopt(
         self,
-        members: Sequence[Member],
+        fitted: Sequence[FittedSite],
         order: Sequence[str] | None,
         named: bool | None = None,
         labels: Sequence[Any] = (),
@@ -60,15 +60,15 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
         had a text for its name. A model file does not tell, so there any names but an array's count. `labels` are
         those that a classifier was fitted to.
         """
-        panel = LocalPanel(members, order)
-        if bool(classes := panel.federation.classes) != isinstance(self, Classifier):
+        panel = LocalPanel(fitted, order)
+        if bool(classes := panel.sites.classes) != isinstance(self, Classifier):
             predicted, kind = ("classes", "classifier") if classes else ("numbers", "regressor")
-            cause = f"site {members[0].name!r} predicts {predicted}"
+            cause = f"site {fitted[0].name!r} predicts {predicted}"
             raise ValueError(f"{cause}, so it needs a {kind}, and {type(self).__name__} is none")
         if classes:
             self.classes_ = labels_for(classes, labels)
         self._panel = panel
-        names = list(self._panel.order or self._panel.columns.names)
+        names = list(panel.order or panel.sites.columns.names)
         self.n_features_in_ = len(names)
         if named is None:
             named = names != positional_names(len(names))
@@ -106,10 +106,10 @@ class Site(Estimator):
             feature. A group's rows are held out together, so that the intervals hold for a new one.
         """
         rows, table, target, labels, settings = self._prepare(X, y, groups)
-        member, noticed = self._fit(rows, table, target, labels, settings)
+        site, noticed = self._fit(rows, table, target, labels, settings)
         prefix = "" if self.name is None else f"site {self.name!r}: "
-        warn(prefix + message for message in table.warnings + table.concerns(target, settings) + noticed)
-        self._adopt([member], column_names(rows) or positional_names(rows.shape[1]), has_text_names(rows), labels)
+        warn(prefix + message for message in table.warnings + noticed)
+        self._adopt([site], column_names(rows) or positional_names(rows.shape[1]), has_text_names(rows), labels)
         return self
 
     def serve(self, state: Path, *, ca: Path | None = None, timeout: float | None = 30.0) -> Service:
@@ -124,7 +124,7 @@ class Site(Estimator):
         timeout : float or None, default=30
             Seconds to wait for the hub's welcome before `TimeoutError`. Once welcomed, a site reconnects for ever.
         """
-        return Service(self._get_panel().members[0], state, ca, self._keywords(), timeout)
+        return Service(self._get_panel().fitted[0], state, ca, self._keywords(), timeout)
 
     def _prepare(
         self, X: TableLike, y: ColumnLike, groups: ColumnLike | str | None
@@ -145,7 +145,7 @@ class Site(Estimator):
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> tuple[Member, list[str]]:
+    ) -> tuple[FittedSite, list[str]]:
         """The fitted site, and what there is to warn of."""
         raise NotImplementedError
 

@@ -13,7 +13,7 @@ from confero._estimator import UNNAMED_SITE, Classifier, Estimator, Regressor, S
 from confero._network import NetworkSite, SiteClassifier, SiteRegressor, load_site
 from confero._notices import warn
 from confero._rows import as_rows
-from confero._tables import as_target, part_with, part_with_groups
+from confero._tables import as_names, as_target, part_with, part_with_groups
 from confero._types import ColumnLike, Path, Rows, TableLike
 from confero._workers import run_tasks, threads_per_task
 from confero._wrapped import WrappedClassifier, WrappedRegressor, WrappedSite
@@ -68,7 +68,7 @@ class Federation(Estimator):
         groups : array of shape (rows,) or str, optional
             As for `SiteRegressor.fit`. A site with too few groups is left out too.
         """
-        _native.Federation.check(self._keywords())
+        _native.Sites.check(self._keywords())
         rows, labels = _part_with_sites(as_rows(X), sites)
         target = as_target(y, rows)
         rows, group = part_with_groups(rows, groups, target)
@@ -89,7 +89,8 @@ class Federation(Estimator):
         Parameters
         ----------
         models : fitted sites, or paths of model files
-            Those without a name are called `site-1`, `site-2` and so on, by their position.
+            Those without a name are called `site-1`, `site-2` and so on, by their position. Units that
+            `confero accept` has recorded beside a model's file count as accepted.
         **parameters
             As for the constructor, such as `rule`.
         """
@@ -105,13 +106,14 @@ class Federation(Estimator):
                 raise ValueError(f"two models are named {name!r}: give one another name with `set_params`")
             sites[name] = site
         federation = cls(**parameters)
-        _native.Federation.check(federation._keywords())
+        _native.Sites.check(federation._keywords())
         federation._join(sites)
         return federation
 
     def _keywords(self) -> dict[str, Any]:
-        names = ["rule", "alpha", "target_scale", "accept_units", "threads"]
-        return {name: getattr(self, name) for name in names} | {"task": self._task}
+        accepted = as_names(self.accept_units)
+        names = ["rule", "alpha", "target_scale", "threads"]
+        return {name: getattr(self, name) for name in names} | {"task": self._task, "accept_units": accepted}
 
     def _new_site(self, name: str) -> Site:
         estimator = self._network() if self.estimator is None else clone(self.estimator, safe=False)
@@ -127,16 +129,11 @@ class Federation(Estimator):
         panels = {name: site._get_panel() for name, site in sites.items()}
         orders = [panel.order for panel in panels.values()]
         order = orders[0] if orders and all(order == orders[0] for order in orders) else None
-        members = [panel.members[0]._replace(name=name) for name, panel in panels.items()]
+        fitted = [panel.fitted[0]._replace(name=name) for name, panel in panels.items()]
         named = all(hasattr(site, "feature_names_in_") for site in sites.values())
-        self._adopt(
-            members, order, named, [label for site in sites.values() for label in getattr(site, "classes_", [])]
-        )
+        self._adopt(fitted, order, named, [label for site in sites.values() for label in getattr(site, "classes_", [])])
         self.sites_ = sites
-        if uncompared := self._panel.federation.uncompared:
-            lead = f"not every site has these columns, or has them as one kind: {uncompared}"
-            reading = "Where kinds differ, a site with numbers or dates reads only plain numbers and ISO dates"
-            warn([f"{lead}. They play no part in judging which site knows a row best. {reading}"])
+        warn(self._panel.sites.warnings)
 
 
 class FederatedRegressor(Regressor, Federation):
@@ -156,7 +153,7 @@ class FederatedRegressor(Regressor, Federation):
     alpha : float, optional
         How sharply the `d-ens` rules favour the surest site; 10 by default.
     target_scale : float, optional
-        The unit in which rules compare means and variances; by default the target's spread over all sites.
+        The unit in which rules compare means and variances; by default the target's standard deviation over all sites.
     accept_units : list of str, optional
         Sites that are known to have the right units, however they differ from the rest. Any other site that looks to
         have its target or a column in another unit draws a warning, and counts only for rows that are clearly its own.

@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 
 from confero import _native
-from confero._estimator import Classifier, Estimator
+from confero._estimator import Estimator
 from confero._notices import warn
-from confero._panel import LocalPanel, Member
+from confero._panel import FittedSite, LocalPanel
 from confero._tables import as_names
 from confero._types import Path
 from confero._workers import run_tasks, threads_per_task
@@ -56,8 +56,11 @@ def predict_files(
     source, target = pathlib.Path(queries), pathlib.Path(out)
     files = _parquet_files(source, target)
     keywords = model._keywords() | {"level": level, "threads": threads_per_task(n_jobs, model.threads)}
-    _native.Federation.check(keywords)
-    scorer = Scorer(model._get_panel(), keywords, _checked(as_names(keep), isinstance(model, Classifier)))
+    _native.Sites.check(keywords)
+    panel, keep = model._get_panel(), as_names(keep)
+    if (name := panel.sites.clashing_name(keep)) is not None:
+        raise ValueError(f"keep would give the predictions two columns named {name!r}")
+    scorer = Scorer(panel, keywords, keep)
     target.mkdir(parents=True, exist_ok=True)
     tasks = (partial(scorer.score, file, (source / file).read_bytes()) for file in files)
     rows = {}
@@ -72,34 +75,25 @@ def predict_files(
 class Scorer:
     def __init__(self, panel: LocalPanel, keywords: dict[str, Any], keep: list[str]) -> None:
         # Dask packs and unpacks each task several times. As bytes, the models cost it no more than a copy.
-        self.members = [(name, pickle.dumps(core), predictor) for name, core, predictor in panel.members]
-        self.order, self.keywords, self.keep = panel.order, keywords, keep
+        self.fitted = [(name, pickle.dumps(core), predictor) for name, core, predictor in panel.fitted]
+        self.keywords, self.keep = keywords, keep
 
     @cached_property
-    def panel(self) -> LocalPanel:
-        members = [Member(name, pickle.loads(core), predictor) for name, core, predictor in self.members]
-        return LocalPanel(members, self.order)
+    def sites(self) -> _native.Sites:
+        return _native.Sites([FittedSite(name, pickle.loads(core), predictor) for name, core, predictor in self.fitted])
 
     def score(self, file: str, content: bytes) -> tuple[str, bytes, int, list[str]]:
         """The file's name, its predictions as Parquet, its row count and its warnings."""
-        cautions = _native.Cautions()
-
-        def predict(table: _native.Table) -> _native.Predictions:
-            predictions = self.panel.ask(table, self.keywords)
-            cautions.add(predictions, table)
-            return predictions
-
+        batch = _native.Batch(self.sites, self.keywords)
         with tempfile.TemporaryDirectory() as folder:
             queries, out = pathlib.Path(folder, "queries.parquet"), pathlib.Path(folder, "predictions.parquet")
             queries.write_bytes(content)
             try:
-                columns, chunk_rows = self.panel.columns, self.panel.chunk_rows()
-                warnings = _native.predict_file(queries, out, columns, self.keep, chunk_rows, predict)
+                warnings = batch.predict_file(queries, out, self.keep) + batch.warnings()
             except ValueError as error:
                 raise ValueError(f"{file}: {str(error).removeprefix(f'{queries}: ')}") from error
-            warnings += cautions.messages(is_remote=False)
             warnings = [f"{file}: {text.removeprefix(f'{queries}: ')}" for text in warnings]
-            return file, out.read_bytes(), cautions.rows, warnings
+            return file, out.read_bytes(), batch.rows, warnings
 
 
 def _parquet_files(source: pathlib.Path, target: pathlib.Path) -> list[str]:
@@ -112,9 +106,3 @@ def _parquet_files(source: pathlib.Path, target: pathlib.Path) -> list[str]:
     if not files:
         raise FileNotFoundError(f"{source} holds no .parquet file")
     return files
-
-
-def _checked(keep: list[str], has_classes: bool) -> list[str]:
-    if (name := _native.clashing_name(keep, has_classes)) is not None:
-        raise ValueError(f"keep would give the predictions two columns named {name!r}")
-    return keep

@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 from confero import _native
 from confero._labels import labels_for
 from confero._notices import warn
+from confero._panel import Panel
 from confero._predictor import ClassPredictor, NumberPredictor
-from confero._tables import implied_order
 from confero._types import Floats, Path, TableLike
 
 TOKEN_VARIABLE = "CONFERO_TOKEN"
-# As many as a hub takes at once by default, so that a deadline holds for each chunk.
-CHUNK_ROWS = 20_000
 
 
 class Hub(NumberPredictor, ClassPredictor):
@@ -75,41 +73,26 @@ class Hub(NumberPredictor, ClassPredictor):
         token = token or os.environ.get(TOKEN_VARIABLE)
         if not token:
             raise ValueError(f"give `token`, or set {TOKEN_VARIABLE} to the token that `confero hub token` printed")
-        client = _native.Client(url, token, ca, retry_for)
-        warn(client.warnings)
-        self._panel = _RemotePanel(client)
-        if client.has_classes:
-            if not client.classes:
+        sites = _native.Sites.connect(url, token, ca, retry_for)
+        warn(sites.warnings)
+        self._panel = Panel(sites)
+        if sites.has_classes:
+            if not sites.classes:
                 raise ConnectionError("no site is connected, so the hub's classes are not known")
-            self.classes_ = labels_for(client.classes)
+            self.classes_ = labels_for(sites.classes)
 
     def predict(self, X: TableLike) -> NDArray[Any]:
         """Predict each row's target, or its likeliest class."""
-        return ClassPredictor.predict(self, X) if self._panel.client.has_classes else NumberPredictor.predict(self, X)
+        return ClassPredictor.predict(self, X) if self._panel.sites.has_classes else NumberPredictor.predict(self, X)
 
     def predict_interval(self, X: TableLike, level: float = 0.9) -> Floats:
         """As `FederatedRegressor.predict_interval`."""
-        if self._panel.client.has_classes:
+        if self._panel.sites.has_classes:
             raise TypeError("the sites predict classes, so there are no intervals: use `predict_set`")
         return super().predict_interval(X, level)
 
-    def _get_panel(self) -> "_RemotePanel":
+    def _get_panel(self) -> Panel:
         return self._panel
 
     def _keywords(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ["rule", "alpha", "target_scale", "quorum", "deadline"]}
-
-
-class _RemotePanel:
-    def __init__(self, client: _native.Client) -> None:
-        self.client = client
-        self.columns = client.columns
-        self.order = implied_order(self.columns)
-
-    def chunk_rows(self) -> int:
-        return CHUNK_ROWS
-
-    def ask(self, table: _native.Table, keywords: dict[str, Any]) -> _native.Predictions:
-        lacking = self.client.filled_as_empty(table)
-        warn(f"the queries have no column {column!r}, so the sites take its cells as empty" for column in lacking)
-        return self.client.predict(table, keywords)

@@ -15,7 +15,7 @@ from confero._federated import FederatedClassifier, FederatedRegressor, Federati
 from confero._hub import Hub
 from confero._network import NetworkSite, SiteClassifier, SiteRegressor
 from confero._notices import Progress, warn
-from confero._panel import LocalPanel, Member
+from confero._panel import FittedSite
 from confero._rows import as_rows
 from confero._tables import whole_table
 from confero._types import ColumnLike, Path, Rows, TableLike
@@ -27,6 +27,8 @@ class LearnedSite(NetworkSite):
     """`LearnedRegressor` documents its parameters."""
 
     _federation: ClassVar[type[Federation]]
+    # For a model that was pickled without it.
+    out: Path | None = None
 
     def __init__(
         self,
@@ -34,6 +36,7 @@ class LearnedSite(NetworkSite):
         *,
         queries: TableLike | None = None,
         budget: int | None = None,
+        out: Path | None = None,
         name: str | None = None,
         recipe: str = "default",
         noise: str = "dropout",
@@ -74,6 +77,7 @@ class LearnedSite(NetworkSite):
         self.teachers = teachers
         self.queries = queries
         self.budget = budget
+        self.out = out
 
     def __sklearn_clone__(self) -> Self:
         """scikit-learn would make the teachers forget their fits."""
@@ -89,42 +93,34 @@ class LearnedSite(NetworkSite):
     def dry_run(self, X: TableLike, y: ColumnLike, path: Path, groups: ColumnLike | str | None = None) -> None:
         """Write the rows that `fit` would send to a CSV, JSON Lines or Parquet file, and send none."""
         _, table, target, _, settings = self._prepare(X, y, groups)
-        self._learner(table, target, settings, self._panel_of_teachers()).write_queries(path)
+        self._learning(table, target, settings).write_queries(path)
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> tuple[Member, list[str]]:
-        teachers = self._panel_of_teachers()
-        learner = self._learner(table, target, settings, teachers)
-        members = [] if isinstance(teachers, Hub) else teachers.members
-        means = [member.predictor(learner.queries) if member.predictor else None for member in members]
+    ) -> tuple[FittedSite, list[str]]:
+        learning = self._learning(table, target, settings)
         with Progress(f"learning {settings['name']}") as progress:
-            model, text = learner.learn(means, progress)
+            model, text, warnings = learning.run(progress)
+        warn(warnings)
         summary = json.loads(text)
-        warn(message for message in summary["warnings"] if message not in learner.warnings)
-        warn(f"site {absent['site']!r} is left out: {absent['reason']}" for absent in summary["absent"])
         self.verdict_: dict[str, Any] | None = summary["verdict"]
         self.teachers_ = pd.DataFrame(summary["teachers"]).set_index("site")
-        return Member(model.name, model), model.warnings
+        return FittedSite(model.name, model), model.warnings
 
-    def _panel_of_teachers(self) -> LocalPanel | Hub:
-        if isinstance(self.teachers, Hub):
+    def _joined_teachers(self) -> Federation | Hub:
+        if isinstance(self.teachers, Federation | Hub):
             return self.teachers
-        if isinstance(self.teachers, Federation):
-            return self.teachers._get_panel()
         if isinstance(self.teachers, str | os.PathLike | Site) or len(self.teachers) == 0:
             raise ValueError("teachers must be a list of fitted sites or of paths, a fitted federation, or a hub")
-        return self._federation.from_models(self.teachers)._get_panel()
+        return self._federation.from_models(self.teachers)
 
-    def _learner(
-        self, table: _native.Table, target: str, settings: dict[str, Any], teachers: LocalPanel | Hub
-    ) -> _native.Learner:
+    def _learning(self, table: _native.Table, target: str, settings: dict[str, Any]) -> _native.Learning:
+        teachers = self._joined_teachers()
         public = None if self.queries is None else whole_table(as_rows(self.queries), [])
-        asked = teachers._get_panel().client if isinstance(teachers, Hub) else teachers.federation
-        of_hub = {"deadline": teachers.deadline, "quorum": teachers.quorum} if isinstance(teachers, Hub) else {}
-        learner = _native.Learner(table, target, asked, public, settings["name"], settings | of_hub)
-        warn(learner.warnings)
-        return learner
+        keywords = teachers._keywords() | settings
+        learning = _native.Learning(table, settings["name"], target, teachers._get_panel().sites, public, keywords)
+        warn(learning.warnings)
+        return learning
 
 
 class LearnedRegressor(LearnedSite, SiteRegressor):
@@ -142,6 +138,9 @@ class LearnedRegressor(LearnedSite, SiteRegressor):
         A public table to ask about, in place of rows that are made up.
     budget : int, optional
         The most rows that each site is asked; 20,000 by default.
+    out : path, optional
+        The model file that `fit` writes. Until then a hub's answers are kept beside it, with `.answers` added to the
+        name, and a `fit` that was stopped goes on from them. Fits that run side by side need different paths.
     name, recipe, noise, depth, width, p, learning_rate, batch, epochs, patience, passes
         As for `SiteRegressor`.
     time, target_min, target_max, categorical, random_state, threads

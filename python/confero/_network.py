@@ -9,7 +9,7 @@ import numpy as np
 from confero import _native
 from confero._estimator import Classifier, Regressor, Site
 from confero._notices import Progress
-from confero._panel import Member
+from confero._panel import FittedSite
 from confero._types import Path, Rows
 
 
@@ -57,7 +57,7 @@ class NetworkSite(Site):
 
     def save(self, path: Path) -> None:
         """Write the model file that the command line reads. An existing file is replaced in one step."""
-        cast(_native.Model, self._get_panel().members[0].core).save(path)
+        cast(_native.Model, self._get_panel().fitted[0].core).save(path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -73,15 +73,15 @@ class NetworkSite(Site):
         stored |= json.loads(model.framing)
         site = cls(name=model.name, random_state=stored["seed"])
         site.set_params(**{key: stored[key] for key in site.get_params().keys() & stored.keys()})
-        site._adopt([Member(model.name, model)], None)
+        site._adopt([FittedSite(model.name, model)], None)
         return site
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> tuple[Member, list[str]]:
+    ) -> tuple[FittedSite, list[str]]:
         with Progress(f"training {settings['name']}") as progress:
             model = _native.Model.train(table, settings["name"], target, settings, progress)
-        return Member(model.name, model), model.warnings
+        return FittedSite(model.name, model), model.warnings
 
 
 class SiteRegressor(Regressor, NetworkSite):

@@ -1,56 +1,35 @@
 """Whom a prediction asks: sites in this process, or a hub."""
 
-import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 from confero import _native
-from confero._tables import as_names, implied_order
+from confero._tables import implied_order
 from confero._types import Floats
 
-# Answers per thread between two looks at Ctrl-C, which is about a third of a second's work.
-ANSWERS_PER_CHUNK = 2**15
-PROBABILITIES_PER_CHUNK = 2**21
 
-
-class Panel(Protocol):
-    @property
-    def columns(self) -> _native.Columns: ...
-
-    @property
-    def order(self) -> Sequence[str] | None:
-        """The names of an array's columns, if they are known."""
-
-    def chunk_rows(self) -> int: ...
-
-    def ask(self, table: _native.Table, keywords: dict[str, Any]) -> _native.Predictions: ...
-
-
-class Member(NamedTuple):
-    """A fitted site."""
-
+class FittedSite(NamedTuple):
     name: str
     core: _native.Model | _native.Wrapper
     # For a wrapped estimator: its means or probabilities, or `None` if the table lacks its columns.
     predictor: Callable[[_native.Table], Floats | None] | None = None
 
 
-class LocalPanel:
-    def __init__(self, members: Sequence[Member], order: Sequence[str] | None) -> None:
-        self.members = members
-        self.federation = _native.Federation([(member.name, member.core) for member in members])
-        self.columns = self.federation.columns
-        self.order = order or implied_order(self.columns)
-        self._cores = os.cpu_count() or 1
+# Pickles of release 0.2 hold it under this name.
+Member = FittedSite
+
+
+class Panel:
+    def __init__(self, sites: _native.Sites, order: Sequence[str] | None = None) -> None:
+        """`order` has the names of an array's columns, if they are known."""
+        self.sites = sites
+        self.order = order or implied_order(sites.columns)
+
+
+class LocalPanel(Panel):
+    def __init__(self, fitted: Sequence[FittedSite], order: Sequence[str] | None) -> None:
+        super().__init__(_native.Sites(fitted), order)
+        self.fitted = fitted
 
     def __reduce__(self) -> tuple[object, ...]:
-        return LocalPanel, (self.members, self.order)
-
-    def chunk_rows(self) -> int:
-        by_time = ANSWERS_PER_CHUNK * self._cores // len(self.members)
-        by_memory = PROBABILITIES_PER_CHUNK // max(len(self.federation.classes) * len(self.members), 1)
-        return min(max(min(by_time, by_memory), 256), 2**17)
-
-    def ask(self, table: _native.Table, keywords: dict[str, Any]) -> _native.Predictions:
-        means = [member.predictor(table) if member.predictor else None for member in self.members]
-        return self.federation.predict(table, means, as_names(keywords.get("accept_units")), keywords)
+        return LocalPanel, (self.fitted, self.order)

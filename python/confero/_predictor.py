@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from confero import _native
 from confero._labels import key_of, positions_in
 from confero._notices import Progress, warn
-from confero._panel import LocalPanel, Panel
+from confero._panel import Panel
 from confero._tables import query_table
 from confero._types import Floats, TableLike
 
@@ -41,18 +41,15 @@ class Predictor:
     def _ask(self, X: TableLike, **keywords: object) -> list[_native.Predictions]:
         """Goes a chunk at a time, which bounds memory and lets Ctrl-C in."""
         panel = self._get_panel()
-        cautions = _native.Cautions()
-        keywords.update(self._keywords())
-        table = query_table(X, panel.columns, panel.order, self)
-        rows, step, parts = len(table), panel.chunk_rows(), []
+        table = query_table(X, panel.sites.columns, panel.order, self)
+        batch = _native.Batch(panel.sites, keywords | self._keywords())
+        rows, step, parts = len(table), panel.sites.chunk_rows, []
         with Progress("predicting") as progress:
             for start in range(0, max(rows, 1), step):
-                chunk = table if rows <= step else table.part(start, start + step)
-                parts.append(panel.ask(chunk, keywords))
-                cautions.add(parts[-1], chunk)
-                if cautions.rows < rows:
-                    progress(cautions.rows / rows)
-        warn(cautions.messages(is_remote=not isinstance(panel, LocalPanel)))
+                parts.append(batch.predict(table if rows <= step else table.part(start, start + step)))
+                if batch.rows < rows:
+                    progress(batch.rows / rows)
+        warn(batch.warnings())
         return parts
 
 

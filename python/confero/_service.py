@@ -7,7 +7,7 @@ import time
 from typing import Any, Self
 
 from confero import _native
-from confero._panel import Member
+from confero._panel import FittedSite
 from confero._types import Floats, Path
 
 POLL_SECONDS = 0.02
@@ -17,9 +17,9 @@ class Service:
     """What a site's `serve` returns. The site answers until `stop`, the end of a `with` block, or Python's exit."""
 
     def __init__(
-        self, member: Member, state: Path, ca: Path | None, keywords: dict[str, Any], timeout: float | None
+        self, member: FittedSite, state: Path, ca: Path | None, keywords: dict[str, Any], timeout: float | None
     ) -> None:
-        self._member = member
+        self._site = member
         self._control = _native.Control()
         self._error: Exception | None = None
         self._ended = threading.Event()
@@ -68,7 +68,7 @@ class Service:
 
     def _run(self, state: Path, ca: Path | None, keywords: dict[str, Any]) -> None:
         try:
-            self._control.serve((self._member.core, self._means), state, ca, keywords)
+            self._control.serve(self._site._replace(predictor=self._means), state, ca, keywords)
         except Exception as error:
             self._error = error
         finally:
@@ -77,7 +77,7 @@ class Service:
     def _means(self, table: _native.Table) -> Floats | None:
         """The hub hears only that the model failed, since an exception may quote the site's rows."""
         try:
-            return self._member.predictor(table) if self._member.predictor else None
+            return self._site.predictor(table) if self._site.predictor else None
         except Exception:
-            logging.getLogger("confero").exception("the estimator of site %r failed", self._member.name)
+            logging.getLogger("confero").exception("the estimator of site %r failed", self._site.name)
             return None

@@ -7,9 +7,7 @@ from typing import Any
 import pandas as pd
 
 from confero import _native
-from confero._hub import Hub
 from confero._notices import Progress, warn
-from confero._panel import LocalPanel
 from confero._predictor import Predictor
 from confero._results import Results
 from confero._rows import as_rows
@@ -129,12 +127,12 @@ def validate(
         "min_coverage": min_coverage,
         "max_unfamiliar": max_unfamiliar,
     }
-    validator = _validator(model, keywords)
-    columns = validator.columns(model._get_panel().columns, keywords)
+    sites = model._get_panel().sites
+    columns = _native.validation_columns(sites, keywords)
     table = named_table(as_rows(data), columns, as_names(truth) + by + as_names(group))
-    warn(table.warnings + as_names(validator.notice(table, keywords)))
+    warn(table.warnings + as_names(_native.validation_notice(sites, table, keywords)))
     with Progress("validating") as progress:
-        figures, text, report = validator.run(table, len(table.warnings), keywords, progress)
+        figures, text, report = _native.validate(sites, table, keywords, progress)
     found = json.loads(figures)
     warn(found["warnings"])
     result = Validation(_errors(found))
@@ -143,15 +141,6 @@ def validate(
     for name, value in attributes.items():
         object.__setattr__(result, name, value)
     return result
-
-
-def _validator(model: Predictor, keywords: dict[str, Any]) -> _native.Validator:
-    if isinstance(model, Hub):
-        return _native.Validator.of_hub(model._get_panel().client, keywords)
-    panel = model._get_panel()
-    assert isinstance(panel, LocalPanel)
-    predictors = [member.predictor for member in panel.members]
-    return _native.Validator.of_sites(panel.federation, predictors, as_names(keywords.get("accept_units")), keywords)
 
 
 def _errors(found: dict[str, Any]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from confero import _native
 from confero._estimator import Classifier, Regressor, Site
 from confero._labels import labels_for, positions_in
 from confero._notices import Progress
-from confero._panel import Member
+from confero._panel import FittedSite
 from confero._probabilities import probabilities, with_classes_of
 from confero._restorer import Restorer
 from confero._types import Floats, Rows
@@ -56,8 +56,10 @@ class WrappedSite(Site):
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
-    ) -> tuple[Member, list[str]]:
-        table, noticed = _native.Wrapper.without_wild_targets(table, target, settings)
+    ) -> tuple[FittedSite, list[str]]:
+        noticed = table.concerns(target, settings)
+        table, outliers = _native.Wrapper.without_outliers(table, target, settings)
+        noticed += outliers
         kept, targets, names = _native.Wrapper.targets(table, target, settings)
         restorer = Restorer(rows, table)
         X, y = restorer.restore(table).take(kept, axis=0), np.array(targets)
@@ -79,12 +81,12 @@ class WrappedSite(Site):
         wrapper = _native.Wrapper.fit(table, settings["name"], target, answered, names, settings)
         if not names:
             errors = (y[judged] - held_out).tolist()
-            noticed += _native.Wrapper.wild_errors(table, target, judged_rows, errors, settings)
+            noticed += _native.Wrapper.outlier_warnings(table, target, judged_rows, errors, settings)
         # Whoever gives a splitter has chosen which rows belong together.
         if isinstance(self.cv, int | np.integer):
             noticed += table.dependence(target, settings)
         self.estimator_ = estimator
-        return Member(settings["name"], wrapper, Means(estimator, restorer, wrapper, tuple(names))), noticed
+        return FittedSite(settings["name"], wrapper, Means(estimator, restorer, wrapper, tuple(names))), noticed
 
     def _fitted(self, X: Rows, y: NDArray[Any]) -> Any:
         estimator = clone(self.estimator, safe=False)

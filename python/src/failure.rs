@@ -6,9 +6,11 @@ use confero_cells::CellError;
 use confero_evaluate::EvaluateError;
 use confero_formats::{Fault, ReadError};
 use confero_fusion::FusionError;
+use confero_jobs::JobError;
 use confero_learn::LearnError;
 use confero_model::ModelError;
 use confero_site::SiteError;
+use confero_sites::SitesError;
 use confero_study::StudyError;
 use confero_table::{Notice, Remedy, TableError};
 use confero_validate::ValidateError;
@@ -114,7 +116,7 @@ impl From<FusionError> for Failure {
 impl From<ValidateError> for Failure {
     fn from(error: ValidateError) -> Self {
         match error {
-            ValidateError::Hub(cause) => cause.into(),
+            ValidateError::Sites(cause) => cause.into(),
             error => Self::either(error.is_input(), error),
         }
     }
@@ -153,10 +155,36 @@ impl From<LearnError> for Failure {
     fn from(error: LearnError) -> Self {
         match error {
             LearnError::Model(error) => error.into(),
-            LearnError::Wire(error) => error.into(),
             LearnError::Table(error) => error.into(),
-            LearnError::NoQuorum { .. } => Self(PyConnectionError::new_err(error.to_string())),
             error => Self::input(error),
+        }
+    }
+}
+
+impl From<SitesError> for Failure {
+    fn from(error: SitesError) -> Self {
+        match error {
+            SitesError::Model(error) => error.into(),
+            SitesError::Learn(error) => error.into(),
+            SitesError::Hub(error) => error.into(),
+            SitesError::NoQuorum { .. } => Self(PyConnectionError::new_err(error.to_string())),
+            SitesError::Journal { ref source, .. } => Self::system(source, &error),
+            error => Self::either(true, error),
+        }
+    }
+}
+
+impl From<JobError> for Failure {
+    fn from(error: JobError) -> Self {
+        match error {
+            JobError::Read(error) => error.into(),
+            JobError::Model(error) => error.into(),
+            JobError::Learn(error) => error.into(),
+            JobError::Sites(error) => error.into(),
+            JobError::Unwritable { ref source, .. } | JobError::Write { ref source, .. } => {
+                Self::system(source, &error)
+            }
+            error => Self::either(error.is_input(), error),
         }
     }
 }

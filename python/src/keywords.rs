@@ -5,7 +5,6 @@ use std::{fmt::Display, str::FromStr};
 use confero_fusion::FusionOptions;
 use confero_model::TrainOptions;
 use confero_table::{Framing, FramingOptions};
-use confero_wire::QueryOptions;
 use pyo3::{conversion::FromPyObjectOwned, prelude::*, types::PyDict};
 
 use crate::failure::{Failure, Outcome};
@@ -53,10 +52,6 @@ impl<'py> Keywords<'py> {
         })
     }
 
-    pub(crate) fn query(&self) -> Outcome<QueryOptions> {
-        Ok(QueryOptions { fusion: self.fusion()?, quorum: self.count("quorum")?, deadline: self.number("deadline")? })
-    }
-
     /// 0 stands for one thread per core.
     pub(crate) fn threads(&self) -> Outcome<usize> {
         match self.get("threads", "from 1 to 1024, or None")? {
@@ -72,6 +67,10 @@ impl<'py> Keywords<'py> {
 
     pub(crate) fn number(&self, name: &str) -> Outcome<Option<f64>> {
         self.get(name, "a number")
+    }
+
+    pub(crate) fn names(&self, name: &str) -> Outcome<Vec<String>> {
+        Ok(self.get(name, "a list of names")?.unwrap_or_default())
     }
 
     fn choice<T: FromStr<Err: Display>>(&self, name: &str) -> Outcome<Option<T>> {

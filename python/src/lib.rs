@@ -5,10 +5,9 @@
 #![cfg(feature = "python")]
 
 mod arrays;
-mod cautions;
+mod batch;
+mod estimator;
 mod failure;
-mod federation;
-mod files;
 mod folds;
 mod hub;
 mod keywords;
@@ -16,6 +15,7 @@ mod learning;
 mod model;
 mod predictions;
 mod service;
+mod sites;
 mod study;
 mod table;
 mod threads;
@@ -24,24 +24,25 @@ mod wrapper;
 
 #[pyo3::pymodule]
 mod _native {
-    use std::{ffi::OsString, io::Write};
+    use std::{ffi::OsString, io::Write, path::PathBuf};
 
+    use confero_jobs::JobError;
     use pyo3::prelude::*;
+
+    use crate::failure::Outcome;
 
     #[pymodule_export]
     use crate::{
-        cautions::Cautions,
-        federation::Federation,
-        files::{clashing_name, predict_file, write_bytes},
+        batch::Batch,
         folds::Folds,
-        hub::Client,
-        learning::Learner,
+        learning::Learning,
         model::Model,
         predictions::Predictions,
         service::Control,
+        sites::Sites,
         study::{Study, evaluate, run_unit},
         table::{Columns, Table, TableReader},
-        validation::Validator,
+        validation::{validate, validation_columns, validation_notice},
         wrapper::Wrapper,
     };
 
@@ -62,6 +63,14 @@ mod _native {
     #[pyfunction]
     fn name_key(name: &str) -> String {
         confero_table::name_key(name)
+    }
+
+    /// Replaces the file in one step, or not at all.
+    #[pyfunction]
+    fn write_bytes(py: Python<'_>, path: PathBuf, content: &[u8]) -> Outcome<()> {
+        Ok(py
+            .detach(|| confero_formats::replace_file(&path, content))
+            .map_err(|cause| JobError::writing(&path, cause))?)
     }
 
     #[pyfunction]

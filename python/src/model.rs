@@ -1,9 +1,10 @@
 //! A site with our network.
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::PathBuf;
 
 use confero_fusion::Answerer;
-use confero_model::Training;
+use confero_jobs::{SiteTable, model_warnings};
+use confero_sites::{Acceptance, SiteModel};
 use pyo3::prelude::*;
 
 use crate::{
@@ -13,19 +14,34 @@ use crate::{
     threads::{compute, compute_watched},
 };
 
-/// It pickles as the bytes of its file.
+/// It pickles as the bytes of its file, and whether its units are accepted.
 #[pyclass(frozen, module = "confero._native")]
-pub(crate) struct Model(pub(crate) Arc<confero_model::Model>);
+pub(crate) struct Model {
+    pub(crate) site: SiteModel,
+    /// What training noticed.
+    #[pyo3(get)]
+    warnings: Vec<String>,
+}
+
+impl Model {
+    pub(crate) fn trained(model: confero_model::Model, table: &SiteTable) -> Self {
+        let warnings = table.warnings.iter().cloned().chain(model_warnings(&model)).map(worded).collect();
+        Self { site: model.into(), warnings }
+    }
+}
 
 #[pymethods]
 impl Model {
     #[new]
-    fn new(py: Python<'_>, bytes: &[u8]) -> Outcome<Self> {
-        compute(py, 0, || Ok(Self(confero_model::Model::from_bytes(bytes, "the pickled model")?.into())))
+    #[pyo3(signature = (bytes, is_accepted = false))]
+    fn new(py: Python<'_>, bytes: &[u8], is_accepted: bool) -> Outcome<Self> {
+        let model = compute(py, 0, || Ok(confero_model::Model::from_bytes(bytes, "the pickled model")?.into()))?;
+        let acceptance = if is_accepted { Acceptance::Holds } else { Acceptance::None };
+        Ok(Self { site: SiteModel { model, acceptance }, warnings: Vec::new() })
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> (Vec<u8>,) {
-        (py.detach(|| self.0.to_bytes()),)
+    fn __getnewargs__(&self, py: Python<'_>) -> (Vec<u8>, bool) {
+        (py.detach(|| self.site.model.to_bytes()), self.site.acceptance == Acceptance::Holds)
     }
 
     #[staticmethod]
@@ -39,54 +55,40 @@ impl Model {
         let (table, settings) = (table.table.clone(), keywords.training()?.check()?);
         let framing = keywords.framing()?;
         compute_watched(keywords.threads()?, progress, move |progress| {
-            let training = Training {
-                name: &name,
-                table: &table,
-                target: &target,
-                framing: &framing,
-                settings: &settings,
-                validation: None,
-                progress,
-            };
-            Ok(Self(confero_model::Model::train(training)?.into()))
+            let site = SiteTable::new(name, &table, target, framing)?;
+            Ok(Self::trained(site.train(&settings, progress)?, &site))
         })
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> Outcome<Self> {
-        compute(py, 0, || Ok(Self(confero_model::Model::load(&path)?.into())))
+        compute(py, 0, || Ok(Self { site: SiteModel::load(&path)?, warnings: Vec::new() }))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> Outcome<()> {
-        Ok(py.detach(|| self.0.save(&path))?)
+        Ok(py.detach(|| self.site.model.save(&path))?)
     }
 
     #[getter]
     fn name(&self) -> &str {
-        &self.0.profile().name
+        &self.site.model.profile().name
     }
 
     /// Empty for numbers.
     #[getter]
     fn classes(&self) -> &[String] {
-        self.0.profile().class_names()
-    }
-
-    /// What training noticed.
-    #[getter]
-    fn warnings(&self) -> Vec<String> {
-        self.0.warnings().iter().map(worded).collect()
+        self.site.model.profile().class_names()
     }
 
     /// As JSON.
     #[getter]
     fn framing(&self) -> Outcome<String> {
-        serde_json::to_string(self.0.framing()).map_err(Failure::other)
+        serde_json::to_string(self.site.model.framing()).map_err(Failure::other)
     }
 
     /// As JSON.
     #[getter]
     fn settings(&self) -> Outcome<String> {
-        serde_json::to_string(&confero_model::v1::Settings::from(*self.0.settings())).map_err(Failure::other)
+        serde_json::to_string(&confero_model::v1::Settings::from(*self.site.model.settings())).map_err(Failure::other)
     }
 }

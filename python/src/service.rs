@@ -3,32 +3,22 @@
 use std::{io, path::PathBuf, sync::Arc};
 
 use confero_fusion::{Abstention, Answerer, Answers, Profile, Query};
-use pyo3::{buffer::PyBuffer, prelude::*};
+use confero_sites::Site;
+use pyo3::prelude::*;
 use rayon::ThreadPool;
 
 use crate::{
+    estimator::Estimator,
     failure::Outcome,
-    federation::{Site, SiteArgument},
     keywords::Keywords,
-    table::Table,
+    sites::FittedSite,
     threads::{pool, without_panic},
 };
 
 struct Served {
     site: Site,
-    /// For a wrapped site: from a table to its means, or to `None` if the predictor fails.
-    predictor: Py<PyAny>,
+    estimator: Option<Estimator>,
     pool: Arc<ThreadPool>,
-}
-
-impl Served {
-    fn mean(&self, rows: &confero_table::Table) -> Option<Vec<f64>> {
-        let call = |py: Python<'_>| {
-            let mean = self.predictor.bind(py).call1((Table::from(rows.clone()),)).ok()?;
-            PyBuffer::get(&mean).ok()?.to_vec(py).ok()
-        };
-        Python::try_attach(call).flatten()
-    }
 }
 
 impl Answerer for Served {
@@ -37,9 +27,10 @@ impl Answerer for Served {
     }
 
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
-        // Not on the pool, whose threads must never wait for the GIL.
-        let mean = matches!(self.site, Site::Wrapped(_)).then(|| self.mean(query.rows)).flatten();
-        self.pool.install(|| self.site.answer(query, || mean))
+        let Some(estimator) = &self.estimator else { return self.pool.install(|| self.site.answer(query)) };
+        // Not on the pool, whose threads would wait for the GIL.
+        let means = Python::try_attach(|py| estimator.means(py, query.rows).ok()?).flatten();
+        self.pool.install(|| estimator.answerer(move |_| means.clone()).answer(query))
     }
 }
 
@@ -58,7 +49,7 @@ impl Control {
     fn serve(
         &self,
         py: Python<'_>,
-        site: (SiteArgument<'_>, Py<PyAny>),
+        site: FittedSite<'_>,
         state: PathBuf,
         ca: Option<PathBuf>,
         keywords: Keywords<'_>,
@@ -66,8 +57,9 @@ impl Control {
         // Without a log, a site that cannot reach its hub would try again in silence.
         let log = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_target(false);
         let _ = log.with_writer(io::stderr).log_internal_errors(false).try_init();
-        let served = Arc::new(Served { site: site.0.into(), predictor: site.1, pool: pool(py, keywords.threads()?)? });
-        served.site.check_may_teach()?;
+        let (site, estimator) = site.into_parts();
+        site.check_may_teach()?;
+        let served = Arc::new(Served { site, estimator, pool: pool(py, keywords.threads()?)? });
         py.detach(|| without_panic(|| Ok(confero_site::serve(&state, served, ca.as_deref(), &self.0)?)))
     }
 

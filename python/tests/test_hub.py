@@ -1,5 +1,6 @@
 """A real hub on loopback, with a network at one site and a wrapped estimator at the other."""
 
+import json
 import os
 import pickle
 import socket
@@ -80,8 +81,7 @@ def test_a_hub_of_classifiers_predicts_as_its_sites_would_here(tmp_path):
 
 
 @pytest.mark.parametrize("rule", ["familiarity", "median"])
-def test_a_hub_predicts_as_its_sites_would_here(consortium, queries, rule, monkeypatch):
-    monkeypatch.setattr("confero._hub.CHUNK_ROWS", 60)
+def test_a_hub_predicts_as_its_sites_would_here(consortium, queries, rule):
     hub = confero.Hub(**consortium.access, rule=rule)
     here = confero.FederatedRegressor.from_models(consortium.sites, rule=rule)
     assert hub.explain(queries, 0.8).equals(here.explain(queries, 0.8))
@@ -157,3 +157,27 @@ def test_a_member_does_not_learn_from_fewer_sites_than_the_quorum(consortium):
     member = confero.LearnedRegressor(confero.Hub(**consortium.access, quorum=3), name="new", budget=300)
     with pytest.raises(ConnectionError, match="quorum is 3, but only 2"):
         member.fit(*split(site_frame(30, seed=7)))
+
+
+def test_a_fit_that_was_stopped_goes_on_from_its_answers(consortium, monkeypatch):
+    def stop_once_learning(self, share):
+        if share > 0:
+            raise KeyboardInterrupt
+
+    def audit():
+        return json.loads(run("site", "audit", "--json", f"--state={consortium.folder / 'north'}"))
+
+    hub, rows = confero.Hub(**consortium.access), split(site_frame(30, seed=7))
+    member = confero.LearnedRegressor(hub, name="new", budget=300, width=8, epochs=1_000_000, out="new.model")
+    with monkeypatch.context() as patch:
+        patch.setattr("confero._notices.Progress.__call__", stop_once_learning)
+        with pytest.raises(KeyboardInterrupt):
+            member.fit(*rows)
+    assert os.listdir() == ["new.model.answers"]
+
+    before = audit()
+    member.set_params(epochs=5).fit(*rows)
+    assert audit() == before
+    assert sorted(member.teachers_.index) == ["north", "south"]
+    assert os.listdir() == ["new.model"]
+    assert np.array_equal(confero.SiteRegressor.load("new.model").predict(rows[0]), member.predict(rows[0]))

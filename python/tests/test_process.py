@@ -44,7 +44,7 @@ def fit():
 
 def predict():
     X = np.random.default_rng(0).uniform(size=(20, 2))
-    site = confero.SiteRegressor(epochs=1, passes=200, threads=1).fit(X, X[:, 0] * X[:, 1])
+    site = confero.SiteRegressor(epochs=1, passes=20, threads=1).fit(X, X[:, 0] * X[:, 1])
     site.predict(np.zeros((5_000_000, 2)))
 
 
@@ -62,7 +62,6 @@ def study():
 def test_a_long_call_shows_progress_and_stops_on_ctrl_c(long_call, monkeypatch, capsys):
     """The signal comes from a thread, which could not run if the call held the GIL."""
     monkeypatch.setattr("confero._notices.QUIET_SECONDS", 0.3)
-    monkeypatch.setattr("confero._panel.ANSWERS_PER_CHUNK", 1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
 
     ended, printed = threading.Event(), []

@@ -99,11 +99,11 @@ def test_federations(federation, queries, rule):
     assert np.array_equal(joined.predict_interval(queries, 0.8), expected[["lower", "upper"]])
 
 
-def test_chunks_change_nothing(federation, monkeypatch):
-    queries = site_frame(700).set_axis(range(700, 0, -1))
+def test_chunks_change_nothing(federation):
+    rows = federation._get_panel().sites.chunk_rows + 300
+    queries = site_frame(rows).set_axis(range(rows, 0, -1))
     whole = federation.explain(queries)
-    monkeypatch.setattr("confero._panel.ANSWERS_PER_CHUNK", 1)
-    assert federation.explain(queries).equals(whole)
+    assert federation.explain(queries[-700:]).equals(whole[-700:])
     assert np.array_equal(federation.predict(queries), whole["prediction"])
     assert whole.index.equals(queries.index)
     assert federation.explain(queries[:0]).columns.equals(whole.columns)

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use confero_model::ModelError;
+use confero_jobs::JobError;
 use confero_table::{Notice, Remedy};
 
 /// Why something could not be done. Its text names the cause and, where there is one, the remedy.
@@ -23,20 +23,12 @@ impl Error {
         Self { message: cause.to_string(), is_input: true }
     }
 
-    pub(crate) fn of_model(cause: ModelError) -> Self {
-        Self::worded(cause.is_input(), &cause)
-    }
-
-    pub(crate) fn of_learning(cause: confero_learn::LearnError) -> Self {
+    pub(crate) fn of_job(cause: impl Into<JobError>) -> Self {
+        let cause = cause.into();
         Self::worded(cause.is_input(), &cause)
     }
 
     pub(crate) fn of_validation(cause: confero_validate::ValidateError) -> Self {
-        Self::worded(cause.is_input(), &cause)
-    }
-
-    #[cfg(feature = "client")]
-    pub(crate) fn of_hub(cause: confero_wire::WireError) -> Self {
         Self::worded(cause.is_input(), &cause)
     }
 

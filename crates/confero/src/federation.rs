@@ -1,12 +1,12 @@
 //! Whom to ask: models in this process, or a hub.
 
+use std::fmt;
 #[cfg(feature = "client")]
 use std::path::Path;
-use std::{fmt, sync::Arc};
 
-use confero_fusion::{Answerer, FusionOptions};
-#[cfg(feature = "client")]
-use confero_wire::{Client, QueryOptions};
+use confero_fusion::FusionOptions;
+use confero_jobs::Batch;
+use confero_sites::{LocalSites, Sites};
 
 use crate::{Error, Model, Predictions, Table};
 
@@ -49,69 +49,67 @@ impl Fusion {
         let rule = self.rule.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         Ok(FusionOptions { rule, ..self.options })
     }
+
+    fn predict(&self, sites: &Sites, queries: &Table) -> Result<Predictions, Error> {
+        let mut batch = Batch::new(self.options()?).map_err(Error::input)?;
+        let fused = batch.predict(sites, &queries.cells).map_err(Error::of_job)?;
+        let cautions = batch.last_warnings().into_iter().map(|caution| caution.to_string());
+        Ok(Predictions::new(fused, cautions.chain(sites.warnings()).collect()))
+    }
 }
 
 /// Models that answer together, in this process.
 #[derive(Clone)]
-pub struct Federation {
-    pub(crate) sites: confero_fusion::Federation,
-    /// The same, in the same order.
-    pub(crate) models: Vec<Model>,
-}
+pub struct Federation(LocalSites);
 
 impl Federation {
     /// Joins one model or more. They must have one target and one task, and sites of different names.
     pub fn new(models: impl IntoIterator<Item = Model>) -> Result<Self, Error> {
-        let models: Vec<Model> = models.into_iter().collect();
-        let sites = models.iter().map(|model| Arc::clone(&model.0) as Arc<dyn Answerer>);
-        Ok(Self { sites: confero_fusion::Federation::new(sites.collect()).map_err(Error::input)?, models })
+        LocalSites::new(models.into_iter().map(|model| model.site.into()).collect()).map(Self).map_err(Error::input)
     }
 
-    /// Says that the sites named, and no others, are known to have the right units, however they differ from the rest.
+    /// Says that the sites named are known to have the right units, however they differ from the rest. It replaces an
+    /// earlier call, and adds to what `confero accept` has recorded beside the models' files.
     ///
     /// Until then, a site that looks to have its target or a column in another unit is named in
     /// [`Predictions::warnings`], and counts only for the rows that are clearly its own.
     pub fn accept_units(self, sites: &[&str]) -> Result<Self, Error> {
         let sites: Vec<String> = sites.iter().map(|&site| site.to_owned()).collect();
-        confero_fusion::require_sites(self.sites.profiles(), &sites).map_err(Error::input)?;
-        Ok(Self { sites: self.sites.accepting(&sites), ..self })
+        self.0.accepting(&sites).map(Self).map_err(Error::input)
     }
 
     /// Predicts every row. Columns are found by name, and those that no model uses are ignored.
     pub fn predict(&self, queries: &Table, fusion: &Fusion) -> Result<Predictions, Error> {
-        let settings = fusion.options()?.check().map_err(Error::input)?;
-        let fused = self.sites.predict(&queries.cells, &settings).map_err(Error::input)?;
-        Ok(Predictions::new(fused, &queries.cells, settings.level()))
+        fusion.predict(&self.sites(), queries)
+    }
+
+    pub(crate) fn sites(&self) -> Sites {
+        Sites::Local(self.0.clone())
     }
 }
 
 impl fmt::Debug for Federation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sites: Vec<&String> = self.sites.profiles().map(|profile| &profile.name).collect();
+        let sites: Vec<&String> = self.0.profiles().map(|profile| &profile.name).collect();
         formatter.debug_tuple("Federation").field(&sites).finish()
     }
 }
 
 /// A client of a running hub. Threads may share it. It blocks, so keep it off the threads of an async runtime.
 #[cfg(feature = "client")]
-pub struct Hub(pub(crate) Client);
+pub struct Hub(pub(crate) Sites);
 
 #[cfg(feature = "client")]
 impl Hub {
     /// Connects with a token from `confero hub token`. `ca` is the authority to trust, as a rule the hub's `ca.pem`;
     /// without it, the system's are trusted.
     pub fn connect(url: &str, token: &str, ca: Option<&Path>) -> Result<Self, Error> {
-        Client::connect(url, token, ca).map(Self).map_err(Error::of_hub)
+        Ok(Self(Sites::Hub(confero_sites::Hub::connect(url, token, ca, None).map_err(Error::of_job)?)))
     }
 
     /// As [`Federation::predict`]. Only the columns of the hub's schema are sent, and every site sees them.
     pub fn predict(&self, queries: &Table, fusion: &Fusion) -> Result<Predictions, Error> {
-        let options = QueryOptions { fusion: fusion.options()?, ..QueryOptions::default() };
-        let fused = self.0.predict(&queries.cells, &options).map_err(Error::of_hub)?;
-        let level = options.fusion.check().map_err(Error::input)?.level();
-        let mut predictions = Predictions::new(fused, &queries.cells, level);
-        predictions.warnings.extend(self.0.warnings(&queries.cells));
-        Ok(predictions)
+        fusion.predict(&self.0, queries)
     }
 }
 

@@ -1,12 +1,14 @@
 //! A member's own model, learned from other sites that see none of its rows.
 
-use std::{path::Path, sync::Arc};
+use std::path::{Path, PathBuf};
 
-use confero_formats::write_table;
-use confero_fusion::Answerer;
-use confero_learn::{Finding, LearnOptions, Member, learn_from_sites};
+use confero_jobs::{LearnSettings, Watcher};
+use confero_learn::Finding;
+use confero_model::unwatched;
+use confero_sites::Sites;
+use confero_table::Notice;
 
-use crate::{Absence, Error, Model, Table, Training};
+use crate::{Absence, Error, Federation, Model, Table, Training};
 
 /// How to learn. Its methods mirror the flags of `confero learn`.
 ///
@@ -31,13 +33,14 @@ pub struct Learning {
     training: Training,
     budget: Option<usize>,
     queries: Option<Table>,
+    out: Option<PathBuf>,
 }
 
 /// What came of [`Learning`].
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Learned {
-    /// It predicts by itself, in a [`Federation`](crate::Federation) of one.
+    /// It predicts by itself, in a [`Federation`] of one.
     pub model: Model,
     /// `None` if the table has too few rows to hold some out.
     pub verdict: Option<Verdict>,
@@ -74,7 +77,7 @@ pub struct Verdict {
 impl Learning {
     /// A site with the name in `training` is taken for the member's own, and is not asked.
     pub fn new(training: Training) -> Self {
-        Self { training, budget: None, queries: None }
+        Self { training, budget: None, queries: None, out: None }
     }
 
     /// The most rows that each site is asked. The default is 20,000.
@@ -87,44 +90,50 @@ impl Learning {
         Self { queries: Some(public), ..self }
     }
 
+    /// Saves the learned model to `path`. Until then a hub's answers are kept beside it, with `.answers` added to the
+    /// name, and a run that was stopped goes on from them.
+    pub fn out(self, path: impl AsRef<Path>) -> Self {
+        Self { out: Some(path.as_ref().to_owned()), ..self }
+    }
+
     /// Learns from the member's `table` and from other sites' models, which must not be learned ones.
     pub fn from_models(&self, table: &Table, models: &[Model]) -> Result<Learned, Error> {
-        models.iter().try_for_each(|model| model.0.check_may_teach()).map_err(Error::of_model)?;
-        let sites: Vec<_> = models.iter().map(|model| Arc::clone(&model.0) as Arc<dyn Answerer>).collect();
-        let settings = self.training.settings()?;
-        let learned = learn_from_sites(self.training.of(table, &settings), &self.options(), &sites);
-        learned.map(Learned::new).map_err(Error::of_learning)
+        self.run(table, &Federation::new(models.iter().cloned())?.sites())
     }
 
     /// Learns from the member's `table` and from the sites of a hub.
     #[cfg(feature = "client")]
     pub fn from_hub(&self, table: &Table, hub: &crate::Hub) -> Result<Learned, Error> {
-        let settings = self.training.settings()?;
-        let learn = || {
-            let member = Member::new(self.training.of(table, &settings), self.options())?;
-            let asking = confero_learn::HubAsking::new(&hub.0);
-            member.learn(asking.ask(&member, &asking.queries(&member)?)?)
-        };
-        learn().map(Learned::new).map_err(Error::of_learning)
+        self.run(table, &hub.0)
     }
 
     /// Writes the rows that would be sent to sites that use all of the member's columns, as CSV, JSON Lines or Parquet.
     pub fn dry_run(&self, table: &Table, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let settings = self.training.settings()?;
-        let member = Member::new(self.training.of(table, &settings), self.options());
-        let queries = member.and_then(|member| member.queries(None)).map_err(Error::of_learning)?;
-        write_table(path, &queries.table)
-            .map_err(|cause| Error::input(format_args!("cannot write {}: {cause}", path.display())))
+        self.job(table, None)?.write_queries(path.as_ref()).map_err(Error::of_job)
     }
 
-    fn options(&self) -> LearnOptions<'_> {
-        LearnOptions { budget: self.budget, queries: self.queries.as_ref().map(|table| &table.cells), judge: true }
+    fn job(&self, table: &Table, teachers: Option<&Sites>) -> Result<confero_jobs::Learning, Error> {
+        let settings = LearnSettings {
+            training: self.training.settings()?,
+            budget: self.budget,
+            public: self.queries.as_ref().map(|table| table.cells.clone()),
+            skip: Vec::new(),
+            out: self.out.clone(),
+        };
+        confero_jobs::Learning::new(self.training.site_table(table)?, settings, teachers).map_err(Error::of_job)
+    }
+
+    fn run(&self, table: &Table, teachers: &Sites) -> Result<Learned, Error> {
+        let job = self.job(table, Some(teachers))?;
+        // The outcome holds the warnings too.
+        let watcher = Watcher { asking: &unwatched, warn: &drop, learning: &unwatched };
+        let learned = job.run(teachers, &watcher).map_err(Error::of_job)?;
+        Ok(Learned::new(learned, job.site.warnings))
     }
 }
 
 impl Learned {
-    fn new(learned: confero_learn::Learned) -> Self {
+    fn new(learned: confero_learn::Learned, table_warnings: Vec<Notice>) -> Self {
         let summary = learned.summary();
         let helped = summary.teachers.iter().filter(|teacher| teacher.helped).map(|teacher| teacher.site.clone());
         let verdict = summary.verdict.map(|verdict| Verdict {
@@ -138,7 +147,7 @@ impl Learned {
             helped: helped.collect(),
         });
         Self {
-            model: Model(learned.model.into()),
+            model: Model::trained(learned.model, table_warnings),
             verdict,
             warnings: summary.warnings,
             teachers: summary.teachers.into_iter().map(|teacher| teacher.site).collect(),

@@ -1,11 +1,12 @@
 //! A site's model, and how to train one.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use confero_fusion::Answerer;
+use confero_jobs::{SiteTable, model_warnings};
 use confero_model::{TrainOptions, TrainSettings, unwatched};
-
-use confero_table::{Framing, FramingOptions};
+use confero_sites::SiteModel;
+use confero_table::{FramingOptions, Notice};
 
 use crate::{Error, Table, error::wording};
 
@@ -20,12 +21,6 @@ pub struct Training {
     options: TrainOptions,
     task: Option<String>,
     framing: FramingOptions,
-}
-
-/// What a [`Training`] says, checked.
-pub(crate) struct Checked {
-    settings: TrainSettings,
-    framing: Framing,
 }
 
 impl Training {
@@ -104,59 +99,60 @@ impl Training {
         Self { options: TrainOptions { seed: Some(seed), ..self.options }, ..self }
     }
 
-    pub(crate) fn settings(&self) -> Result<Checked, Error> {
+    pub(crate) fn settings(&self) -> Result<TrainSettings, Error> {
         let recipe = self.recipe.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let noise = self.noise.as_deref().map(str::parse).transpose().map_err(Error::input)?;
-        let task = self.task.as_deref().map(str::parse).transpose().map_err(Error::input)?;
-        Ok(Checked {
-            settings: TrainOptions { recipe, noise, ..self.options }.check().map_err(Error::of_model)?,
-            framing: FramingOptions { task, ..self.framing.clone() }.check().map_err(Error::input)?,
-        })
+        TrainOptions { recipe, noise, ..self.options }.check().map_err(Error::of_job)
     }
 
-    pub(crate) fn of<'a>(&'a self, table: &'a Table, checked: &'a Checked) -> confero_model::Training<'a> {
-        let Self { site: name, target, .. } = self;
-        let Checked { settings, framing } = checked;
-        confero_model::Training {
-            name,
-            table: &table.cells,
-            target,
-            framing,
-            settings,
-            validation: None,
-            progress: &unwatched,
-        }
+    pub(crate) fn site_table(&self, table: &Table) -> Result<SiteTable, Error> {
+        let task = self.task.as_deref().map(str::parse).transpose().map_err(Error::input)?;
+        let framing = FramingOptions { task, ..self.framing.clone() }.check().map_err(Error::input)?;
+        SiteTable::new(self.site.clone(), &table.cells, self.target.clone(), framing).map_err(Error::of_job)
     }
 }
 
 /// What a site trains and keeps to itself. A clone shares the networks.
 #[derive(Debug, Clone)]
-pub struct Model(pub(crate) Arc<confero_model::Model>);
+pub struct Model {
+    pub(crate) site: SiteModel,
+    warnings: Vec<Notice>,
+}
 
 impl Model {
     /// Learns the target from every other column. Rows without a target are left out.
     pub fn train(table: &Table, training: &Training) -> Result<Self, Error> {
-        let model = confero_model::Model::train(training.of(table, &training.settings()?));
-        Ok(Self(model.map_err(Error::of_model)?.into()))
+        let settings = training.settings()?;
+        let site = training.site_table(table)?;
+        let model = site.train(&settings, &unwatched).map_err(Error::of_job)?;
+        Ok(Self::trained(model, site.warnings))
     }
 
-    /// Reads a model file, whether Rust, Python or the command line wrote it.
+    /// Reads a model file, whether Rust, Python or the command line wrote it, and what `confero accept` has recorded
+    /// beside it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self(confero_model::Model::load(path.as_ref()).map_err(Error::of_model)?.into()))
+        Ok(Self { site: SiteModel::load(path.as_ref()).map_err(Error::of_job)?, warnings: Vec::new() })
     }
 
     /// Writes a model file. An existing one is replaced in one step, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.0.save(path.as_ref()).map_err(Error::of_model)
+        self.site.model.save(path.as_ref()).map_err(Error::of_job)
     }
 
-    /// What training noticed, such as rows that come in clusters. A model that was loaded has none.
+    /// What training noticed, such as an id among the columns or rows that come in clusters. A model that was loaded
+    /// has none.
     pub fn warnings(&self) -> Vec<String> {
-        self.0.warnings().iter().map(|notice| notice.worded(wording)).collect()
+        self.warnings.iter().map(|notice| notice.worded(wording)).collect()
     }
 
     /// The name of its site.
     pub fn site(&self) -> &str {
-        &self.0.profile().name
+        &self.site.model.profile().name
+    }
+
+    /// `warnings` are those of its table.
+    pub(crate) fn trained(model: confero_model::Model, mut warnings: Vec<Notice>) -> Self {
+        warnings.extend(model_warnings(&model));
+        Self { site: model.into(), warnings }
     }
 }

@@ -1,6 +1,6 @@
 //! What a federation returns.
 
-use confero_fusion::{Cautions, meaning};
+use confero_fusion::meaning;
 
 /// Fused predictions in the target's units, one per row of the queries. An empty number is NaN, and an
 /// unbounded one is infinite.
@@ -82,8 +82,7 @@ pub struct Absence {
 }
 
 impl Predictions {
-    pub(crate) fn new(fused: confero_fusion::Predictions, queries: &confero_table::Table, level: f64) -> Self {
-        let warnings = Cautions::of(&fused, queries).all(level).iter().map(ToString::to_string).collect();
+    pub(crate) fn new(fused: confero_fusion::Predictions, warnings: Vec<String>) -> Self {
         let classes = Classes::of(&fused);
         let confero_fusion::Predictions { prediction, lower, upper, familiar, answered, absent, shares, .. } = fused;
         let absence = |confero_fusion::Absence { site, reason }| Absence { site, reason };

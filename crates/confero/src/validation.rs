@@ -1,6 +1,7 @@
 //! Judging models on rows that one member holds.
 
-use confero_validate::{Origin, Panel, Plan, ValidateOptions};
+use confero_sites::Sites;
+use confero_validate::{Origin, Plan, ValidateOptions};
 
 use crate::{Error, Federation, Fusion, Table};
 
@@ -100,20 +101,18 @@ impl Validation {
 
     /// Judges one model, or the fused answers of several.
     pub fn of_federation(&self, table: &Table, federation: &Federation) -> Result<Validated, Error> {
-        let models: Vec<_> = federation.models.iter().map(|model| Some(&*model.0)).collect();
-        self.run(table, &Panel::local(&federation.sites, &models, self.fusion.options()?))
+        self.run(table, &federation.sites())
     }
 
     /// Judges a hub's answers. **Every site sees the rows**, in the columns that the sites use, and each row counts
     /// against their budgets, as do up to [`Self::budget`] changed copies.
     #[cfg(feature = "client")]
     pub fn of_hub(&self, table: &Table, hub: &crate::Hub) -> Result<Validated, Error> {
-        let options = confero_wire::QueryOptions { fusion: self.fusion.options()?, ..Default::default() };
-        self.run(table, &Panel::hub(&hub.0, options).map_err(Error::of_validation)?)
+        self.run(table, &hub.0)
     }
 
-    fn run(&self, table: &Table, panel: &Panel<'_>) -> Result<Validated, Error> {
-        let plan = Plan::new(&table.cells, panel, &self.options);
+    fn run(&self, table: &Table, sites: &Sites) -> Result<Validated, Error> {
+        let plan = Plan::new(&table.cells, sites, self.fusion.options()?, &self.options);
         let found = plan.and_then(|plan| plan.run(&confero_model::unwatched)).map_err(Error::of_validation)?;
         let estimate = |confero_validate::Estimate { value, lower, upper }| Estimate { value, lower, upper };
         Ok(Validated {
@@ -121,7 +120,7 @@ impl Validation {
             coverage: found.coverage().map(estimate),
             unfamiliar: estimate(found.unfamiliar()),
             worse_subgroups: found.worse_subgroups().map(|(column, label)| (column.into(), label.into())).collect(),
-            warnings: found.warnings().to_vec(),
+            warnings: [found.warnings(), &sites.warnings()].concat(),
             text: found.text(),
             json: found.json(),
             report: found.report(&Origin { file: None, warnings: table.warnings().len() }),

@@ -1,7 +1,5 @@
 //! Why nothing could be learned.
 
-use std::{io, path::PathBuf};
-
 use confero_fusion::{Absence, FusionError};
 use confero_model::ModelError;
 use confero_table::{TableError, Task};
@@ -17,9 +15,6 @@ pub enum LearnError {
     Table(#[from] TableError),
     #[error(transparent)]
     Fusion(#[from] FusionError),
-    #[cfg(feature = "hub")]
-    #[error(transparent)]
-    Wire(#[from] confero_wire::WireError),
     #[error("the budget is {0} rows, and learning needs at least {FEWEST_QUERIES}")]
     SmallBudget(usize),
     #[error("the public table has {0} rows, and learning needs at least {FEWEST_QUERIES}")]
@@ -42,10 +37,6 @@ pub enum LearnError {
     OtherTask { ours: Task, theirs: Task },
     #[error("there is no other site to learn from{}", reasons(.0))]
     NoTeacher(Vec<Absence>),
-    #[error("the quorum is {quorum}, but only {answered} of the other sites answered")]
-    NoQuorum { answered: usize, quorum: usize },
-    #[error("cannot keep the answers in {}: {source}", .path.display())]
-    Journal { path: PathBuf, source: io::Error },
 }
 
 fn reasons(absent: &[Absence]) -> String {
@@ -57,9 +48,6 @@ impl LearnError {
     pub fn is_input(&self) -> bool {
         match self {
             Self::Model(error) => error.is_input(),
-            #[cfg(feature = "hub")]
-            Self::Wire(error) => error.is_input(),
-            Self::NoQuorum { .. } | Self::Journal { .. } => false,
             _ => true,
         }
     }

@@ -6,8 +6,6 @@
 mod consensus;
 mod error;
 mod gain;
-#[cfg(feature = "hub")]
-mod hub;
 mod judging;
 mod logits;
 mod member;
@@ -20,11 +18,10 @@ mod verdict;
 
 pub use error::{FEWEST_QUERIES, LearnError};
 pub use gain::{DecidingRow, Finding, Gain, Pair};
-#[cfg(feature = "hub")]
-pub use hub::{HubAsking, Journal};
 pub use member::{LearnOptions, Learned, Member, learn_from_sites};
-pub use queries::Queries;
-pub use replies::Replies;
+pub use queries::{Queries, digest};
+pub use recognition::may_be_own;
+pub use replies::{Replies, Reply, count_unseen};
 pub use sampling::Draw;
 pub use summary::{Summary, TeacherSummary};
 pub use verdict::{SiteVerdict, Verdict};

@@ -117,20 +117,10 @@ impl<'a> Member<'a> {
     /// Asks sites in this process, other than the member's own.
     pub fn ask(&self, queries: &Queries, sites: &[Arc<dyn Answerer>]) -> Result<Replies, LearnError> {
         let profiles: Vec<&Profile> = sites.iter().map(|site| site.profile()).collect();
-        self.ask_by(queries, &profiles, |site, query| sites[site].answer(query))
-    }
-
-    /// As [`Self::ask`], where `answer` answers for the site at a position in `profiles`.
-    pub fn ask_by(
-        &self,
-        queries: &Queries,
-        profiles: &[&Profile],
-        answer: impl Fn(usize, Query<'_>) -> Result<confero_fusion::Answers, confero_fusion::Abstention> + Sync,
-    ) -> Result<Replies, LearnError> {
-        let query = Query { rows: &queries.table, uncompared: &self.roster(profiles)?.uncompared };
+        let query = Query { rows: &queries.table, uncompared: &self.roster(&profiles)?.uncompared };
         let others =
             (0..profiles.len()).into_par_iter().filter(|&site| self.recognise_profile(profiles[site]).is_none());
-        let answers: Vec<_> = others.map(|site| (profiles[site], answer(site, query))).collect();
+        let answers: Vec<_> = others.map(|site| (profiles[site], sites[site].answer(query))).collect();
         let mut replies = Replies::of(&queries.table, answers);
         replies.absent.extend(profiles.iter().filter_map(|profile| self.recognise_profile(profile)));
         replies.warnings.clone_from(&queries.warnings);

@@ -28,7 +28,7 @@ impl TargetSummary {
 }
 
 /// For a site that has as many rows as the member, and tells too little to be recognised.
-pub(crate) fn may_be_own(site: &str) -> String {
+pub fn may_be_own(site: &str) -> String {
     format!(
         "site {site:?} has as many rows as the member. If it is the member's own, the verdict is too kind: give the \
          member that name"
@@ -36,13 +36,13 @@ pub(crate) fn may_be_own(site: &str) -> String {
 }
 
 impl Member<'_> {
-    pub(crate) fn has_name(&self, site: &str) -> bool {
+    pub fn has_name(&self, site: &str) -> bool {
         name_key(site) == name_key(self.training.name)
     }
 
     /// Why a site is the member's own, if it is. Its answers would be the member's own rows, heard again.
     /// `target_moments` are its target's mean and spread.
-    pub(crate) fn recognise(&self, site: &str, rows: u64, target_moments: Option<(f64, f64)>) -> Option<&'static str> {
+    pub fn recognise(&self, site: &str, rows: u64, target_moments: Option<(f64, f64)>) -> Option<&'static str> {
         if self.has_name(site) {
             Some("it is the member's own")
         } else if target_moments
@@ -55,7 +55,7 @@ impl Member<'_> {
     }
 
     /// Whether the member has as many rows of each class.
-    pub(crate) fn has_classes(&self, theirs: &Classes) -> bool {
+    pub fn has_classes(&self, theirs: &Classes) -> bool {
         self.classes.as_ref().is_some_and(|ours| {
             let counts = class_positions(&ours.names, &theirs.names).into_iter().map(|at| Some(theirs.counts[at?]));
             ours.names.len() == theirs.names.len() && counts.eq(ours.counts.iter().copied().map(Some))
@@ -82,14 +82,14 @@ impl Member<'_> {
         (is_alike && !self.has_name(&profile.name)).then(|| may_be_own(&profile.name))
     }
 
-    pub(crate) fn check_target(&self, theirs: &str) -> Result<(), LearnError> {
+    pub fn check_target(&self, theirs: &str) -> Result<(), LearnError> {
         if name_key(theirs) == name_key(self.training.target) {
             return Ok(());
         }
         Err(LearnError::OtherTarget { ours: self.training.target.to_owned(), theirs: theirs.to_owned() })
     }
 
-    pub(crate) fn check_task(&self, theirs: Task) -> Result<(), LearnError> {
+    pub fn check_task(&self, theirs: Task) -> Result<(), LearnError> {
         let ours = if self.classes.is_some() { Task::Classification } else { Task::Regression };
         if ours == theirs { Ok(()) } else { Err(LearnError::OtherTask { ours, theirs }) }
     }

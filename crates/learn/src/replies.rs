@@ -6,9 +6,9 @@ use confero_table::{Table, Task};
 /// The answers of every teacher to the same rows.
 #[derive(Debug, Clone)]
 pub struct Replies {
-    pub(crate) asked: Table,
+    pub asked: Table,
     /// In the order of the sites' names.
-    pub(crate) teachers: Vec<Reply>,
+    pub teachers: Vec<Reply>,
     /// The sites that teach nothing, and why.
     pub absent: Vec<Absence>,
     pub warnings: Vec<String>,
@@ -16,7 +16,7 @@ pub struct Replies {
 
 /// One site's answers, `[asked rows]` each.
 #[derive(Debug, Clone)]
-pub(crate) struct Reply {
+pub struct Reply {
     pub site: String,
     pub model: String,
     pub rows: u64,
@@ -72,13 +72,12 @@ impl Reply {
     }
 
     /// How many rows it answered.
-    pub(crate) fn answered(&self) -> usize {
+    pub fn answered(&self) -> usize {
         self.unseen_levels.len()
     }
 
     /// Keeps the answers to the first `rows` rows.
-    #[cfg(feature = "hub")]
-    pub(crate) fn truncate(&mut self, rows: usize) {
+    pub fn truncate(&mut self, rows: usize) {
         self.mean.truncate(rows * self.classes.as_ref().map_or(1, |classes| classes.names.len()));
         self.log_density.iter_mut().for_each(|densities| densities.truncate(rows));
         self.unseen_levels.truncate(rows);
@@ -92,7 +91,7 @@ impl Reply {
 }
 
 /// `[rows]`.
-pub(crate) fn count_unseen(unseen: &[FarOut], rows: usize) -> Vec<u8> {
+pub fn count_unseen(unseen: &[FarOut], rows: usize) -> Vec<u8> {
     let mut counts = vec![0u8; rows];
     for &row in unseen.iter().flat_map(|column| &column.rows).filter(|&&row| (row as usize) < rows) {
         counts[row as usize] = counts[row as usize].saturating_add(1);

@@ -1,6 +1,6 @@
 //! How many rows each part of a validation may ask about, beside the table's own.
 
-use crate::{Panel, cases::Cases, columns::MOST_POINTS};
+use crate::{cases::Cases, columns::MOST_POINTS, panel::Panel};
 
 /// The default for one site in this process, which answers them in a few seconds. Several sites share it.
 const LOCAL_ROWS: usize = 200_000;

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use confero_fusion::ClassPredictions;
 use confero_table::{Column, Levels, Table, lists_name};
 
-use crate::{Panel, ValidateError, ValidateOptions, forecast::Truth, options::FEWEST_GROUPS, statistics::Sample};
+use crate::{
+    ValidateError, ValidateOptions, forecast::Truth, options::FEWEST_GROUPS, panel::Panel, statistics::Sample,
+};
 
 /// Bounds the memory of all sites' answers: rows × sites × classes.
 const MOST_ANSWERS: usize = 20_000_000;
@@ -33,7 +35,7 @@ impl Cases {
         let (table, truth) = match &options.truth {
             Some(name) if lists_name(used(), name) => return Err(ValidateError::TruthIsFeature(name.clone())),
             Some(name) => {
-                let (rows, truth) = read_truth(table, name, &panel.classes)?;
+                let (rows, truth) = read_truth(table, name, panel.classes)?;
                 (table.take(rows), Some(truth))
             }
             None => (table.clone(), None),

@@ -1,6 +1,7 @@
 //! Why rows cannot be validated.
 
 use confero_fusion::FusionError;
+use confero_sites::SitesError;
 use confero_table::TableError;
 
 #[derive(Debug, thiserror::Error)]
@@ -9,9 +10,8 @@ pub enum ValidateError {
     Table(#[from] TableError),
     #[error(transparent)]
     Fusion(#[from] FusionError),
-    #[cfg(feature = "hub")]
     #[error(transparent)]
-    Hub(#[from] confero_wire::WireError),
+    Sites(#[from] SitesError),
     #[error("column {0:?} cannot be the truth, since the sites need it as a feature")]
     TruthIsFeature(String),
     #[error("column {0:?} cannot be both the truth and a source of subgroups or groups")]
@@ -40,8 +40,7 @@ impl ValidateError {
     /// Whether the input or the settings are wrong, so that trying again is of no use.
     pub fn is_input(&self) -> bool {
         match self {
-            #[cfg(feature = "hub")]
-            Self::Hub(cause) => cause.is_input(),
+            Self::Sites(cause) => cause.is_input(),
             Self::NoAnswer(_) | Self::SitesChanged | Self::Stopped => false,
             _ => true,
         }

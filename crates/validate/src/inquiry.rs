@@ -4,7 +4,7 @@ use confero_fusion::Predictions;
 use confero_model::OnProgress;
 use confero_table::Table;
 
-use crate::{Panel, ValidateError};
+use crate::{ValidateError, panel::Panel};
 
 pub(crate) struct Inquiry<'a> {
     panel: &'a Panel<'a>,

@@ -1,7 +1,7 @@
 //! Internal to confero: judges a model, several models or a hub on rows that one member holds.
 //!
-//! A [`Panel`] is whom to ask. A [`Plan`] checks the rows and settles what will be asked, so that a user can be told
-//! before anything is sent. [`Plan::run`] gives a [`Validation`], which holds no row, as text, JSON or a model card.
+//! A [`Plan`] checks the rows and settles all that will be asked before any of it is, so that a user can be told what
+//! will leave the machine. [`Plan::run`] gives a [`Validation`], which holds no row, as text, JSON or a model card.
 
 mod assessment;
 mod baselines;
@@ -28,7 +28,7 @@ pub use error::ValidateError;
 pub use limits::Limits;
 pub use options::ValidateOptions;
 pub use output::Origin;
-pub use panel::Panel;
+pub use panel::columns_to_read;
 pub use plan::Plan;
 pub use statistics::Estimate;
 pub use validation::Validation;

@@ -1,86 +1,63 @@
-//! Whom a validation asks: sites in this process, or a hub.
+//! The sites that a validation judges, and the rule under which it does.
 
-use confero_fusion::{Feature, Federation, FusionOptions, Predictions, Reply};
+use confero_fusion::{Feature, FusionOptions, Predictions};
 use confero_model::Model;
-use confero_table::{Declared, Kind, Table, lists_name};
-#[cfg(feature = "hub")]
-use confero_wire::{Client, QueryOptions};
+use confero_sites::{Site, Sites};
+use confero_table::{Declared, Kind, Table, Task, lists_name};
 
-#[cfg(feature = "hub")]
-use crate::sites::TargetFacts;
 use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
 
-pub struct Panel<'a> {
-    asked: Asked<'a>,
+pub(crate) struct Panel<'a> {
+    asked: &'a Sites,
     fusion: FusionOptions,
-    pub(crate) target: String,
+    pub target: &'a str,
     /// Those that some site uses.
-    pub(crate) columns: Vec<Feature>,
+    pub columns: Vec<Feature>,
     /// Those that any site knows. Empty for numbers.
-    pub(crate) classes: Vec<String>,
-    pub(crate) sites: Vec<SiteFacts>,
-    /// Those that are ours, of sites in this process.
-    models: Vec<&'a Model>,
+    pub classes: &'a [String],
+    pub sites: Vec<SiteFacts>,
 }
 
-enum Asked<'a> {
-    Local(&'a Federation),
-    #[cfg(feature = "hub")]
-    Hub(&'a Client, QueryOptions),
+/// The columns that a validation reads, each with its kind. [`Kind::Empty`] leaves that to the cells.
+pub fn columns_to_read(sites: &Sites, options: &ValidateOptions) -> Vec<Feature> {
+    let truth_kind = if sites.task() == Task::Classification { Kind::Level } else { Kind::Number };
+    let truth = options.truth.iter().map(|name| (name.clone(), truth_kind));
+    let of_levels = options.categorical.iter().chain(&options.group).cloned().chain(group_columns(sites));
+    let of_any_kind = options.by.iter().map(|name| (name.clone(), Kind::Empty));
+    let mut columns = sites.used_columns();
+    for (name, kind) in truth.chain(of_levels.map(|name| (name, Kind::Level))).chain(of_any_kind) {
+        if !lists_name(columns.iter().map(|column| &column.name), &name) {
+            columns.push(Feature { name, kind });
+        }
+    }
+    columns
+}
+
+fn models(sites: &Sites) -> impl Iterator<Item = &Model> {
+    sites.local().iter().filter_map(Site::model)
+}
+
+fn group_columns(sites: &Sites) -> Vec<String> {
+    models(sites).filter_map(|model| model.framing().group()).map(str::to_owned).collect()
 }
 
 impl<'a> Panel<'a> {
-    /// `models` is `[sites]`, with `None` for a predictor that is not ours.
-    pub fn local(federation: &'a Federation, models: &[Option<&'a Model>], fusion: FusionOptions) -> Self {
-        let roster = federation.roster();
-        Self {
-            asked: Asked::Local(federation),
-            fusion,
-            target: roster.target.clone(),
-            columns: used(&roster.columns),
-            classes: roster.classes.clone(),
-            sites: federation.profiles().zip(models).map(|(profile, model)| SiteFacts::of(profile, *model)).collect(),
-            models: models.iter().copied().flatten().collect(),
-        }
-    }
-
     /// It sends no row.
-    #[cfg(feature = "hub")]
-    pub fn hub(client: &'a Client, options: QueryOptions) -> Result<Self, ValidateError> {
-        let facts = |site: &confero_wire::SiteSummary| {
-            let target = Some(TargetFacts { mean: site.target.mean, rmse: site.target.validation_mse.sqrt() });
-            SiteFacts::new(&site.name, site.rows, &site.model, target)
-        };
-        let mut columns = used(&client.schema().columns);
-        let sites = client.sites()?;
+    pub(crate) fn new(asked: &'a Sites, fusion: FusionOptions) -> Result<Self, ValidateError> {
+        let summaries = asked.summaries()?.into_iter().enumerate();
+        let sites: Vec<_> = summaries.map(|(at, summary)| SiteFacts::new(summary, asked.local().get(at))).collect();
         if sites.is_empty() {
             return Err(ValidateError::NoAnswer("none is connected to the hub".to_owned()));
         }
-        columns.retain(|column| !client.unused_columns().contains(&column.name));
+        let roster = asked.roster();
         Ok(Self {
-            asked: Asked::Hub(client, options),
-            fusion: options.fusion,
-            target: client.schema().target.clone(),
-            columns,
-            classes: client.classes().to_vec(),
-            sites: sites.iter().map(facts).collect(),
-            models: Vec::new(),
+            asked,
+            fusion,
+            target: &roster.target,
+            columns: asked.used_columns(),
+            classes: &roster.classes,
+            sites,
         })
-    }
-
-    /// The columns that a validation reads, each with its kind. [`Kind::Empty`] leaves that to the cells.
-    pub fn columns_to_read(&self, options: &ValidateOptions) -> Vec<Feature> {
-        let truth_kind = if self.has_classes() { Kind::Level } else { Kind::Number };
-        let truth = options.truth.iter().map(|name| (name.clone(), truth_kind));
-        let of_levels = options.categorical.iter().chain(&options.group).cloned().chain(self.group_columns());
-        let of_any_kind = options.by.iter().map(|name| (name.clone(), Kind::Empty));
-        let mut columns = self.columns.clone();
-        for (name, kind) in truth.chain(of_levels.map(|name| (name, Kind::Level))).chain(of_any_kind) {
-            if !lists_name(columns.iter().map(|column| &column.name), &name) {
-                columns.push(Feature { name, kind });
-            }
-        }
-        columns
     }
 
     pub(crate) fn has_classes(&self) -> bool {
@@ -89,11 +66,11 @@ impl<'a> Panel<'a> {
 
     /// The columns by which models kept rows together in training.
     pub(crate) fn group_columns(&self) -> Vec<String> {
-        self.models.iter().filter_map(|model| model.framing().group()).map(str::to_owned).collect()
+        group_columns(self.asked)
     }
 
     pub(crate) fn time_column(&self) -> Option<&str> {
-        self.models.iter().find_map(|model| model.framing().time())
+        models(self.asked).find_map(|model| model.framing().time())
     }
 
     /// The most that one row takes from a site's budget.
@@ -102,24 +79,19 @@ impl<'a> Panel<'a> {
     }
 
     pub(crate) fn is_remote(&self) -> bool {
-        !matches!(self.asked, Asked::Local(_))
+        self.asked.is_remote()
     }
 
     pub(crate) fn answers_per_row(&self) -> usize {
         self.sites.len() * self.classes.len().max(1)
     }
 
-    pub(crate) fn fusion(&self) -> FusionOptions {
-        self.fusion
-    }
-
     /// `table` as the first model reads it.
     pub(crate) fn read(&self, table: &Table) -> Table {
-        self.models.first().map_or(&Declared::default(), |model| model.declared()).apply(table)
+        models(self.asked).next().map_or(&Declared::default(), Model::declared).apply(table)
     }
 
-    /// `[levels]`, with each site's share in the first if `explain` is set. Sites in this process are asked once, and
-    /// those of a hub once per level.
+    /// `[levels]`, with each site's share in the first if `explain` is set.
     pub(crate) fn predict(
         &self,
         rows: &Table,
@@ -131,26 +103,12 @@ impl<'a> Panel<'a> {
             explain: explain && position == 0,
             ..self.fusion
         });
-        match self.asked {
-            Asked::Local(federation) => {
-                let answers = federation.ask(rows);
-                let replies = Reply::uncapped(federation.profiles(), &answers);
-                each.map(|fusion| Ok(federation.units().fuse(&replies, rows, &fusion.check()?)?)).collect()
-            }
-            #[cfg(feature = "hub")]
-            Asked::Hub(client, options) => {
-                each.map(|fusion| Ok(client.predict(rows, &QueryOptions { fusion, ..options })?)).collect()
-            }
-        }
+        Ok(self.asked.predict_each(rows, &each.collect::<Vec<_>>())?)
     }
 
-    /// What is amiss with `rows` for a hub.
+    /// Of the columns that `rows` lacks for a hub.
     pub(crate) fn warnings(&self, rows: &Table) -> Vec<String> {
         let lacking = self.columns.iter().filter(|column| self.is_remote() && rows.get(&column.name).is_none());
         lacking.map(|column| format!("the table has no column {:?}, which a site uses", column.name)).collect()
     }
-}
-
-fn used(columns: &[Feature]) -> Vec<Feature> {
-    columns.iter().filter(|column| column.kind != Kind::Empty).cloned().collect()
 }

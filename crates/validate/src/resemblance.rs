@@ -31,8 +31,7 @@ pub(crate) fn sign_of_training_rows(
         let is_near = chance_of_nearer_means(cases, sites)? < FALSE_ALARMS / all.len() as f64;
         is_near.then(|| format!("their columns' means are nearer to those of {whose} than other rows' would be"))
     });
-    let is_suspect =
-        |site: &SiteFacts| site.target.zip(error).is_some_and(|(it, error)| error.upper < SUSPECT_ERROR * it.rmse);
+    let is_suspect = |site: &SiteFacts| error.is_some_and(|error| error.upper < SUSPECT_ERROR * site.target.rmse);
     let is_too_good = matches!(truth, Some(Truth::Numbers(_))) && !sites.is_empty() && sites.iter().all(is_suspect);
     by_means.or(is_too_good.then(|| "the error is far below the one on rows that were held out in training".to_owned()))
 }
@@ -49,7 +48,7 @@ fn pooled(sites: &[&SiteFacts], mean: impl Fn(&SiteFacts) -> Option<f64>) -> Opt
 fn has_same_targets(truth: &Truth, sites: &[&SiteFacts]) -> bool {
     let Truth::Numbers(values) = truth else { return false };
     let (ours, spread) = mean_and_spread(values.iter().copied());
-    let theirs = pooled(sites, |site| Some(site.target?.mean));
+    let theirs = pooled(sites, |site| Some(site.target.mean));
     rows_of(sites) == values.len() as f64 && theirs.is_some_and(|theirs| (ours - theirs).abs() < 1e-6 * spread)
 }
 
@@ -102,7 +101,14 @@ mod tests {
         let mut random = Key::new(0).rng();
         let alarm = |_: &usize| {
             let shared: Vec<f64> = (0..200).map(|_| standard_normal(&mut random)).collect();
-            let mut site = SiteFacts::new("site", 100, "", None);
+            let summary = confero_sites::SiteSummary {
+                name: "site".into(),
+                rows: 100,
+                model: String::new(),
+                target_mean: 0.0,
+                validation_mse: 1.0,
+            };
+            let mut site = SiteFacts::new(summary, None);
             let mut features = Table::with_rows(rows.len());
             for name in (0..12).map(|column| column.to_string()) {
                 let cells: Vec<f64> =

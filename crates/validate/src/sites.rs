@@ -1,7 +1,8 @@
 //! What is known of the sites whose answers are judged.
 
-use confero_fusion::Profile;
-use confero_model::{Disclosure, Lineage, Model};
+use confero_fusion::Answerer;
+use confero_model::{Disclosure, Lineage};
+use confero_sites::{Site, SiteSummary};
 use confero_table::{Framing, lists_name};
 use serde::Serialize;
 
@@ -21,7 +22,7 @@ pub(crate) struct SiteFacts {
     #[serde(skip)]
     pub framing: Framing,
     #[serde(skip)]
-    pub target: Option<TargetFacts>,
+    pub target: TargetFacts,
     /// Of the columns of numbers.
     #[serde(skip)]
     pub columns: Vec<ColumnFacts>,
@@ -56,28 +57,25 @@ pub(crate) struct ColumnFacts {
 }
 
 impl SiteFacts {
-    pub(crate) fn new(name: &str, rows: u64, model: &str, target: Option<TargetFacts>) -> Self {
-        Self {
-            name: name.to_owned(),
+    /// `local` is the site itself, if it is in this process.
+    pub(crate) fn new(summary: SiteSummary, local: Option<&Site>) -> Self {
+        let SiteSummary { name, rows, model, target_mean, validation_mse } = summary;
+        let mut facts = Self {
+            name,
             rows,
-            model: model.to_owned(),
+            model,
             weight: 0.0,
             recipe: None,
             membership_auc: None,
             learned: None,
             framing: Framing::NONE,
-            target,
+            target: TargetFacts { mean: target_mean, rmse: validation_mse.sqrt() },
             columns: Vec::new(),
-        }
-    }
-
-    /// `model` is `None` for a predictor that is not ours.
-    pub(crate) fn of(profile: &Profile, model: Option<&Model>) -> Self {
-        let target = TargetFacts { mean: profile.target_mean, rmse: profile.validation_mse.sqrt() };
-        let mut facts = Self::new(&profile.name, profile.rows, &profile.hash, Some(target));
+        };
         let column = |name: &String, centre, spread| ColumnFacts { name: name.clone(), centre, spread };
-        let Some(model) = model else {
-            facts.columns = profile.scales.iter().map(|it| column(&it.column, it.centre, it.spread)).collect();
+        let Some(model) = local.and_then(Site::model) else {
+            let scales = local.into_iter().flat_map(|site| &site.profile().scales);
+            facts.columns = scales.map(|it| column(&it.column, it.centre, it.spread)).collect();
             return facts;
         };
         let numbers = model.site().population().columns().numbers.iter().filter(|it| !it.is_date);

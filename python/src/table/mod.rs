@@ -16,7 +16,7 @@ pub(crate) use reader::{Columns, TableReader};
 pub(crate) struct Table {
     pub(crate) table: confero_table::Table,
     #[pyo3(get)]
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl From<confero_table::Table> for Table {

@@ -17,19 +17,17 @@ const NO_DATE: i64 = i64::MIN;
 /// The kinds in which columns are to be read.
 #[pyclass(frozen, module = "confero._native")]
 pub(crate) struct Columns {
-    pub(crate) features: Vec<Feature>,
-    /// See [`confero_fusion::parsed_columns`].
-    pub(crate) parsed: Vec<String>,
+    features: Vec<Feature>,
     /// See [`Notation::remembering`].
     pub(crate) notation: Notation,
     kind_of_key: HashMap<String, Kind>,
 }
 
 impl Columns {
-    pub(crate) fn new(features: Vec<Feature>, parsed: Vec<String>) -> Self {
+    pub(crate) fn new(features: Vec<Feature>) -> Self {
         let filled = features.iter().filter(|feature| feature.kind != Kind::Empty);
         let kind_of_key = filled.map(|feature| (name_key(&feature.name), feature.kind)).collect();
-        Self { features, parsed, notation: Notation::default(), kind_of_key }
+        Self { features, notation: Notation::default(), kind_of_key }
     }
 
     fn kind(&self, name: &str) -> Option<Kind> {
@@ -41,7 +39,7 @@ impl Columns {
 impl Columns {
     #[staticmethod]
     fn of_levels(names: Vec<String>) -> Self {
-        Self::new(names.into_iter().map(|name| Feature { name, kind: Kind::Level }).collect(), Vec::new())
+        Self::new(names.into_iter().map(|name| Feature { name, kind: Kind::Level }).collect())
     }
 
     #[getter]

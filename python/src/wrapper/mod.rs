@@ -37,22 +37,20 @@ impl Wrapper {
     }
 
     fn __getnewargs__(&self) -> Outcome<(u32, String)> {
-        let is_plain = self.0.declared.is_empty() && self.0.profile.error_law.is_none();
-        let lowest_version = if is_plain && self.0.predictor.is_none() { 1 } else { 2 };
-        Ok((lowest_version, to_json(&self.0)?))
+        Ok((VERSION, to_json(&self.0)?))
     }
 
-    /// The table with its wild targets emptied, and the warnings of those.
+    /// The table with the outliers of its target emptied, and the warnings of those.
     #[staticmethod]
-    fn without_wild_targets(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<(Table, Vec<String>)> {
+    fn without_outliers(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<(Table, Vec<String>)> {
         let framing = keywords.framing()?;
         let (table, warnings) = Screened::table(&table.table, target, &framing)?;
         Ok((table.into(), warnings.into_iter().map(worded).collect()))
     }
 
-    /// The warning, if any, of wild targets that only the held-out `errors` on `rows` show.
+    /// The warning, if any, of outliers that only the held-out `errors` on `rows` show.
     #[staticmethod]
-    fn wild_errors(
+    fn outlier_warnings(
         table: &Table,
         target: &str,
         rows: Vec<usize>,

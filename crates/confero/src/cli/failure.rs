@@ -10,9 +10,10 @@ use confero_evaluate::EvaluateError;
 use confero_formats::ReadError;
 use confero_fusion::FusionError;
 use confero_hub::HubError;
-use confero_learn::LearnError;
+use confero_jobs::JobError;
 use confero_model::ModelError;
 use confero_site::SiteError;
+use confero_sites::SitesError;
 use confero_study::StudyError;
 use confero_table::{Notice, Remedy, TableError};
 use confero_validate::ValidateError;
@@ -112,68 +113,29 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<TableError> for Failure {
-    fn from(error: TableError) -> Self {
-        Self::of_error(true, error)
+impl From<JobError> for Failure {
+    fn from(error: JobError) -> Self {
+        match error {
+            JobError::Write { source, .. } if source.kind() == io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            JobError::ClashingName(_) => Self::input(format_args!("--keep: {error}")),
+            JobError::TruthIsFeature(_) | JobError::NoTruth { .. } => Self::input(format_args!("--truth: {error}")),
+            _ => Self::of_error(error.is_input(), error),
+        }
     }
 }
 
-impl From<ReadError> for Failure {
-    fn from(error: ReadError) -> Self {
-        Self::of_error(true, error)
-    }
+/// Converts each of the errors, for which `is_input` tells the exit status.
+macro_rules! failure_from {
+    ($($error:ty),+ => $is_input:expr) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                let is_input: fn(&$error) -> bool = $is_input;
+                Self::of_error(is_input(&error), error)
+            }
+        }
+    )+};
 }
 
-impl From<FusionError> for Failure {
-    fn from(error: FusionError) -> Self {
-        Self::of_error(true, error)
-    }
-}
-
-impl From<LearnError> for Failure {
-    fn from(error: LearnError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
-
-impl From<ModelError> for Failure {
-    fn from(error: ModelError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
-
-impl From<EvaluateError> for Failure {
-    fn from(error: EvaluateError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
-
-impl From<StudyError> for Failure {
-    fn from(error: StudyError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
-
-impl From<ValidateError> for Failure {
-    fn from(error: ValidateError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
-
-impl From<WireError> for Failure {
-    fn from(error: WireError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
-
-impl From<HubError> for Failure {
-    fn from(error: HubError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
-
-impl From<SiteError> for Failure {
-    fn from(error: SiteError) -> Self {
-        Self::of_error(error.is_input(), error)
-    }
-}
+failure_from!(FusionError, ReadError, TableError => |_| true);
+failure_from!(EvaluateError, ModelError, SitesError, StudyError, ValidateError => |it| it.is_input());
+failure_from!(HubError, SiteError, WireError => |it| it.is_input());

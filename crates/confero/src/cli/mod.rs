@@ -19,7 +19,6 @@ mod remote;
 mod service;
 mod site;
 mod site_flags;
-mod sites;
 mod study;
 mod train;
 mod training_flags;
@@ -30,7 +29,6 @@ use std::{ffi::OsString, num::NonZeroUsize};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use failure::Failure;
-pub use predict::writable;
 
 /// Prediction across sites that share neither their rows nor their models' parameters.
 ///

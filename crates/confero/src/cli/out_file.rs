@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use confero_jobs::JobError;
+pub use confero_jobs::check_writable;
+
 use super::Failure;
 
 pub fn refuse_to_replace<'a>(out: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
@@ -11,13 +14,7 @@ pub fn refuse_to_replace<'a>(out: &Path, inputs: impl IntoIterator<Item = &'a Pa
     })
 }
 
-pub fn check_writable(out: &Path) -> Result<(), Failure> {
-    confero_formats::check_writable(out)
-        .map_err(|cause| Failure::input(format_args!("cannot write {}: {cause}", out.display())))
-}
-
 /// For a file that [`check_writable`] has passed, so that a failure is not the user's.
 pub fn write_file(out: &Path, content: &str) -> Result<(), Failure> {
-    confero_formats::replace_file(out, content.as_bytes())
-        .map_err(|cause| Failure::other(format_args!("cannot write {}: {cause}", out.display())))
+    Ok(confero_formats::replace_file(out, content.as_bytes()).map_err(|cause| JobError::writing(out, cause))?)
 }

@@ -1,40 +1,25 @@
 //! `confero predict`.
 
-mod class_truth;
-mod number_truth;
-mod output;
-mod truth;
-mod warnings;
-
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
-use confero_formats::{Chunk, Wanted, file_name, stream_table};
-use confero_fusion::FusionOptions;
-use confero_table::{Kind, TableError, Task, name_key};
+use comfy_table::{CellAlignment, presets::NOTHING};
+use confero_formats::{OutputFormat, file_name};
+use confero_fusion::{Answerer, Caution, FusionError, FusionOptions, Topic};
+use confero_jobs::{Batch, FilePrediction, Measure, Scores};
+use confero_sites::{Sites, SitesError};
 
 use super::{
     Failure,
+    figure::figure,
     fusion_flags::FusionFlags,
-    out_file::refuse_to_replace,
+    out_file::{check_writable, refuse_to_replace},
     progress::{Progress, warn},
     reading_flags::FileFlags,
     remote::HubFlags,
-    sites::Sites,
 };
-pub use output::writable;
-use output::{Output, OutputFlags};
-use truth::Truth;
-use warnings::Warnings;
-
-/// About how many numbers a chunk of queries and its answers hold together.
-const CHUNK_NUMBERS: usize = 1 << 20;
-/// Per row: a site's answer, and its share if that is kept.
-const NUMBERS_PER_SITE: usize = 8;
-/// Per row, site and class: a probability as it was told, as it is fused, and as a share and its column.
-const NUMBERS_PER_CLASS: usize = 4;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("sites").args(["models", "hub"]).required(true))]
@@ -65,65 +50,131 @@ pub struct Args {
     file: FileFlags,
 }
 
-pub fn run(args: Args) -> Result<(), Failure> {
-    let explain = args.output.explain || args.truth.is_some();
-    let options = FusionOptions { explain, ..args.fusion.options() };
-    let level = options.check()?.level();
-    if let Some(out) = &args.output.out {
-        refuse_to_replace(out, args.models.iter().chain([&args.queries]))?;
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+struct OutputFlags {
+    /// Write to this file, which is replaced only once it is complete [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// The format of the predictions [default: by the extension of --out, else csv]
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// Copy a column of the queries, such as an id, in front of the predictions (repeatable)
+    #[arg(long, value_name = "COL")]
+    keep: Vec<String>,
+
+    /// Add each site's weight, mean and uncertainty
+    #[arg(long)]
+    explain: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Csv,
+    Jsonl,
+    Parquet,
+}
+
+impl OutputFlags {
+    fn format(&self) -> Result<OutputFormat, Failure> {
+        match (self.format, &self.out) {
+            (Some(Format::Csv), _) | (None, None) => Ok(OutputFormat::Csv),
+            (Some(Format::Jsonl), _) => Ok(OutputFormat::JsonLines),
+            (Some(Format::Parquet), _) => Ok(OutputFormat::Parquet),
+            (None, Some(out)) => OutputFormat::of_path(out).ok_or_else(|| {
+                Failure::input(format_args!("{}: predictions are written as .csv, .jsonl or .parquet", out.display()))
+            }),
+        }
     }
-    let mut output = Output::new(&args.output)?;
-    let sites = if args.hub.hub.is_some() { Sites::connect(&args.hub)? } else { Sites::load(&args.models)? };
-    output.check_names(sites.task())?;
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let OutputFlags { out, keep, explain, .. } = &args.output;
+    let mut batch = Batch::new(FusionOptions { explain: *explain || args.truth.is_some(), ..args.fusion.options() })?;
+    let job = FilePrediction {
+        queries: &args.queries,
+        reading: args.file.options(),
+        keep,
+        explain: *explain,
+        out: out.as_deref(),
+        format: args.output.format()?,
+    };
+    if let Some(out) = out {
+        refuse_to_replace(out, args.models.iter().chain([&args.queries]))?;
+        check_writable(out)?;
+    }
+    let sites = args.hub.sites_or(&args.models)?;
     sites.warnings().into_iter().for_each(warn);
-    let wanted = wanted(&args, &sites)?;
-    let file = file_name(&args.queries);
-    let mut reading = args.file.options();
-    reading.remember(sites.declared());
-    let mut warnings = Warnings::new(&sites);
-    let mut truth = Truth::new(sites.task());
+    let worded = |caution: Caution| with_advice(&caution, &sites, &args.models);
+    let mut scores = args.truth.map(|column| Scores::new(column, sites.task()));
+
     let progress = Progress::counter("rows predicted");
-    let notices = stream_table(&args.queries, &reading, &wanted, |chunk| {
-        args.truth.iter().try_for_each(|name| require_column(&chunk, name, &file))?;
-        let queries = chunk.table.without(args.truth.as_slice())?;
-        let predictions = sites.predict(&queries, options, &file)?;
-        warnings.add(&predictions, &queries, &progress);
-        output.write(&chunk.kept, &predictions)?;
-        args.truth.iter().for_each(|name| truth.add(&predictions, &chunk.table, name));
-        progress.add(queries.rows() as u64);
-        Ok::<_, Failure>(())
+    let warnings = job.run::<Failure>(&sites, scores.as_mut(), |chunk| {
+        let predictions = batch.predict(&sites, chunk).map_err(|error| match error {
+            SitesError::Fusion(FusionError::MissingColumns { .. }) => {
+                Failure::from(error).in_file(&file_name(&args.queries))
+            }
+            error => error.into(),
+        })?;
+        batch.early_warnings().into_iter().for_each(|caution| progress.warn(worded(caution)));
+        progress.add(chunk.rows() as u64);
+        Ok(predictions)
     })?;
     drop(progress);
-    output.finish()?;
-    notices.into_iter().for_each(warn);
-    warnings.finish(level);
-    match args.truth.as_ref().map(|name| truth.report(name, level)).transpose()? {
-        Some(report) if args.output.out.is_some() => Ok(writeln!(io::stdout(), "{report}")?),
+    warnings.into_iter().for_each(warn);
+    batch.last_warnings().into_iter().map(worded).for_each(warn);
+    match scores.map(|scores| report(&scores, batch.level())).transpose()? {
+        Some(report) if out.is_some() => Ok(writeln!(io::stdout(), "{report}")?),
         Some(report) => Ok(writeln!(io::stderr(), "{report}")?),
         None => Ok(()),
     }
 }
 
-fn wanted(args: &Args, sites: &Sites) -> Result<Wanted, Failure> {
-    let features = sites.columns().iter().filter(|feature| feature.kind != Kind::Empty);
-    let mut columns: Vec<_> = features.map(|feature| (feature.name.clone(), feature.kind)).collect();
-    if let Some(truth) = &args.truth {
-        if columns.iter().any(|(name, _)| name_key(name) == name_key(truth)) {
-            return Err(Failure::input(format_args!("--truth names {truth:?}, which the sites need as a feature")));
+/// `models` are the files of the sites.
+fn with_advice(caution: &Caution, sites: &Sites, models: &[PathBuf]) -> String {
+    match (caution.topic, &caution.subject) {
+        (Topic::SiteUnits, Some(site)) if sites.is_remote() => format!(
+            "{caution}. If the site truly differs, the hub's operator can run `confero hub accept {:?}`",
+            site.name
+        ),
+        (Topic::SiteUnits, Some(site)) => {
+            let position = sites.local().iter().position(|local| local.profile().name == site.name);
+            let path = position.map_or(Path::new("MODEL"), |position| &models[position]);
+            format!("{caution}. If the site truly differs, run `confero accept {path:?}`")
         }
-        columns.push((truth.clone(), if sites.task() == Task::Regression { Kind::Number } else { Kind::Level }));
+        (Topic::Level, _) => format!("{caution}. Lower --level, or train on more rows"),
+        _ => caution.to_string(),
     }
-    let numbers_per_site = NUMBERS_PER_SITE + NUMBERS_PER_CLASS * sites.classes().len();
-    let numbers_per_row = columns.len() + args.output.keep.len() + numbers_per_site * sites.count();
-    Ok(Wanted {
-        columns,
-        parsed: sites.parsed_columns(),
-        kept: args.output.keep.clone(),
-        rows: (CHUNK_NUMBERS / numbers_per_row.max(1)).clamp(256, 16_384),
+}
+
+fn report(scores: &Scores, level: f64) -> Result<String, Failure> {
+    let mut table = comfy_table::Table::new();
+    table.load_style(NOTHING);
+    for (site, measures) in scores.measures()? {
+        let label = ("", site.map_or_else(|| "fused".to_owned(), |site| format!("site {site:?}")));
+        let (names, cells): (Vec<_>, Vec<_>) = [label].into_iter().chain(measures.into_iter().map(cell)).unzip();
+        table.set_header(names).add_row(cells);
+    }
+    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    scores.warning().into_iter().for_each(warn);
+    let (column, table) = (scores.column(), table.trim_fmt());
+    Ok(match scores.sets() {
+        Some((coverage, size)) => format!(
+            "Against column {column:?}:\n{table}\nThe sets at level {level} have a coverage of {coverage:.3}, with \
+             {size:.2} classes on average."
+        ),
+        None => format!("Against column {column:?}, with intervals at level {level}:\n{table}"),
     })
 }
 
-fn require_column(chunk: &Chunk<'_>, name: &str, file: &str) -> Result<(), Failure> {
-    let absent = || TableError::NoSuchColumn { name: name.to_owned(), present: chunk.header.to_vec() };
-    chunk.table.get(name).map(drop).ok_or_else(|| Failure::from(absent()).in_file(file))
+fn cell(measure: Measure) -> (&'static str, String) {
+    match measure {
+        Measure::Count(name, count) => (name, count.to_string()),
+        Measure::Amount(name, amount) => (name, figure(amount)),
+        // Rows of one class alone have no AUC.
+        Measure::Share(name, share) if share.is_nan() => (name, "none".to_owned()),
+        Measure::Share(name, share) => (name, format!("{share:.3}")),
+    }
 }

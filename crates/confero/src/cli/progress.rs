@@ -58,6 +58,15 @@ impl Progress {
         ControlFlow::Continue(())
     }
 
+    /// As [`Self::follow`], and starts the bar anew if it was of another stage.
+    pub fn follow_stage(&self, label: &'static str, share: f64) -> ControlFlow<()> {
+        if self.bar.prefix() != label {
+            self.bar.reset();
+            self.bar.set_prefix(label);
+        }
+        self.follow(share)
+    }
+
     /// Advances a counter.
     pub fn add(&self, count: u64) {
         self.bar.inc(count);

@@ -1,12 +1,11 @@
-//! The hub's side of `confero predict`.
+//! The flags that name a hub, and the sites that a command asks.
 
-use std::{env, path::PathBuf, sync::Once, time::Duration};
+use std::{env, path::PathBuf, time::Duration};
 
-use confero_fusion::{Feature, FusionOptions, Predictions};
-use confero_table::Table;
-use confero_wire::{Attendance, Client, QueryOptions};
+use confero_sites::{Hub, LocalSites, Sites};
+use confero_wire::QueryOptions;
 
-use super::{Failure, progress::warn};
+use super::Failure;
 
 /// Not a flag, so that the token shows in no process list.
 const TOKEN_VARIABLE: &str = "CONFERO_TOKEN";
@@ -15,7 +14,7 @@ const TOKEN_VARIABLE: &str = "CONFERO_TOKEN";
 pub struct HubFlags {
     /// Ask the sites of this hub, with the token in CONFERO_TOKEN
     #[arg(long, value_name = "URL")]
-    pub hub: Option<String>,
+    hub: Option<String>,
 
     /// Trust this authority for the hub's certificate, as a rule its ca.pem [default: the system's]
     #[arg(long, value_name = "FILE", requires = "hub")]
@@ -39,53 +38,20 @@ pub fn parse_deadline(text: &str) -> Result<f64, String> {
     QueryOptions::check_deadline(seconds).map(|_| seconds).map_err(|refusal| refusal.error)
 }
 
-/// A hub that has accepted our token.
-pub struct Remote {
-    client: Client,
-    options: QueryOptions,
-    first_batch: Once,
-}
+impl HubFlags {
+    pub fn is_given(&self) -> bool {
+        self.hub.is_some()
+    }
 
-impl Remote {
-    pub fn connect(flags: &HubFlags) -> Result<Self, Failure> {
-        let url = flags.hub.as_deref().ok_or_else(|| Failure::input("give the hub's URL with --hub"))?;
+    /// The hub's sites or, without a hub, those of `models`.
+    pub fn sites_or(&self, models: &[PathBuf]) -> Result<Sites, Failure> {
+        let Some(url) = &self.hub else { return Ok(Sites::Local(LocalSites::load(models)?)) };
         let token = env::var(TOKEN_VARIABLE).ok().filter(|token| !token.trim().is_empty()).ok_or_else(|| {
             Failure::input(format!("set {TOKEN_VARIABLE} to the token that `confero hub token` printed"))
         })?;
-        let options = QueryOptions { quorum: flags.quorum, deadline: flags.deadline, ..QueryOptions::default() };
-        let retry_for = flags.retry_for.map_or(Client::RETRY_FOR, Duration::from_secs);
-        let client = Client::connect(url, &token, flags.ca.as_deref())?.retrying_for(retry_for);
-        Ok(Self { client, options, first_batch: Once::new() })
-    }
-
-    pub fn client(&self) -> &Client {
-        &self.client
-    }
-
-    pub fn quorum(&self) -> usize {
-        self.options.quorum.unwrap_or(1)
-    }
-
-    pub fn deadline(&self) -> Option<f64> {
-        self.options.deadline
-    }
-
-    pub fn options(&self, fusion: FusionOptions) -> QueryOptions {
-        QueryOptions { fusion, ..self.options }
-    }
-
-    pub fn columns(&self) -> &[Feature] {
-        &self.client.schema().columns
-    }
-
-    /// As it was when we connected.
-    pub fn attendance(&self) -> &Attendance {
-        self.client.attendance()
-    }
-
-    /// Sends the columns of `rows` that are among [`Self::columns`], and no others.
-    pub fn predict(&self, rows: &Table, fusion: FusionOptions) -> Result<Predictions, Failure> {
-        self.first_batch.call_once(|| self.client.warnings(rows).iter().for_each(warn));
-        Ok(self.client.predict(rows, &self.options(fusion))?)
+        let mut hub = Hub::connect(url, &token, self.ca.as_deref(), self.retry_for.map(Duration::from_secs))?;
+        hub.quorum = self.quorum;
+        hub.deadline = self.deadline;
+        Ok(Sites::Hub(hub))
     }
 }

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use confero_formats::file_name;
-use confero_model::{Model, ModelError, OnProgress, PooledLevels, TrainSettings, Training, Truths};
-use confero_table::{Framing, Table, concerns};
+use confero_jobs::SiteTable;
 
 use super::{
     Failure,
@@ -29,14 +28,6 @@ pub struct SiteFlags {
     name: Option<String>,
 }
 
-/// A table that is fit to train on.
-pub struct SiteTable {
-    pub name: String,
-    table: Table,
-    target: String,
-    framing: Framing,
-}
-
 impl SiteFlags {
     /// Shows how the columns were read through `show`, and warns of what looks amiss. A table from standard input is
     /// named after `out`.
@@ -50,25 +41,14 @@ impl SiteFlags {
         let options = framing.read_options(reading, &self.target)?;
         let framing = framing.framing()?;
         let file = file_name(&self.data);
-        let table = reading_flags::read(&self.data, &options)?.for_training();
-        let in_file = |error: ModelError| Failure::from(error).in_file(&file);
-        Truths::of(&table, &self.target, &framing).map_err(in_file)?;
-        framing.structure(&table, &self.target).map_err(|error| in_file(error.into()))?;
-        show(format!("Read {} rows from {file}:\n{}", table.rows(), listing(&table, &self.target, &framing)));
-        concerns(&table, &self.target, &framing)?.iter().for_each(warn);
-        if framing.features(&table, &self.target)?.columns().len() == 0 {
-            return Err(in_file(ModelError::NoFeatures));
-        }
+        let table = reading_flags::read(&self.data, &options)?;
         let name =
             self.name.clone().unwrap_or_else(|| stem(if self.data == Path::new("-") { out } else { &self.data }));
-        Ok(SiteTable { name, table, target: self.target.clone(), framing })
-    }
-}
-
-impl SiteTable {
-    pub fn training<'a>(&'a self, settings: &'a TrainSettings, progress: OnProgress<'a>) -> Training<'a> {
-        let Self { name, table, target, framing } = self;
-        Training { name, table, target, framing, settings, validation: None, progress }
+        let site = SiteTable::new(name, &table, self.target.clone(), framing)
+            .map_err(|error| Failure::from(error).in_file(&file))?;
+        show(format!("Read {} rows from {file}:\n{}", table.rows(), listing(&site.table, &site.target, &site.framing)));
+        site.warnings.iter().for_each(warn);
+        Ok(site)
     }
 }
 
@@ -77,18 +57,4 @@ fn stem(path: &Path) -> String {
     let is_gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let path = if is_gzipped { path.with_extension("") } else { path.to_owned() };
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Prints what training noticed.
-pub fn warn_of(model: &Model) {
-    model.warnings().iter().for_each(warn);
-    model.pooled_levels().map(pooled_warning).for_each(warn);
-}
-
-fn pooled_warning(PooledLevels { column, kept, pooled }: PooledLevels<'_>) -> String {
-    let levels = if pooled == 1 { "level is" } else { "levels are" };
-    format!(
-        "column {column:?}: {pooled} {levels} too rare to keep, and pooled so that no answer turns on one row ({kept} \
-         kept)"
-    )
 }

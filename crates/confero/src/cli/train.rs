@@ -6,16 +6,17 @@ use std::{
 };
 
 use confero_fusion::Answerer;
-use confero_model::{Model, plain_log_loss};
+use confero_jobs::model_warnings;
+use confero_model::plain_log_loss;
 
 use super::{
     Failure,
     figure::figure,
     framing_flags::FramingFlags,
     out_file::{check_writable, refuse_to_replace},
-    progress::Progress,
+    progress::{Progress, warn},
     reading_flags::ReadingFlags,
-    site_flags::{SiteFlags, warn_of},
+    site_flags::SiteFlags,
     training_flags::TrainingFlags,
 };
 
@@ -48,9 +49,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
         args.site.read(&args.framing, &args.reading, &args.out, |listing| drop(writeln!(io::stdout(), "{listing}")))?;
 
     let bar = Progress::bar("training");
-    let model = Model::train(site.training(&settings, &|share| bar.follow(share)))?;
+    let model = site.train(&settings, &|share| bar.follow(share))?;
     drop(bar);
-    warn_of(&model);
+    model_warnings(&model).for_each(warn);
     model.save(&args.out)?;
     let profile = model.profile();
     let error = match model.log_loss().zip(profile.classes.as_ref()) {

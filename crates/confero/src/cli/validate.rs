@@ -6,7 +6,7 @@ use std::{
 };
 
 use confero_formats::{Reading, Wanted, file_name, read_columns};
-use confero_validate::{Limits, Origin, Plan, ValidateOptions, Validation};
+use confero_validate::{Limits, Origin, Plan, ValidateOptions, Validation, columns_to_read};
 
 use super::{
     Failure,
@@ -15,7 +15,6 @@ use super::{
     progress::{Progress, note, warn},
     reading_flags::FileFlags,
     remote::HubFlags,
-    sites::Sites,
 };
 
 #[derive(clap::Args)]
@@ -104,20 +103,19 @@ pub fn run(args: Args) -> Result<(), Failure> {
         refuse_to_replace(report, args.models.iter().chain([&args.data]))?;
         check_writable(report)?;
     }
-    let sites = if args.hub.hub.is_some() { Sites::connect(&args.hub)? } else { Sites::load(&args.models)? };
+    let sites = args.hub.sites_or(&args.models)?;
     sites.warnings().into_iter().for_each(warn);
-    let panel = sites.panel(fusion)?;
     let mut reading = args.file.options();
     reading.remember(sites.declared());
     let options = args.options();
-    let columns = panel.columns_to_read(&options).into_iter().map(|column| (column.name, column.kind)).collect();
+    let columns = columns_to_read(&sites, &options).into_iter().map(|column| (column.name, column.kind)).collect();
     let wanted = Wanted { columns, parsed: sites.parsed_columns(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
     let named: Vec<&String> = args.truth.iter().chain(&args.by).chain(&args.group).collect();
     let Reading { table, notices } = read_columns(&args.data, &reading, &wanted, &named)?;
     notices.iter().for_each(warn);
 
     let in_file = |error| Failure::from(error).in_file(&file_name(&args.data));
-    let plan = Plan::new(&table, &panel, &options).map_err(in_file)?;
+    let plan = Plan::new(&table, &sites, fusion, &options).map_err(in_file)?;
     if args.dry_run {
         return Ok(writeln!(io::stdout(), "{}", plan.notice().unwrap_or_default())?);
     }

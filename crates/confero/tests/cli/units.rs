@@ -56,6 +56,12 @@ fn a_clinic_with_daily_doses_is_left_out_until_it_is_accepted() {
     assert_eq!(folder.read("a.model"), model);
     assert_eq!(predict().stderr, "");
     assert!(prediction(&predict().stdout) < 25.0);
+    let in_rust = || {
+        let models = ["a", "b", "c"].map(|site| Model::load(folder.path(&format!("{site}.model"))).unwrap());
+        let queries = Table::read(folder.path("q.csv")).unwrap();
+        Federation::new(models).unwrap().predict(&queries, &Fusion::default()).unwrap()
+    };
+    assert_eq!((in_rust().prediction[0], in_rust().warnings), (prediction(&predict().stdout), vec![]));
 
     train(&folder, "a", patients(120, 300, 1.0, 1.0 / 7.0));
     assert_eq!(predict().stderr, "", "an acceptance outlives a model");
@@ -63,6 +69,7 @@ fn a_clinic_with_daily_doses_is_left_out_until_it_is_accepted() {
     let printed = predict();
     assert_mentions(&printed.stderr, &["a.model.accepted no longer holds", "times larger", "is left out"]);
     assert!((prediction(&printed.stdout) - 31.0).abs() < 2.0);
+    assert_mentions(&in_rust().warnings.concat(), &["a.model.accepted no longer holds"]);
 
     folder.write("a.model.accepted", "{");
     assert_mentions(&folder.refused(&format!("predict q.csv {THREE}")), &["a.model.accepted", "Delete it"]);

@@ -128,7 +128,7 @@ fn one_row_per_group(features: &Table, structure: &Structure, rng: &mut impl Rng
 }
 
 /// SHA-256 of a table's names and cells.
-pub(crate) fn digest(table: &Table) -> [u8; 32] {
+pub fn digest(table: &Table) -> [u8; 32] {
     let mut hasher = Sha256::new();
     for (name, column) in table.columns() {
         hasher.update(format!("{name:?}"));

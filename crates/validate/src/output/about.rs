@@ -98,7 +98,7 @@ impl Validation {
     fn site_sheet(&self) -> Sheet {
         let note = "Each site trained on its own rows. Its weight is its mean share in the predictions for this table, \
                     and the hash tells its model from any other.";
-        let held_out = |site: &SiteFacts| site.target.filter(|_| self.classes.is_none()).map(|it| four_digits(it.rmse));
+        let held_out = |site: &SiteFacts| self.classes.is_none().then(|| four_digits(site.target.rmse));
         let columns: [(&str, SiteCell<'_>); 5] = [
             ("Rows", &|site| Some(site.rows.to_string())),
             ("Held-out RMSE", &held_out),

@@ -2,18 +2,20 @@
 
 mod telling;
 
-use confero_fusion::Predictions;
+use confero_fusion::{FusionOptions, Predictions};
 use confero_model::OnProgress;
+use confero_sites::Sites;
 use confero_table::Table;
 
 use crate::{
-    Limits, Panel, ValidateError, ValidateOptions, Validation,
+    Limits, ValidateError, ValidateOptions, Validation,
     assessment::{Evidence, LevelEvidence, Role},
     budget::Budget,
     cases::Cases,
     columns::{Drift, drawn, effects, importances},
     forecast::{Forecast, Truth},
     inquiry::Inquiry,
+    panel::Panel,
     resemblance::sign_of_training_rows,
     sites::SiteFacts,
     statistics::mean,
@@ -25,7 +27,7 @@ const LEVELS: [f64; 4] = [0.5, 0.8, 0.9, 0.95];
 
 /// Checked rows and settings. Nothing has been asked yet.
 pub struct Plan<'a> {
-    panel: &'a Panel<'a>,
+    panel: Panel<'a>,
     cases: Cases,
     /// The one that was asked for is first.
     levels: Vec<f64>,
@@ -35,13 +37,19 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(table: &Table, panel: &'a Panel<'a>, options: &ValidateOptions) -> Result<Self, ValidateError> {
+    pub fn new(
+        table: &Table,
+        sites: &'a Sites,
+        fusion: FusionOptions,
+        options: &ValidateOptions,
+    ) -> Result<Self, ValidateError> {
         options.check()?;
-        let fusion = panel.fusion().check()?;
-        let cases = Cases::new(table, panel, options)?;
+        let panel = Panel::new(sites, fusion)?;
+        let fusion = fusion.check()?;
+        let cases = Cases::new(table, &panel, options)?;
         let mut levels = vec![fusion.level()];
         levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && cases.truth.is_some()));
-        let budget = Budget::new(options.budget, &cases, panel, levels.len() - 1);
+        let budget = Budget::new(options.budget, &cases, &panel, levels.len() - 1);
         Ok(Self { panel, cases, levels, rule: fusion.rule().to_string(), budget, limits: options.limits })
     }
 
@@ -81,8 +89,8 @@ impl<'a> Plan<'a> {
         }
 
         let mut validation = Validation {
-            target: panel.target.clone(),
-            classes: panel.has_classes().then(|| panel.classes.clone()),
+            target: panel.target.to_owned(),
+            classes: panel.has_classes().then(|| panel.classes.to_vec()),
             rows: cases.rows(),
             group_column: cases.group_column.clone(),
             groups: all.groups(),

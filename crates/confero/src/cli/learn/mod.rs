@@ -1,16 +1,14 @@
 //! `confero learn`.
 
 mod outcome;
-mod teachers;
 
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::LazyLock,
 };
 
-use confero_formats::{ReadOptions, write_table};
-use confero_learn::{LearnOptions, Member};
+use confero_formats::ReadOptions;
+use confero_jobs::{LearnSettings, Learning, Watcher, model_warnings};
 use confero_table::Table;
 use serde_json::json;
 
@@ -21,10 +19,10 @@ use super::{
     progress::{Progress, note, warn},
     reading_flags::{self, ReadingFlags},
     remote::HubFlags,
-    site_flags::{SiteFlags, warn_of},
+    service::printable,
+    site_flags::SiteFlags,
     training_flags::TrainingFlags,
 };
-use teachers::Teachers;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("sites").args(["models", "hub"]))]
@@ -81,31 +79,38 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let settings = args.training.settings()?;
+    let training = args.training.settings()?;
     let written: &Path = args.dry_run.as_ref().or(args.out.as_ref()).expect("one of the two flags is required");
     refuse_to_replace(written, args.models.iter().chain([&args.site.data]).chain(&args.queries))?;
     check_writable(written)?;
-    let teachers = Teachers::new(&args, written)?;
+    let has_teachers = args.hub.is_given() || !args.models.is_empty();
+    let teachers = has_teachers.then(|| args.hub.sites_or(&args.models)).transpose()?;
     let site = args.site.read(&args.framing, &args.reading, args.out.as_deref().unwrap_or(written), note)?;
     let public = args.queries.as_ref().map(|path| read_public(path, &args.reading)).transpose()?;
+    let settings = LearnSettings { training, budget: args.budget, public, skip: args.skip, out: args.out.clone() };
+    let learning = Learning::new(site, settings, teachers.as_ref())?;
+    learning.queries().warnings.iter().for_each(warn);
+    let rows = learning.queries().table.rows();
+    let (Some(teachers), None) = (teachers, &args.dry_run) else {
+        learning.write_queries(written)?;
+        return print_dry_run(written, rows, args.json);
+    };
 
-    // It appears once the sites have answered.
-    let bar = LazyLock::new(|| Progress::bar("learning"));
-    let progress = |share| bar.follow(share);
-    let options = LearnOptions { budget: args.budget, queries: public.as_ref(), judge: true };
-    let member = Member::new(site.training(&settings, &progress), options)?;
-    let queries = teachers.queries(&member)?;
-    queries.warnings.iter().for_each(warn);
-    if args.dry_run.is_some() {
-        return write_queries(written, &queries.table, args.json);
+    if let Some(journal) = teachers.journal_beside(written) {
+        if journal.exists() {
+            note(format_args!("Going on from {}, if it holds answers to these rows.", journal.display()));
+        }
+        note(format_args!("Asking the sites about {rows} rows."));
     }
-
-    let learned = member.learn(teachers.ask(&member, &queries)?)?;
-    drop(member);
+    let bar = Progress::bar(if teachers.is_remote() { "asking" } else { "learning" });
+    let watcher = Watcher {
+        asking: &|share| bar.follow(share),
+        warn: &|warning| bar.warn(printable(&warning)),
+        learning: &|share| bar.follow_stage("learning", share),
+    };
+    let learned = learning.run(&teachers, &watcher)?;
     drop(bar);
-    warn_of(&learned.model);
-    learned.model.save(written)?;
-    teachers.forget()?;
+    model_warnings(&learned.model).for_each(warn);
     let summary = learned.summary();
     let text = if args.json { format!("{:#}", json!(summary)) } else { outcome::text(&summary, written) };
     Ok(writeln!(io::stdout(), "{text}")?)
@@ -117,12 +122,8 @@ fn read_public(path: &Path, reading: &ReadingFlags) -> Result<Table, Failure> {
     reading_flags::read(path, &ReadOptions { missing, decimal, date_order, ..ReadOptions::default() })
 }
 
-fn write_queries(path: &Path, queries: &Table, is_json: bool) -> Result<(), Failure> {
+fn print_dry_run(path: &Path, rows: usize, is_json: bool) -> Result<(), Failure> {
     let file = path.display();
-    write_table(path, queries).map_err(|cause| {
-        Failure::either(cause.kind() == io::ErrorKind::InvalidInput, format_args!("cannot write {file}: {cause}"))
-    })?;
-    let rows = queries.rows();
     let summary = if is_json {
         format!("{:#}", json!({ "version": 1, "queries": rows }))
     } else {

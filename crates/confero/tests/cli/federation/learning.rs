@@ -46,8 +46,8 @@ fn sites_hear_the_dry_run_and_those_that_drop_out_are_named() {
     drop(late);
 }
 
-#[test]
-fn a_run_that_is_killed_goes_on_and_keeps_to_its_budget() {
+/// Kills the command in its third batch. `go_on` gets that command's line, and returns how many queries it learned from.
+fn assert_goes_on_within_budget(go_on: impl Fn(&Rig, &str) -> usize) {
     let rig = Rig::plain("");
     let heard = Arc::new(Mutex::new(Vec::<f64>::new()));
     let (paused, gate) = Mock::new(1.0).gated();
@@ -69,13 +69,37 @@ fn a_run_that_is_killed_goes_on_and_keeps_to_its_budget() {
     drop(first);
     drop(gate);
 
-    let summary: Value = serde_json::from_str(&Printed::expecting(0, rig.output(&line)).stdout).unwrap();
+    let queries = go_on(&rig, &line);
     let mut heard = heard.lock().unwrap().clone();
     let paid = heard.len();
     heard.sort_by(f64::total_cmp);
     heard.dedup();
     assert!(heard.len() == paid && (1150..=1200).contains(&paid), "{paid}");
-    assert_eq!(summary["queries"], paid - 250);
+    assert_eq!(queries, paid - 250);
+    assert!(!rig.folder.path("learned.model.answers").exists());
+}
+
+#[test]
+fn a_run_that_is_killed_goes_on_and_keeps_to_its_budget() {
+    assert_goes_on_within_budget(|rig, line| {
+        let summary: Value = serde_json::from_str(&Printed::expecting(0, rig.output(line)).stdout).unwrap();
+        summary["queries"].as_u64().unwrap() as usize
+    });
+}
+
+#[test]
+fn a_rust_program_goes_on_from_the_answers_of_the_command() {
+    assert_goes_on_within_budget(|rig, _| {
+        let _own = rig.site("member", Mock::new(2.0));
+        let out = rig.folder.path("learned.model");
+        let table = confero::Table::read(rig.folder.path("member.csv")).unwrap();
+        let hub = confero::Hub::connect(&rig.url, &rig.token, None).unwrap();
+        let learning = confero::Learning::new(confero::Training::new("member", "y").width(8).epochs(5));
+        let learned = learning.budget(1200).out(&out).from_hub(&table, &hub).unwrap();
+        assert_eq!(learned.teachers, ["north"]);
+        assert_eq!(learned.absent[0].site, "member");
+        confero_model::Model::load(&out).unwrap().lineage().unwrap().queries as usize
+    });
 }
 
 #[test]
@@ -99,19 +123,6 @@ fn a_site_that_stops_early_and_a_skip_of_nobody_are_named() {
     let early = "only 250 queries are used, since site \"poor\" stopped early";
     assert_mentions(&printed.stderr, &[early, "no site named \"nowhere\""]);
     assert!(heard.lock().unwrap().is_empty());
-}
-
-#[test]
-fn a_rust_program_learns_through_a_hub() {
-    let rig = Rig::plain("");
-    let _sites = [rig.site("north", Mock::new(1.0)), rig.site("member", Mock::new(2.0))];
-    rig.folder.write("member.csv", site_csv(40, 0.0));
-    let table = confero::Table::read(rig.folder.path("member.csv")).unwrap();
-    let hub = confero::Hub::connect(&rig.url, &rig.token, None).unwrap();
-    let learning = confero::Learning::new(confero::Training::new("member", "y").width(8).epochs(5)).budget(300);
-    let learned = learning.from_hub(&table, &hub).unwrap();
-    assert_eq!(learned.teachers, ["north"]);
-    assert_eq!(learned.absent[0].site, "member");
 }
 
 #[test]

@@ -67,6 +67,7 @@ const _: () = is_value::<(Learned, Learning, Verdict)>();
 const _: fn(Training) -> Learning = Learning::new;
 const _: fn(Learning, usize) -> Learning = Learning::budget;
 const _: fn(Learning, Table) -> Learning = Learning::queries;
+const _: fn(Learning, &str) -> Learning = |learning, path| learning.out(path);
 const _: fn(&Learning, &Table, &[Model]) -> Made<Learned> = Learning::from_models;
 const _: fn(&Learning, &Table, &Hub) -> Made<Learned> = Learning::from_hub;
 const _: fn(&Learning, &Table, &str) -> Made<()> = |learning, table, path| learning.dry_run(table, path);

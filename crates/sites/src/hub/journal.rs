@@ -5,14 +5,14 @@
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use confero_fusion::{Classes, v2};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::LearnError;
+use crate::SitesError;
 
 const VERSION: u32 = 1;
 
@@ -69,36 +69,24 @@ impl Answers {
 }
 
 /// Where a run keeps its answers.
-pub struct Journal {
-    path: PathBuf,
+pub(super) struct Journal<'a> {
+    pub path: &'a Path,
     /// Tells one hub's answers from another's.
-    url: String,
+    pub url: &'a str,
 }
 
-impl Journal {
-    /// Beside the model that is being learned.
-    pub fn beside(model: &Path, url: &str) -> Self {
-        let mut path = model.as_os_str().to_owned();
-        path.push(".answers");
-        Self { path: path.into(), url: url.to_owned() }
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Once the model is saved, or when the answers are of no use.
-    pub fn remove(&self) -> Result<(), LearnError> {
-        match fs::remove_file(&self.path) {
+impl Journal<'_> {
+    pub(super) fn remove(&self) -> Result<(), SitesError> {
+        match fs::remove_file(self.path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(self.failure(error)),
             _ => Ok(()),
         }
     }
 
-    /// The entries of an earlier run with the same hash of its `queries`. Those of another run are dropped, as is a last line that a
-    /// kill cut short.
-    pub(super) fn resume(&self, queries: [u8; 32]) -> Result<Vec<Entry>, LearnError> {
-        let bytes = match fs::read(&self.path) {
+    /// The entries of an earlier run with the same hash of its `queries`. Those of another run are dropped, as is a last
+    /// line that a kill cut short.
+    pub(super) fn resume(&self, queries: [u8; 32]) -> Result<Vec<Entry>, SitesError> {
+        let bytes = match fs::read(self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             read => read.map_err(|error| self.failure(error))?,
         };
@@ -109,7 +97,7 @@ impl Journal {
         if is_of_later_version(&bytes) {
             return Err(self.failure(io::Error::other("a newer confero wrote it: go on with that one, or delete it")));
         }
-        let key = format!("{:x}", Sha256::new().chain_update(&self.url).chain_update(queries).finalize());
+        let key = format!("{:x}", Sha256::new().chain_update(self.url).chain_update(queries).finalize());
         let head = Head { confero_answers: VERSION, key };
         let (entries, length) = parse(&bytes, &head);
         self.open().and_then(|file| file.set_len(length as u64)).map_err(|error| self.failure(error))?;
@@ -119,7 +107,7 @@ impl Journal {
         Ok(entries)
     }
 
-    pub(super) fn append(&self, entry: &impl Serialize) -> Result<(), LearnError> {
+    pub(super) fn append(&self, entry: &impl Serialize) -> Result<(), SitesError> {
         let mut line = serde_json::to_vec(entry).expect("an entry is plain data");
         line.push(b'\n');
         let write = |mut file: File| file.write_all(&line).and_then(|()| file.sync_data());
@@ -127,11 +115,11 @@ impl Journal {
     }
 
     fn open(&self) -> io::Result<File> {
-        File::options().create(true).append(true).open(&self.path)
+        File::options().create(true).append(true).open(self.path)
     }
 
-    fn failure(&self, source: io::Error) -> LearnError {
-        LearnError::Journal { path: self.path.clone(), source }
+    fn failure(&self, source: io::Error) -> SitesError {
+        SitesError::Journal { path: self.path.to_owned(), source }
     }
 }
 
@@ -204,11 +192,11 @@ mod tests {
 
     #[test]
     fn the_journal_of_a_newer_confero_is_refused_and_kept() {
-        let model = std::env::temp_dir().join(format!("confero-journal-{}", std::process::id()));
-        let (journal, text) = (Journal::beside(&model, ""), "{\"confero_answers\":2}\n{}\n");
-        fs::write(journal.path(), text).unwrap();
+        let path = std::env::temp_dir().join(format!("confero-journal-{}", std::process::id()));
+        let (journal, text) = (Journal { path: &path, url: "" }, "{\"confero_answers\":2}\n{}\n");
+        fs::write(&path, text).unwrap();
         assert!(journal.resume([0; 32]).unwrap_err().to_string().contains("a newer confero"));
-        assert_eq!(fs::read_to_string(journal.path()).unwrap(), text);
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
         journal.remove().unwrap();
     }
 }

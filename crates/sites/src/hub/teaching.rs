@@ -1,58 +1,43 @@
-//! Asking through a hub, a batch at a time.
+//! Asking a hub's sites to teach, a batch at a time.
 
-mod collected;
-mod journal;
-
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range, path::Path};
 
 use confero_fusion::Absence;
-use confero_model::{ModelError, OnProgress, unwatched};
+use confero_learn::{Member, Queries, Replies, count_unseen, digest, may_be_own};
+use confero_model::{ModelError, OnProgress};
 use confero_table::name_key;
-use confero_wire::{Client, Round, SiteAnswers, SiteSummary};
+use confero_wire::{Round, SiteAnswers, SiteSummary};
 
-use crate::{LearnError, Member, Queries, Replies, queries::digest, recognition::may_be_own, replies::count_unseen};
-use collected::Collected;
-pub use journal::Journal;
-use journal::{Answers, Batch, Entry};
+use super::{
+    Hub,
+    collected::Collected,
+    journal::{Answers, Batch, Entry, Journal},
+};
+use crate::SitesError;
 
 /// The most rows that a kill can cost, since a batch that is on its way has been paid for.
 const BATCH_ROWS: usize = 250;
 
-/// Whom a member asks, and how.
-pub struct HubAsking<'a> {
-    pub client: &'a Client,
-    /// How many seconds to wait for sites, for each batch.
-    pub deadline: Option<f64>,
-    /// Sites not to ask, beside the member's own.
-    pub skip: &'a [String],
-    /// Asking ends once fewer sites than this still answer, and fails if fewer have answered at all.
-    pub quorum: usize,
-    pub journal: Option<&'a Journal>,
-    pub progress: OnProgress<'a>,
-}
-
-impl<'a> HubAsking<'a> {
-    /// Asks every other site, with the hub's own deadline and without a journal.
-    pub fn new(client: &'a Client) -> Self {
-        Self { client, deadline: None, skip: &[], quorum: 1, journal: None, progress: &unwatched }
-    }
-
-    /// Makes the queries for the hub's columns, and sends nothing.
-    pub fn queries(&self, member: &Member<'_>) -> Result<Queries, LearnError> {
-        let schema = self.client.schema();
-        member.check_target(&schema.target)?;
-        schema.task.map_or(Ok(()), |task| member.check_task(task))?;
-        member.queries(Some(&schema.columns))
-    }
-
-    pub fn ask(&self, member: &Member<'_>, queries: &Queries) -> Result<Replies, LearnError> {
+impl Hub {
+    /// Asking ends once fewer sites than the quorum still answer, and fails if fewer have answered at all.
+    pub(crate) fn teach(
+        &self,
+        member: &Member<'_>,
+        queries: &Queries,
+        skip: &[String],
+        journal: Option<&Path>,
+        progress: OnProgress<'_>,
+    ) -> Result<Replies, SitesError> {
+        let journal = journal.map(|path| Journal { path, url: &self.url });
+        let journal = journal.as_ref();
+        let quorum = self.quorum.unwrap_or(1).max(1);
         let rows = queries.table.rows();
         let mut collected = Collected::default();
         collected.warnings.clone_from(&queries.warnings);
         let mut next = 0;
         let mut paid = 0usize;
         let mut lost = 0;
-        for entry in self.journal.map_or(Ok(Vec::new()), |journal| journal.resume(digest(&queries.table)))? {
+        for entry in journal.map_or(Ok(Vec::new()), |journal| journal.resume(digest(&queries.table)))? {
             match entry {
                 Entry::Sent { rows } => (paid, lost) = (paid.saturating_add(rows), rows),
                 Entry::Answered(batch) if batch.start >= next && batch.start.saturating_add(batch.rows) <= rows => {
@@ -66,35 +51,35 @@ impl<'a> HubAsking<'a> {
         if paid.saturating_add(rows - next) > member.budget() {
             next = next.saturating_add(lost);
         }
-        let has_site = self.exclude_own(member, &mut collected)?;
-        while has_site && next < rows && paid < member.budget() && collected.has_active_sites(self.quorum.max(1)) {
+        let has_site = self.exclude_own(member, skip, &mut collected)?;
+        while has_site && next < rows && paid < member.budget() && collected.has_active_sites(quorum) {
             let length = BATCH_ROWS.min(rows - next).min(member.budget() - paid);
-            collected.add(self.ask_batch(queries, next..next + length, &collected.left_out())?);
+            collected.add(self.ask_batch(queries, next..next + length, &collected.left_out(), journal)?);
             next += length;
             paid += length;
-            (self.progress)(next as f64 / rows as f64).continue_value().ok_or(ModelError::Stopped)?;
+            progress(next as f64 / rows as f64).continue_value().ok_or(ModelError::Stopped)?;
         }
         let replies = collected.into_replies(&queries.table);
         let answered = replies.teachers();
-        if answered < self.quorum.max(1) {
-            self.journal.map_or(Ok(()), Journal::remove)?;
+        if answered < quorum {
+            journal.map_or(Ok(()), Journal::remove)?;
         }
         // Without any teacher, learning fails with each site's reason.
-        if (1..self.quorum).contains(&answered) {
-            return Err(LearnError::NoQuorum { answered, quorum: self.quorum });
+        if (1..quorum).contains(&answered) {
+            return Err(SitesError::NoQuorum { answered, quorum });
         }
         Ok(replies)
     }
 
     /// Excludes the member's own site and those to skip, even where an earlier run has asked them. Returns whether a
     /// site remains to be asked.
-    fn exclude_own(&self, member: &Member<'_>, collected: &mut Collected) -> Result<bool, LearnError> {
+    fn exclude_own(&self, member: &Member<'_>, skip: &[String], collected: &mut Collected) -> Result<bool, SitesError> {
         let online = self.client.sites()?;
         let moments = |site: &SiteSummary| site.classes.is_none().then_some((site.target.mean, site.target.sd));
         let mut sites: BTreeMap<_, _> = collected.sites().map(|(site, rows)| (site, (rows, None))).collect();
         sites.extend(online.iter().map(|site| (site.name.clone(), (site.rows, moments(site)))));
         let is_named = |site: &String, name: &String| name_key(site) == name_key(name);
-        for name in self.skip.iter().filter(|name| !sites.keys().any(|site| is_named(site, name))) {
+        for name in skip.iter().filter(|name| !sites.keys().any(|site| is_named(site, name))) {
             collected.warnings.push(format!("no site named {name:?} is connected, so none is skipped for it"));
         }
         let is_own_found = sites.keys().any(|site| member.has_name(site));
@@ -104,7 +89,7 @@ impl<'a> HubAsking<'a> {
         };
         for (site, &(rows, moments)) in &sites {
             let is_alike = moments.is_none() && rows == member.rows() && !has_other_classes(site);
-            let skipped = self.skip.iter().any(|name| is_named(site, name)).then_some("it was to be skipped");
+            let skipped = skip.iter().any(|name| is_named(site, name)).then_some("it was to be skipped");
             match skipped.or(member.recognise(site, rows, moments)) {
                 Some(reason) => collected.exclude(site, reason),
                 None if is_alike && !is_own_found => collected.warnings.push(may_be_own(site)),
@@ -115,8 +100,14 @@ impl<'a> HubAsking<'a> {
         Ok(online.iter().any(|site| !left_out.contains(&site.name)))
     }
 
-    fn ask_batch(&self, queries: &Queries, rows: Range<usize>, skip: &[String]) -> Result<Batch, LearnError> {
-        let record = |entry: &Entry| self.journal.map_or(Ok(()), |journal| journal.append(entry));
+    fn ask_batch(
+        &self,
+        queries: &Queries,
+        rows: Range<usize>,
+        skip: &[String],
+        journal: Option<&Journal<'_>>,
+    ) -> Result<Batch, SitesError> {
+        let record = |entry: &Entry| journal.map_or(Ok(()), |journal| journal.append(entry));
         record(&Entry::Sent { rows: rows.len() })?;
         let Round { answers, absent } =
             self.client.ask_sites(&queries.table.take(rows.clone()), skip, self.deadline)?;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use confero_fusion::Absence;
+use confero_learn::{Replies, Reply};
 use confero_table::Table;
 
 use super::journal::{Answers, Batch};
-use crate::{Replies, replies::Reply};
 
 /// Each site's answers, from the first batch up to the first that it missed.
 #[derive(Default)]

@@ -1,0 +1,97 @@
+//! Learning a member's model from other sites.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use confero_formats::write_table;
+use confero_fusion::Absence;
+use confero_learn::{LearnError, LearnOptions, Learned, Member, Queries};
+use confero_model::{OnProgress, TrainSettings, unwatched};
+use confero_sites::{Sites, Teaching};
+use confero_table::Table;
+
+use crate::{JobError, SiteTable, check_writable};
+
+#[derive(Debug, Clone)]
+pub struct LearnSettings {
+    pub training: TrainSettings,
+    /// The most rows that a site is asked.
+    pub budget: Option<usize>,
+    /// A table to ask about, in place of rows that are made up.
+    pub public: Option<Table>,
+    /// Sites of a hub that are not to be asked.
+    pub skip: Vec<String>,
+    /// The model file to write. Until then a hub's answers are kept beside it, and a stopped run goes on from them.
+    pub out: Option<PathBuf>,
+}
+
+/// Hears how [`Learning::run`] is getting on, and may stop it.
+pub struct Watcher<'a> {
+    pub asking: OnProgress<'a>,
+    /// Hears the warnings about the answers, before the long part starts. They may quote other sites.
+    pub warn: &'a (dyn Fn(String) + Sync),
+    pub learning: OnProgress<'a>,
+}
+
+/// A member whose queries are made. Nothing has been sent yet.
+pub struct Learning {
+    pub site: SiteTable,
+    settings: LearnSettings,
+    queries: Queries,
+}
+
+impl Learning {
+    /// Without `teachers`, the queries are those for sites that use all of the member's columns.
+    pub fn new(site: SiteTable, settings: LearnSettings, teachers: Option<&Sites>) -> Result<Self, JobError> {
+        let member = member(&site, &settings, &unwatched)?;
+        let queries = match teachers {
+            Some(teachers) => teachers.queries_of(&member)?,
+            None => member.queries(None)?,
+        };
+        Ok(Self { site, settings, queries })
+    }
+
+    pub fn queries(&self) -> &Queries {
+        &self.queries
+    }
+
+    pub fn write_queries(&self, path: &Path) -> Result<(), JobError> {
+        check_writable(path)?;
+        write_table(path, &self.queries.table).map_err(|cause| JobError::writing(path, cause))
+    }
+
+    /// `teachers` are those that the queries were made for.
+    pub fn run(&self, teachers: &Sites, watcher: &Watcher<'_>) -> Result<Learned, JobError> {
+        let out = self.settings.out.as_deref();
+        out.map_or(Ok(()), check_writable)?;
+        let journal = out.and_then(|out| teachers.journal_beside(out));
+        let member = member(&self.site, &self.settings, watcher.learning)?;
+        let teaching = Teaching { skip: &self.settings.skip, journal: journal.as_deref(), progress: watcher.asking };
+        let replies = teachers.teach(&member, &self.queries, &teaching)?;
+
+        let untold = replies.warnings.iter().filter(|warning| !self.queries.warnings.contains(warning));
+        untold.cloned().for_each(watcher.warn);
+        // Without a teacher, the error names them.
+        for Absence { site, reason } in replies.absent.iter().filter(|_| replies.teachers() > 0) {
+            (watcher.warn)(format!("site {site:?} is left out: {reason}"));
+        }
+
+        let learned = member.learn(replies)?;
+        out.map_or(Ok(()), |out| learned.model.save(out))?;
+        if let Some(journal) = journal {
+            fs::remove_file(&journal).map_err(|cause| JobError::writing(&journal, cause))?;
+        }
+        Ok(learned)
+    }
+}
+
+fn member<'a>(
+    site: &'a SiteTable,
+    settings: &'a LearnSettings,
+    progress: OnProgress<'a>,
+) -> Result<Member<'a>, LearnError> {
+    let options = LearnOptions { budget: settings.budget, queries: settings.public.as_ref(), judge: true };
+    Member::new(site.training(&settings.training, progress), options)
+}

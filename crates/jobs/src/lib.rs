@@ -1,0 +1,15 @@
+//! Internal to confero: `train`, `learn` and `predict`, each from its first check to its last warning.
+//!
+//! The command line, the Rust API and Python all run these, and only translate settings in and outcomes out. A check or
+//! a warning that one front end had to itself would soon be missing from the others. The crate `validate` is the fourth
+//! job.
+
+mod error;
+mod learn;
+mod predict;
+mod train;
+
+pub use error::{JobError, check_writable};
+pub use learn::{LearnSettings, Learning, Watcher};
+pub use predict::{Batch, FilePrediction, Measure, Scores, chunk_rows};
+pub use train::{SiteTable, model_warnings};

@@ -1,0 +1,55 @@
+//! Sites behind a hub.
+
+mod collected;
+mod journal;
+mod teaching;
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use confero_fusion::{FusionOptions, Predictions, Roster};
+use confero_table::Table;
+use confero_wire::{Client, QueryOptions};
+
+use crate::{SiteSummary, SitesError};
+
+/// A hub that has accepted our token. A clone shares the connection.
+#[derive(Clone)]
+pub struct Hub {
+    pub(crate) client: Arc<Client>,
+    pub(crate) roster: Arc<Roster>,
+    url: String,
+    /// Asking fails unless at least this many sites answer.
+    pub quorum: Option<usize>,
+    /// How many seconds to wait for sites, for each batch of rows. By default, as the hub is set.
+    pub deadline: Option<f64>,
+}
+
+impl Hub {
+    /// Without `ca`, the system's authorities are trusted. A query is tried again for `retry_for` while the hub is
+    /// busy, restarting or out of reach.
+    pub fn connect(url: &str, token: &str, ca: Option<&Path>, retry_for: Option<Duration>) -> Result<Self, SitesError> {
+        let client = Client::connect(url, token, ca)?.retrying_for(retry_for.unwrap_or(Client::RETRY_FOR));
+        let roster = Roster {
+            target: client.schema().target.clone(),
+            classes: client.classes().to_vec(),
+            columns: client.schema().columns.clone(),
+            uncompared: client.attendance().uncompared.clone(),
+        };
+        Ok(Self { client: client.into(), roster: roster.into(), url: url.to_owned(), quorum: None, deadline: None })
+    }
+
+    pub(crate) fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
+        let summary = |confero_wire::SiteSummary { name, rows, model, target, .. }| SiteSummary {
+            name,
+            rows,
+            model,
+            target_mean: target.mean,
+            validation_mse: target.validation_mse,
+        };
+        Ok(self.client.sites()?.into_iter().map(summary).collect())
+    }
+
+    pub(crate) fn predict(&self, rows: &Table, fusion: FusionOptions) -> Result<Predictions, SitesError> {
+        Ok(self.client.predict(rows, &QueryOptions { fusion, quorum: self.quorum, deadline: self.deadline })?)
+    }
+}

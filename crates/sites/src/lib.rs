@@ -1,0 +1,20 @@
+//! Internal to confero: a set of sites to ask, whether they are in this process or behind a hub.
+//!
+//! Only [`Sites`] knows which of the two it is. Predicting, learning and validating are written once against it, so
+//! that model files give what a hub gives, in every front end.
+
+mod acceptance;
+mod error;
+#[cfg(feature = "hub")]
+mod hub;
+mod local;
+mod site;
+mod sites;
+
+pub use acceptance::Acceptance;
+pub use error::SitesError;
+#[cfg(feature = "hub")]
+pub use hub::Hub;
+pub use local::LocalSites;
+pub use site::{Site, SiteModel, SiteSummary};
+pub use sites::{Sites, Teaching};

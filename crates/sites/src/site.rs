@@ -1,0 +1,103 @@
+//! One site in this process.
+
+use std::{path::Path, sync::Arc};
+
+use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Staged};
+use confero_model::{Model, ModelError};
+use confero_table::Declared;
+
+use crate::{Acceptance, SitesError};
+
+/// A model, with what is recorded beside its file.
+#[derive(Debug, Clone)]
+pub struct SiteModel {
+    pub model: Arc<Model>,
+    pub acceptance: Acceptance,
+}
+
+impl SiteModel {
+    pub fn load(path: &Path) -> Result<Self, SitesError> {
+        let model = Model::load(path)?;
+        Ok(Self { acceptance: Acceptance::read(path, model.profile())?, model: model.into() })
+    }
+}
+
+impl From<Model> for SiteModel {
+    fn from(model: Model) -> Self {
+        Self { model: model.into(), acceptance: Acceptance::None }
+    }
+}
+
+/// A model of ours, or any other answerer. A clone shares it.
+#[derive(Clone)]
+pub struct Site {
+    /// The answerer's, but under the name that the site has here.
+    profile: Arc<Profile>,
+    pub(crate) declared: Arc<Declared>,
+    pub(crate) answerer: Arc<dyn Answerer>,
+    model: Option<Arc<Model>>,
+    pub(crate) acceptance: Acceptance,
+}
+
+impl From<SiteModel> for Site {
+    fn from(SiteModel { model, acceptance }: SiteModel) -> Self {
+        let site = Self::new(Arc::clone(&model) as _, model.declared().clone());
+        Self { model: Some(model), acceptance, ..site }
+    }
+}
+
+impl Site {
+    /// `declared` is how its training rows were read.
+    pub fn new(answerer: Arc<dyn Answerer>, declared: Declared) -> Self {
+        let profile = answerer.profile().clone().into();
+        Self { profile, declared: declared.into(), answerer, model: None, acceptance: Acceptance::None }
+    }
+
+    #[must_use]
+    pub fn named(mut self, name: String) -> Self {
+        Arc::make_mut(&mut self.profile).name = name;
+        self
+    }
+
+    pub fn model(&self) -> Option<&Model> {
+        self.model.as_deref()
+    }
+
+    pub fn check_may_teach(&self) -> Result<(), ModelError> {
+        self.model().map_or(Ok(()), Model::check_may_teach)
+    }
+}
+
+impl Answerer for Site {
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
+        self.answerer.answer(query)
+    }
+
+    fn staged(&self) -> Option<&dyn Staged> {
+        self.answerer.staged()
+    }
+}
+
+/// What is known of any site, even through a hub.
+#[derive(Debug, Clone)]
+pub struct SiteSummary {
+    pub name: String,
+    /// How many rows its model was trained on.
+    pub rows: u64,
+    /// The hash of its model.
+    pub model: String,
+    pub target_mean: f64,
+    /// On rows that were held out in training.
+    pub validation_mse: f64,
+}
+
+impl From<&Profile> for SiteSummary {
+    fn from(profile: &Profile) -> Self {
+        let &Profile { rows, target_mean, validation_mse, .. } = profile;
+        Self { name: profile.name.clone(), rows, model: profile.hash.clone(), target_mean, validation_mse }
+    }
+}

@@ -1,0 +1,204 @@
+//! What can be asked of any set of sites.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use confero_fusion::{Answerer, Feature, FusionOptions, Predictions, Roster, parsed_columns};
+use confero_learn::{Member, Queries, Replies};
+use confero_model::OnProgress;
+use confero_table::{Declared, Kind, Table, Task};
+
+#[cfg(feature = "hub")]
+use crate::Hub;
+use crate::{Acceptance, LocalSites, Site, SiteSummary, SitesError};
+
+/// A clone shares the models, or the connection.
+#[derive(Clone)]
+pub enum Sites {
+    Local(LocalSites),
+    #[cfg(feature = "hub")]
+    Hub(Hub),
+}
+
+/// How a hub's sites are asked to teach. Sites in this process answer all queries at once.
+pub struct Teaching<'a> {
+    /// Sites not to ask, beside the member's own.
+    pub skip: &'a [String],
+    /// The file that keeps the answers so far, and from which a stopped run goes on.
+    pub journal: Option<&'a Path>,
+    pub progress: OnProgress<'a>,
+}
+
+impl Sites {
+    /// A hub's is as it was on connecting.
+    pub fn roster(&self) -> &Roster {
+        match self {
+            Self::Local(local) => &local.roster,
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => &hub.roster,
+        }
+    }
+
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Local(local) => local.roster.task(),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.client.schema().task.unwrap_or(Task::Regression),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Local(local) => local.sites.len(),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.client.attendance().sites,
+        }
+    }
+
+    /// Empty for a hub.
+    pub fn local(&self) -> &[Site] {
+        match self {
+            Self::Local(local) => &local.sites,
+            #[cfg(feature = "hub")]
+            Self::Hub(_) => &[],
+        }
+    }
+
+    /// Whether queries leave this machine.
+    pub fn is_remote(&self) -> bool {
+        !matches!(self, Self::Local(_))
+    }
+
+    /// Of the sites that are there now. It sends no row.
+    pub fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
+        match self {
+            Self::Local(local) => Ok(local.profiles().map(SiteSummary::from).collect()),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.summaries(),
+        }
+    }
+
+    /// The columns that queries should have.
+    pub fn columns(&self) -> impl Iterator<Item = &Feature> {
+        self.roster().columns.iter().filter(|column| column.kind != Kind::Empty)
+    }
+
+    /// Those of [`Self::columns`] that some site reads. A hub's schema may have more.
+    pub fn used_columns(&self) -> Vec<Feature> {
+        let unused: &[String] = match self {
+            Self::Local(_) => &[],
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.client.unused_columns(),
+        };
+        self.columns().filter(|column| !unused.contains(&column.name)).cloned().collect()
+    }
+
+    /// See [`parsed_columns`].
+    pub fn parsed_columns(&self) -> Vec<String> {
+        match self {
+            Self::Local(local) => parsed_columns(&local.roster.columns, local.profiles()),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.client.attendance().parsed.clone(),
+        }
+    }
+
+    /// How each site's table was read. A hub does not tell.
+    pub fn declared(&self) -> impl Iterator<Item = &Declared> {
+        self.local().iter().map(|site| &*site.declared)
+    }
+
+    /// Of acceptances that no longer hold, and of the columns on which the sites differ.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for site in self.local() {
+            if let Acceptance::Outdated(warning) = &site.acceptance {
+                warnings.push(warning.clone());
+            }
+        }
+        let uncompared = &self.roster().uncompared;
+        if !uncompared.is_empty() {
+            warnings.push(format!(
+                "not every site has these columns, or has them as one kind: {uncompared:?}. They play no part in \
+                 judging which site knows a row best"
+            ));
+        }
+        let parsed = self.parsed_columns();
+        if !parsed.is_empty() {
+            warnings.push(format!(
+                "these columns are sent as text: {parsed:?}. A site with numbers or dates there reads only plain \
+                 numbers and ISO dates, and any other cell as empty: train all sites to read them as one kind"
+            ));
+        }
+        warnings
+    }
+
+    /// The columns that `rows` lacks, and that a hub sends to its sites as empty cells.
+    #[cfg_attr(not(feature = "hub"), expect(unused_variables))]
+    pub fn filled_as_empty(&self, rows: &Table) -> Vec<String> {
+        match self {
+            Self::Local(_) => Vec::new(),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.client.filled_as_empty(rows),
+        }
+    }
+
+    /// A hub is sent the columns of its schema, and no others.
+    pub fn predict(&self, rows: &Table, fusion: FusionOptions) -> Result<Predictions, SitesError> {
+        match self {
+            Self::Local(local) => Ok(local.predict(rows, &fusion.check()?)?),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.predict(rows, fusion),
+        }
+    }
+
+    /// `[fusions]`. Sites in this process are asked once, and those of a hub once for each.
+    pub fn predict_each(&self, rows: &Table, fusions: &[FusionOptions]) -> Result<Vec<Predictions>, SitesError> {
+        match self {
+            Self::Local(local) => {
+                let settings = fusions.iter().map(|fusion| fusion.check()).collect::<Result<Vec<_>, _>>()?;
+                Ok(local.predict_each(rows, &settings)?)
+            }
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => fusions.iter().map(|&fusion| hub.predict(rows, fusion)).collect(),
+        }
+    }
+
+    /// Checks that the sites can teach `member`, and makes its queries for their columns. It sends nothing.
+    pub fn queries_of(&self, member: &Member<'_>) -> Result<Queries, SitesError> {
+        match self {
+            Self::Local(local) => {
+                local.sites.iter().try_for_each(Site::check_may_teach)?;
+                Ok(member.queries_for(&local.profiles().collect::<Vec<_>>())?)
+            }
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => {
+                member.check_target(&hub.roster.target)?;
+                hub.client.schema().task.map_or(Ok(()), |task| member.check_task(task))?;
+                Ok(member.queries(Some(&hub.roster.columns))?)
+            }
+        }
+    }
+
+    /// Where the answers are kept while `model` is being learned, if they cost the sites' budgets.
+    pub fn journal_beside(&self, model: &Path) -> Option<PathBuf> {
+        let mut path = model.as_os_str().to_owned();
+        path.push(".answers");
+        self.is_remote().then(|| path.into())
+    }
+
+    /// Each site's own answers to `queries`. The member's own site is not asked.
+    #[cfg_attr(not(feature = "hub"), expect(unused_variables))]
+    pub fn teach(&self, member: &Member<'_>, queries: &Queries, how: &Teaching<'_>) -> Result<Replies, SitesError> {
+        match self {
+            Self::Local(local) => {
+                let sites: Vec<_> =
+                    local.sites.iter().map(|site| Arc::new(site.clone()) as Arc<dyn Answerer>).collect();
+                Ok(member.ask(queries, &sites)?)
+            }
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.teach(member, queries, how.skip, how.journal, how.progress),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Whom Python asks: fitted sites, or a hub.
+
+use std::{path::PathBuf, sync::Arc};
+
+use confero_cells::Notation;
+use confero_fusion::Answerer;
+use confero_sites::{LocalSites, Site};
+use confero_table::Task;
+use pyo3::prelude::*;
+
+use crate::{
+    estimator::Estimator, failure::Outcome, hub::Connection, keywords::Keywords, model::Model, table::Columns,
+    wrapper::Wrapper,
+};
+
+/// Python's `FittedSite`.
+#[derive(FromPyObject)]
+pub(crate) struct FittedSite<'py> {
+    name: String,
+    core: Core<'py>,
+    predictor: Py<PyAny>,
+}
+
+#[derive(FromPyObject)]
+enum Core<'py> {
+    Network(PyRef<'py, Model>),
+    Wrapped(PyRef<'py, Wrapper>),
+}
+
+impl FittedSite<'_> {
+    /// A wrapped site abstains until it is given its estimator's means.
+    pub(crate) fn into_parts(self) -> (Site, Option<Estimator>) {
+        match self.core {
+            Core::Network(model) => (Site::from(model.site.clone()).named(self.name), None),
+            Core::Wrapped(wrapper) => {
+                let estimator = Estimator { site: Arc::clone(&wrapper.0), predictor: self.predictor.into() };
+                let site = Site::new(estimator.answerer(|_| None), wrapper.0.declared.clone());
+                (site.named(self.name), Some(estimator))
+            }
+        }
+    }
+}
+
+enum Source {
+    Local(LocalSites),
+    Hub(Connection),
+}
+
+#[pyclass(frozen, module = "confero._native")]
+pub(crate) struct Sites {
+    source: Source,
+    /// `[local sites]`.
+    estimators: Vec<Option<Estimator>>,
+    task: Task,
+    #[pyo3(get)]
+    pub(crate) columns: Py<Columns>,
+    /// Empty for numbers.
+    #[pyo3(get)]
+    classes: Vec<String>,
+    #[pyo3(get)]
+    warnings: Vec<String>,
+    #[pyo3(get)]
+    chunk_rows: usize,
+}
+
+#[pymethods]
+impl Sites {
+    #[new]
+    fn new(py: Python<'_>, sites: Vec<FittedSite<'_>>) -> Outcome<Self> {
+        let (sites, estimators) = sites.into_iter().map(FittedSite::into_parts).unzip();
+        let local = LocalSites::new(sites)?;
+        Self::describing(py, &confero_sites::Sites::Local(local.clone()), Source::Local(local), estimators)
+    }
+
+    #[staticmethod]
+    fn connect(py: Python<'_>, url: String, token: String, ca: Option<PathBuf>, retry_for: f64) -> Outcome<Self> {
+        let connection = Connection::new(url, token, ca, retry_for)?;
+        Self::describing(py, &confero_sites::Sites::Hub(connection.hub(py)?), Source::Hub(connection), Vec::new())
+    }
+
+    /// Checks how answers are to be fused, before there are any.
+    #[staticmethod]
+    fn check(keywords: Keywords<'_>) -> Outcome<()> {
+        let rule = keywords.fusion()?.check()?.rule();
+        keywords.framing()?.task().map(|task| rule.check_task(task)).transpose()?;
+        keywords.threads().map(drop)
+    }
+
+    #[getter]
+    fn has_classes(&self) -> bool {
+        self.task == Task::Classification
+    }
+
+    /// The first of `keep` that would give the predictions two columns of one name.
+    fn clashing_name(&self, keep: Vec<String>) -> Option<String> {
+        confero_fusion::clashing_name(&keep, self.task, false)
+    }
+}
+
+impl Sites {
+    fn describing(
+        py: Python<'_>,
+        sites: &confero_sites::Sites,
+        source: Source,
+        estimators: Vec<Option<Estimator>>,
+    ) -> Outcome<Self> {
+        let mut columns = Columns::new(sites.roster().columns.clone());
+        columns.notation = Notation::remembering(sites.declared());
+        Ok(Self {
+            source,
+            estimators,
+            task: sites.task(),
+            columns: Py::new(py, columns)?,
+            classes: sites.roster().classes.clone(),
+            warnings: sites.warnings(),
+            chunk_rows: confero_jobs::chunk_rows(sites, 0),
+        })
+    }
+
+    /// The sites for one call, under its `accept_units`, or its `quorum` and `deadline`.
+    pub(crate) fn under(&self, py: Python<'_>, keywords: &Keywords<'_>) -> Outcome<confero_sites::Sites> {
+        match &self.source {
+            Source::Local(local) => {
+                let accepted = keywords.names("accept_units")?;
+                let local = local.clone();
+                Ok(confero_sites::Sites::Local(if accepted.is_empty() { local } else { local.accepting(&accepted)? }))
+            }
+            Source::Hub(connection) => {
+                let mut hub = connection.hub(py)?;
+                hub.quorum = keywords.count("quorum")?;
+                hub.deadline = keywords.number("deadline")?;
+                Ok(confero_sites::Sites::Hub(hub))
+            }
+        }
+    }
+
+    /// Lets each wrapped one of `sites` answer through what `answerer` makes of its estimator.
+    pub(crate) fn bind(
+        &self,
+        sites: &mut confero_sites::Sites,
+        answerer: impl Fn(&Estimator) -> PyResult<Arc<dyn Answerer>>,
+    ) -> PyResult<()> {
+        for (position, estimator) in self.estimators.iter().enumerate() {
+            if let (confero_sites::Sites::Local(local), Some(estimator)) = (&mut *sites, estimator) {
+                local.replace_answerer(position, answerer(estimator)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Readies `sites` for a query of `rows`. The estimators run now, on the caller's thread, where its settings of
+    /// scikit-learn and OpenMP hold, and their exceptions are the caller's.
+    pub(crate) fn ready_for(
+        &self,
+        py: Python<'_>,
+        sites: &mut confero_sites::Sites,
+        rows: &confero_table::Table,
+    ) -> PyResult<()> {
+        self.bind(sites, |estimator| {
+            let means = estimator.means(py, rows)?;
+            Ok(estimator.answerer(move |_| means.clone()))
+        })
+    }
+}
