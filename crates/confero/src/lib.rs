@@ -31,6 +31,8 @@
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+// Its comments are the text of `--help`, where a URL has no brackets.
+#[allow(rustdoc::bare_urls)]
 pub mod cli;
 mod error;
 mod federation;

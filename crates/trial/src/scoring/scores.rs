@@ -69,7 +69,7 @@ pub struct Intervals {
     pub coverage: f64,
     /// The share of intervals that are unbounded.
     pub unbounded: f64,
-    /// The mean [`Held::size`] of the others.
+    /// The mean width of the others, or the mean number of classes in a set.
     pub width: Option<f64>,
 }
 
