@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use confero_cautions::{Caution, Subject, Topic};
 use confero_formats::{OutputFormat, ReadOptions};
-use confero_fusion::{Caution, Subject, Topic};
 use confero_jobs::FilePrediction;
 use pyo3::{prelude::*, types::PyString};
 

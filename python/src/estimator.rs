@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use confero_familiarity::Estimates;
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query};
+use confero_answerer::Estimates;
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
 use pyo3::{buffer::PyBuffer, prelude::*};
 
 use crate::{table::Table, wrapper::WrappedSite};

@@ -1,8 +1,8 @@
 //! The folds that a wrapped estimator is judged on.
 
-use confero_familiarity::{Fold, Split};
-use confero_model::Truths;
+use confero_split::{Fold, Split};
 use confero_table::Structure;
+use confero_task::Truths;
 use pyo3::prelude::*;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 

@@ -4,7 +4,7 @@ use std::{fmt::Display, str::FromStr};
 
 use confero_fusion::FusionOptions;
 use confero_model::TrainOptions;
-use confero_table::{Framing, FramingOptions};
+use confero_task::{Framing, FramingOptions};
 use pyo3::{conversion::FromPyObjectOwned, prelude::*, types::PyDict};
 
 use crate::failure::{Failure, Outcome};

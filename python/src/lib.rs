@@ -53,7 +53,7 @@ mod _native {
     const FEWEST_GROUPS: usize = confero_table::FEWEST_GROUPS;
 
     #[pymodule_export]
-    const FEWEST_ROWS: usize = confero_model::FEWEST_ROWS;
+    const FEWEST_ROWS: usize = confero_task::FEWEST_ROWS;
 
     #[pyfunction]
     fn level_key(text: &str) -> String {

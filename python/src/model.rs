@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_jobs::{SiteTable, model_warnings};
 use confero_sites::{Acceptance, SiteModel};
 use pyo3::prelude::*;

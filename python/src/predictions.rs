@@ -1,6 +1,6 @@
 //! Fused predictions, as Python reads them.
 
-use confero_fusion::Values;
+use confero_task::Values;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, array, floats};

@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf, sync::Arc};
 
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
 use confero_sites::Site;
 use pyo3::prelude::*;
 use rayon::ThreadPool;

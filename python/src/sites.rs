@@ -2,10 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use confero_answers::Answerer;
 use confero_cells::Notation;
-use confero_fusion::Answerer;
 use confero_sites::{LocalSites, Site};
-use confero_table::Task;
+use confero_task::Task;
 use pyo3::prelude::*;
 
 use crate::{

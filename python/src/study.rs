@@ -3,8 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use confero_evaluate::{EvaluateOptions, Origin, Sites};
+use confero_notice::Notice;
 use confero_study::{Selection, Unit};
-use confero_table::Notice;
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use confero_familiarity::{Cells, Columns, evenly};
+use confero_columns::{Cells, Columns};
+use confero_statistics::evenly;
 use confero_table::Table;
 use nalgebra::DMatrix;
 
-/// In deviations from a column's mean. A regression stays linear up to here, and no wild cell swamps it.
+/// In deviations from a column's mean. A regression stays linear up to here, and no outlying cell swamps it.
 const REACH: f64 = 5.0;
 /// Only the commonest levels get an indicator, which bounds the time of a fit.
 const MOST_LEVELS: usize = 300;
@@ -31,7 +32,7 @@ impl Design {
         let columns = Columns::new(features, rows);
         let mut terms = Vec::new();
         for (column, summary) in columns.numbers.iter().enumerate() {
-            terms.extend((summary.spread > 0.0).then_some(Term::Number { column }));
+            terms.extend((summary.sd > 0.0).then_some(Term::Number { column }));
             terms.extend(summary.has_gaps.then_some(Term::Gap { column }));
         }
         terms.extend(commonest_levels(&columns, &Cells::new(&columns, features), rows));
@@ -55,7 +56,7 @@ impl Design {
         DMatrix::from_fn(self.terms.len(), rows.len(), |term, row| match self.terms[term] {
             Term::Number { column } => {
                 let summary = &self.columns.numbers[column];
-                let deviations = (cells.number(column, row) - summary.centre) / summary.spread;
+                let deviations = (cells.number(column, row) - summary.centre) / summary.sd;
                 if deviations.is_nan() { 0.0 } else { deviations.clamp(-REACH, REACH) }
             }
             Term::Gap { column } => f64::from(cells.number(column, row).is_nan()),

@@ -1,56 +1,64 @@
-//! Internal to confero: what any model should beat. A linear and a logistic regression, which need no settings.
+//! Internal to confero: what any model should beat. A constant, and a linear or logistic regression.
+//!
+//! Each finds its own penalty from its rows, so that no setting of ours can make a rival look weak.
 
 mod design;
 mod minimise;
 mod ridge;
 mod softmax;
 
-use confero_table::{ADDED_CLASS_ROWS, Table};
+use confero_statistics::{ADDED_CLASS_ROWS, class_counts, class_shares};
+use confero_table::Table;
+use confero_task::Loss;
 
 use design::Design;
 use ridge::Ridge;
 use softmax::Softmax;
 
-/// A ridge regression on a table's columns.
-pub struct Linear {
-    design: Design,
-    ridge: Ridge,
+/// `[width]`: the best answer to give to all of `rows`, at least one. `truths` are `[table rows]`.
+pub fn constant(rows: &[usize], truths: &[f64], loss: Loss) -> Vec<f64> {
+    let truths = rows.iter().map(|&row| truths[row]);
+    match loss {
+        Loss::SquaredError => vec![truths.sum::<f64>() / rows.len() as f64],
+        Loss::LogLoss { classes } => class_shares(&class_counts(truths.map(|truth| truth as usize), classes)),
+    }
 }
 
-/// A logistic regression on a table's columns, for two classes or more.
-pub struct Logistic {
+/// A penalised regression on a table's columns.
+pub struct Linear {
     design: Design,
-    softmax: Softmax,
+    weights: Weights,
+}
+
+enum Weights {
+    Ridge(Ridge),
+    Softmax(Softmax),
 }
 
 impl Linear {
-    /// Fits `rows` of `features`, at least one. `targets` is `[features' rows]`.
-    pub fn fit(features: &Table, rows: &[usize], targets: &[f64]) -> Self {
+    /// Fits `rows` of `features`, at least one. `truths` are `[table rows]`.
+    pub fn fit(features: &Table, rows: &[usize], truths: &[f64], loss: Loss) -> Self {
         let design = Design::new(features, rows);
         let rows = design.sample(rows);
-        let ridge = Ridge::fit(design.inputs(features, &rows), rows.iter().map(|&row| targets[row]).collect());
-        Self { design, ridge }
+        let inputs = design.inputs(features, &rows);
+        let truths = rows.iter().map(|&row| truths[row]);
+        let weights = match loss {
+            Loss::SquaredError => Weights::Ridge(Ridge::fit(inputs, truths.collect())),
+            Loss::LogLoss { classes } => {
+                let codes: Vec<usize> = truths.map(|truth| truth as usize).collect();
+                Weights::Softmax(Softmax::fit(inputs, &codes, classes))
+            }
+        };
+        Self { design, weights }
     }
 
-    /// `[rows]`.
+    /// `[rows, width]`. A class that no fitted row has gets a small probability.
     pub fn predict(&self, features: &Table, rows: &[usize]) -> Vec<f64> {
-        self.design.parts(features, rows).flat_map(|inputs| self.ridge.predict(&inputs)).collect()
-    }
-}
-
-impl Logistic {
-    /// Fits `rows` of `features`, at least one. `codes` is `[features' rows]`, and below `classes` in those rows.
-    pub fn fit(features: &Table, rows: &[usize], codes: &[usize], classes: usize) -> Self {
-        let design = Design::new(features, rows);
-        let rows = design.sample(rows);
-        let codes: Vec<usize> = rows.iter().map(|&row| codes[row]).collect();
-        let softmax = Softmax::fit(design.inputs(features, &rows), &codes, classes);
-        Self { design, softmax }
-    }
-
-    /// Probabilities, `[rows, classes]`. A class that no fitted row has gets a small one.
-    pub fn predict(&self, features: &Table, rows: &[usize]) -> Vec<f64> {
-        self.design.parts(features, rows).flat_map(|inputs| self.softmax.predict(&inputs)).collect()
+        let of_part = |inputs| match &self.weights {
+            Weights::Ridge(ridge) => ridge.predict(&inputs),
+            Weights::Softmax(softmax) => softmax.predict(&inputs),
+        };
+        self.design.parts(features, rows).flat_map(of_part).collect()
     }
 }
 
@@ -70,7 +78,7 @@ pub fn fill_lacking_classes(probabilities: &mut [f64], fitted_rows: u64) {
 
 #[cfg(test)]
 mod tests {
-    use confero_table::{Column, class_counts, class_shares};
+    use confero_table::Column;
 
     use super::*;
 
@@ -82,7 +90,7 @@ mod tests {
 
     const ROWS: usize = 300;
 
-    /// A number with gaps and one wild cell, a level, and a target that is linear in both.
+    /// A number with gaps and one outlying cell, a level, and a target that is linear in both.
     fn table() -> (Table, Vec<f64>) {
         let size = |row: usize| if row % 10 == 3 { f64::NAN } else { (row as f64).sin() };
         let target = |row: usize| if size(row).is_nan() { 7.0 } else { 2.0 * size(row) } + (row % 3) as f64;
@@ -93,10 +101,10 @@ mod tests {
     }
 
     #[test]
-    fn a_linear_target_is_found_through_gaps_and_levels_and_a_wild_cell_is_drawn_in() {
+    fn a_linear_target_is_found_through_gaps_and_levels_and_an_outlying_cell_is_drawn_in() {
         let (features, targets) = table();
         let rows: Vec<usize> = (0..ROWS).collect();
-        let found = Linear::fit(&features, &rows[..200], &targets).predict(&features, &rows);
+        let found = Linear::fit(&features, &rows[..200], &targets, Loss::SquaredError).predict(&features, &rows);
         assert!((200..ROWS - 1).all(|row| (found[row] - targets[row]).abs() < 1e-3));
         assert!(found[ROWS - 1].abs() < 20.0);
     }
@@ -104,10 +112,11 @@ mod tests {
     #[test]
     fn classes_that_a_line_parts_are_told_apart_and_an_absent_one_stays_possible() {
         let (features, targets) = table();
-        let codes: Vec<usize> = targets.iter().map(|&target| usize::from(target > 1.0)).collect();
+        let codes: Vec<f64> = targets.iter().map(|&target| f64::from(target > 1.0)).collect();
         let rows: Vec<usize> = (0..ROWS - 1).collect();
-        let found = Logistic::fit(&features, &rows[..200], &codes, 3).predict(&features, &rows[200..]);
-        let right = found.chunks(3).zip(&codes[200..]).filter(|(row, code)| row[**code] > 0.5).count();
+        let found =
+            Linear::fit(&features, &rows[..200], &codes, Loss::LogLoss { classes: 3 }).predict(&features, &rows[200..]);
+        let right = found.chunks(3).zip(&codes[200..]).filter(|(row, code)| row[**code as usize] > 0.5).count();
         assert!(right >= 95, "{right}");
         assert!(
             found.chunks(3).all(|row| row[2] > 0.0 && row[2] < 0.1 && (row.iter().sum::<f64>() - 1.0).abs() < 1e-9)
@@ -117,11 +126,11 @@ mod tests {
     #[test]
     fn without_a_telling_column_the_probabilities_are_the_shares() {
         let (features, _) = table();
-        let codes: Vec<usize> = (0..ROWS).map(|row| usize::from(row * row % 7 == 0)).collect();
+        let codes: Vec<f64> = (0..ROWS).map(|row| f64::from(row * row % 7 == 0)).collect();
         let rows: Vec<usize> = (0..ROWS - 1).collect();
-        let share = class_shares(&class_counts(codes[..ROWS - 1].iter().copied(), 2))[1];
+        let share = constant(&rows, &codes, Loss::LogLoss { classes: 2 })[1];
         for features in [features, Table::with_rows(ROWS)] {
-            let found = Logistic::fit(&features, &rows, &codes, 2).predict(&features, &rows);
+            let found = Linear::fit(&features, &rows, &codes, Loss::LogLoss { classes: 2 }).predict(&features, &rows);
             assert!(found.chunks(2).all(|row| (row[1] - share).abs() < 0.02));
         }
     }

@@ -1,6 +1,6 @@
 //! Multinomial logistic regression, with about the penalty under which the classes are likeliest (MacKay, 1992).
 
-use confero_table::ADDED_CLASS_ROWS;
+use confero_statistics::ADDED_CLASS_ROWS;
 use nalgebra::{DMatrix, DVector};
 
 use crate::{minimise::minimise, ridge::principal_directions};
@@ -17,7 +17,7 @@ pub(crate) struct Softmax {
 }
 
 /// Centred inputs, with a last row of ones.
-struct Problem<'a> {
+struct Posterior<'a> {
     /// `[width + 1, rows]`, and the same transposed.
     inputs: DMatrix<f64>,
     transposed: DMatrix<f64>,
@@ -29,14 +29,14 @@ impl Softmax {
     pub(crate) fn fit(inputs: DMatrix<f64>, codes: &[usize], classes: usize) -> Self {
         let width = inputs.nrows();
         let centre = inputs.column_mean();
-        let problem = Problem::new(&inputs, &centre, codes);
-        let mut weights = problem.solve(DMatrix::zeros(classes, width + 1), 1.0);
+        let posterior = Posterior::new(&inputs, &centre, codes);
+        let mut weights = posterior.solve(DMatrix::zeros(classes, width + 1), 1.0);
         if width > 0 {
-            let (_, variances) = principal_directions(&problem.inputs.rows(0, width).into());
+            let (_, variances) = principal_directions(&posterior.inputs.rows(0, width).into());
             let mut penalty = 1.0;
             for _ in 0..ROUNDS {
-                penalty = problem.next_penalty(&weights, &variances, penalty);
-                weights = problem.solve(weights, penalty);
+                penalty = posterior.next_penalty(&weights, &variances, penalty);
+                weights = posterior.solve(weights, penalty);
             }
         }
         Self { centre, weights }
@@ -48,7 +48,7 @@ impl Softmax {
     }
 }
 
-impl<'a> Problem<'a> {
+impl<'a> Posterior<'a> {
     fn new(inputs: &DMatrix<f64>, centre: &DVector<f64>, codes: &'a [usize]) -> Self {
         let inputs = centred(inputs, centre);
         Self { transposed: inputs.transpose(), inputs, codes }
@@ -119,7 +119,7 @@ mod tests {
             let inputs = DMatrix::from_vec(rows[0].len(), rows.len(), rows.concat());
             let centre = inputs.column_mean();
             let start = DMatrix::zeros(expected[0].len(), centre.len() + 1);
-            let weights = Problem::new(&inputs, &centre, &codes).solve(start, 2.0);
+            let weights = Posterior::new(&inputs, &centre, &codes).solve(start, 2.0);
             let found = Softmax { centre, weights }.predict(&inputs);
             assert!(found.iter().zip(expected.concat()).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?}");
         }

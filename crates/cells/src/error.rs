@@ -2,7 +2,8 @@
 
 use std::collections::TryReserveError;
 
-use confero_table::{Remedy, TableError};
+use confero_notice::Remedy;
+use confero_table::TableError;
 
 /// The longest cell.
 pub const CELL_BYTES: usize = 1 << 20;

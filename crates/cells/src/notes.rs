@@ -1,6 +1,7 @@
 //! What a user should hear about how a column was read.
 
-use confero_table::{Kind, Notice, Remedy, date_text};
+use confero_notice::{Notice, Remedy};
+use confero_table::{Kind, date_text};
 
 use crate::{Style, convention::Example, counted, meaning::Meaning, number, survey::Tally, texts::Texts};
 

@@ -1,6 +1,7 @@
 //! Columns that are read together, since one may show how another is written.
 
-use confero_table::{Column, Kind, Notice, Table};
+use confero_notice::Notice;
+use confero_table::{Column, Kind, Table};
 
 use crate::{Cell, CellError, ColumnReader, Notation, Style, convention::Shown};
 

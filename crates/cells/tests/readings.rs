@@ -1,7 +1,8 @@
 //! What a model sees of its training table and of its queries.
 
 use confero_cells::{Cell, CellError, Notation, Reading, TableReader};
-use confero_table::{Column, DateOrder, DecimalMark, Declared, Kind, Remedy, Table, parse_date};
+use confero_notice::Remedy;
+use confero_table::{Column, DateOrder, DecimalMark, Declared, Kind, Table, parse_date};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 const NAN: f64 = f64::NAN;

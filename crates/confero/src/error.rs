@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use confero_jobs::JobError;
-use confero_table::{Notice, Remedy};
+use confero_notice::{Notice, Remedy};
 
 /// Why something could not be done. Its text names the cause and, where there is one, the remedy.
 #[derive(Debug, Clone, thiserror::Error)]

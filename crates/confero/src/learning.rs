@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use confero_jobs::{LearnSettings, Watcher};
 use confero_learn::Finding;
 use confero_model::unwatched;
+use confero_notice::Notice;
 use confero_sites::Sites;
-use confero_table::Notice;
 
 use crate::{Absence, Error, Federation, Model, Table, Training};
 

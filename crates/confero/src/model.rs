@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_jobs::{SiteTable, model_warnings};
 use confero_model::{TrainOptions, TrainSettings, unwatched};
+use confero_notice::Notice;
 use confero_sites::SiteModel;
-use confero_table::{FramingOptions, Notice};
+use confero_task::FramingOptions;
 
 use crate::{Error, Table, error::wording};
 

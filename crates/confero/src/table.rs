@@ -4,7 +4,8 @@ use std::path::Path;
 
 use confero_cells::{Cell, Notation, TableReader};
 use confero_formats::{ReadOptions, read_table};
-use confero_table::{Column, Kind, Notice};
+use confero_notice::Notice;
+use confero_table::{Column, Kind};
 
 use crate::{Error, error::wording};
 

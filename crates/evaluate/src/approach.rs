@@ -1,6 +1,8 @@
 //! What is compared, and what an approach hands in.
 
-use confero_fusion::{ErrorScales, Profile, Rule};
+use confero_answers::Profile;
+use confero_error_model::ErrorScales;
+use confero_fusion::Rule;
 use confero_trial::{Intervals, Method};
 use confero_wire::to_json;
 use serde::Serialize;
@@ -58,8 +60,8 @@ impl Traffic {
         traffic
     }
 
-    /// The bytes of one row to one site, and of its answer: a mean or the probabilities, u, a log-density, any scales of
-    /// the row's error, and whether the row is familiar.
+    /// The bytes of one row to one site, and of its answer: a mean or the probabilities, u, a log-density, any scales
+    /// of the row's error, and whether the row is familiar.
     pub(crate) fn of_asking(site: &Profile, columns: usize) -> u64 {
         let scales = if site.error_law.is_some() { ErrorScales::default().columns().len() } else { 0 };
         Self::CELL * (columns + site.width() + 2 + scales) as u64 + 1

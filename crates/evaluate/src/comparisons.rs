@@ -1,7 +1,7 @@
 //! Which approaches are set against which, and their gains overall and at each site.
 
 use confero_learn::{DecidingRow, Draw, Finding, Gain, Pair};
-use confero_table::Task;
+use confero_task::Task;
 
 use crate::{approach::Approach, run::SeedOutcome, scope::Scope};
 

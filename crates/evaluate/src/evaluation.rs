@@ -1,8 +1,11 @@
 //! An evaluation, from a table to its verdict.
 
+use confero_diagnostics::{concerns, notice_dependence, notice_target};
 use confero_fusion::FusionOptions;
-use confero_model::{OnProgress, TrainOptions, notice_dependence, notice_target};
-use confero_table::{Notice, Remedy, Table, Task, concerns};
+use confero_model::{OnProgress, TrainOptions};
+use confero_notice::{Notice, Remedy};
+use confero_table::Table;
+use confero_task::Task;
 use confero_trial::{MOST_SITES, Partition, SEEDS, Scenario, SitesFrom, TrialError, model_name, skipped_note, within};
 
 use crate::{

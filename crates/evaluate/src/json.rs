@@ -1,10 +1,11 @@
 //! `confero evaluate --json`, as docs/evaluating.md describes it. A key may be added, and none may go or change its
 //! meaning.
 
-use confero_fusion::Doubt;
 use confero_learn::{Finding, Gain};
-use confero_table::{Task, Wording};
+use confero_notice::Wording;
+use confero_task::Task;
 use confero_trial::Metric;
+use confero_units::Doubt;
 use serde_json::{Value, json};
 
 use crate::{approach::Approach, comparisons::Comparison, evaluation::Evaluation, measurements::Performance};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use confero_fusion::{CalibrationBin, Rule};
+use confero_fusion::Rule;
+use confero_task::CalibrationBin;
 use confero_trial::{ErrorByUncertainty, Figures, Intervals, Method, Metric, Score, Scores, Summary, Targets, mean};
 
 use crate::{

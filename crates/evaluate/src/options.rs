@@ -1,7 +1,7 @@
 //! What to evaluate.
 
 use confero_model::TrainOptions;
-use confero_table::Framing;
+use confero_task::Framing;
 
 #[derive(Debug, Clone)]
 pub struct EvaluateOptions {

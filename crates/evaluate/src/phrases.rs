@@ -2,7 +2,7 @@
 
 use confero_learn::{DecidingRow, Draw, Finding, Gain};
 use confero_report::four_digits;
-use confero_table::Task;
+use confero_task::Task;
 
 use crate::{approach::Approach, measurements::Measurements};
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use confero_fusion::Doubt;
 use confero_learn::Draw;
 use confero_model::TrainSettings;
-use confero_table::{Framing, Structure, Task};
+use confero_table::Structure;
+use confero_task::{Framing, Task};
 use confero_trial::Metric;
+use confero_units::Doubt;
 use serde::Serialize;
 
 use crate::outlier::Outlier;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Answerer, Federation, FusionOptions};
+use confero_answers::Answerer;
+use confero_fusion::{Federation, FusionOptions};
 use confero_model::TrainOptions;
 use confero_table::Table;
 use confero_trial::{Forecast, Scenario, SiteRows, Targets, TrialError};

@@ -1,8 +1,8 @@
 //! Sites whose target or columns look to be in another unit.
 
-use confero_fusion::Doubt;
 use confero_table::level_key;
 use confero_trial::{SiteRows, model_name};
+use confero_units::Doubt;
 
 use crate::{error::EvaluateError, run::SeedOutcome};
 

@@ -1,20 +1,21 @@
 //! How a row compares with a site's own.
 
-use confero_fusion::{Answers, FarOut};
+use confero_answers::{Answers, FarOut};
+use confero_columns::{Cells, Columns};
+use confero_split::Split;
 use confero_table::{Structure, name_key};
 use rand::Rng;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::{
-    Cells, Columns, Split,
-    density::{Compared, Density, choose},
-};
+use crate::{choice::choose, mixture::Density, pattern::Compared};
 
 /// The share of a site's own new rows that it calls unfamiliar.
 const UNFAMILIAR_SHARE: f64 = 0.01;
-/// The log of the chance that a column which was always empty is filled. Its value then has a law with no scale.
+/// The log of the chance that a column which was always empty is filled. Its value then has a distribution with no
+/// scale.
 const LOG_SURPRISE: f64 = -10.0;
-/// A typical cell's log-density, in units of its column's spread: that of a normal law.
+/// A typical cell's log-density, in units of its column's standard deviation: that of a normal distribution.
 const TYPICAL_CELL: f64 = -1.42;
 /// A density is fitted to at most this many rows, and this many cells.
 const MOST_ROWS: usize = 20_000;
@@ -23,13 +24,13 @@ const MOST_CELLS: usize = 4_000_000;
 const PART_ROWS: usize = 1_024;
 
 /// A site's columns, and the density of its rows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Population {
-    pub(crate) columns: Columns,
-    pub(crate) density: Density,
+    columns: Columns,
+    density: Density,
     /// The lowest log-density of a familiar row.
-    pub(crate) least_familiar: f64,
-    pub(crate) membership_auc: f64,
+    least_familiar: f64,
+    membership_auc: f64,
 }
 
 impl Population {
@@ -60,14 +61,8 @@ impl Population {
         self.columns.is_consistent() && self.density.fits(&self.columns)
     }
 
-    /// Completes a predictor's `mean` and `uncertainty` for every row of `cells`.
-    pub fn answers(
-        &self,
-        cells: &Cells<'_>,
-        uncompared: &[String],
-        mean: Vec<f64>,
-        uncertainty: Option<Vec<f64>>,
-    ) -> Answers {
+    /// The answers to every row of `cells`, but for a predictor's estimates.
+    pub fn answers(&self, cells: &Cells<'_>, uncompared: &[String]) -> Answers {
         let rows: Vec<usize> = (0..cells.rows).collect();
         let log_density = |compared: &Compared| -> Vec<f64> {
             let of_part = |rows| self.density.log_densities(cells, rows, compared);
@@ -91,14 +86,12 @@ impl Population {
             log_density: Some(compared),
             far_out: Some(self.far_out(cells)),
             unseen: Some(self.unseen(cells, rows.len())),
-            error_scales: None,
-            mean,
-            uncertainty,
+            ..Answers::default()
         }
     }
 
     fn far_out(&self, cells: &Cells<'_>) -> Vec<FarOut> {
-        let of_column = |(index, column): (usize, &crate::NumberColumn)| {
+        let of_column = |(index, column): (usize, &confero_columns::NumberColumn)| {
             let rows = column.far_out(cells.numbers(index));
             (!rows.is_empty()).then(|| FarOut { column: column.name.clone(), rows })
         };
@@ -121,7 +114,7 @@ impl Population {
 /// units, so only then can one threshold serve every row.
 fn as_if_filled(mut log_densities: Vec<f64>, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Vec<f64> {
     for (index, column) in columns.numbers.iter().enumerate().filter(|(index, _)| cells.has_gaps(*index)) {
-        let typical = TYPICAL_CELL - column.spread.max(column.resolution).ln();
+        let typical = TYPICAL_CELL - column.sd.max(column.resolution).ln();
         let empty = log_densities.iter_mut().zip(rows).filter(|(_, row)| cells.number(index, **row).is_nan());
         empty.for_each(|(log_density, _)| *log_density += typical);
     }

@@ -1,7 +1,8 @@
 //! The density is a real one, in the columns' own units.
 
-use confero_familiarity::{Cells, Columns, Population};
-use confero_fusion::Answers;
+use confero_answers::Answers;
+use confero_columns::{Cells, Columns};
+use confero_familiarity::Population;
 use confero_table::{Column, Table};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
@@ -29,7 +30,7 @@ fn fit(table: &Table) -> Population {
 }
 
 fn judge(population: &Population, table: &Table, uncompared: &[String]) -> Answers {
-    population.answers(&Cells::new(population.columns(), table), uncompared, vec![0.0; table.rows()], None)
+    population.answers(&Cells::new(population.columns(), table), uncompared)
 }
 
 fn grid() -> impl Iterator<Item = f64> + Clone {
@@ -81,10 +82,10 @@ fn mean_log_density(fitted_to: &Table, queries: &Table) -> f64 {
 }
 
 #[test]
-fn one_wild_cell_barely_moves_it() {
+fn one_outlying_cell_barely_moves_it() {
     let (rows, queries) = (clumps(300, 0, 1.0), clumps(200, 1, 1.0));
-    let wild = with_a(&rows, |row, a| if row == 9 { 99_999.0 } else { a });
-    assert!((mean_log_density(&wild, &queries) - mean_log_density(&rows, &queries)).abs() < 0.2);
+    let outliers = with_a(&rows, |row, a| if row == 9 { 99_999.0 } else { a });
+    assert!((mean_log_density(&outliers, &queries) - mean_log_density(&rows, &queries)).abs() < 0.2);
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use confero_cells::{CellSource, ColumnReader, Style, finish_table};
-use confero_table::{Kind, Notice, Table, TableError, lists_name, name_key};
+use confero_notice::Notice;
+use confero_table::{Kind, Table, TableError, lists_name, name_key};
 
 use crate::{Fault, ReadOptions, limits};
 

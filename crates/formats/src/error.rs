@@ -8,7 +8,8 @@ use std::{
 };
 
 use confero_cells::{CellError, counted};
-use confero_table::{Notice, Remedy, TableError};
+use confero_notice::{Notice, Remedy};
+use confero_table::TableError;
 
 /// A fault in the user's input, and the file that has it.
 #[derive(Debug, thiserror::Error)]

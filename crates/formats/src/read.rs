@@ -3,7 +3,8 @@
 use std::{hint::black_box, path::Path};
 
 use confero_cells::Reading;
-use confero_table::{Notice, Table, TableError};
+use confero_notice::Notice;
+use confero_table::{Table, TableError};
 
 use crate::{Chunk, Fault, ReadError, ReadOptions, Wanted, collector::Collector, input, sources};
 
@@ -54,8 +55,8 @@ pub fn stream_table<E: From<ReadError>>(
     outcome.map_err(|error| callers_error.unwrap_or_else(|| error.into()))
 }
 
-/// glibc hands a chunk's memory back to the kernel, and the next chunk then faults every page in again. Once it has freed
-/// a large block, it keeps up to twice as much. The block is never touched, so it costs nothing anywhere.
+/// glibc hands a chunk's memory back to the kernel, and the next chunk then faults every page in again. Once it has
+/// freed a large block, it keeps up to twice as much. The block is never touched, so it costs nothing anywhere.
 fn keep_freed_memory() {
     drop(black_box(Vec::<u8>::with_capacity(8 << 20)));
 }

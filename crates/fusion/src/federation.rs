@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Roster};
 use confero_table::Table;
+use confero_units::UnitCheck;
 use rayon::prelude::*;
 
 use crate::{
-    Abstention, Answerer, Answers, FusionError, FusionSettings, Predictions, Profile, Query, Reply, Roster, UnitCheck,
+    FusionError, FusionSettings, Predictions, Reply, fuse,
     stages::{ask_in_stages, can_spare},
 };
 
@@ -64,5 +66,5 @@ pub fn predict(
 ) -> Result<Predictions, FusionError> {
     let spared = if can_spare(sites, settings) { ask_in_stages(sites, query, units, settings)? } else { None };
     let answers = spared.unwrap_or_else(|| sites.par_iter().map(|site| site.answer(query)).collect());
-    units.fuse(&Reply::uncapped(sites.iter().map(|site| site.profile()), &answers), query.rows, settings)
+    fuse(&Reply::uncapped(sites.iter().map(|site| site.profile()), &answers), query.rows, units, settings)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use confero_answers::FarOut;
+use confero_units::{Doubt, Tally};
 use serde::{Deserialize, Serialize};
-
-use crate::{Doubt, FarOut, Tally};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,8 +16,8 @@ pub struct Findings {
     pub column_tallies: Vec<Tally>,
     /// Per site: its means, against those of the other sites that know the same rows.
     pub site_tallies: Vec<Tally>,
-    /// If the classifiers fall into groups that share no class: a site of each.
-    pub unlinked_sites: Vec<String>,
+    /// See [`Pooling::notes`](confero_task::Pooling::notes).
+    pub notes: Vec<String>,
     /// Only a hub's client can see these.
     pub swaps: Vec<Swap>,
 }
@@ -37,8 +37,8 @@ impl Findings {
                 self.doubts.push(doubt);
             }
         }
-        if self.unlinked_sites.is_empty() {
-            self.unlinked_sites = part.unlinked_sites;
+        if self.notes.is_empty() {
+            self.notes = part.notes;
         }
         FarOut::append(&mut self.unseen, part.unseen, start);
         add_tallies(&mut self.column_tallies, part.column_tallies);

@@ -1,170 +1,159 @@
-//! The sites that count for a row: their weights, and the prediction and the interval or set that follow.
+//! The sites that count for a row, and their weights in it.
+
+use confero_statistics::{LARGEST, normalise};
+use confero_task::{Point, Pooling, RowWeights, SiteFigures};
 
 use crate::{
-    FusionSettings, Profile,
-    averaging::{claims_to_shares, draw_together},
-    classes::{AlignedVote, Sets, likeliest, pool},
-    interval::{Law, central_interval},
-    profile::overall_spread,
-    rules::{Parameters, Vote, Weigher},
+    FusionSettings,
     shortlist::Shortlist,
+    vote::{Parameters, Vote, Weigher},
     voter::Voter,
 };
 
-#[derive(Clone, Copy)]
-pub(crate) struct Outcome {
-    pub prediction: f64,
-    pub lower: f64,
-    pub upper: f64,
-    pub familiar: bool,
-}
-
-impl Outcome {
-    pub const UNANSWERED: Self = Self { prediction: f64::NAN, lower: f64::NAN, upper: f64::NAN, familiar: false };
-}
+/// A site's share of the mixture is at most this many times its weight in the prediction. One that is all but ignored
+/// for its errors would else fill the tails with them.
+const MOST_SHARE_PER_WEIGHT: f64 = 20.0;
 
 /// Some voters, weighed as if there were no others.
 pub(crate) struct Panel<'a> {
-    /// `[members]`, and their positions among all voters.
-    members: Vec<&'a Voter<'a>>,
-    positions: Vec<usize>,
-    settings: &'a FusionSettings,
+    voters: &'a [Voter<'a>],
+    pooling: &'a dyn Pooling,
+    /// `[seats]`: the position among `voters` of the site in each.
+    seats: Vec<usize>,
+    reads_density: bool,
     weigher: Box<dyn Weigher>,
     shortlist: Option<Shortlist<'a>>,
-    has_error_law: bool,
-    /// The members that were heard on the last row. The vectors below are `[heard]`, and hold that row.
+    /// The seats that were heard on the last row. The vectors below are `[heard]`, and hold that row.
     heard: Vec<usize>,
-    voters: Vec<&'a Voter<'a>>,
+    sites: Vec<usize>,
     caps: Vec<f64>,
-    told: Vec<Vote<'a>>,
-    judged: Vec<Vote<'a>>,
+    votes: Vec<Vote<'a>>,
     weights: Vec<f64>,
-    law_weights: Vec<f64>,
-    laws: Vec<Law<'a>>,
+    shares: Vec<f64>,
 }
 
 impl<'a> Panel<'a> {
-    pub fn new(all: &'a [Voter<'a>], positions: Vec<usize>, settings: &'a FusionSettings) -> Self {
-        let members: Vec<&Voter<'_>> = positions.iter().map(|&position| &all[position]).collect();
-        let profiles: Vec<&Profile> = members.iter().map(|voter| &*voter.judged).collect();
-        let scale = settings.target_scale.unwrap_or_else(|| overall_spread(&profiles));
-        let weigher = settings.rule.prepare(&profiles, Parameters { alpha: settings.alpha, scale });
+    pub fn new(
+        voters: &'a [Voter<'a>],
+        pooling: &'a dyn Pooling,
+        seats: Vec<usize>,
+        settings: &FusionSettings,
+    ) -> Self {
+        let seated: Vec<&Voter<'_>> = seats.iter().map(|&site| &voters[site]).collect();
+        let figures: Vec<SiteFigures> = seated.iter().map(|voter| voter.figures).collect();
+        let scale = settings.target_scale.unwrap_or_else(|| overall_sd(&figures));
+        let weigher = settings.rule.prepare(&figures, Parameters { alpha: settings.alpha, scale });
         Self {
-            shortlist: weigher.log_priors().and_then(|log_priors| Shortlist::new(&members, log_priors)),
-            has_error_law: members.iter().any(|voter| voter.profile.error_law.is_some()),
-            heard: (0..members.len()).collect(),
-            voters: members.clone(),
-            caps: members.iter().map(|voter| voter.weight_cap).collect(),
-            told: Vec::new(),
-            judged: Vec::new(),
-            weights: vec![0.0; members.len()],
-            law_weights: vec![0.0; members.len()],
-            laws: Vec::new(),
-            members,
-            positions,
-            settings,
+            voters,
+            pooling,
+            reads_density: settings.rule.needs_density(),
+            shortlist: weigher.log_priors().and_then(|log_priors| Shortlist::new(&seated, log_priors)),
             weigher,
+            heard: (0..seats.len()).collect(),
+            sites: seats.clone(),
+            seats,
+            caps: Vec::new(),
+            votes: Vec::new(),
+            weights: Vec::new(),
+            shares: Vec::new(),
         }
     }
 
-    /// Settles who is heard on a row, and reads no estimate to do so. A contested row needs both sides.
-    pub fn hear(&mut self, row: usize, is_contested: bool) {
-        let Some(shortlist) = &mut self.shortlist else { return };
-        self.heard.clear();
-        if is_contested {
-            self.heard.extend(0..self.members.len());
-        } else {
-            self.heard.extend(shortlist.of_row(row));
+    /// The positions among all voters of those that are heard on a row. It reads no estimate. A contested row needs
+    /// both sides.
+    pub fn hear(&mut self, row: usize, is_contested: bool) -> &[usize] {
+        if let Some(shortlist) = &mut self.shortlist {
+            self.heard.clear();
+            if is_contested {
+                self.heard.extend(0..self.seats.len());
+            } else {
+                self.heard.extend(shortlist.of_row(row));
+            }
+            self.sites.clear();
+            self.sites.extend(self.heard.iter().map(|&seat| self.seats[seat]));
         }
-        self.voters.clear();
-        self.voters.extend(self.heard.iter().map(|&member| self.members[member]));
-        self.caps.clear();
-        self.caps.extend(self.voters.iter().map(|voter| voter.weight_cap));
-        self.weights.resize(self.heard.len(), 0.0);
-        self.law_weights.resize(self.heard.len(), 0.0);
+        &self.sites
     }
 
-    /// `[heard]`: their positions among all voters.
-    pub fn heard(&self) -> impl Iterator<Item = usize> {
-        self.heard.iter().map(|&member| self.positions[member])
-    }
-
-    /// `[heard]`.
-    pub fn weights(&self) -> &[f64] {
-        &self.weights
-    }
-
-    /// Whether any member does, heard or not.
+    /// Whether any of its sites knows rows like this one, even one that is not heard on it.
     pub fn knows(&self, row: usize) -> bool {
-        self.voters.iter().chain(&self.members).any(|voter| voter.answers.knows(row))
+        self.sites.iter().chain(&self.seats).any(|&site| self.voters[site].answers.knows(row))
     }
 
-    fn weigh(&mut self, row: usize, is_contested: bool) {
-        self.told.clear();
-        self.judged.clear();
-        for (&member, &voter) in self.heard.iter().zip(&self.voters) {
-            let vote = voter.vote(member, row);
-            let judged = voter.standing.vote(&vote, &voter.judged);
-            // A rule that reads densities rewards agreement. On a row that is one site's own, a converted mean would
-            // draw in sites whose true answers are far off.
-            let keeps_mean = self.settings.rule.needs_density() && !is_contested;
-            self.judged.push(if keeps_mean { Vote { mean: vote.mean, ..judged } } else { judged });
-            self.told.push(vote);
+    pub fn weigh(&mut self, row: usize, is_contested: bool) -> RowWeights<'_> {
+        let count = self.hear(row, is_contested).len();
+        // Every rule gives a lone site all the weight.
+        self.weights.clear();
+        self.weights.resize(count, 1.0);
+        self.shares.clone_from(&self.weights);
+        if count > 1 {
+            self.cast_votes(row, is_contested);
+            self.weigher.weigh(&self.votes, &mut self.weights);
+            apply_caps(&mut self.weights, &self.caps);
+            if self.pooling.mixes_distributions() {
+                self.share_mixture(row, is_contested);
+            }
         }
-        self.weigher.weigh(&self.judged, &mut self.weights);
-        apply_caps(&mut self.weights, &self.caps);
+        let Self { sites, weights, shares, .. } = self;
+        RowWeights { row, sites, weights, shares, is_contested, sharpening: self.weigher.sharpening() }
     }
 
-    pub fn regress(&mut self, row: usize, is_contested: bool) -> Outcome {
-        let (prediction, (lower, upper)) = if let [alone] = self.voters[..] {
-            // Every rule gives a lone site all the weight.
-            self.weights[0] = 1.0;
-            (alone.answers.mean[row], central_interval(&[alone.laws.of_row(row, 1.0)], self.settings.level))
-        } else {
-            self.weigh(row, is_contested);
-            let prediction = self.told.iter().zip(&self.weights).map(|(vote, weight)| weight * vote.mean).sum();
-            (prediction, self.interval(row, prediction, is_contested))
-        };
-        // A light site that is far off can pull the prediction out of the mixture's central part.
-        Outcome { prediction, lower: lower.min(prediction), upper: upper.max(prediction), ..Outcome::UNANSWERED }
+    fn cast_votes(&mut self, row: usize, is_contested: bool) {
+        // A rule that reads densities rewards agreement. On a row that is one site's own, a converted mean would draw
+        // in sites whose true answers are far off.
+        let keeps_mean = self.reads_density && !is_contested;
+        self.votes.clear();
+        self.caps.clear();
+        for (&seat, &site) in self.heard.iter().zip(&self.sites) {
+            let Voter { answers, standing, figures, weight_cap, .. } = &self.voters[site];
+            let point = match self.pooling.point(site, row) {
+                Point::Number(mean) if !keeps_mean => Point::Number(standing.mean(mean)),
+                point => point,
+            };
+            let uncertainty =
+                figures.mean_uncertainty.and(answers.uncertainty.as_ref()).map(|u| standing.variance(u[row]));
+            let log_density = answers.log_density.as_ref().map(|densities| densities[row]);
+            self.votes.push(Vote { seat, figures, point, uncertainty, log_density });
+            self.caps.push(*weight_cap);
+        }
     }
 
-    /// Fills the row's `probabilities` and `in_set`, `[classes]` each.
-    pub fn classify(&mut self, row: usize, sets: &mut Sets, probabilities: &mut [f64], in_set: &mut [bool]) -> Outcome {
-        self.weigh(row, false);
-        let sites = self.voters.iter().zip(&self.told).zip(&self.weights).filter_map(|((voter, vote), &weight)| {
-            let (residuals, alignment) = (&voter.profile.residuals, voter.alignment?);
-            Some(AlignedVote { weight, probabilities: vote.probabilities, residuals, alignment })
-        });
-        pool(sites.clone(), self.weigher.sharpening(), probabilities);
-        sets.fill(probabilities, sites, in_set);
-        Outcome { prediction: likeliest(probabilities) as f64, ..Outcome::UNANSWERED }
-    }
-
-    /// On a contested row either unit may be the right one, so the interval must hold both.
-    fn interval(&mut self, row: usize, prediction: f64, is_contested: bool) -> (f64, f64) {
-        // Sites that all lack a law per row are mixed as version 1 mixes them.
-        let is_averaged = !is_contested && self.has_error_law;
+    /// On a contested row either unit may be the right one, so all sites get like shares.
+    fn share_mixture(&mut self, row: usize, is_contested: bool) {
         if is_contested {
-            self.law_weights.fill(1.0 / self.voters.len() as f64);
+            normalise(&mut self.shares);
         } else {
-            self.law_weights.copy_from_slice(&self.weights);
-            self.weigher.reweigh_for_interval(&self.judged, &mut self.law_weights);
+            self.shares.copy_from_slice(&self.weights);
+            self.weigher.reweigh_for_interval(&self.votes, &mut self.shares);
+            if self.reads_density {
+                let excesses = self.sites.iter().map(|&site| self.pooling.relative_variance(site, row));
+                claims_to_shares(&mut self.shares, &self.weights, excesses);
+            }
         }
-        if is_averaged && self.settings.rule.needs_density() {
-            let excesses = self.voters.iter().map(|voter| voter.laws.excess(row));
-            claims_to_shares(&mut self.law_weights, &self.weights, excesses);
-        }
-        apply_caps(&mut self.law_weights, &self.caps);
-        self.laws.clear();
-        self.laws
-            .extend(self.voters.iter().zip(&self.law_weights).map(|(voter, &share)| voter.laws.of_row(row, share)));
-        if is_averaged {
-            draw_together(&mut self.laws, &self.weights, prediction);
-        }
-        self.laws.retain(Law::counts);
-        central_interval(&self.laws, self.settings.level)
+        apply_caps(&mut self.shares, &self.caps);
     }
+}
+
+/// The target's standard deviation over the rows of all sites; 1 if it is constant.
+fn overall_sd(sites: &[SiteFigures]) -> f64 {
+    let rows: f64 = sites.iter().map(|site| site.rows).sum();
+    let average =
+        |of: &dyn Fn(&SiteFigures) -> f64| -> f64 { sites.iter().map(|site| site.rows / rows * of(site)).sum() };
+    let mean = average(&|site| site.target_mean);
+    let variance = average(&|site| site.target_sd.powi(2) + (site.target_mean - mean).powi(2));
+    if variance > 0.0 { variance.sqrt() } else { 1.0 }
+}
+
+/// Turns the sites' `claims` to a row into their shares of the mixture. `weights` are those of the prediction, and
+/// `excesses` the row's variance at each site over the site's usual. A site that is unsure of a row, beside its own
+/// rows, is less likely to be where the row is from.
+fn claims_to_shares(claims: &mut [f64], weights: &[f64], excesses: impl Iterator<Item = f64>) {
+    claims.iter_mut().zip(excesses).for_each(|(claim, excess)| *claim /= 1.0 + excess.min(LARGEST));
+    normalise(claims);
+    // The least share keeps the sum above 0.
+    let limit = |weight: &f64| (MOST_SHARE_PER_WEIGHT * weight).max(f64::MIN_POSITIVE);
+    claims.iter_mut().zip(weights).for_each(|(claim, weight)| *claim = claim.min(limit(weight)));
+    normalise(claims);
 }
 
 /// Hands the weight above a cap to the sites below theirs: in proportion to their weights, or evenly if those are 0.

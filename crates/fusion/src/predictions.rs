@@ -1,21 +1,19 @@
 //! The outcome of fusing.
 
-use confero_table::Task;
+use confero_answers::FarOut;
+use confero_notice::Notice;
+use confero_task::{Forecast, Outcome};
 use serde::{Deserialize, Serialize};
 
-use crate::{ClassPredictions, FarOut, Findings};
+use crate::Findings;
 
-/// Fused predictions, `[rows]` each, in the target's units. They are NaN if no site answered.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// What is predicted of some rows, in the target's units.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Predictions {
-    /// For classes, the position of the likeliest.
-    pub prediction: Vec<f64>,
-    /// `-inf` where the sites hold too few residuals for the level; `upper` is then `inf`. Classes have neither.
-    pub lower: Vec<f64>,
-    pub upper: Vec<f64>,
-    /// `None` for numbers.
-    pub classes: Option<ClassPredictions>,
-    /// Whether any site knows rows like this one.
+    /// With the labels of every site that was asked.
+    pub outcome: Outcome,
+    pub forecast: Forecast,
+    /// `[rows]`: whether any site knows rows like this one.
     pub familiar: Vec<bool>,
     /// Whether a site withholds which rows it knows, so that a row that is not `familiar` may yet be known.
     pub is_familiar_withheld: bool,
@@ -31,24 +29,31 @@ pub struct Predictions {
 }
 
 impl Predictions {
+    pub fn unanswered(outcome: Outcome, rows: usize) -> Self {
+        Self {
+            forecast: outcome.unanswered(rows),
+            outcome,
+            familiar: vec![false; rows],
+            is_familiar_withheld: false,
+            answered: Vec::new(),
+            absent: Vec::new(),
+            shares: Vec::new(),
+            far_out: Vec::new(),
+            findings: Findings::default(),
+        }
+    }
+
     pub fn rows(&self) -> usize {
-        self.prediction.len()
+        self.familiar.len()
     }
 
-    pub fn task(&self) -> Task {
-        if self.classes.is_some() { Task::Classification } else { Task::Regression }
-    }
-
-    /// Empty for numbers.
-    pub fn class_names(&self) -> &[String] {
-        self.classes.as_ref().map_or(&[], |classes| &classes.names)
-    }
-
-    /// `[rows]`: the name of the likeliest class, which is empty if no site answered. `None` for numbers.
-    pub fn likeliest_classes(&self) -> Option<Vec<String>> {
-        let names = &self.classes.as_ref()?.names;
-        let name = |&position: &f64| if position.is_nan() { String::new() } else { names[position as usize].clone() };
-        Some(self.prediction.iter().map(name).collect())
+    /// With a place for each label of `outcome` too, spelled as there. One that no fused site knows has the mean 0.
+    pub fn over(mut self, outcome: &Outcome) -> Result<Self, Notice> {
+        let outcome = outcome.joined(&self.outcome)?;
+        let (own, all) = (&self.outcome.labels, &outcome.labels);
+        let relabel = |share: Share| Share { alone: share.alone.relabelled(own, all, f64::NAN), ..share };
+        self.shares = self.shares.into_iter().map(relabel).collect();
+        Ok(Self { forecast: self.forecast.relabelled(own, all, 0.0), outcome, ..self })
     }
 
     /// The names of all sites that were asked, ascending.
@@ -60,17 +65,22 @@ impl Predictions {
     }
 }
 
-/// One site's part in the predictions, `[rows]` each.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// One site's part in the predictions.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Share {
     pub site: String,
+    /// `[rows]` each.
     pub weight: Vec<f64>,
-    /// For classes, `[rows, the classes of all]` probabilities, which are NaN for a class that the site lacks.
-    pub mean: Vec<f64>,
     pub uncertainty: Option<Vec<f64>>,
-    /// The interval that the site would give alone. Classes have none.
-    pub lower: Vec<f64>,
-    pub upper: Vec<f64>,
+    /// What the site would predict by itself, with the labels of all.
+    pub alone: Forecast,
+}
+
+impl Share {
+    /// For rows that the site missed.
+    pub fn unanswered(site: &str, outcome: &Outcome, rows: usize) -> Self {
+        Self { site: site.to_owned(), weight: vec![0.0; rows], uncertainty: None, alone: outcome.unanswered(rows) }
+    }
 }
 
 /// A site that was asked but not fused.

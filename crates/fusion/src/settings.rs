@@ -11,7 +11,7 @@ pub struct FusionOptions {
     pub rule: Option<Rule>,
     /// α of the `d-ens` rules.
     pub alpha: Option<f64>,
-    /// The unit in which rules compare means and variances. By default, the target's spread over all sites.
+    /// The unit in which rules compare means and variances. By default, the target's taken evenly from all sites.
     pub target_scale: Option<f64>,
     /// The share of true values that an interval should hold.
     pub level: Option<f64>,

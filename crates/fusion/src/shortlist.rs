@@ -4,16 +4,18 @@
 
 use std::collections::HashMap;
 
-use crate::{Answers, Profile, rules::DENSITY_TEMPER, voter::Voter};
+use confero_task::DENSITY_POWER;
+
+use crate::voter::Voter;
 
 /// The sites with the strongest claims to a row are heard, as many as this.
 const PLACES: usize = 12;
 /// So is any other site whose log-claim comes this close to the strongest.
 const CLOSE: f64 = 3.0;
 
-/// Whether these sites are too many to hear them all. Sites that version 1 can describe are fused as it fuses them.
-pub(crate) fn is_shortlisted<'a>(mut profiles: impl ExactSizeIterator<Item = &'a Profile>) -> bool {
-    profiles.len() > PLACES && profiles.any(|profile| profile.error_law.is_some() || profile.classes.is_some())
+/// Whether this many sites are too many to hear them all.
+pub(crate) fn is_shortlisted(sites: usize) -> bool {
+    sites > PLACES
 }
 
 /// For sites by name, the `[rows]` on which each is heard. The default has no site, as if there were no shortlist.
@@ -22,21 +24,15 @@ pub(crate) struct Heard(HashMap<String, Vec<bool>>);
 
 impl Heard {
     /// `pairs` are the positions of a voter and a row.
-    pub fn new<'a>(voters: &[Voter<'_>], rows: usize, pairs: impl Iterator<Item = &'a [usize; 2]>) -> Self {
+    pub fn new(voters: &[Voter<'_>], rows: usize, pairs: impl Iterator<Item = [usize; 2]>) -> Self {
         let mut heard = vec![vec![false; rows]; voters.len()];
-        pairs.for_each(|&[voter, row]| heard[voter][row] = true);
-        Self(voters.iter().map(|voter| voter.profile.name.clone()).zip(heard).collect())
+        pairs.for_each(|[voter, row]| heard[voter][row] = true);
+        Self(voters.iter().map(|voter| voter.name.to_owned()).zip(heard).collect())
     }
 
     /// `[rows]`. `None` for a site that has no vote.
     pub fn rows(&self, site: &str) -> Option<&[bool]> {
         self.0.get(site).map(Vec::as_slice)
-    }
-
-    /// Whether the check of units compares the site's mean on a row: it knows the row, and was not passed over.
-    pub fn compared(&self, site: &str, answers: &Answers) -> impl Fn(usize) -> bool {
-        let heard = self.rows(site);
-        move |row| heard.is_none_or(|heard| heard[row]) && answers.knows(row)
     }
 }
 
@@ -59,7 +55,7 @@ struct Candidate<'a> {
 impl<'a> Shortlist<'a> {
     /// `log_priors` are `[voters]`. `None` if all of them are always heard.
     pub fn new(voters: &[&'a Voter<'a>], log_priors: Vec<f64>) -> Option<Self> {
-        if !is_shortlisted(voters.iter().map(|voter| voter.profile)) {
+        if !is_shortlisted(voters.len()) {
             return None;
         }
         let candidate = |(voter, log_prior): (&&'a Voter<'a>, f64)| {
@@ -72,7 +68,7 @@ impl<'a> Shortlist<'a> {
 
     /// The positions of the sites that are heard, ascending. Sites that tie are heard together, so no name matters.
     pub fn of_row(&mut self, row: usize) -> impl Iterator<Item = usize> {
-        let claim = |site: &Candidate<'_>| DENSITY_TEMPER * site.log_densities[row] + site.log_prior;
+        let claim = |site: &Candidate<'_>| DENSITY_POWER * site.log_densities[row] + site.log_prior;
         self.claims.clear();
         self.claims.extend(self.candidates.iter().map(claim));
         let least = self.least_claim();

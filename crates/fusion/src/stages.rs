@@ -2,35 +2,22 @@
 //!
 //! Fusing the outcome gives the same bits as fusing whole answers, unless the settings ask to explain.
 
-use confero_table::Table;
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
+use confero_error_model::ErrorScales;
+use confero_units::UnitCheck;
 use rayon::prelude::*;
 
-use crate::{
-    Abstention, Answerer, Answers, ErrorScales, FusionError, FusionSettings, Profile, Query, Reply, UnitCheck,
-    fuse::rows_heard, shortlist::is_shortlisted,
-};
-
-/// A site whose answers have two parts. Its estimates must be sound for any row, since one that is never asked for
-/// cannot get the site left out.
-pub trait Staged: Sync {
-    /// All of [`Answerer::answer`] but the mean, u and the error's scales.
-    fn recognise(&self, query: Query<'_>) -> Result<Answers, Abstention>;
-
-    /// Those three alone.
-    fn estimate(&self, rows: &Table) -> Result<Answers, Abstention>;
-}
+use crate::{FusionError, FusionSettings, Reply, fuse::rows_heard, shortlist::is_shortlisted};
 
 /// Whether fusing under `settings` would leave some estimates unread.
 pub(crate) fn can_spare(sites: &[&dyn Answerer], settings: &FusionSettings) -> bool {
-    // A site that lacks a class is given the word of all others on it.
-    let have_same_classes =
-        sites.windows(2).all(|pair| pair[0].profile().class_names() == pair[1].profile().class_names());
-    let are_many = is_shortlisted(sites.iter().map(|site| site.profile()));
-    settings.rule.needs_density() && !settings.explain && are_many && have_same_classes
+    let summaries: Vec<_> = sites.iter().map(|site| &site.profile().summary).collect();
+    let has_shortlist = settings.rule.needs_density() && is_shortlisted(sites.len());
+    has_shortlist && !settings.explain && !summaries[0].task().reads_all_sites(&summaries)
 }
 
-/// `[sites]` answers, with blanks for the estimates that are not read. `None` if a site fails in the second stage: which
-/// sites are heard was then worked out for too many.
+/// `[sites]` answers, with blanks for the estimates that are not read. `None` if a site fails in the second stage:
+/// which sites are heard was then worked out for too many.
 pub(crate) fn ask_in_stages(
     sites: &[&dyn Answerer],
     query: Query<'_>,
@@ -43,7 +30,7 @@ pub(crate) fn ask_in_stages(
     };
     let mut answers: Vec<_> = sites.par_iter().map(first_stage).collect();
     let replies = Reply::uncapped(sites.iter().map(|site| site.profile()), &answers);
-    let heard = rows_heard(units, &replies, query.rows, settings)?;
+    let heard = rows_heard(&replies, query.rows, units, settings)?;
 
     let second_stage = |(site, answers): (&&dyn Answerer, &mut Result<Answers, Abstention>)| {
         let (profile, Some(staged), Ok(answers)) = (site.profile(), site.staged(), answers) else { return Some(()) };
@@ -64,9 +51,9 @@ pub(crate) fn ask_in_stages(
 fn with_blanks(recognised: Answers, profile: &Profile, rows: usize) -> Answers {
     let zeros = || vec![0.0; rows];
     Answers {
-        mean: vec![1.0 / profile.width() as f64; rows * profile.width()],
+        mean: vec![1.0 / profile.summary.width() as f64; rows * profile.summary.width()],
         uncertainty: profile.mean_uncertainty.map(|_| zeros()),
-        error_scales: profile.error_law.as_ref().map(|_| ErrorScales {
+        error_scales: profile.errors.distribution.as_ref().map(|_| ErrorScales {
             below: zeros(),
             above: zeros(),
             own_share: zeros(),

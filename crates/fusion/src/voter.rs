@@ -1,51 +1,21 @@
 //! A site whose answers are fused, and the rows for which the check of units lets it count.
 
-use std::borrow::Cow;
-
-use confero_table::Table;
-
-use crate::{Answers, Profile, classes::Alignment, interval::Laws, rules::Vote, units::Standing};
+use confero_answers::Answers;
+use confero_task::SiteFigures;
+use confero_units::Standing;
 
 pub(crate) struct Voter<'a> {
-    pub profile: &'a Profile,
+    pub name: &'a str,
     pub answers: &'a Answers,
-    pub laws: Laws<'a>,
     pub weight_cap: f64,
     pub standing: &'a Standing,
-    /// The profile as rules see it.
-    pub judged: Cow<'a, Profile>,
-    /// For a classifier.
-    pub alignment: Option<&'a Alignment<'a>>,
+    /// As rules see them.
+    pub figures: SiteFigures,
     /// `[rows]`, for a doubted site.
-    own_rows: Option<Vec<bool>>,
+    pub own_rows: Option<Vec<bool>>,
 }
 
-impl<'a> Voter<'a> {
-    pub fn new(
-        profile: &'a Profile,
-        answers: &'a Answers,
-        weight_cap: f64,
-        standing: &'a Standing,
-        queries: &Table,
-    ) -> Self {
-        let judged = standing.profile(profile);
-        let (laws, own_rows) = (Laws::new(profile, answers), standing.own_rows(queries));
-        Self { profile, answers, laws, weight_cap, standing, judged, own_rows, alignment: None }
-    }
-
-    pub fn aligned(self, alignment: &'a Alignment<'a>) -> Self {
-        Self { judged: Cow::Borrowed(&alignment.profile), alignment: Some(alignment), ..self }
-    }
-
-    /// `site` is its position among the sites that the rule was prepared for.
-    pub fn vote(&self, site: usize, row: usize) -> Vote<'_> {
-        let vote = Vote::new(site, self.profile, self.answers, row);
-        match self.alignment {
-            Some(alignment) => vote.for_classes(&alignment.profile, alignment.row(row)),
-            None => vote,
-        }
-    }
-
+impl Voter<'_> {
     fn may_answer(&self, row: usize) -> bool {
         self.own_rows.as_ref().is_none_or(|own_rows| own_rows[row])
     }

@@ -2,8 +2,10 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use confero_fusion::{Absence, Classes, FusionError, Predictions, Profile, Roster};
+use confero_answers::{Profile, Roster};
+use confero_fusion::{Absence, FusionError, Predictions};
 use confero_table::{Column, Kind, Table};
+use confero_task::Classes;
 use confero_wire::{Code, Fused, Job, Question, Refusal, Round};
 use tokio::time::{Instant, timeout_at};
 

@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use confero_fusion::{Absence, Abstention, Answers, FusionSettings, Profile, Reply};
+use confero_answers::{Abstention, Answers, Profile};
+use confero_fusion::{Absence, FusionSettings, Reply};
 use confero_table::Table;
 use confero_wire::{Code, Fused, Round, SiteAnswers, SiteSummary};
 

@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeMap, sync::OnceLock};
 
-use confero_fusion::{Doubt, Jump, Profile, Scales, SiteScales, UnitCheck};
+use confero_answers::Profile;
 use confero_table::{Kind, name_key};
+use confero_units::{Doubt, Jump, Scales, SiteScales, UnitCheck};
 use confero_wire::UnitVerdict;
 use serde::{Deserialize, Serialize};
 
@@ -170,7 +171,8 @@ impl Units {
         jumps
     }
 
-    /// Accepts the site's held model or, if it has none, the one that it serves. Also returns the doubts that this ends.
+    /// Accepts the site's held model or, if it has none, the one that it serves. Also returns the doubts that this
+    /// ends.
     pub(crate) fn acceptance(&self, site: &SiteUnits) -> (Acceptance, Vec<Doubt>) {
         let model = site.held.as_ref().unwrap_or(&site.served);
         let before = self.with(&site.name, model.clone());

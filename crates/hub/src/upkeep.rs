@@ -7,7 +7,7 @@ use std::{
 };
 
 use axum_server::tls_rustls::RustlsConfig;
-use confero_fusion::Doubt;
+use confero_units::Doubt;
 use confero_wire::Schema;
 use jiff::Timestamp;
 use tokio::time::Instant;

@@ -1,7 +1,11 @@
 //! Training one site's model on its own table.
 
-use confero_model::{Model, ModelError, OnProgress, PooledLevels, TrainSettings, Training, Truths};
-use confero_table::{Framing, Notice, Table, concerns};
+use confero_columns::PooledLevels;
+use confero_diagnostics::concerns;
+use confero_model::{Model, ModelError, OnProgress, TrainSettings, Training};
+use confero_notice::Notice;
+use confero_table::Table;
+use confero_task::{Framing, Truths};
 
 /// A table that is fit to train on, with its site's name and its target.
 #[derive(Debug, Clone)]

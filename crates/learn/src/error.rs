@@ -1,8 +1,10 @@
 //! Why nothing could be learned.
 
-use confero_fusion::{Absence, FusionError};
+use confero_answers::RosterError;
+use confero_fusion::Absence;
 use confero_model::ModelError;
-use confero_table::{TableError, Task};
+use confero_table::TableError;
+use confero_task::{TargetError, Task};
 
 /// Fewer answers than this show too little of a teacher.
 pub const FEWEST_QUERIES: usize = 50;
@@ -14,7 +16,9 @@ pub enum LearnError {
     #[error(transparent)]
     Table(#[from] TableError),
     #[error(transparent)]
-    Fusion(#[from] FusionError),
+    Target(#[from] TargetError),
+    #[error(transparent)]
+    Roster(#[from] RosterError),
     #[error("the budget is {0} rows, and learning needs at least {FEWEST_QUERIES}")]
     SmallBudget(usize),
     #[error("the public table has {0} rows, and learning needs at least {FEWEST_QUERIES}")]

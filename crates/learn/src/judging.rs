@@ -1,12 +1,13 @@
 //! Training and learning again without some rows, so that those can judge both.
 
-use confero_familiarity::{Fold, Split};
-use confero_fusion::{Answerer, Query};
-use confero_model::{Draft, FEWEST_ROWS, Lineage, Model, ModelError, Student, Training, Truths};
+use confero_answers::{Answerer, Query};
+use confero_model::{Draft, Lineage, Model, ModelError, Student, Training};
 use confero_net::Key;
+use confero_split::{Fold, Split};
 use confero_table::{Structure, Table};
+use confero_task::FEWEST_ROWS;
 
-use crate::verdict::HeldOut;
+use crate::verdict::Judged;
 
 const FOLDS: usize = 4;
 /// Folds are used until this many rows have been held out, and always at least two.
@@ -24,21 +25,19 @@ pub(crate) fn folds(rows: &[usize], structure: &Structure, seed: u64) -> Vec<Fol
     usable.take((FOLDS * ENOUGH_ROWS).div_ceil(rows.len()).max(2)).collect()
 }
 
-/// Makes every choice anew on the fold's rows to fit on. There are no `classes` for numbers.
+/// Makes every choice anew on the fold's rows to fit on.
 pub(crate) fn judge(
     training: Training<'_>,
-    classes: &[String],
+    labels: &[String],
     fold: &Fold,
     student: &Student,
     lineage: &Lineage,
-) -> Result<HeldOut, ModelError> {
+) -> Result<Judged, ModelError> {
     let table = training.table.take(fold.fit.iter().copied());
-    let draft = Draft::among(Training { table: &table, validation: None, ..training }, classes)?;
-    let truths = Truths::of(training.table, training.target, training.framing)?.among(classes).values;
+    let draft = Draft::among(Training { table: &table, validation: None, ..training }, labels)?;
     let rows = held_out_rows(training, fold)?;
-    Ok(HeldOut {
+    Ok(Judged {
         rows: fold.held_out.clone(),
-        truths: fold.held_out.iter().map(|&row| truths[row]).collect(),
         alone: means(&draft.alone()?, &rows),
         learned: means(&draft.taught(student, lineage.clone(), None)?, &rows),
         teachers: student.teachers_answers(&rows, &(0..rows.rows()).collect::<Vec<_>>()),
@@ -62,10 +61,9 @@ fn means(model: &Model, rows: &Table) -> Vec<f64> {
 }
 
 /// `None` if there are no folds.
-pub(crate) fn joined(folds: Vec<HeldOut>) -> Option<HeldOut> {
+pub(crate) fn joined(folds: Vec<Judged>) -> Option<Judged> {
     folds.into_iter().reduce(|mut all, fold| {
         all.rows.extend(fold.rows);
-        all.truths.extend(fold.truths);
         all.alone.extend(fold.alone);
         all.learned.extend(fold.learned);
         all.teachers.iter_mut().zip(fold.teachers).for_each(|(all, more)| all.extend(more));

@@ -2,17 +2,16 @@
 
 use std::sync::{Arc, Mutex};
 
-use confero_fusion::{Absence, Answerer, Classes, Errors, Feature, FusionError, Profile, Query, Roster};
-use confero_model::{
-    Draft, Lesson, Lineage, Model, ModelError, Screened, Student, Teacher, Training, Truths, check_name,
-};
-use confero_table::{MOST_CLASSES, Structure, Table};
+use confero_answers::{Answerer, Profile, Query, Roster};
+use confero_columns::Columns;
+use confero_diagnostics::Screened;
+use confero_fusion::Absence;
+use confero_model::{Draft, Lesson, Lineage, Model, ModelError, Student, Teacher, Training, check_name};
+use confero_table::{Feature, Structure, Table, name_key};
+use confero_task::{Outcome, Task, Truths};
 use rayon::prelude::*;
 
-use crate::{
-    LearnError, Queries, Replies, Verdict, consensus, judging, logits::all_classes, queries::DEFAULT_BUDGET,
-    recognition::TargetSummary,
-};
+use crate::{LearnError, OwnSite, Queries, Replies, Verdict, judging, lesson::lesson, queries::DEFAULT_BUDGET};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LearnOptions<'a> {
@@ -42,14 +41,12 @@ pub struct Learned {
 
 /// A site with rows of its own, checked and ready to ask and to learn.
 pub struct Member<'a> {
-    pub(crate) training: Training<'a>,
+    training: Training<'a>,
     options: LearnOptions<'a>,
-    pub(crate) table: Table,
+    table: Table,
     /// The rows that have a target.
-    pub(crate) rows: Arc<[usize]>,
-    /// Of those rows, and of those and the wild ones, which some models keep.
-    pub(crate) summaries: [TargetSummary; 2],
-    pub(crate) classes: Option<Classes>,
+    rows: Arc<[usize]>,
+    own_site: OwnSite,
     structure: Structure,
 }
 
@@ -69,16 +66,38 @@ impl<'a> Member<'a> {
     pub fn new(training: Training<'a>, options: LearnOptions<'a>) -> Result<Self, LearnError> {
         check_name(training.name)?;
         let table = training.table.for_training();
-        let truths = Truths::of(&table, training.target, training.framing)?;
-        let with_wild_rows = TargetSummary::of(&truths.values, &truths.rows);
-        let Truths { values, rows, classes, .. } =
-            Screened::new(Training { table: &table, ..training }, truths)?.truths;
+        let truths = Truths::for_training(&table, training.target, training.framing)?;
+        let summary = |truths: &Truths<'_>| (truths.rows.len() as u64, truths.summary(training.framing.bounds()));
+        let with_outliers = summary(&truths);
+        let kept = Screened::new(&table, training.framing, truths, training.settings.recipe.guards_means())?.truths;
         let structure = training.framing.structure(&table, training.target)?;
         if training.framing.features(&table, training.target)?.columns().len() == 0 {
             return Err(ModelError::NoFeatures.into());
         }
-        let summaries = [TargetSummary::of(&values, &rows), with_wild_rows];
-        Ok(Self { training, options, rows, summaries, classes, structure, table })
+        let scales = Columns::new(&table, &kept.rows).scales();
+        let own_site = OwnSite { name: training.name.to_owned(), summaries: [summary(&kept), with_outliers], scales };
+        Ok(Self { training, options, rows: kept.rows, own_site, structure, table })
+    }
+
+    pub fn own_site(&self) -> &OwnSite {
+        &self.own_site
+    }
+
+    pub fn check_target(&self, theirs: &str) -> Result<(), LearnError> {
+        if name_key(theirs) == name_key(self.training.target) {
+            return Ok(());
+        }
+        Err(LearnError::OtherTarget { ours: self.training.target.to_owned(), theirs: theirs.to_owned() })
+    }
+
+    pub fn check_task(&self, theirs: Task) -> Result<(), LearnError> {
+        let ours = self.own_site.summaries[0].1.task();
+        if ours == theirs { Ok(()) } else { Err(LearnError::OtherTask { ours, theirs }) }
+    }
+
+    fn recognise_profile(&self, Profile { name, rows, summary, scales, .. }: &Profile) -> Option<Absence> {
+        let reason = self.own_site.recognise(name, *rows, summary, scales)?;
+        Some(Absence { site: name.clone(), reason: reason.to_owned() })
     }
 
     pub fn budget(&self) -> usize {
@@ -97,7 +116,7 @@ impl<'a> Member<'a> {
         }
         let roster = Roster::new(profiles.iter().copied().filter(|profile| self.recognise_profile(profile).is_none()))?;
         self.check_target(&roster.target)?;
-        self.check_task(roster.task())?;
+        self.check_task(roster.outcome.task)?;
         Ok(roster)
     }
 
@@ -124,23 +143,18 @@ impl<'a> Member<'a> {
         let mut replies = Replies::of(&queries.table, answers);
         replies.absent.extend(profiles.iter().filter_map(|profile| self.recognise_profile(profile)));
         replies.warnings.clone_from(&queries.warnings);
-        replies.warnings.extend(profiles.iter().filter_map(|profile| self.doubt(profile)));
+        replies
+            .warnings
+            .extend(profiles.iter().filter_map(|it| self.own_site.doubt(&it.name, it.rows, &it.summary, &it.scales)));
         Ok(replies)
     }
 
-    /// Also returns the classes that the lesson has, or none for numbers.
-    fn lesson(&self, replies: &Replies) -> Result<(Lesson, Vec<String>, Lineage), LearnError> {
+    fn lesson(&self, replies: &Replies) -> Result<(Lesson, Outcome, Lineage), LearnError> {
         if replies.teachers.is_empty() {
             return Err(LearnError::NoTeacher(replies.absent.clone()));
         }
-        replies.teachers.iter().try_for_each(|teacher| self.check_task(teacher.task()))?;
-        let (lesson, classes) = match self.classes.as_ref().map(|own| all_classes(own, &replies.teachers)) {
-            Some(all) if all.names.len() > MOST_CLASSES => {
-                return Err(FusionError::TooManyClasses(all.names.len()).into());
-            }
-            Some(all) => (consensus::lesson_of_classes(&replies.teachers, &all), all.names),
-            None => (consensus::lesson(&replies.teachers, self.summaries[0].spread), Vec::new()),
-        };
+        replies.teachers.iter().try_for_each(|teacher| self.check_task(teacher.summary.task()))?;
+        let (lesson, outcome) = lesson(&self.own_site.summaries[0].1, &replies.teachers)?;
         let teachers = replies.teachers.iter().zip(&lesson.weights).map(|(reply, &weight)| Teacher {
             site: reply.site.clone(),
             model: reply.model.clone(),
@@ -148,24 +162,25 @@ impl<'a> Member<'a> {
             weight,
         });
         let lineage = Lineage { date: today(), queries: replies.asked.rows() as u64, teachers: teachers.collect() };
-        Ok((lesson, classes, lineage))
+        Ok((lesson, outcome, lineage))
     }
 
     /// As [`Self::learn`], for a caller that has trained the member already and wants no verdict.
     pub fn learn_from_draft(&self, draft: &Draft<'_>, replies: Replies) -> Result<Model, LearnError> {
-        let (lesson, classes, lineage) = self.lesson(&replies)?;
+        let (lesson, outcome, lineage) = self.lesson(&replies)?;
         let Training { target, settings, progress, .. } = self.training;
-        // A draft has no output for a class that only the teachers know.
-        let is_short = draft.classes().is_some_and(|known| known.names != classes);
-        let wider =
-            is_short.then(|| Draft::among(Training { table: &self.table, ..self.training }, &classes)).transpose()?;
+        // A draft has no output for a label that only the teachers know.
+        let is_short = *draft.outcome() != outcome;
+        let wider = is_short
+            .then(|| Draft::among(Training { table: &self.table, ..self.training }, &outcome.labels))
+            .transpose()?;
         let draft = wider.as_ref().unwrap_or(draft);
         Ok(draft.taught(&Student::fit(&replies.asked, target, lesson, settings, progress)?, lineage, None)?)
     }
 
     /// Works on rayon's current pool. The outcome does not depend on the number of threads.
     pub fn learn(&self, replies: Replies) -> Result<Learned, LearnError> {
-        let (lesson, classes, lineage) = self.lesson(&replies)?;
+        let (lesson, outcome, lineage) = self.lesson(&replies)?;
         let Replies { asked, absent, warnings, .. } = replies;
         // Each fold must keep the whole table's task. The draft gets the framing as given, to suggest what that lacks.
         let framing = &self.training.framing.settled(&self.table, self.training.target)?;
@@ -185,7 +200,12 @@ impl<'a> Member<'a> {
         let report_draft = |share| report(1, share);
         let (student, draft) = rayon::join(
             || Student::fit(&asked, training.target, lesson, training.settings, &|share| report(0, share)),
-            || Draft::among(Training { progress: &report_draft, framing: self.training.framing, ..training }, &classes),
+            || {
+                Draft::among(
+                    Training { progress: &report_draft, framing: self.training.framing, ..training },
+                    &outcome.labels,
+                )
+            },
         );
         let (student, draft) = (student?, draft?);
         for rows in folds.iter_mut().flat_map(|fold| [&mut fold.fit, &mut fold.held_out]) {
@@ -194,23 +214,24 @@ impl<'a> Member<'a> {
         let judged = folds.par_iter().enumerate().map(|(index, fold)| {
             judging::judge(
                 Training { progress: &|share| report(2 + index, share), ..training },
-                &classes,
+                &outcome.labels,
                 fold,
                 &student,
                 &lineage,
             )
         });
+        let truths = Truths::for_training(&self.table, training.target, framing)?.among(&outcome.labels);
         let held_out = judging::joined(judged.collect::<Result<_, _>>()?);
 
         // Only where every row was held out is the error sure enough to widen the intervals by.
         let all = self.rows.iter().filter(|&&row| draft.has_target(row)).count();
-        let complete = held_out.as_ref().filter(|held_out| held_out.rows.len() == all && classes.is_empty());
-        let honest_error = complete.map(|held_out| Errors::of(&held_out.learned, &held_out.truths).mae());
+        let complete = held_out.as_ref().filter(|held_out| held_out.rows.len() == all);
+        let honest_error = complete.map(|held_out| held_out.mean_miss(&truths));
         Ok(Learned {
             model: draft.taught(&student, lineage, honest_error)?,
             absent,
             warnings,
-            verdict: held_out.map(|held_out| held_out.verdict(&self.structure, classes.len())),
+            verdict: held_out.map(|held_out| held_out.verdict(&truths, &self.structure)),
         })
     }
 }

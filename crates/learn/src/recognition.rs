@@ -1,96 +1,59 @@
-//! Telling the member's own site from the others, and sites that predict something else.
+//! Telling the member's own site from the others. Its answers would be the member's own rows, heard again.
 
-use confero_familiarity::{Columns, mean_and_spread};
-use confero_fusion::{Absence, Classes, Profile, class_positions};
-use confero_table::{Task, name_key};
+use confero_columns::ColumnScale;
+use confero_table::name_key;
+use confero_task::{TargetSummary, label_positions};
 
-use crate::{LearnError, Member};
-
-const TRAINED_ON_OWN_ROWS: &str = "it was trained on the member's own rows";
-
-/// What a profile tells of a target of numbers, by which the same rows are known again.
-pub(crate) struct TargetSummary {
-    rows: u64,
-    mean: f64,
-    pub spread: f64,
+/// What a site that was trained on the member's rows would tell.
+pub struct OwnSite {
+    pub(crate) name: String,
+    /// Each with its rows: without the outlying targets, and with them, which some models keep.
+    pub(crate) summaries: [(u64, TargetSummary); 2],
+    pub(crate) scales: Vec<ColumnScale>,
 }
 
-impl TargetSummary {
-    pub(crate) fn of(values: &[f64], rows: &[usize]) -> Self {
-        let (mean, spread) = mean_and_spread(rows.iter().map(|&row| values[row]));
-        Self { rows: rows.len() as u64, mean, spread }
-    }
-
-    fn matches(&self, rows: u64, (mean, spread): (f64, f64)) -> bool {
-        let is_close = |ours: f64, theirs: f64| (ours - theirs).abs() <= 1e-9 * self.spread;
-        rows == self.rows && is_close(self.mean, mean) && is_close(self.spread, spread)
-    }
-}
-
-/// For a site that has as many rows as the member, and tells too little to be recognised.
-pub fn may_be_own(site: &str) -> String {
-    format!(
-        "site {site:?} has as many rows as the member. If it is the member's own, the verdict is too kind: give the \
-         member that name"
-    )
-}
-
-impl Member<'_> {
+impl OwnSite {
     pub fn has_name(&self, site: &str) -> bool {
-        name_key(site) == name_key(self.training.name)
+        name_key(site) == name_key(&self.name)
     }
 
-    /// Why a site is the member's own, if it is. Its answers would be the member's own rows, heard again.
-    /// `target_moments` are its target's mean and spread.
-    pub fn recognise(&self, site: &str, rows: u64, target_moments: Option<(f64, f64)>) -> Option<&'static str> {
-        if self.has_name(site) {
-            Some("it is the member's own")
-        } else if target_moments
-            .is_some_and(|moments| self.summaries.iter().any(|summary| summary.matches(rows, moments)))
-        {
-            Some(TRAINED_ON_OWN_ROWS)
-        } else {
-            None
-        }
+    /// Why a site is the member's own, if it is. `scales` are empty if they are not told.
+    pub fn recognise(
+        &self,
+        site: &str,
+        rows: u64,
+        summary: &TargetSummary,
+        scales: &[ColumnScale],
+    ) -> Option<&'static str> {
+        // Two sites may well have as many rows of each label, so without a mean the columns must match too.
+        let has_our_columns = !scales.is_empty() && scales.iter().all(|scale| self.scales.contains(scale));
+        let is_same = self.has_target(rows, summary) && (summary.mean().is_some() || has_our_columns);
+        self.has_name(site)
+            .then_some("it is the member's own")
+            .or(is_same.then_some("it was trained on the member's own rows"))
     }
 
-    /// Whether the member has as many rows of each class.
-    pub fn has_classes(&self, theirs: &Classes) -> bool {
-        self.classes.as_ref().is_some_and(|ours| {
-            let counts = class_positions(&ours.names, &theirs.names).into_iter().map(|at| Some(theirs.counts[at?]));
-            ours.names.len() == theirs.names.len() && counts.eq(ours.counts.iter().copied().map(Some))
+    /// A warning of a site that is like the member, and tells too little to be recognised.
+    pub fn doubt(&self, site: &str, rows: u64, summary: &TargetSummary, scales: &[ColumnScale]) -> Option<String> {
+        let is_alike = scales.is_empty() && self.has_target(rows, summary);
+        (is_alike && self.recognise(site, rows, summary, scales).is_none()).then(|| {
+            format!(
+                "site {site:?} has as many rows as the member. If it is the member's own, the verdict is too kind: give \
+                 the member that name"
+            )
         })
     }
 
-    /// Two sites may well have as many rows of each class, so a classifier's columns must match too.
-    pub(crate) fn recognise_profile(&self, profile: &Profile) -> Option<Absence> {
-        let moments = profile.classes.is_none().then_some((profile.target_mean, profile.target_spread));
-        let has_our_columns = || {
-            let ours = Columns::new(&self.table, &self.rows).scales();
-            !profile.scales.is_empty() && profile.scales.iter().all(|scale| ours.contains(scale))
-        };
-        let is_same_classifier = profile.classes.as_ref().is_some_and(|it| self.has_classes(it) && has_our_columns());
-        let reason = self
-            .recognise(&profile.name, profile.rows, moments)
-            .or(is_same_classifier.then_some(TRAINED_ON_OWN_ROWS))?;
-        Some(Absence { site: profile.name.clone(), reason: reason.to_owned() })
-    }
-
-    /// A classifier without columns of numbers has only its classes' counts to be recognised by.
-    pub(crate) fn doubt(&self, profile: &Profile) -> Option<String> {
-        let is_alike = profile.scales.is_empty() && profile.classes.as_ref().is_some_and(|it| self.has_classes(it));
-        (is_alike && !self.has_name(&profile.name)).then(|| may_be_own(&profile.name))
-    }
-
-    pub fn check_target(&self, theirs: &str) -> Result<(), LearnError> {
-        if name_key(theirs) == name_key(self.training.target) {
-            return Ok(());
-        }
-        Err(LearnError::OtherTarget { ours: self.training.target.to_owned(), theirs: theirs.to_owned() })
-    }
-
-    pub fn check_task(&self, theirs: Task) -> Result<(), LearnError> {
-        let ours = if self.classes.is_some() { Task::Classification } else { Task::Regression };
-        if ours == theirs { Ok(()) } else { Err(LearnError::OtherTask { ours, theirs }) }
+    fn has_target(&self, rows: u64, theirs: &TargetSummary) -> bool {
+        self.summaries.iter().any(|(own_rows, ours)| {
+            let moments = |summary: &TargetSummary| [summary.mean().unwrap_or_default(), summary.sd()];
+            let is_close = |(a, b): (f64, f64)| (a - b).abs() <= 1e-9 * ours.sd();
+            let positions = label_positions(ours.labels(), theirs.labels()).into_iter();
+            let counts = positions.map(|position| theirs.counts().get(position?));
+            *own_rows == rows
+                && moments(ours).into_iter().zip(moments(theirs)).all(is_close)
+                && ours.labels().len() == theirs.labels().len()
+                && counts.eq(ours.counts().iter().map(Some))
+        })
     }
 }

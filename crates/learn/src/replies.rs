@@ -1,7 +1,9 @@
 //! What the other sites said of the queries.
 
-use confero_fusion::{Absence, Abstention, Answers, Classes, FarOut, Profile};
-use confero_table::{Table, Task};
+use confero_answers::{Abstention, Answers, FarOut, Profile};
+use confero_fusion::Absence;
+use confero_table::Table;
+use confero_task::TargetSummary;
 
 /// The answers of every teacher to the same rows.
 #[derive(Debug, Clone)]
@@ -20,11 +22,8 @@ pub struct Reply {
     pub site: String,
     pub model: String,
     pub rows: u64,
-    /// The standard deviation of its target, where that is told.
-    pub target_spread: Option<f64>,
-    /// `None` if it predicts numbers.
-    pub classes: Option<Classes>,
-    /// For a classifier, `[asked rows, its classes]` probabilities.
+    pub summary: TargetSummary,
+    /// `[asked rows, its width]`.
     pub mean: Vec<f64>,
     pub log_density: Option<Vec<f64>>,
     /// How many of a row's levels the site does not know.
@@ -59,16 +58,11 @@ impl Reply {
             site: profile.name.clone(),
             model: profile.hash.clone(),
             rows: profile.rows,
-            target_spread: Some(profile.target_spread),
-            classes: profile.classes.clone(),
+            summary: profile.summary.clone(),
             mean: answers.mean,
             log_density: answers.log_density,
             unseen_levels: count_unseen(answers.unseen.as_deref().unwrap_or_default(), rows),
         })
-    }
-
-    pub(crate) fn task(&self) -> Task {
-        if self.classes.is_some() { Task::Classification } else { Task::Regression }
     }
 
     /// How many rows it answered.
@@ -78,15 +72,9 @@ impl Reply {
 
     /// Keeps the answers to the first `rows` rows.
     pub fn truncate(&mut self, rows: usize) {
-        self.mean.truncate(rows * self.classes.as_ref().map_or(1, |classes| classes.names.len()));
+        self.mean.truncate(rows * self.summary.width());
         self.log_density.iter_mut().for_each(|densities| densities.truncate(rows));
         self.unseen_levels.truncate(rows);
-    }
-
-    /// How much it has had to learn from. A classifier's rows count for little where nearly all have one class.
-    pub(crate) fn size(&self) -> f64 {
-        let rows = self.rows.max(1) as f64;
-        self.classes.as_ref().map_or(rows, |classes| (rows * classes.spread().powi(2)).max(1.0))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use confero_familiarity::stretches_of;
+use confero_statistics::stretches_of;
 use confero_table::Structure;
 
 /// Rows in time are parted into this many stretches. Errors that run in time are then about independent between them.
 const STRETCHES: usize = 10;
-/// With fewer distinct stretches there is no spread among them to go by, and the rows count one by one.
+/// With fewer distinct stretches there is no standard deviation among them to go by, and the rows count one by one.
 const FEWEST_STRETCHES: usize = 4;
 
 /// What counts as one draw.
@@ -62,7 +62,7 @@ mod tests {
         let rows: Vec<usize> = (0..20).rev().collect();
         let in_pairs: Vec<usize> = rows.iter().map(|row| row / 2 * 2).collect();
         let days = |per_day: u32| Some((0..20).map(|row| f64::from(row / per_day)).collect());
-        let of = |groups, times| Draw::of_rows(&rows, &Structure { groups, times, classes: None });
+        let of = |groups, times| Draw::of_rows(&rows, &Structure { groups, times, strata: None });
         assert_eq!(of(Some((0..20).map(|row| row / 2).collect()), days(1)), (Draw::Group, in_pairs.clone()));
         assert_eq!(of(None, days(1)), (Draw::Stretch, in_pairs));
         assert_eq!(of(None, days(10)), (Draw::Row, rows.clone()));

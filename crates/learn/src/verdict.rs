@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use confero_familiarity::mean_and_spread;
-use confero_fusion::ClassErrors;
-use confero_net::softmax;
+use confero_statistics::mean_and_sd;
 use confero_table::Structure;
+use confero_task::{Measure, Truths};
 use serde::Serialize;
 
 use crate::{
@@ -32,6 +31,9 @@ pub struct Verdict {
     pub log_loss_alone: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log_loss_learned: Option<f64>,
+    /// The task's own measure, which the gain is in, of the member's own model and of the learned one.
+    #[serde(skip)]
+    pub errors: (Measure, [f64; 2]),
     pub gain: Gain,
     /// In the order of the teachers.
     #[serde(skip)]
@@ -46,43 +48,43 @@ pub struct SiteVerdict {
     pub helped: bool,
 }
 
-/// What was said of the held-out rows, `[rows]` each.
+/// What was said of the held-out rows.
 #[derive(Default)]
-pub(crate) struct HeldOut {
+pub(crate) struct Judged {
     /// In the member's table.
     pub rows: Vec<usize>,
-    /// Numbers, or positions among the classes.
-    pub truths: Vec<f64>,
-    /// For classes, `[rows, classes]` probabilities.
+    /// `[rows, width]` each.
     pub alone: Vec<f64>,
     pub learned: Vec<f64>,
-    /// `[teachers][rows, outputs]`: numbers in any unit, or logits.
+    /// `[teachers][rows, width]`. Numbers may be in any unit.
     pub teachers: Vec<Vec<f64>>,
 }
 
-impl HeldOut {
-    /// `classes` is 0 for numbers.
-    pub(crate) fn verdict(&self, structure: &Structure, classes: usize) -> Verdict {
+impl Judged {
+    /// The mean size of the learned model's misses. `truths` are those of the member's table.
+    pub(crate) fn mean_miss(&self, truths: &Truths<'_>) -> f64 {
+        let rows = self.learned.chunks(truths.outcome.width()).zip(&self.rows);
+        mean(&rows.map(|(mean, &row)| truths.outcome.task.miss(mean, truths.values[row]).abs()).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn verdict(&self, truths: &Truths<'_>, structure: &Structure) -> Verdict {
         let (draw, first_rows) = Draw::of_rows(&self.rows, structure);
         let draws = first_rows.iter().collect::<HashSet<_>>().len();
-        let rows = self.truths.len();
-        let pairs = |[alone, learned]: &[Vec<f64>; 2]| {
-            (0..rows).map(|row| Pair { row: first_rows[row], seed: 0, ours: learned[row], base: alone[row] }).collect()
-        };
-        let width = classes.max(1);
-        let truths = if classes == 0 { self.truths.clone() } else { one_hot(&self.truths, classes) };
+        let rows = self.rows.len();
+        let truths = truths.take(&self.rows);
+        let (measure, width) = (truths.outcome.task.error(), truths.outcome.width());
         let both = [&self.alone, &self.learned];
-        let squares = both.map(|answers| squared_errors(answers, &truths, width));
-        let log_losses = (classes > 0).then(|| both.map(|answers| log_losses(answers, &self.truths, classes)));
-        let gain =
-            log_losses.as_ref().map_or_else(|| Gain::of(pairs(&squares)), |losses| Gain::of_means(pairs(losses)));
+        let [base, ours] = both.map(|means| measure.of_rows(means, &truths.values).collect::<Vec<_>>());
+        let pair = |row: usize| Pair { row: first_rows[row], seed: 0, ours: ours[row], base: base[row] };
+        let gain = Gain::of((0..rows).map(pair).collect(), measure);
+        let errors = both.map(|means| measure.of(means, &truths.values));
+        let log_losses = (measure == Measure::LOG_LOSS).then_some(errors);
+        let truths = truths.as_means();
+        let squares = both.map(|means| squared_errors(means, &truths, width));
         let finding = gain.finding;
         let alone = centred(&self.alone, width);
         let unexplained = remainder(&centred(&truths, width), &alone);
         let site = |answers: &Vec<f64>| {
-            let of_row = |logits| softmax(logits).take(classes);
-            let answers =
-                if classes == 0 { answers } else { &answers.chunks(answers.len() / rows).flat_map(of_row).collect() };
             let added_correlation = correlation(&unexplained, &remainder(&centred(answers, width), &alone));
             let is_clear = draws > 4 && added_correlation.atanh() * (draws as f64 - 4.0).sqrt() > quantile(draws);
             SiteVerdict { added_correlation, helped: is_clear && finding == Finding::Helps }
@@ -95,31 +97,19 @@ impl HeldOut {
             rows,
             rmse_alone: mean(&squares[0]).sqrt(),
             rmse_learned: mean(&squares[1]).sqrt(),
-            log_loss_alone: log_losses.as_ref().map(|[alone, _]| mean(alone)),
-            log_loss_learned: log_losses.as_ref().map(|[_, learned]| mean(learned)),
+            log_loss_alone: log_losses.map(|[alone, _]| alone),
+            log_loss_learned: log_losses.map(|[_, learned]| learned),
+            errors: (measure, errors),
             gain,
             sites,
         }
     }
 }
 
-/// `[rows, classes]`.
-fn one_hot(truths: &[f64], classes: usize) -> Vec<f64> {
-    truths.iter().flat_map(|&truth| (0..classes).map(move |class| f64::from(class == truth as usize))).collect()
-}
-
 /// `[rows]`, from `[rows, width]` each.
 fn squared_errors(answers: &[f64], truths: &[f64], width: usize) -> Vec<f64> {
     let squares: Vec<f64> = answers.iter().zip(truths).map(|(answer, truth)| (answer - truth).powi(2)).collect();
     squares.chunks(width).map(|row| row.iter().sum()).collect()
-}
-
-fn log_losses(probabilities: &[f64], truths: &[f64], classes: usize) -> Vec<f64> {
-    probabilities
-        .chunks(classes)
-        .zip(truths)
-        .map(|(row, &truth)| ClassErrors::row_log_loss(row, truth as usize))
-        .collect()
 }
 
 /// Each column of `[rows, width]` less its mean.
@@ -134,18 +124,18 @@ fn mean(values: &[f64]) -> f64 {
 }
 
 fn correlation(first: &[f64], second: &[f64]) -> f64 {
-    let (first_centre, first_spread) = mean_and_spread(first.iter().copied());
-    let (second_centre, second_spread) = mean_and_spread(second.iter().copied());
-    if first_spread == 0.0 || second_spread == 0.0 {
+    let (first_centre, first_sd) = mean_and_sd(first.iter().copied());
+    let (second_centre, second_sd) = mean_and_sd(second.iter().copied());
+    if first_sd == 0.0 || second_sd == 0.0 {
         return 0.0;
     }
-    let products = first.iter().zip(second).map(|(a, b)| (a - first_centre) / first_spread * (b - second_centre));
-    (products.sum::<f64>() / second_spread / first.len() as f64).clamp(-1.0, 1.0)
+    let products = first.iter().zip(second).map(|(a, b)| (a - first_centre) / first_sd * (b - second_centre));
+    (products.sum::<f64>() / second_sd / first.len() as f64).clamp(-1.0, 1.0)
 }
 
 /// `values` less their straight-line fit to `known`, up to a constant.
 fn remainder(values: &[f64], known: &[f64]) -> Vec<f64> {
-    let spread = |values: &[f64]| mean_and_spread(values.iter().copied()).1;
-    let slope = correlation(values, known) * spread(values) / spread(known).max(f64::MIN_POSITIVE);
+    let sd = |values: &[f64]| mean_and_sd(values.iter().copied()).1;
+    let slope = correlation(values, known) * sd(values) / sd(known).max(f64::MIN_POSITIVE);
     values.iter().zip(known).map(|(value, known)| value - slope * known).collect()
 }

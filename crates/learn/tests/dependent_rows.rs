@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Answerer, Federation, FusionOptions};
+use confero_answers::Answerer;
+use confero_fusion::{Federation, FusionOptions};
 use confero_learn::{LearnOptions, learn_from_sites};
 use confero_model::{Model, TrainOptions, Training, unwatched};
 use confero_net::Key;
+use confero_notice::Remedy;
 use confero_smooth::standard_normal;
-use confero_table::{Column, FramingOptions, Remedy, Table};
+use confero_table::{Column, Table};
+use confero_task::FramingOptions;
 use rayon::prelude::*;
 
 fn table(names: &[&str], rows: &[Vec<f64>]) -> Table {
@@ -32,8 +35,8 @@ fn visits(persons: u32, seed: u64) -> Table {
 }
 
 /// 275 days at a site, and 40 ways in which the 75 days after them could go. One future alone would tell little, since
-/// its errors drift together. The target is x plus what `course` makes of the day before and a normal step. All sites of
-/// one seed share that course.
+/// its errors drift together. The target is x plus what `course` makes of the day before and a normal step. All sites
+/// of one seed share that course.
 fn series(seed: u64, site: u64, course: fn(u32, f64, f64) -> f64) -> [Table; 2] {
     let (mut shared, mut own) = (Key::new(seed).rng(), Key::new(seed).child(site).rng());
     let mut next_row = |day: u32, state: &mut f64| {
@@ -78,8 +81,9 @@ fn coverage(models: &[Model], new: &Table) -> f64 {
     let sites = models.iter().map(|model| Arc::new(model.clone()) as Arc<dyn Answerer>).collect();
     let fused = Federation::new(sites).unwrap().predict(new, &FusionOptions::default().check().unwrap()).unwrap();
     let truths = new.get("y").unwrap().numbers();
-    (0..new.rows()).filter(|&row| (fused.lower[row]..=fused.upper[row]).contains(&truths[row])).count() as f64
-        / new.rows() as f64
+    let mut scores = confero_task::Scores::new(&[]);
+    scores.add(&fused.forecast, &truths);
+    scores.coverage.share()
 }
 
 #[test]

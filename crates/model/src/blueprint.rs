@@ -1,18 +1,17 @@
 //! A recipe's network for one table, taken apart, for baselines that train it in their own way.
 
-use confero_familiarity::{Cells, Columns};
-use confero_fusion::Classes;
+use confero_columns::{Cells, Columns};
 use confero_net::{Matrix, Trainer};
-use confero_table::{Framing, Table};
+use confero_table::Table;
+use confero_task::{Framing, Outcome};
 
 use crate::{
     ModelError, TrainSettings,
-    classes::untempered,
     encoding::Encoding,
     ensemble::check_size,
+    objective::{Objective, means},
     recipes::lockstep::trainer,
     site_data::{Scaling, SiteData},
-    truths::Objective,
 };
 
 /// The encoding, the target's scaling and the optimiser that a recipe would start from.
@@ -21,7 +20,7 @@ pub struct Blueprint {
     columns: Columns,
     encoding: Encoding,
     scaling: Scaling,
-    classes: Option<Classes>,
+    outcome: Outcome,
     objective: Objective,
 }
 
@@ -31,13 +30,12 @@ impl Blueprint {
         let data = SiteData::new(table, target, &Framing::NONE, settings)?;
         let encoding = Encoding::new(&data, settings.recipe.plainest.style);
         check_size(settings, encoding.width(), data.objective.head, 1)?;
-        let SiteData { columns, scaling, classes, objective, .. } = data;
-        Ok(Self { settings: *settings, columns, encoding, scaling, classes, objective })
+        let SiteData { columns, scaling, truths, objective, .. } = data;
+        Ok(Self { settings: *settings, columns, encoding, scaling, outcome: truths.outcome, objective })
     }
 
-    /// `None` if it predicts numbers.
-    pub fn classes(&self) -> Option<&Classes> {
-        self.classes.as_ref()
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
     }
 
     /// One row of inputs per row of `table`.
@@ -46,18 +44,14 @@ impl Blueprint {
         Matrix::of_rows(&self.encoding.encode(&self.columns, &cells, &rows), &rows)
     }
 
-    /// Targets in a network's units. A class is given as its position among [`Self::classes`].
+    /// Targets in a network's units. A class is given as its position among the labels of [`Self::outcome`].
     pub fn scale(&self, targets: &[f64]) -> Vec<f32> {
         targets.iter().map(|&target| self.scaling.apply(target)).collect()
     }
 
-    /// A network's outputs in the target's units, or as `[rows, classes]` probabilities.
+    /// A network's outputs as `[rows, width]` means.
     pub fn unscale(&self, outputs: &[f32]) -> Vec<f64> {
-        let outputs: Vec<f64> = outputs.iter().map(|&output| self.scaling.mean(output.into())).collect();
-        match &self.classes {
-            Some(classes) => untempered(classes, &outputs),
-            None => outputs,
-        }
+        means(self.outcome.loss(), outputs.iter().map(|&output| self.scaling.mean(output.into())).collect())
     }
 
     /// The most steps that the recipe gives one network on this many rows.

@@ -1,6 +1,6 @@
 //! Boosted trees beside a site's networks. They follow steps and thresholds, which networks blur.
 
-use confero_familiarity::evenly;
+use confero_statistics::evenly;
 use confero_trees::{Booster, Edges, Examples, Forest, Growth};
 use rayon::prelude::*;
 
@@ -8,11 +8,12 @@ use crate::{
     ModelError,
     encoding::{Encoding, Style},
     ensemble::Trees,
-    held_out::{HeldOut, RowOutputs},
+    held_out::{FoldOutputs, RowOutputs},
     hyperparameters::Stream,
     limits::MOST_TREE_INPUTS,
+    mixing::mixed,
     recipes::{Fitting, Judged},
-    shares::{Belief, mixed, share_for},
+    shares::{Belief, share_for},
 };
 
 /// Fewer rows can neither grow trees nor tell what they are worth.
@@ -43,7 +44,7 @@ const LEAST_SHARE: f64 = 0.1;
 pub(crate) fn boost(
     fitting: Fitting<'_>,
     members: &[Judged],
-    held_out: &mut HeldOut,
+    held_out: &mut FoldOutputs,
 ) -> Result<Option<Trees>, ModelError> {
     let Fitting { data, settings, progress, .. } = fitting;
     if fitting.rows().len() < FEWEST_ROWS || data.outputs() > 1 {

@@ -1,6 +1,6 @@
 //! A model's networks and trees, and their joint mean and u.
 
-use confero_familiarity::{Cells, Columns};
+use confero_columns::{Cells, Columns};
 use confero_net::{Head, Inputs, Linearised, Moments, Network, Sampler};
 use confero_trees::Forest;
 use rayon::prelude::*;
@@ -10,17 +10,17 @@ use crate::{
     encoding::{BLOCK_ROWS, Encoding},
     hyperparameters::Stream,
     limits::MOST_NUMBERS,
-    shares::mixed,
+    mixing::mixed,
 };
 
 /// A trained network, and how to make its inputs.
 #[derive(Debug, Clone)]
-pub(crate) struct Member {
+pub(crate) struct EncodedNetwork {
     pub encoding: Encoding,
     pub network: Network,
 }
 
-impl Member {
+impl EncodedNetwork {
     /// `[rows, outputs]`: the weight-scaled pass.
     pub(crate) fn outputs(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Vec<f64> {
         self.encoding.outputs(columns, cells, rows, |inputs, positions| self.network.predict(inputs, positions))
@@ -62,9 +62,9 @@ pub(crate) fn check_size(
 }
 
 impl Ensemble {
-    pub(crate) fn new(members: Vec<Member>, settings: &Hyperparameters) -> Self {
+    pub(crate) fn new(members: Vec<EncodedNetwork>, settings: &Hyperparameters) -> Self {
         let mut groups: Vec<(Encoding, Vec<Estimator>)> = Vec::new();
-        for (index, Member { encoding, network }) in (0..).zip(members) {
+        for (index, EncodedNetwork { encoding, network }) in (0..).zip(members) {
             let key = settings.key(Stream::Passes).child(index);
             let estimator = match settings.passes {
                 Some(passes) => Estimator::Sampled(Sampler::new(network, passes, key, settings.masks())),

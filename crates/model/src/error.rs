@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf};
 
-use crate::limits::{FEWEST_ROWS, MOST_FILE_BYTES, MOST_HEADER_BYTES, MOST_NUMBERS, NEWEST_FORMAT};
+use crate::limits::{MOST_FILE_BYTES, MOST_HEADER_BYTES, MOST_NUMBERS, NEWEST_FORMAT};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
@@ -16,8 +16,8 @@ pub enum ModelError {
     Table(#[from] confero_table::TableError),
     #[error("there is no column beside the target to predict it from")]
     NoFeatures,
-    #[error("only {0} rows have a target, and training needs at least {FEWEST_ROWS}")]
-    TooFewRows(usize),
+    #[error(transparent)]
+    Target(#[from] confero_task::TargetError),
     #[error("the rows to hold out must exist, and must leave at least two rows with a target on each side")]
     BadValidation,
     #[error(

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use confero_familiarity::{evenly, mean_and_spread};
-use confero_net::{Head, log_loss};
+use confero_statistics::{evenly, mean_and_sd};
 
-use crate::{Hyperparameters, ensemble::Ensemble, recipes::Judged, shares::mixed, site_data::SiteData};
+use crate::{Hyperparameters, ensemble::Ensemble, mixing::mixed, recipes::Judged, site_data::SiteData};
 
 /// Calibration looks at no more held-out rows than this.
 const MOST_ROWS: usize = 20_000;
@@ -23,20 +22,20 @@ pub(crate) struct RowOutputs {
     spans: Vec<Range<usize>>,
 }
 
-pub(crate) struct HeldOut {
+pub(crate) struct FoldOutputs {
     /// Each by the one fold that has not seen it: its network, and any trees that were mixed in.
     pub unseen: RowOutputs,
     /// `[unseen rows]`, in the target's units.
     pub uncertainty: Vec<f64>,
     /// Each by one fold that was trained on it.
     pub seen: RowOutputs,
-    /// For numbers, what makes one network's errors those of the networks' average.
+    /// Under least squares, what makes one network's errors those of the networks' average.
     pub shrinkage: f64,
-    /// For classes, how much of the log loss over all unseen rows that average removes.
+    /// Under any other objective, how much of the loss over all unseen rows that average removes.
     pub averaged_away: f64,
 }
 
-impl HeldOut {
+impl FoldOutputs {
     pub(crate) fn of(data: &SiteData<'_>, members: &[Judged], settings: &Hyperparameters) -> Self {
         let mut unseen = RowOutputs::default();
         let mut seen = RowOutputs::default();
@@ -50,10 +49,10 @@ impl HeldOut {
             seen.add(&alone, data, &evenly(&judged.trained_on, SAMPLE_ROWS / members.len()));
         }
         // In time, the networks of earlier folds have not seen a later fold's rows, and disagree for that reason.
-        let (shrinkage, averaged_away) = match data.objective.head {
+        let (shrinkage, averaged_away) = match data.objective.is_least_squares() {
             _ if data.structure.times.is_some() => (1.0, 0.0),
-            Head::Numbers(_) => (shrinkage(&data.errors(&unseen.rows, &unseen.outputs), &disagreements), 0.0),
-            Head::Classes(_) => (1.0, disagreements.iter().sum()),
+            true => (shrinkage(&data.errors(&unseen.rows, &unseen.outputs), &disagreements), 0.0),
+            false => (1.0, disagreements.iter().sum()),
         };
         Self { shrinkage, averaged_away, unseen, uncertainty, seen }
     }
@@ -94,14 +93,14 @@ fn disagreement(data: &SiteData<'_>, members: &[Judged], absent: usize, rows: &[
     let width = data.outputs();
     let excess = |row: usize| {
         let each = || outputs.iter().map(|outputs| &outputs[row * width..][..width]);
-        let moments = |output: usize| mean_and_spread(each().map(|own| own[output]));
-        match data.objective.head {
+        let moments = |output: usize| mean_and_sd(each().map(|own| own[output]));
+        match data.objective.is_least_squares() {
             _ if correction == 0.0 => 0.0,
-            Head::Numbers(_) => data.scaling.variance(correction * moments(0).1.powi(2)),
-            // The excess is the same whichever class is true.
-            Head::Classes(_) => {
+            true => data.scaling.variance(correction * moments(0).1.powi(2)),
+            false => {
+                let loss = |outputs: &[f64]| data.objective.loss(outputs, data.truths.values[rows[row]]);
                 let average: Vec<f64> = (0..width).map(|output| moments(output).0).collect();
-                correction * (each().map(|own| log_loss(own, 0)).sum::<f64>() / count - log_loss(&average, 0))
+                correction * (each().map(loss).sum::<f64>() / count - loss(&average))
             }
         }
     };
@@ -111,7 +110,7 @@ fn disagreement(data: &SiteData<'_>, members: &[Judged], absent: usize, rows: &[
 /// Each row is held out by one network, which errs more than the average of all: by the variance among them (Krogh and
 /// Vedelsby, 1995). Networks agree more on rows that they have seen, so this errs on the side of wide intervals.
 fn shrinkage(errors: &[f64], disagreements: &[f64]) -> f64 {
-    // Roots, so that a few wild rows do not set the ratio.
+    // Roots, so that a few outlying rows do not set the ratio.
     let typical_error: f64 = errors.iter().map(|error| error.abs()).sum();
     let typical_disagreement: f64 = disagreements.iter().map(|variance| variance.sqrt()).sum();
     (1.0 - (typical_disagreement / typical_error.max(f64::MIN_POSITIVE)).powi(2).min(MOST_GAIN)).sqrt()

@@ -1,9 +1,11 @@
-//! Internal to confero: a site's model. Column encoding, networks, density and calibration, in one file.
+//! Internal to confero: what a site trains, and its file.
+//!
+//! A model's mean is a sum of networks, boosted trees and smooth fits, each with the share that it earns on held-out
+//! rows. None of them keeps a row. Only the networks have noise, and so only they give u.
 
 mod blend;
 mod blueprint;
 mod boosting;
-mod classes;
 mod encoding;
 mod ensemble;
 mod error;
@@ -12,8 +14,9 @@ mod held_out;
 mod hyperparameters;
 mod limits;
 mod lineage;
+mod mixing;
 mod model;
-mod noticing;
+mod objective;
 mod progress;
 mod recipes;
 mod settings;
@@ -23,24 +26,15 @@ mod smoothing;
 mod student;
 mod supplement;
 mod training;
-mod truths;
-mod wild;
 
 pub use blueprint::Blueprint;
-pub use classes::plain_log_loss;
-pub use confero_familiarity::PooledLevels;
 pub use confero_net::Noise;
 pub use error::ModelError;
-pub use file::v1;
 pub use hyperparameters::Hyperparameters;
-pub use limits::FEWEST_ROWS;
 pub use lineage::{Lineage, Teacher};
 pub use model::{Disclosure, Model};
-pub use noticing::{notice_dependence, notice_target};
 pub use progress::{OnProgress, unwatched};
 pub use recipes::Recipe;
 pub use settings::{TrainOptions, TrainSettings};
 pub use student::{Lesson, Student};
 pub use training::{Draft, Training, check_name};
-pub use truths::{Truths, training_target};
-pub use wild::Screened;

@@ -1,6 +1,8 @@
 //! Whom a model learned from.
 
-#[derive(Debug, Clone, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lineage {
     /// The day in UTC, as in 2031-03-01.
     pub date: String,
@@ -9,7 +11,7 @@ pub struct Lineage {
     pub teachers: Vec<Teacher>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Teacher {
     pub site: String,
     /// The hash of the model that answered, or empty if that was not told.

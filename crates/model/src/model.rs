@@ -1,8 +1,11 @@
 //! A trained model, and its answers.
 
-use confero_familiarity::{PooledLevels, Site};
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Staged};
-use confero_table::{Declared, Framing, Notice, Table};
+use confero_answerer::Site;
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
+use confero_columns::PooledLevels;
+use confero_notice::Notice;
+use confero_table::{Declared, Table};
+use confero_task::Framing;
 use serde::Serialize;
 
 use crate::{Lineage, ModelError, TrainSettings, blend::Blend};
@@ -36,7 +39,7 @@ impl Model {
         &self.settings
     }
 
-    /// Its task is settled.
+    /// It names the task, even where that was not given.
     pub fn framing(&self) -> &Framing {
         &self.framing
     }
@@ -72,9 +75,14 @@ impl Model {
         ensemble.trees.as_ref().map(|trees| (trees.forest.trees(), ensemble_share * trees.share))
     }
 
-    /// On held-out rows. `None` if it predicts numbers.
+    /// On held-out rows, where its task has one.
     pub fn log_loss(&self) -> Option<f64> {
-        self.site.predictor.calibrated.as_ref().map(|calibrated| calibrated.log_loss)
+        self.site.calibration().log_loss()
+    }
+
+    /// On held-out rows, by the measure that its task goes by.
+    pub fn held_out_error(&self) -> f64 {
+        self.log_loss().unwrap_or(self.site.profile.errors.mean_squared.sqrt())
     }
 
     pub fn disclosure(&self) -> Disclosure {
@@ -102,7 +110,10 @@ impl Model {
 
     /// Each row's mean, as in [`Answers`], from the weight-scaled pass, without noise.
     pub fn single_pass(&self, table: &Table) -> Vec<f64> {
-        self.site.predictor.single_pass(&self.declared().apply(table), self.site.population().columns())
+        let mut means =
+            self.site.predictor.single_pass(&self.declared().apply(table), self.site.population().columns());
+        self.site.calibration().adjust(&mut means);
+        means
     }
 }
 

@@ -39,7 +39,8 @@ pub struct TrainOptions {
 }
 
 /// Checked [`TrainOptions`].
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "TrainOptions", into = "TrainOptions")]
 pub struct TrainSettings {
     pub recipe: Recipe,
     pub(crate) hyperparameters: Hyperparameters,
@@ -83,6 +84,36 @@ impl TrainOptions {
             row_masks,
         };
         Ok(TrainSettings { recipe, hyperparameters })
+    }
+}
+
+impl TryFrom<TrainOptions> for TrainSettings {
+    type Error = ModelError;
+
+    fn try_from(options: TrainOptions) -> Result<Self, ModelError> {
+        options.check()
+    }
+}
+
+/// With nothing left to a default that could change.
+impl From<TrainSettings> for TrainOptions {
+    fn from(settings: TrainSettings) -> Self {
+        Self {
+            recipe: Some(settings.recipe),
+            noise: Some(settings.noise),
+            depth: Some(settings.depth),
+            width: Some(settings.width),
+            p: settings.p,
+            learning_rate: Some(settings.learning_rate),
+            batch: Some(settings.batch),
+            epochs: settings.epochs,
+            patience: Some(settings.patience),
+            passes: settings.passes,
+            seed: Some(settings.seed),
+            phase_in: Some(settings.phase_in),
+            scale_target: Some(settings.scale_target),
+            row_masks: Some(settings.row_masks),
+        }
     }
 }
 

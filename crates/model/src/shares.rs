@@ -1,11 +1,10 @@
 //! How much of a mix a second predictor should give, beside the networks: its posterior mean, by the held-out rows.
 
-use confero_net::{Head, log_loss};
 use confero_smooth::huber_weights;
 
-use crate::{held_out::HeldOut, site_data::SiteData};
+use crate::{held_out::FoldOutputs, mixing::mixed, site_data::SiteData};
 
-/// For classes, the posterior is taken at this many steps from 0 to 1.
+/// Where it has no closed form, the posterior is taken at this many steps from 0 to 1.
 const STEPS: u32 = 20;
 
 /// A normal prior on a share, and how errors move it.
@@ -17,21 +16,15 @@ pub(crate) struct Belief {
     pub heeds_largest_errors: bool,
 }
 
-/// `other` holds the second predictor's outputs for the rows of [`HeldOut::unseen`].
-pub(crate) fn share_for(data: &SiteData<'_>, held_out: &HeldOut, other: &[f64], belief: Belief) -> f64 {
+/// `other` holds the second predictor's outputs for the rows of [`FoldOutputs::unseen`].
+pub(crate) fn share_for(data: &SiteData<'_>, held_out: &FoldOutputs, other: &[f64], belief: Belief) -> f64 {
     let (rows, networks) = (&held_out.unseen.rows, &held_out.unseen.outputs);
-    let share = match data.objective.head {
-        Head::Numbers(_) => {
-            by_errors(&data.errors(rows, networks), &data.errors(rows, other), belief, held_out.shrinkage)
-        }
-        Head::Classes(_) => by_log_loss(data, held_out, other, belief),
+    let share = if data.objective.is_least_squares() {
+        by_errors(&data.errors(rows, networks), &data.errors(rows, other), belief, held_out.shrinkage)
+    } else {
+        by_loss(data, held_out, other, belief)
     };
     if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) }
-}
-
-/// `share` of `other`, and the rest of `own`.
-pub(crate) fn mixed(own: &[f64], other: &[f64], share: f64) -> Vec<f64> {
-    own.iter().zip(other).map(|(own, other)| own + share * (other - own)).collect()
 }
 
 /// `shrinkage` is what averaging will make of the networks' errors.
@@ -51,11 +44,10 @@ fn by_errors(networks: &[f64], other: &[f64], belief: Belief, shrinkage: f64) ->
     (pull + prior_weight * belief.mean) / (stiffness + prior_weight)
 }
 
-fn by_log_loss(data: &SiteData<'_>, held_out: &HeldOut, other: &[f64], belief: Belief) -> f64 {
+fn by_loss(data: &SiteData<'_>, held_out: &FoldOutputs, other: &[f64], belief: Belief) -> f64 {
     let cost = |share: f64| {
         let outputs = mixed(&held_out.unseen.outputs, other, share);
-        let rows = outputs.chunks_exact(data.outputs()).zip(&held_out.unseen.rows);
-        let loss: f64 = rows.map(|(outputs, &row)| log_loss(outputs, data.targets[row] as usize)).sum();
+        let loss: f64 = data.errors(&held_out.unseen.rows, &outputs).iter().sum();
         let averaged_away = (1.0 - share).powi(2) * held_out.averaged_away;
         loss - averaged_away + 0.5 * ((share - belief.mean) / belief.deviation).powi(2)
     };

@@ -1,26 +1,18 @@
 //! A site's table, checked and ready for training.
 
-use std::{borrow::Cow, sync::Arc};
-
-use confero_familiarity::{Cells, Columns, mean_and_spread};
-use confero_fusion::{Bounds, Classes};
-use confero_net::{Head, log_loss};
-use confero_table::{Column, Framing, Structure, Table};
+use confero_columns::{Cells, Columns};
+use confero_statistics::mean_and_sd;
+use confero_table::{Column, Structure, Table};
+use confero_task::{Framing, Truths};
 use serde::{Deserialize, Serialize};
 
-use crate::{Hyperparameters, ModelError, Truths, truths::Objective};
+use crate::{Hyperparameters, ModelError, objective::Objective};
 
 pub(crate) struct SiteData<'a> {
     pub table: &'a Table,
-    /// The target's name as the table spells it.
-    pub target: &'a str,
-    /// `[table rows]`, as [`Truths::values`].
-    pub targets: Cow<'a, [f64]>,
-    pub classes: Option<Classes>,
+    pub truths: Truths<'a>,
     pub objective: Objective,
-    /// The rows that have a target.
-    pub rows: Arc<[usize]>,
-    /// With its task settled.
+    /// It names the task, even where that was not given.
     pub framing: Framing,
     pub structure: Structure,
     pub columns: Columns,
@@ -46,8 +38,8 @@ impl<'a> SiteData<'a> {
         framing: &Framing,
         settings: &Hyperparameters,
     ) -> Result<Self, ModelError> {
-        let objective = truths.objective();
-        let Truths { name: target, values: targets, rows, classes } = truths;
+        let objective = Objective::of(&truths);
+        let target = &truths.name;
         let framing = framing.settled(table, target)?;
         let structure = framing.structure(table, target)?;
         let features = framing.features(table, target)?;
@@ -55,29 +47,12 @@ impl<'a> SiteData<'a> {
             return Err(ModelError::NoFeatures);
         }
         features.columns().try_for_each(|(name, column)| check_size(name, column))?;
-        let columns = Columns::framed(&features, &rows, &framing, &structure);
-        let is_scaled = settings.scale_target && classes.is_none();
-        let scaling = if is_scaled { Scaling::of(rows.iter().map(|&row| targets[row])) } else { Scaling::NONE };
-        let scaled_targets = targets.iter().map(|&target| scaling.apply(target)).collect();
+        let columns = Columns::framed(&features, &truths.rows, framing.time(), &structure);
+        let is_scaled = settings.scale_target && objective.is_least_squares();
+        let scaling = if is_scaled { Scaling::of(truths.filled()) } else { Scaling::NONE };
+        let scaled_targets = truths.values.iter().map(|&target| scaling.apply(target)).collect();
         let cells = Cells::new(&columns, table);
-        Ok(Self {
-            table,
-            target,
-            targets,
-            classes,
-            objective,
-            rows,
-            framing,
-            structure,
-            cells,
-            columns,
-            scaling,
-            scaled_targets,
-        })
-    }
-
-    pub(crate) fn bounds(&self) -> Bounds {
-        Bounds::declared(&self.framing)
+        Ok(Self { table, truths, objective, framing, structure, cells, columns, scaling, scaled_targets })
     }
 
     pub(crate) fn outputs(&self) -> usize {
@@ -92,24 +67,25 @@ impl<'a> SiteData<'a> {
 
     /// A network's mean loss if it gave every row the same, best answer.
     pub(crate) fn plain_loss(&self) -> f64 {
-        let targets = self.rows.iter().map(|&row| f64::from(self.scaled_targets[row]));
-        match self.objective.head {
-            Head::Numbers(_) => mean_and_spread(targets).1.powi(2),
-            Head::Classes(_) => mean_and_spread(targets.map(|class| log_loss(&self.objective.start, class as usize))).0,
+        let targets = self.truths.rows.iter().map(|&row| f64::from(self.scaled_targets[row]));
+        if self.objective.is_least_squares() {
+            return mean_and_sd(targets).1.powi(2);
         }
+        mean_and_sd(targets.map(|target| self.objective.loss(&self.objective.start, target))).0
     }
 
-    /// `[rows]`: how far `[rows, outputs]` miss. That is the error in the target's units, or for classes the log loss.
+    /// `[rows]`: how far `[rows, outputs]` miss. Under least squares that is the error in the target's units, and else
+    /// the loss.
     pub(crate) fn errors(&self, rows: &[usize], outputs: &[f64]) -> Vec<f64> {
-        let error = |(outputs, &row): (&[f64], &usize)| match self.objective.head {
-            Head::Numbers(_) => self.scaling.mean(outputs[0]) - self.targets[row],
-            Head::Classes(_) => log_loss(outputs, self.targets[row] as usize),
+        let error = |(outputs, &row): (&[f64], &usize)| match self.objective.is_least_squares() {
+            true => self.scaling.mean(outputs[0]) - self.truths.values[row],
+            false => self.objective.loss(outputs, self.truths.values[row]),
         };
         outputs.chunks_exact(self.outputs()).zip(rows).map(error).collect()
     }
 }
 
-/// Refuses a column that would pass for a constant. A few wild cells are tamed later.
+/// Refuses a column that would pass for a constant. A few outlying cells are set aside later.
 fn check_size(name: &str, column: &Column) -> Result<(), ModelError> {
     let Column::Numbers(values) = column else { return Ok(()) };
     let sizes = values.iter().map(|value| value.abs()).filter(|&size| size > 0.0);
@@ -136,8 +112,8 @@ impl Scaling {
 
     /// A constant target gets a tiny scale, which floors its variance.
     fn of(targets: impl Iterator<Item = f64> + Clone) -> Self {
-        let (centre, spread) = mean_and_spread(targets);
-        Self { centre, scale: if spread > 0.0 { spread } else { 1e-9 * centre.abs().max(1.0) } }
+        let (centre, sd) = mean_and_sd(targets);
+        Self { centre, scale: if sd > 0.0 { sd } else { 1e-9 * centre.abs().max(1.0) } }
     }
 
     /// For predictions that are higher by `shift`.

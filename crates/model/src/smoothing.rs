@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use confero_familiarity::{Fold, Split, evenly};
-use confero_net::Head;
 use confero_smooth::{Dependence, Fit, Part, Problem};
+use confero_split::{Fold, Split};
+use confero_statistics::evenly;
 
 use crate::{
     Hyperparameters, Student,
     encoding::{Encoding, Style},
-    ensemble::Member,
-    held_out::HeldOut,
+    ensemble::EncodedNetwork,
+    held_out::FoldOutputs,
     hyperparameters::Stream,
+    mixing::mixed,
     recipes::default::FOLDS,
-    shares::mixed,
     site_data::SiteData,
     supplement::{Addend, Supplement, Taught},
 };
@@ -26,7 +26,7 @@ const MOST_CELLS: usize = 400_000;
 #[derive(Clone)]
 pub(crate) struct Tried {
     pub supplement: Supplement,
-    /// `[rows, outputs]` in the networks' units, for the rows of [`HeldOut::unseen`] and of [`HeldOut::seen`].
+    /// `[rows, outputs]` in the networks' units, for the rows of [`FoldOutputs::unseen`] and of [`FoldOutputs::seen`].
     pub unseen: Vec<f64>,
     pub seen: Vec<f64>,
 }
@@ -59,21 +59,18 @@ impl Smooth {
             dependence: &dependence(data, &rows, &targets, &folds),
             key: settings.key(Stream::Smooth),
         };
-        let fit = match data.objective.head {
-            Head::Numbers(_) => problem.fit(),
-            Head::Classes(classes) => problem.fit_classes(classes, student.map(Student::level_scale)),
-        };
+        let fit = data.objective.fit_smooth(&problem, student.map(Student::intercept_scale));
         Self { rows, encoding, fit }
     }
 
     /// `taught` is the guides under the fit's weights.
-    pub(crate) fn judge(&self, taught: Option<Taught>, data: &SiteData<'_>, held_out: &HeldOut) -> Tried {
-        let member = Member { encoding: self.encoding.clone(), network: self.fit.network.clone() };
+    pub(crate) fn judge(&self, taught: Option<Taught>, data: &SiteData<'_>, held_out: &FoldOutputs) -> Tried {
+        let member = EncodedNetwork { encoding: self.encoding.clone(), network: self.fit.network.clone() };
         let supplement = Supplement { own: vec![Addend { weight: 1.0, member }], taught };
         let width = data.outputs();
         let outputs = |rows: &[usize]| supplement.outputs(data.table, &data.columns, &data.cells, rows, width);
 
-        let mut changes: Vec<&[f64]> = vec![&[]; data.targets.len()];
+        let mut changes: Vec<&[f64]> = vec![&[]; data.truths.values.len()];
         self.rows.iter().zip(self.fit.left_out_changes.chunks_exact(width)).for_each(|(&row, own)| changes[row] = own);
         let mut unseen = outputs(&held_out.unseen.rows);
         for (outputs, &row) in unseen.chunks_exact_mut(width).zip(&held_out.unseen.rows) {
@@ -102,7 +99,7 @@ fn dependence(data: &SiteData<'_>, rows: &[usize], targets: &[f64], folds: &[Fol
 
 impl Tried {
     /// The networks and trees themselves, with nothing added.
-    pub(crate) fn of_ensemble(held_out: &HeldOut) -> Self {
+    pub(crate) fn of_ensemble(held_out: &FoldOutputs) -> Self {
         Self {
             supplement: Supplement::default(),
             unseen: held_out.unseen.outputs.clone(),

@@ -1,15 +1,15 @@
 //! What a model adds to its networks' mean: smooth fits, and what other sites taught.
 
-use confero_familiarity::{Cells, Columns};
+use confero_columns::{Cells, Columns};
 use confero_table::Table;
 
-use crate::ensemble::Member;
+use crate::ensemble::EncodedNetwork;
 
 /// A network that runs without noise, and its weight in a sum.
 #[derive(Debug, Clone)]
 pub(crate) struct Addend {
     pub weight: f64,
-    pub member: Member,
+    pub member: EncodedNetwork,
 }
 
 /// Addends that read the columns as the queries to the teachers had them, which may hold levels that the site lacks.

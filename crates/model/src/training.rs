@@ -1,34 +1,34 @@
 //! From a site's table to its model.
 
-mod advice;
-mod numbers;
+mod finishing;
+mod screening;
 mod taught;
 
-use confero_familiarity::{Fold, Population, Site, membership_auc};
-use confero_fusion::Classes;
-use confero_net::Diverged;
-use confero_table::{Framing, Notice, Table};
+use std::sync::Arc;
+
+use confero_diagnostics::{Screened, notice_dependence, notice_target};
+use confero_familiarity::Population;
+use confero_notice::Notice;
+use confero_split::Fold;
+use confero_table::Table;
+use confero_task::{Framing, Outcome, Truths};
 
 use crate::{
-    Model, ModelError, OnProgress, Screened, TrainSettings, Truths,
-    blend::Blend,
+    Model, ModelError, OnProgress, TrainSettings,
     boosting::boost,
-    classes::{self, Calibrated},
     ensemble::Ensemble,
-    held_out::HeldOut,
+    held_out::FoldOutputs,
     hyperparameters::Stream,
     recipes::Fitting,
     shares::{Belief, share_for},
     site_data::SiteData,
     smoothing::{Smooth, Tried},
 };
-use numbers::BlendErrors;
-use taught::Teaching;
 
 /// The share of a model's mean that a smooth fit is expected to deserve.
 const OWN_SHARE: Belief = Belief { mean: 0.6, deviation: 0.2, heeds_largest_errors: false };
-/// A site's own smooth share is raised to a power that grows by 1 with this many rows, so a larger site keeps only a clear
-/// one. Its networks then serve a fusion better, which averages away their noise but not a smooth fit's bias.
+/// A site's own smooth share is raised to a power that grows by 1 with this many rows, so a larger site keeps only a
+/// clear one. Its networks then serve a fusion better, which averages away their noise but not a smooth fit's bias.
 const ROWS_PER_POWER: f64 = 1_000.0;
 /// A smooth fit that deserves less is not worth its time in each answer.
 const LEAST_SHARE: f64 = 0.05;
@@ -51,7 +51,7 @@ impl Model {
     /// Trains on rayon's current pool. The outcome does not depend on the number of threads.
     pub fn train(training: Training<'_>) -> Result<Self, ModelError> {
         let table = &training.table.for_training();
-        Truths::of(table, training.target, training.framing)?;
+        Truths::for_training(table, training.target, training.framing)?;
         Draft::new(Training { table, ..training })?.alone()
     }
 }
@@ -64,9 +64,9 @@ pub struct Draft<'a> {
     rows: Vec<usize>,
     settings: TrainSettings,
     steps: u64,
-    population: Population,
+    population: Arc<Population>,
     ensemble: Ensemble,
-    held_out: HeldOut,
+    held_out: FoldOutputs,
     /// Where the recipe has one.
     smooth: Option<Smooth>,
     warnings: Vec<Notice>,
@@ -84,18 +84,25 @@ impl<'a> Draft<'a> {
         Self::among(training, &[])
     }
 
-    /// For a model that answers with these classes, which may be more than its rows have.
-    pub fn among(training: Training<'a>, classes: &[String]) -> Result<Self, ModelError> {
-        check_name(training.name)?;
-        let truths = Truths::of_part(training.table, training.target, training.framing)?.among(classes);
-        let mut screened = Screened::new(training, truths)?;
+    /// For a model that answers with these labels, which may be more than its rows have.
+    pub fn among(training: Training<'a>, labels: &[String]) -> Result<Self, ModelError> {
+        let Training { name, table, target, framing, settings, validation, .. } = training;
+        check_name(name)?;
+        let truths = Truths::of_part(table, target, framing)?.among(labels);
+        let mut screened = Screened::new(table, framing, truths, settings.recipe.guards_means)?;
         let mut draft = Self::fit(training, screened.truths.clone())?;
-        let shows_wild = |(rows, errors): (Vec<usize>, Vec<f64>)| screened.judge_by_errors(&rows, &errors);
-        if draft.classes().is_none().then(|| draft.errors_to_screen()).is_some_and(shows_wild) {
+        let errors = screened.can_have_outliers().then(|| draft.errors_to_screen());
+        if errors.is_some_and(|(rows, errors)| screened.judge_by_errors(&rows, &errors)) {
             draft = Self::fit(training, screened.truths.clone())?;
         }
-        draft.warnings.splice(..0, screened.warnings());
-        draft.warnings.extend(draft.advice(training)?);
+        draft.warnings.extend(screened.warnings());
+        // A caller that has chosen the rows to hold out needs no advice on that.
+        if validation.is_none() {
+            let Self { data, held_out, warnings, .. } = &mut draft;
+            let errors = data.errors(&held_out.unseen.rows, &held_out.unseen.outputs);
+            warnings.extend(notice_dependence(table, target, &data.framing)?);
+            warnings.extend(notice_target(&data.truths, &data.structure, framing, &errors));
+        }
         Ok(draft)
     }
 
@@ -114,26 +121,35 @@ impl<'a> Draft<'a> {
             rayon::join(|| (settings.recipe.fit)(fitting), || rayon::join(fit_population, fit_smooth));
         let fitted = fitted?;
 
-        let mut held_out = HeldOut::of(&data, &fitted.members, settings);
+        let mut held_out = FoldOutputs::of(&data, &fitted.members, settings);
         let trees = if settings.recipe.boosts { boost(fitting, &fitted.members, &mut held_out)? } else { None };
         let settings = TrainSettings { recipe: settings.recipe, hyperparameters: fitted.settings };
         let judged = fitted.members.into_iter().map(|judged| judged.member);
         let mut ensemble = Ensemble::new(fitted.refitted.unwrap_or_else(|| judged.collect()), &settings);
         ensemble.trees = trees;
-        let warnings = classes::warning(&data).into_iter().collect();
         // Copied last, so that the copy is not held beside the folds.
         let rows = rows.to_vec();
-        Ok(Self { name, data, rows, settings, steps: fitted.steps, population, ensemble, held_out, smooth, warnings })
+        Ok(Self {
+            name,
+            data,
+            rows,
+            settings,
+            steps: fitted.steps,
+            population: population.into(),
+            ensemble,
+            held_out,
+            smooth,
+            warnings: Vec::new(),
+        })
     }
 
-    /// Whether it has the target of a row of its table: not if that is empty, or was left out as wild.
+    /// Whether it has the target of a row of its table: not if that is empty, or was left out as an outlier.
     pub fn has_target(&self, row: usize) -> bool {
-        self.data.rows.binary_search(&row).is_ok()
+        self.data.truths.rows.binary_search(&row).is_ok()
     }
 
-    /// `None` if it predicts numbers.
-    pub fn classes(&self) -> Option<&Classes> {
-        self.data.classes.as_ref()
+    pub fn outcome(&self) -> &Outcome {
+        &self.data.truths.outcome
     }
 
     pub fn alone(&self) -> Result<Model, ModelError> {
@@ -163,32 +179,6 @@ impl<'a> Draft<'a> {
         }
         Mix { ensemble_share: 1.0 - share, tried: ensemble.mix(tried, share) }
     }
-
-    fn model(&self, Mix { ensemble_share, tried }: Mix, teaching: Option<Teaching>) -> Result<Model, ModelError> {
-        let Self { data, held_out, .. } = self;
-        let unseen = data.errors(&held_out.unseen.rows, &tried.unseen);
-        let seen = data.errors(&held_out.seen.rows, &tried.seen);
-        let closeness = |errors: &[f64]| errors.iter().map(|error| -error.abs()).collect::<Vec<_>>();
-        let error_auc = membership_auc(&closeness(&seen), &closeness(&unseen));
-        let blend = Blend {
-            ensemble_share,
-            supplement: tried.supplement,
-            ..Blend::of_ensemble(self.ensemble.clone(), data.scaling)
-        };
-        let mut site = match &data.classes {
-            Some(classes) => {
-                let (calibrated, profile) =
-                    Calibrated::fit(self.name, data, classes, held_out, &tried.unseen, teaching.is_some());
-                Site::new(profile, self.population.clone(), Blend { calibrated: Some(calibrated), ..blend })
-            }
-            None => self.site_of_numbers(blend, BlendErrors { unseen: &unseen, seen: &seen }, teaching.as_ref())?,
-        };
-        site.profile.check().map_err(|_| Diverged)?;
-        site.declared = data.framing.features(data.table, data.target)?.declared().clone();
-        let lineage = teaching.map(|teaching| teaching.lineage);
-        let (framing, warnings) = (data.framing.clone(), self.warnings.clone());
-        Model { site, settings: self.settings, framing, error_auc, steps: self.steps, lineage, warnings }.with_hash()
-    }
 }
 
 pub fn check_name(name: &str) -> Result<(), ModelError> {
@@ -197,10 +187,10 @@ pub fn check_name(name: &str) -> Result<(), ModelError> {
 }
 
 fn given_fold(data: &SiteData<'_>, held_out: &[usize]) -> Result<Fold, ModelError> {
-    let mut is_held_out = vec![false; data.targets.len()];
+    let mut is_held_out = vec![false; data.truths.values.len()];
     for &row in held_out {
         *is_held_out.get_mut(row).ok_or(ModelError::BadValidation)? = true;
     }
-    let (held_out, fit): (Vec<usize>, Vec<usize>) = data.rows.iter().partition(|&&row| is_held_out[row]);
+    let (held_out, fit): (Vec<usize>, Vec<usize>) = data.truths.rows.iter().partition(|&&row| is_held_out[row]);
     if fit.len() < 2 || held_out.len() < 2 { Err(ModelError::BadValidation) } else { Ok(Fold { fit, held_out }) }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use confero_fusion::{Answerer, Profile};
+use confero_answers::{Answerer, Profile};
 use confero_wire::{Code, Description, Link, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
 use crate::{Policy, SiteError, ledger::Ledger, listed, membership, runtime};

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use tokio::sync::watch;
 
 /// A handle for one call of [`serve`](crate::serve). Its clones steer the same site.
@@ -27,8 +27,8 @@ impl Control {
         self.orders.send_modify(|orders| orders.stop = true);
     }
 
-    /// Serves `model` from the next job on. If the hub refuses it, that is logged, and the old model stays until the hub
-    /// takes the new one.
+    /// Serves `model` from the next job on. If the hub refuses it, that is logged, and the old model stays until the
+    /// hub takes the new one.
     pub fn swap(&self, model: Arc<dyn Answerer>) {
         self.orders.send_modify(|orders| orders.swap = Some(model));
     }

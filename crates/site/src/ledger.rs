@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use confero_fusion::{ANSWER_FIELDS, Abstention, Answers, Profile};
+use confero_answers::{ANSWER_FIELDS, Abstention, Answers, Profile};
 use confero_wire::Job;
 use jiff::Timestamp;
 use rusqlite::{Connection, TransactionBehavior, params};

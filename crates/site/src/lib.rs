@@ -1,7 +1,7 @@
-//! Internal to confero: a site that dials a hub, and answers its jobs with any [`Answerer`](confero_fusion::Answerer).
+//! Internal to confero: a site that dials a hub, and answers its jobs with any [`Answerer`](confero_answers::Answerer).
 //!
-//! A site only dials out, and everything is on record before it leaves. So it needs no open port, and no crash can hide a
-//! reply from the audit or refund a budget.
+//! A site only dials out, and everything is on record before it leaves. So it needs no open port, and no crash can hide
+//! a reply from the audit or refund a budget.
 //!
 //! [`join`] once, then [`serve`] on a thread of its own until [`Control::stop`]. Sites share nothing, so a process
 //! can serve many. Each keeps its credential, its policy and its audit in one folder.
@@ -19,8 +19,8 @@ mod swap;
 
 use std::path::PathBuf;
 
-use confero_fusion::Jump;
 use confero_store::StoreError;
+use confero_units::Jump;
 use confero_wire::{Code, WireError};
 
 pub use audit::{Activity, Audit, ClientTotal, SentProfile, audit};

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use confero_fusion::Abstention;
+use confero_answers::Abstention;
 use confero_wire::{Incoming, Intent, Link, Poll, Reply, WireError};
 
 /// Below the 1 MiB that nginx takes by default.

@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use confero_fusion::{
-    ANSWER_FIELDS, Answers, ErrorScales, PROFILE_FIELDS, Permission, Permissions, Profile, likeliest,
-};
+use confero_answers::{ANSWER_FIELDS, Answers, PROFILE_FIELDS, Permission, Permissions, Profile};
+use confero_error_model::ErrorScales;
+use confero_task::likeliest;
 use serde::{Deserialize, Serialize};
 
 use crate::SiteError;

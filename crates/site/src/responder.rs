@@ -6,7 +6,7 @@ use std::{
     time::Instant,
 };
 
-use confero_fusion::{Abstention, Answerer, Profile, Query};
+use confero_answers::{Abstention, Answerer, Profile, Query};
 use confero_wire::{Batch, Job, Malformed, Reply, to_json};
 use rusqlite::Connection;
 

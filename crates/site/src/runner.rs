@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_wire::{Code, Incoming, Intent, Link, Poll, Welcome, WireError, limit, route};
 use tokio::{select, task, time::sleep};
 
@@ -31,8 +31,8 @@ const DRAIN: Duration = Duration::from_secs(15);
 ///
 /// A hub that is down or out of reach is tried again for ever, and so is one that holds the model for its units.
 ///
-/// What needs a person is an error: a revoked credential, a model that does not fit, a hub of another protocol, a second
-/// process with this credential, or a certificate that is not trusted from the start.
+/// What needs a person is an error: a revoked credential, a model that does not fit, a hub of another protocol, a
+/// second process with this credential, or a certificate that is not trusted from the start.
 pub fn serve(folder: &Path, model: Arc<dyn Answerer>, ca: Option<&Path>, control: &Control) -> Result<(), SiteError> {
     let (database, membership) = membership::open(folder)?;
     let mut runner = Runner {

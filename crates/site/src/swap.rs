@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_wire::{Code, Description, Schema, limit};
 
 use crate::SiteError;

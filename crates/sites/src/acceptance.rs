@@ -5,7 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use confero_fusion::{Profile, Scales};
+use confero_answers::Profile;
+use confero_units::Scales;
 use serde::{Deserialize, Serialize};
 
 use crate::SitesError;

@@ -2,10 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use confero_fusion::{
-    Answerer, FusionError, FusionSettings, Predictions, Profile, Query, Reply, Roster, UnitCheck, require_sites,
-};
+use confero_answers::{Answerer, Profile, Query, Roster, require_sites};
+use confero_fusion::{FusionError, FusionSettings, Predictions, Reply};
 use confero_table::Table;
+use confero_units::UnitCheck;
 use rayon::prelude::*;
 
 use crate::{Acceptance, Site, SiteModel, SitesError};

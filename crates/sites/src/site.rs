@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use confero_fusion::{Abstention, Answerer, Answers, Profile, Query, Staged};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
 use confero_model::{Model, ModelError};
 use confero_table::Declared;
 

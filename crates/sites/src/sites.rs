@@ -5,10 +5,12 @@ use std::{
     sync::Arc,
 };
 
-use confero_fusion::{Answerer, Feature, FusionOptions, Predictions, Roster, parsed_columns};
+use confero_answers::{Answerer, Roster, parsed_columns};
+use confero_fusion::{FusionOptions, Predictions};
 use confero_learn::{Member, Queries, Replies};
 use confero_model::OnProgress;
-use confero_table::{Declared, Kind, Table, Task};
+use confero_table::{Declared, Feature, Kind, Table};
+use confero_task::Task;
 
 #[cfg(feature = "hub")]
 use crate::Hub;

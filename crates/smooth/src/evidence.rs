@@ -22,7 +22,7 @@ const SLOPE: usize = 0;
 const HEIGHT: usize = 1;
 const FREQUENCY: usize = 2;
 const NOISE: usize = 3;
-const LEVEL: usize = 4;
+const INTERCEPT: usize = 4;
 const SHARED_SCALES: usize = 5;
 
 /// Standardised rows to fit.
@@ -54,7 +54,8 @@ pub(crate) struct Prior {
 }
 
 impl Prior {
-    /// `reach` is the share of the target's spread that the inputs are expected to explain, beside the guides.
+    /// `reach` is the share of the target's standard deviation that the inputs are expected to explain, beside the
+    /// guides.
     pub(crate) fn new(
         columns: Vec<usize>,
         sizes: Vec<f64>,
@@ -69,7 +70,7 @@ impl Prior {
         beliefs[HEIGHT] = ((0.45 * reach).ln(), 1.0);
         beliefs[FREQUENCY] = ((0.7 * per_column).ln(), 0.5);
         beliefs[NOISE] = (0.6f64.ln(), 2.0);
-        beliefs[LEVEL] = (0.0, 1.0);
+        beliefs[INTERCEPT] = (0.0, 1.0);
         beliefs.extend(groups.iter().map(|group| (group.scale.ln(), 1.0)));
         // How much each column counts at all, and then how much more it does in the units than in the linear part.
         beliefs.extend((0..count).flat_map(|_| [(0.0, 0.7), (0.0, 0.5)]));
@@ -94,13 +95,13 @@ impl Prior {
     }
 
     /// The scale of the constant, which only a fit to classes tunes. A fit to numbers centres its target.
-    pub(crate) fn level(&self) -> f64 {
-        self.logs[LEVEL].exp()
+    pub(crate) fn intercept(&self) -> f64 {
+        self.logs[INTERCEPT].exp()
     }
 
-    pub(crate) fn expect_level(&mut self, scale: f64) {
-        self.logs[LEVEL] = scale.ln();
-        self.beliefs[LEVEL].0 = scale.ln();
+    pub(crate) fn expect_intercept(&mut self, scale: f64) {
+        self.logs[INTERCEPT] = scale.ln();
+        self.beliefs[INTERCEPT].0 = scale.ln();
     }
 
     pub(crate) fn basis(&self) -> Basis {
@@ -185,7 +186,7 @@ impl Prior {
         let for_scale = for_features.component_mul(&features).row_sum();
         let mut gradient = self.chain(&basis, &block.values, &signed_units, &for_features, for_scale.as_slice());
         gradient[NOISE] = for_covariance.trace() * (2.0 * self.logs[NOISE]).exp();
-        gradient[LEVEL] = 0.0;
+        gradient[INTERCEPT] = 0.0;
         (gradient, trust)
     }
 
@@ -205,7 +206,7 @@ impl Prior {
         let for_frequency = for_values.component_mul(values).row_sum();
 
         let mut gradient = DVector::zeros(self.logs.len());
-        gradient[LEVEL] = for_scale[0];
+        gradient[INTERCEPT] = for_scale[0];
         gradient[HEIGHT] = for_scale[1 + kept..][..UNITS].iter().sum();
         for (index, GuideGroup { columns, .. }) in self.groups.iter().enumerate() {
             gradient[SHARED_SCALES + index] = for_scale[basis.len()..][columns.clone()].iter().sum();

@@ -1,4 +1,4 @@
-//! Draws from normal laws.
+//! Draws from normal distributions.
 
 use std::f64::consts::TAU;
 
@@ -18,8 +18,8 @@ pub struct CorrelatedNormal {
 }
 
 impl CorrelatedNormal {
-    /// `columns` are `[rows]` each, with mean 0 and a variance of at most 1. Of each correlation the share `kept`, which
-    /// is below 1, remains.
+    /// `columns` are `[rows]` each, with mean 0 and a variance of at most 1. Of each correlation the share `kept`,
+    /// which is below 1, remains.
     pub fn fit(columns: &[Vec<f64>], kept: f64) -> Self {
         let rows = columns.first().map_or(0, Vec::len);
         let values = DMatrix::from_fn(rows, columns.len(), |row, column| columns[column][row]);

@@ -22,7 +22,7 @@ pub struct Source {
     pub size: f64,
 }
 
-/// Functions that are thought to explain the target, in units of its spread, or as logits.
+/// Functions that are thought to explain the target, in units of its standard deviation, or as logits.
 pub struct Guide {
     /// `[functions][rows, outputs]`.
     pub values: Vec<Vec<f64>>,

@@ -26,8 +26,8 @@ impl Problem<'_> {
     pub fn fit(&self) -> Fit {
         let targets = DVector::from_column_slice(self.targets);
         let centre = targets.mean();
-        let spread = (targets.add_scalar(-centre).norm_squared() / targets.len() as f64).sqrt();
-        let standardised = targets.map(|target| if spread > 0.0 { (target - centre) / spread } else { 0.0 });
+        let sd = (targets.add_scalar(-centre).norm_squared() / targets.len() as f64).sqrt();
+        let standardised = targets.map(|target| if sd > 0.0 { (target - centre) / sd } else { 0.0 });
 
         let Guides { values: guides, centres: guide_centres, expected } = self.guides_for(0, 1);
         let unexplained = standardised - &guides * &expected;
@@ -39,15 +39,15 @@ impl Problem<'_> {
         let count = fits.len() as f64;
         let mean = |of: fn(&Tuned) -> &DVector<f64>| fits.iter().map(of).sum::<DVector<f64>>() / count;
 
-        let guide_weights = (expected + mean(|fit| &fit.departures)) * spread;
+        let guide_weights = (expected + mean(|fit| &fit.departures)) * sd;
         let (basis, weights) = Basis::sum(fits.iter().map(|fit| (&fit.basis, &fit.ridge.weights)));
-        let mut weights = weights * (spread / count);
+        let mut weights = weights * (sd / count);
         weights[0] += centre - guide_weights.dot(&guide_centres);
         let left_out_errors = mean(|fit| &fit.ridge.left_out_errors);
         Fit {
             network: basis.network(&selection, &DMatrix::from_columns(&[weights])),
             guide_weights: self.by_guide(&[guide_weights]),
-            left_out_changes: ((&left_out_errors - mean(|fit| &fit.ridge.errors)) * spread).data.into(),
+            left_out_changes: ((&left_out_errors - mean(|fit| &fit.ridge.errors)) * sd).data.into(),
             log_evidence: fits.iter().map(|fit| fit.ridge.log_evidence).sum::<f64>() / count,
             trust: trust(&left_out_errors),
         }

@@ -1,4 +1,4 @@
-//! Keeping a few wild rows from steering a fit or a choice.
+//! Keeping a few outlying rows from steering a fit or a choice.
 
 use nalgebra::{DMatrix, DVector};
 
@@ -9,9 +9,10 @@ use crate::{
 
 /// An error counts in full up to this many typical errors.
 const FULL_WEIGHT_REACH: f64 = 2.0;
-/// The typical error is at least this share of the root mean square, or a skewed target's whole tail would seem wild.
+/// The typical error is at least this share of the root mean square, or a skewed target's whole tail would seem
+/// outlying.
 const LEAST_TYPICAL_SHARE: f64 = 0.6;
-/// Turns the median absolute error into the deviation of a normal law.
+/// Turns the median absolute error into the deviation of a normal distribution.
 const MEDIAN_TO_DEVIATION: f64 = 1.48;
 
 /// `[rows]`: Huber's weight for each error, which is 1 unless the error is far larger than most.

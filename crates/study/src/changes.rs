@@ -135,7 +135,7 @@ pub(crate) fn map_columns(table: &Table, mut change: impl FnMut(&str, &Column) -
 
 #[cfg(test)]
 mod tests {
-    use confero_table::Framing;
+    use confero_task::Framing;
     use confero_trial::Partition;
 
     use super::*;

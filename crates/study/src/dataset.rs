@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use confero_formats::{Fault, ReadError, ReadOptions, read_table};
-use confero_table::{Column, FramingOptions, Notice, Table, TableError, Task, level_key, name_key};
+use confero_notice::Notice;
+use confero_table::{Column, Table, TableError, level_key, name_key};
+use confero_task::{FramingOptions, Task};
 use confero_trial::{
     Partition, Points, Scenario, SitesFrom, TrialError, mean_and_sd, principal_components, skipped_note,
 };

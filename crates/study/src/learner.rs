@@ -2,7 +2,7 @@
 
 use std::{iter::Sum, sync::Arc};
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_model::{Hyperparameters, Model, OnProgress, TrainOptions};
 use confero_trial::{Purpose, Scenario, SiteRows, TrialError, child_seed, stream, train_site};
 use rand::seq::IndexedRandom;

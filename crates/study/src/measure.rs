@@ -1,6 +1,6 @@
 //! The figures that a study keeps for each method and seed.
 
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::{Method, Metric, Scores};
 use serde::Deserialize;
 

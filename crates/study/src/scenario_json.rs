@@ -2,7 +2,8 @@
 
 use std::io::BufWriter;
 
-use confero_table::{Column, FramingOptions, Table, Task};
+use confero_table::{Column, Table};
+use confero_task::{FramingOptions, Task};
 use confero_trial::{Partition, Scenario};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use sha2::{Digest, Sha256};

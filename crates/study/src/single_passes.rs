@@ -1,9 +1,11 @@
 //! A site that answers with the mean of some models' single passes. If they are several, u is their variance.
 
-use confero_familiarity::{Calibration, Cells, ClassCalibration, Columns, Estimates, Predictor, Site};
-use confero_fusion::{Answerer, Classes, Profile};
+use confero_answerer::{Estimates, Predictor, Site};
+use confero_answers::{Answerer, Profile};
+use confero_columns::{Cells, Columns};
 use confero_model::Model;
-use confero_table::{Table, Task};
+use confero_table::Table;
+use confero_task::{Calibration, ClassCalibration, Classes, Task};
 use confero_trial::{Scenario, SiteRows, TrialError, mean_and_sd, over_classes};
 
 pub(crate) struct SinglePasses {

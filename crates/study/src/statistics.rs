@@ -1,7 +1,6 @@
 //! Comparing methods over seeds and data sets: t-tests, ranks and geometric means.
 
-use confero_familiarity::students_t;
-use confero_table::Ranking;
+use confero_statistics::{Ranking, students_t};
 use confero_trial::{Summary, mean};
 use statrs::distribution::ContinuousCDF;
 

@@ -1,8 +1,9 @@
 //! A unit of work: one data set under one arm and one seed.
 
-use confero_fusion::{Federation, UnitCheck};
+use confero_fusion::Federation;
 use confero_model::{OnProgress, TrainOptions, v1::Settings};
 use confero_trial::{Method, Scenario, Scorer, TrainedSites, oracle_picks};
+use confero_units::UnitCheck;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

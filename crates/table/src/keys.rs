@@ -32,7 +32,7 @@ pub fn level_key(text: &str) -> String {
 }
 
 /// As [`parse_number`], and with a decimal comma unless that may part thousands.
-pub(crate) fn number_of_level(text: &str) -> Option<f64> {
+pub fn number_of_level(text: &str) -> Option<f64> {
     let Some((whole, fraction)) = text.split_once(',') else { return parse_number(text) };
     let digits = whole.trim_start_matches(['-', '+']);
     let may_part_thousands = fraction.len() == 3 && digits.len() <= 3 && !digits.starts_with('0');

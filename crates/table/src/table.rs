@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use crate::{BadClassName, Column, Declared, FramingError, Kind, MOST_CLASSES, Remedy, name_key};
+use crate::{Column, Declared, name_key};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TableError {
@@ -12,28 +12,6 @@ pub enum TableError {
     Length { name: String, found: usize, expected: usize },
     #[error("there is no column {name:?}; the columns are {}", listed(.present))]
     NoSuchColumn { name: String, present: Vec<String> },
-    #[error("the target {name:?} must hold numbers, but holds {kind}s such as {example:?}")]
-    TargetKind {
-        name: String,
-        kind: Kind,
-        example: String,
-        #[source]
-        remedy: Remedy,
-    },
-    #[error("the target {0:?} has no filled cell")]
-    EmptyTarget(String),
-    #[error(
-        "the target {target:?} looks like an identifier: it has {values} values in {rows} rows, so no class can be learned"
-    )]
-    TargetIsIdentifier { target: String, values: usize, rows: usize },
-    #[error("the target {target:?} has {classes} classes, but may have at most {MOST_CLASSES}: merge the rarest")]
-    TooManyClasses { target: String, classes: usize },
-    #[error("in the target {target:?}, {fault}")]
-    ClassName { target: String, fault: BadClassName },
-    #[error("the target {0:?} holds numbers too large to square: give it a larger unit")]
-    TargetSize(String),
-    #[error(transparent)]
-    Framing(#[from] FramingError),
 }
 
 fn listed(names: &[String]) -> String {
@@ -131,7 +109,7 @@ impl Table {
     }
 
     /// As [`Self::column`], with the name as the table spells it.
-    pub(crate) fn named_column(&self, name: &str) -> Result<(&str, &Column), TableError> {
+    pub fn named_column(&self, name: &str) -> Result<(&str, &Column), TableError> {
         let Named { name, cells, .. } = &self.columns[self.position(name)?];
         Ok((name, cells))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use confero_familiarity::Split;
+use confero_split::Split;
 use confero_table::Structure;
 use rand::Rng;
 

@@ -1,6 +1,6 @@
 //! The figures by which predictions are judged, for either task.
 
-use confero_table::Task;
+use confero_task::Task;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

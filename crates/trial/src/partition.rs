@@ -1,7 +1,8 @@
 //! Assigning the rows of one table to sites.
 
-use confero_familiarity::Split;
-use confero_table::{Column, FEWEST_GROUPS, Notice, Structure, Table};
+use confero_notice::Notice;
+use confero_split::Split;
+use confero_table::{Column, FEWEST_GROUPS, Structure, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::{

@@ -4,7 +4,7 @@ use confero_model::TrainSettings;
 use confero_report::{
     Cell, CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, Figure, Sheet, four_digits, mean_and_deviation,
 };
-use confero_table::Task;
+use confero_task::Task;
 
 use crate::{
     metric::Metric,

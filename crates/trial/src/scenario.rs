@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use confero_table::{Column, Framing, Notice, Structure, Table, Task, name_key};
+use confero_notice::Notice;
+use confero_table::{Column, Structure, Table, name_key};
+use confero_task::{Framing, Task};
 
 use crate::{
     error::TrialError,

@@ -3,8 +3,8 @@
 //! Predictions are `[rows, width]`: one number, or a probability for each of the scenario's classes.
 
 use confero_baselines::fill_lacking_classes;
-use confero_fusion::{ClassErrors, Errors, Predictions, class_positions, spread_over};
-use confero_table::Task;
+use confero_fusion::{ClassErrors, Errors, Predictions};
+use confero_task::{Task, label_positions, with_labels};
 
 use crate::metric::{Figures, Metric};
 
@@ -71,7 +71,7 @@ impl Targets {
             };
             return Forecast { values: fused.prediction.clone(), held: (0..fused.rows()).map(held).collect() };
         };
-        let positions = class_positions(&self.classes, &classes.names);
+        let positions = label_positions(&self.classes, &classes.names);
         let held = |(set, &truth): (&[bool], &f64)| Held {
             has_truth: positions[truth as usize].is_some_and(|position| set[position]),
             size: set.iter().filter(|&&is_in| is_in).count() as f64,
@@ -134,7 +134,7 @@ impl Targets {
 
 /// `[rows, own]` probabilities as `[rows, all]`. See [`fill_lacking_classes`].
 pub fn over_classes(probabilities: &[f64], own: &[String], all: &[String], fitted_rows: u64) -> Vec<f64> {
-    let mut aligned = spread_over(probabilities, own, all, f64::NAN);
+    let mut aligned = with_labels(probabilities, own, all, f64::NAN);
     aligned.chunks_mut(all.len()).for_each(|row| fill_lacking_classes(row, fitted_rows));
     aligned
 }

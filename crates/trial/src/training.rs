@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use confero_model::{Draft, Model, ModelError, OnProgress, TrainOptions, TrainSettings, Training};
-use confero_table::{Framing, Table};
+use confero_table::Table;
+use confero_task::Framing;
 
 use crate::{error::TrialError, random::child_seed, scenario::Scenario, sites::SiteRows};
 

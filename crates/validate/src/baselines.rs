@@ -1,9 +1,10 @@
 //! A constant and a linear model, cross-fitted: each row is predicted by a fit to other groups' rows of this table.
 
 use confero_baselines::{Linear, Logistic};
-use confero_familiarity::{Fold, Split};
 use confero_net::Key;
-use confero_table::{Structure, class_counts, class_shares};
+use confero_split::{Fold, Split};
+use confero_statistics::{class_counts, class_shares};
+use confero_table::Structure;
 use rayon::prelude::*;
 
 use crate::{

@@ -1,6 +1,7 @@
 //! What was predicted and what was true. Numbers and classes differ only here.
 
-use confero_fusion::{ClassErrors, Predictions, likeliest};
+use confero_fusion::{ClassErrors, Predictions};
+use confero_task::likeliest;
 use serde::Serialize;
 
 use crate::statistics::{Estimate, Link, Sample, auc, mean};

@@ -1,9 +1,10 @@
 //! The sites that a validation judges, and the rule under which it does.
 
-use confero_fusion::{Feature, FusionOptions, Predictions};
+use confero_fusion::{FusionOptions, Predictions};
 use confero_model::Model;
 use confero_sites::{Site, Sites};
-use confero_table::{Declared, Kind, Table, Task, lists_name};
+use confero_table::{Declared, Feature, Kind, Table, lists_name};
+use confero_task::Task;
 
 use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
 

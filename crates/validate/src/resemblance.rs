@@ -1,7 +1,7 @@
 //! Signs that the rows are those that a model was trained on, which would flatter it. No model holds a row, so only
 //! signs can be had.
 
-use confero_familiarity::mean_and_spread;
+use confero_statistics::mean_and_sd;
 use nalgebra::{DMatrix, DVector};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
@@ -47,7 +47,7 @@ fn pooled(sites: &[&SiteFacts], mean: impl Fn(&SiteFacts) -> Option<f64>) -> Opt
 
 fn has_same_targets(truth: &Truth, sites: &[&SiteFacts]) -> bool {
     let Truth::Numbers(values) = truth else { return false };
-    let (ours, spread) = mean_and_spread(values.iter().copied());
+    let (ours, spread) = mean_and_sd(values.iter().copied());
     let theirs = pooled(sites, |site| Some(site.target.mean));
     rows_of(sites) == values.len() as f64 && theirs.is_some_and(|theirs| (ours - theirs).abs() < 1e-6 * spread)
 }
@@ -62,7 +62,7 @@ fn chance_of_nearer_means(cases: &Cases, sites: &[&SiteFacts]) -> Option<f64> {
         let Some(theirs) = pooled(sites, |site| Some(site.column(name)?.centre)) else { continue };
         let values = column.numbers();
         let filled: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
-        let spread = mean_and_spread(filled.iter().copied()).1;
+        let spread = mean_and_sd(filled.iter().copied()).1;
         if spread > 0.0 && differences.len() < MOST_COLUMNS.min(rows / 4) {
             let centre = mean(&filled);
             // A row's influence on the mean of the filled cells, times the number of rows.

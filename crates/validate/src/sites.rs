@@ -1,9 +1,10 @@
 //! What is known of the sites whose answers are judged.
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_model::{Disclosure, Lineage};
 use confero_sites::{Site, SiteSummary};
-use confero_table::{Framing, lists_name};
+use confero_table::lists_name;
+use confero_task::Framing;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize)]

@@ -1,10 +1,11 @@
 //! Which fields of answers and predictions hold values per row, and so travel as binary sections.
 
-use confero_fusion::{Answers, Predictions};
+use confero_answers::Answers;
+use confero_fusion::Predictions;
 
 use crate::frame::Arrays;
 
-/// `width` is [that of the site's profile](confero_fusion::Profile::width).
+/// `width` is [that of the site's profile](confero_answers::Profile::width).
 pub(crate) fn of_answers(answers: &mut Answers, width: usize) -> Arrays<'_> {
     let mut arrays = Arrays::default();
     arrays.numbers(width, [&mut answers.mean]);

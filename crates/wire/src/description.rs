@@ -1,6 +1,7 @@
 //! What a hub tells a site or a client about itself and its sites.
 
-use confero_fusion::{Classes, Profile};
+use confero_answers::Profile;
+use confero_task::Classes;
 use serde::{Deserialize, Serialize};
 
 use crate::{Malformed, Schema};
@@ -28,9 +29,9 @@ pub struct Description {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Attendance {
     pub sites: usize,
-    /// See [`Roster::uncompared`](confero_fusion::Roster::uncompared).
+    /// See [`Roster::uncompared`](confero_answers::Roster::uncompared).
     pub uncompared: Vec<String>,
-    /// The schema's [`parsed_columns`](confero_fusion::parsed_columns).
+    /// The schema's [`parsed_columns`](confero_answers::parsed_columns).
     pub parsed: Vec<String>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::{error::Error, io, iter};
 
-use confero_table::Remedy;
+use confero_notice::Remedy;
 
 use crate::{Code, HubUrl, Refusal};
 

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use confero_fusion::{
-    Absence, Abstention, Answers, ClassPredictions, Classes, Doubt, ErrorScales, FarOut, Findings, Predictions, Share,
-    Tally,
-};
+use confero_answers::{Abstention, Answers, FarOut};
+use confero_error_model::ErrorScales;
+use confero_fusion::{Absence, ClassPredictions, Findings, Predictions, Share};
 use confero_table::{Column, Table};
+use confero_task::Classes;
+use confero_units::{Doubt, Tally};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
 use crate::{

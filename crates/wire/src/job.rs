@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use confero_fusion::{Abstention, Answers};
+use confero_answers::{Abstention, Answers};
 use confero_table::Table;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub struct Job {
     pub id: u64,
     /// Who asks, for the site's budget and audit.
     pub client: String,
-    /// See [`Query::uncompared`](confero_fusion::Query::uncompared).
+    /// See [`Query::uncompared`](confero_answers::Query::uncompared).
     pub uncompared: Vec<String>,
     /// They follow the JSON.
     #[serde(skip)]
@@ -81,7 +81,7 @@ impl<'a> Reply<'a> {
         Ok(Self { sections: reader.0, ..reply })
     }
 
-    /// `width` is [that of the site's profile](confero_fusion::Profile::width).
+    /// `width` is [that of the site's profile](confero_answers::Profile::width).
     pub fn into_answers(mut self, rows: usize, width: usize) -> Result<Result<Answers, Abstention>, Malformed> {
         Reader(self.sections).fill(self.arrays(width), rows)?;
         Ok(self.answers)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use confero_table::Remedy;
+use confero_notice::Remedy;
 use reqwest::{
     Certificate, Method, RequestBuilder,
     header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderValue},

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use confero_fusion::{Classes, FarOut, FusionOptions, FusionSettings, Predictions};
+use confero_answers::FarOut;
+use confero_fusion::{FusionOptions, FusionSettings, Predictions};
 use confero_table::Table;
+use confero_task::Classes;
 use serde::{Deserialize, Serialize};
 
 use crate::{

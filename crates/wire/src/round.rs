@@ -1,6 +1,7 @@
 //! Each site's own answers to one batch of rows, which nothing has fused.
 
-use confero_fusion::{Absence, FarOut};
+use confero_answers::FarOut;
+use confero_fusion::Absence;
 use serde::{Deserialize, Serialize};
 
 use crate::{

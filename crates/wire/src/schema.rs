@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use confero_fusion::{Feature, Profile};
-use confero_table::{Kind, Table, Task, name_key};
+use confero_answers::Profile;
+use confero_table::{Feature, Kind, Table, name_key};
+use confero_task::Task;
 use serde::{Deserialize, Serialize};
 
 use crate::{Code, Refusal};

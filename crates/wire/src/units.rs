@@ -1,6 +1,7 @@
 //! A site asks what the hub would make of a model's units.
 
-use confero_fusion::{Doubt, Jump, Profile, Scales};
+use confero_answers::Profile;
+use confero_units::{Doubt, Jump, Scales};
 use serde::{Deserialize, Serialize};
 
 /// All that the hub needs of a model in order to judge its units.

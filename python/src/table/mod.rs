@@ -65,13 +65,17 @@ impl Table {
 
     fn concerns(&self, py: Python<'_>, target: &str, keywords: Keywords<'_>) -> Outcome<Vec<String>> {
         let framing = keywords.framing()?;
-        Ok(py.detach(|| confero_table::concerns(&self.table, target, &framing))?.into_iter().map(worded).collect())
+        Ok(py
+            .detach(|| confero_diagnostics::concerns(&self.table, target, &framing))?
+            .into_iter()
+            .map(worded)
+            .collect())
     }
 
     /// Warnings of rows that come in clusters or run in time.
     fn dependence(&self, py: Python<'_>, target: &str, keywords: Keywords<'_>) -> Outcome<Vec<String>> {
         let framing = keywords.framing()?;
-        let notices = py.detach(|| confero_model::notice_dependence(&self.table, target, &framing))?;
+        let notices = py.detach(|| confero_diagnostics::notice_dependence(&self.table, target, &framing))?;
         Ok(notices.into_iter().map(worded).collect())
     }
 

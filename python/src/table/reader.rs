@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use confero_cells::{Cell, Notation};
-use confero_fusion::Feature;
-use confero_table::{Column, Kind, name_key};
+use confero_table::{Column, Feature, Kind, name_key};
 use jiff::SignedDuration;
 use pyo3::{buffer::PyBuffer, prelude::*};
 

@@ -4,10 +4,11 @@ mod pickling;
 
 use std::sync::Arc;
 
-use confero_familiarity::{Site, Tempering, Wrapping};
-use confero_fusion::{Classes, class_positions};
-use confero_model::{Screened, Truths, training_target};
+use confero_answerer::{Site, Wrapping};
+use confero_diagnostics::Screened;
+use confero_model::training_target;
 use confero_table::{ClassTarget, Target};
+use confero_task::{Classes, Tempering, Truths, label_positions};
 use pyo3::{buffer::PyBuffer, prelude::*};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use sha2::{Digest, Sha256};
@@ -139,7 +140,7 @@ impl HeldOut<'_> {
     fn classifier(self, classes: Vec<String>) -> Outcome<WrappedSite> {
         Classes::check_names(&classes)?;
         let own = self.table.class_target(self.target)?;
-        let positions: Option<Vec<usize>> = class_positions(&own.classes, &classes).into_iter().collect();
+        let positions: Option<Vec<usize>> = label_positions(&own.classes, &classes).into_iter().collect();
         let positions = positions.ok_or_else(|| Failure::other("a class of the target has no probability"))?;
         let codes = own.codes.iter().map(|&code| positions.get(code as usize).map_or(code, |&moved| moved as u32));
         let target = ClassTarget { codes: codes.collect(), classes, ..own };

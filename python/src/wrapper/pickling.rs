@@ -1,8 +1,10 @@
 //! A wrapped site as the JSON in its pickle.
 
-use confero_familiarity::{Population, Site, Tempering, v2::Errors};
-use confero_fusion::{Bounds, Profile};
+use confero_answerer::Site;
+use confero_answers::Profile;
+use confero_familiarity::{Population, v2::Errors};
 use confero_table::Declared;
+use confero_task::{Bounds, Tempering};
 use serde::{Deserialize, Serialize};
 
 use super::WrappedSite;

@@ -2,7 +2,8 @@
 
 use std::{borrow::Cow, mem};
 
-use confero_table::{Column, Kind, Remedy, level_key, name_key, parse_number};
+use confero_notice::Remedy;
+use confero_table::{Column, Kind, level_key, name_key, parse_number};
 
 use super::ColumnReader;
 use crate::{

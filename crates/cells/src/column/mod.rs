@@ -4,7 +4,8 @@ mod finish;
 
 use std::{fmt::Display, mem};
 
-use confero_table::{DateOrder, DecimalMark, Kind, Notice, Remedy};
+use confero_notice::{Notice, Remedy};
+use confero_table::{DateOrder, DecimalMark, Kind};
 
 use crate::{
     CELL_BYTES, Cell, CellError, CellSource, Short,

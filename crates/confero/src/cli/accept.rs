@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_jobs::JobError;
 use confero_model::Model;
 use confero_sites::Acceptance;

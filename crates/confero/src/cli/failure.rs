@@ -12,10 +12,11 @@ use confero_fusion::FusionError;
 use confero_hub::HubError;
 use confero_jobs::JobError;
 use confero_model::ModelError;
+use confero_notice::{Notice, Remedy};
 use confero_site::SiteError;
 use confero_sites::SitesError;
 use confero_study::StudyError;
-use confero_table::{Notice, Remedy, TableError};
+use confero_table::TableError;
 use confero_validate::ValidateError;
 use confero_wire::WireError;
 

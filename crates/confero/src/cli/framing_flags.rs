@@ -2,7 +2,8 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use confero_formats::ReadOptions;
-use confero_table::{Framing, FramingOptions, TableError, Task, lists_name, name_key};
+use confero_table::{TableError, lists_name, name_key};
+use confero_task::{Framing, FramingOptions, Task};
 
 use super::{Failure, reading_flags::ReadingFlags};
 

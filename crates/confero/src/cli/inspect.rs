@@ -5,10 +5,11 @@ use std::{
     path::PathBuf,
 };
 
-use confero_fusion::{ANSWER_FIELDS, Answerer, Answers, Field, Permission, Permissions, Profile, Query};
+use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Permission, Permissions, Profile, Query};
 use confero_model::{Disclosure, Lineage, Model, Teacher};
 use confero_site::Policy;
-use confero_table::{Column, Framing, Table};
+use confero_table::{Column, Table};
+use confero_task::Framing;
 use serde_json::{Value, json};
 
 use super::{Failure, figure::figure, progress::warn, service::printable};

@@ -1,7 +1,8 @@
 //! Shows how each column was read, so that a misreading is seen before a model is used.
 
 use comfy_table::presets::NOTHING;
-use confero_table::{Column, Framing, Levels, Table, date_text, name_key};
+use confero_table::{Column, Levels, Table, date_text, name_key};
+use confero_task::Framing;
 
 use crate::cli::figure::figure;
 

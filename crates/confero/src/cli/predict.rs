@@ -6,8 +6,10 @@ use std::{
 };
 
 use comfy_table::{CellAlignment, presets::NOTHING};
+use confero_answers::Answerer;
+use confero_cautions::{Caution, Topic};
 use confero_formats::{OutputFormat, file_name};
-use confero_fusion::{Answerer, Caution, FusionError, FusionOptions, Topic};
+use confero_fusion::{FusionError, FusionOptions};
 use confero_jobs::{Batch, FilePrediction, Measure, Scores};
 use confero_sites::{Sites, SitesError};
 

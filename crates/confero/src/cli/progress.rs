@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_table::Notice;
+use confero_notice::Notice;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::failure::wording;

@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_jobs::model_warnings;
 use confero_model::plain_log_loss;
 

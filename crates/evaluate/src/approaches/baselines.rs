@@ -1,7 +1,9 @@
-//! What any model should beat: a constant and a linear or logistic regression, of each site's rows and of the pooled rows.
+//! What any model should beat: a constant and a linear or logistic regression, of each site's rows and of the pooled
+//! rows.
 
 use confero_baselines::{Linear, Logistic};
-use confero_table::{Table, class_counts, class_shares};
+use confero_statistics::{class_counts, class_shares};
+use confero_table::Table;
 use confero_trial::{SiteRows, Targets, mean};
 
 use crate::{

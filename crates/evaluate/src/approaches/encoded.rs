@@ -1,9 +1,9 @@
 //! A table in one encoding for all sites, for approaches that train the recipe's network in their own way.
 
-use confero_fusion::class_positions;
 use confero_model::{Blueprint, ModelError, TrainOptions, TrainSettings};
 use confero_net::{Matrix, Network, Trainer};
 use confero_table::Table;
+use confero_task::label_positions;
 use confero_trial::{Scenario, SiteRows, Targets};
 
 pub(super) struct Encoded {
@@ -30,7 +30,7 @@ impl Encoded {
         let scaled_targets = blueprint.scale(&match blueprint.classes() {
             // A class that only test rows have has no position, and is never trained on.
             Some(known) => {
-                let positions = class_positions(&targets.classes, &known.names);
+                let positions = label_positions(&targets.classes, &known.names);
                 targets.values.iter().map(|&class| positions[class as usize].unwrap_or(0) as f64).collect()
             }
             None => targets.values.clone(),

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Answerer, Doubt, Federation, Rule};
-use confero_table::Notice;
+use confero_answers::Answerer;
+use confero_fusion::{Federation, Rule};
+use confero_notice::Notice;
 use confero_trial::{Method, Scorer, Scores, SiteInput, TrainedSites, oracle_picks};
+use confero_units::Doubt;
 use rayon::prelude::*;
 
 use super::{

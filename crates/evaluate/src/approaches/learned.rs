@@ -2,10 +2,10 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use confero_fusion::{Answerer, Profile};
+use confero_answers::{Answerer, Profile};
 use confero_learn::{LearnError, LearnOptions, Member};
 use confero_model::{Draft, Model, OnProgress};
-use confero_table::Notice;
+use confero_notice::Notice;
 use confero_trial::{Forecast, Intervals, SiteInput, go_on};
 use rayon::prelude::*;
 

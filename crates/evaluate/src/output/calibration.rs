@@ -1,7 +1,7 @@
 //! Whether probabilities come true as often as they say.
 
-use confero_fusion::CalibrationBin;
 use confero_report::{Block, CurveAxes, CurvePanel, CurvePoint, Figure, percent};
+use confero_task::CalibrationBin;
 
 use crate::{approach::Approach, measurements::Measurements};
 

@@ -2,7 +2,7 @@
 
 use confero_fusion::Rule;
 use confero_report::{Cell, DotPanel, DotRow, Figure, Heatmap, Sheet, four_digits, percent};
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::{Method, Metric, WEIGHT_CAPTION, lowest, mean_error_figure, tally, uncertainty_figure};
 
 use crate::{

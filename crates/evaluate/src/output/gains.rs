@@ -2,7 +2,7 @@
 
 use confero_learn::{DecidingRow, Draw, Finding, Gain};
 use confero_report::{Cell, Dot, DotAxis, DotPanel, DotRow, Figure, Sheet, four_digits};
-use confero_table::Task;
+use confero_task::Task;
 
 use crate::{
     approach::Approach,

@@ -1,7 +1,7 @@
 //! The approaches in plain words.
 
 use confero_fusion::Rule;
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::Method;
 
 use crate::approach::Approach;

@@ -1,7 +1,7 @@
 //! What a report was made from.
 
 use confero_learn::Draw;
-use confero_table::{Notice, Wording};
+use confero_notice::{Notice, Wording};
 use confero_trial::describe_training;
 
 use crate::scope::Scope;

@@ -2,7 +2,7 @@
 
 use confero_learn::{Finding, Gain};
 use confero_report::{four_digits, percent};
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::Intervals;
 
 use super::answer::{Answer, unclear};

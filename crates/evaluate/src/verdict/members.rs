@@ -1,7 +1,7 @@
 //! Whether a member gains on its own rows, by learning from the others.
 
 use confero_learn::{Finding, Gain};
-use confero_table::Task;
+use confero_task::Task;
 
 use super::answer::{Answer, unclear};
 use crate::{approach::Approach, measurements::Measurements};

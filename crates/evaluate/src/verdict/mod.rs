@@ -4,8 +4,8 @@ mod answer;
 mod clients;
 mod members;
 
-use confero_fusion::Doubt;
 use confero_learn::Draw;
+use confero_units::Doubt;
 
 use crate::{measurements::Measurements, outlier::Outlier};
 pub(super) use answer::Answer;

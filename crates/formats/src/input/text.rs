@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use confero_table::Remedy;
+use confero_notice::Remedy;
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
 use super::bytes::{Bytes, peek};

@@ -3,7 +3,8 @@
 use std::mem;
 
 use confero_cells::excerpt;
-use confero_table::{Notice, Remedy, TableError};
+use confero_notice::{Notice, Remedy};
+use confero_table::TableError;
 
 use super::{
     empty_rows::EmptyRows,

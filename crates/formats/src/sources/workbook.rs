@@ -9,7 +9,8 @@ use std::{
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use confero_cells::{Cell, counted};
-use confero_table::{Notice, Remedy, name_key};
+use confero_notice::{Notice, Remedy};
+use confero_table::name_key;
 use jiff::civil::{DateTime, datetime};
 
 use super::{

@@ -1,7 +1,8 @@
 //! Streams of rows.
 
 use confero_formats::{DecimalMark, ReadError, ReadOptions, Wanted, stream_table};
-use confero_table::{Column, Kind, Notice};
+use confero_notice::Notice;
+use confero_table::{Column, Kind};
 
 use crate::support::*;
 

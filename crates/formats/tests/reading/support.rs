@@ -1,7 +1,8 @@
 use std::{error::Error, io::Write};
 
 use confero_formats::{ReadError, ReadOptions, Reading, read_table};
-use confero_table::{Column, Declared, Notice, Table, parse_date};
+use confero_notice::Notice;
+use confero_table::{Column, Declared, Table, parse_date};
 use flate2::{Compression, write::GzEncoder};
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::NamedTempFile;

@@ -2,11 +2,12 @@
 //!
 //! docs/method.md gives the equations and the reasons for the constants.
 
-use super::{Needs, Parameters, Rule, Vote, Weigher, normalise, softmax, weighted_point};
-use crate::Profile;
+use confero_statistics::normalise;
+use confero_task::{DENSITY_POWER, Point, SiteFigures};
 
-/// The power on the density. Below 1, because fitted densities are surer of themselves than they should be.
-pub(crate) const TEMPER: f64 = 0.75;
+use super::{Needs, Rule};
+use crate::vote::{Parameters, Vote, Weigher, softmax, weighted_point};
+
 /// This share of the target's variance, times the share of all rows that lie elsewhere, is added to a site's error. A
 /// site that is nearly perfect on its own rows would otherwise claim those of its neighbours.
 const LEAST_ERROR: f64 = 0.03;
@@ -16,7 +17,7 @@ const FADING: i32 = 4;
 /// The most weight that one site gains by agreeing, and that all gain together.
 const AGREEMENT: f64 = 0.15;
 const MOST_AGREEMENT: f64 = 1.0;
-/// Small sites with one law would take more, and sites that differ none.
+/// Small sites that are alike would take more, and sites that differ none.
 const SHARPENING: f64 = 0.15;
 
 pub(super) const FAMILIARITY: Rule = Rule {
@@ -36,12 +37,12 @@ struct SiteTerms {
     log_fading: f64,
 }
 
-fn prepare(profiles: &[&Profile], parameters: Parameters) -> Box<dyn Weigher> {
-    let all_rows: f64 = profiles.iter().map(|profile| profile.rows as f64).sum();
+fn prepare(sites: &[SiteFigures], parameters: Parameters) -> Box<dyn Weigher> {
+    let all_rows: f64 = sites.iter().map(|site| site.rows).sum();
     let variance = parameters.scale.powi(2).max(f64::MIN_POSITIVE);
-    let terms = profiles.iter().map(|profile| {
-        let rows = profile.rows as f64;
-        let error = profile.validation_mse;
+    let terms = sites.iter().map(|site| {
+        let rows = site.rows;
+        let error = site.squared_error;
         let floor = LEAST_ERROR * variance * (1.0 - rows / all_rows);
         let fading = 1.0 + (error / variance).powi(FADING).min(f64::MAX);
         let log_error = (error + floor).max(f64::MIN_POSITIVE).ln();
@@ -52,7 +53,7 @@ fn prepare(profiles: &[&Profile], parameters: Parameters) -> Box<dyn Weigher> {
 
 impl Weigher for Familiarity {
     fn weigh(&self, votes: &[Vote<'_>], weights: &mut [f64]) {
-        let sites = votes.iter().map(|vote| (&self.0[vote.site], vote));
+        let sites = votes.iter().map(|vote| (&self.0[vote.seat], vote));
         softmax(sites.map(|(site, vote)| site.log_claim(vote) - site.log_error - site.log_fading), weights);
         add_agreement(votes, weights);
     }
@@ -63,7 +64,7 @@ impl Weigher for Familiarity {
 
     /// A noisy site's mean deserves less weight, but a row is no less likely to be one of its noisy ones.
     fn reweigh_for_interval(&self, votes: &[Vote<'_>], weights: &mut [f64]) {
-        softmax(votes.iter().map(|vote| self.0[vote.site].log_claim(vote)), weights);
+        softmax(votes.iter().map(|vote| self.0[vote.seat].log_claim(vote)), weights);
     }
 
     fn sharpening(&self) -> f64 {
@@ -75,7 +76,7 @@ impl SiteTerms {
     /// How likely the row is to be one of this site's, up to a constant.
     fn log_claim(&self, vote: &Vote<'_>) -> f64 {
         let log_density = vote.log_density.unwrap_or(f64::NEG_INFINITY);
-        TEMPER * log_density + self.log_rows - doubt(vote).ln_1p()
+        DENSITY_POWER * log_density + self.log_rows - doubt(vote).ln_1p()
     }
 }
 
@@ -83,11 +84,11 @@ impl SiteTerms {
 /// thing, however foreign the row looks to it. This is how small sites that a constant column tells apart gain.
 fn add_agreement(votes: &[Vote<'_>], weights: &mut [f64]) {
     let average = |of: fn(&Vote<'_>) -> f64| -> f64 { votes.iter().zip(&*weights).map(|(vote, w)| w * of(vote)).sum() };
-    let (error, rows) = (average(expected_error), average(|v| v.profile.rows as f64));
+    let (error, rows) = (average(expected_error), average(|v| v.figures.rows));
     let consensus = weighted_point(votes, weights);
     let gain = |vote: &Vote<'_>| {
         let closeness = (-vote.squared_distance(&consensus) / (2.0 * error)).exp();
-        AGREEMENT * closeness * (vote.profile.rows as f64 / rows).min(1.0) * (error / expected_error(vote)).min(1.0)
+        AGREEMENT * closeness * (vote.figures.rows / rows).min(1.0) * (error / expected_error(vote)).min(1.0)
     };
     let share = (MOST_AGREEMENT / votes.iter().map(gain).sum::<f64>()).min(1.0);
     weights.iter_mut().zip(votes).for_each(|(weight, vote)| *weight += share * gain(vote));
@@ -96,11 +97,14 @@ fn add_agreement(votes: &[Vote<'_>], weights: &mut [f64]) {
 
 /// The site's squared error on this row, bounded so that no ratio of two is 0/0 or ∞/∞.
 fn expected_error(vote: &Vote<'_>) -> f64 {
-    (vote.profile.validation_mse * (0.5 + 0.5 * doubt(vote))).clamp(1e-300, 1e300)
+    (vote.figures.squared_error * (0.5 + 0.5 * doubt(vote))).clamp(1e-300, 1e300)
 }
 
 /// u' for numbers. The variance of a probability grows with the probability, so among classes u' would favour whichever
 /// site gives a rare class the least.
 fn doubt(vote: &Vote<'_>) -> f64 {
-    if vote.probabilities.is_empty() { vote.relative_uncertainty() } else { 1.0 }
+    match vote.point {
+        Point::Number(_) => vote.relative_uncertainty(),
+        Point::Probabilities(_) => 1.0,
+    }
 }

@@ -2,7 +2,10 @@
 //!
 //! Eq. 7's exponents reach the thousands, so weights are taken in log space. A site with u = 0 gets all the weight.
 
-use super::{Needs, Parameters, Rule, Vote, each_row, normalise, softmax};
+use confero_statistics::normalise;
+
+use super::{Needs, Rule};
+use crate::vote::{Parameters, Vote, each_row, softmax};
 
 pub(super) const D_ENS_NORM: Rule = Rule {
     name: "d-ens-norm",

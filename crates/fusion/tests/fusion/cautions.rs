@@ -1,5 +1,8 @@
-use confero_fusion::{Cautions, FarOut, Feature, Findings, Predictions, Swap};
-use confero_table::{Column, Kind, Table};
+use confero_answers::FarOut;
+use confero_cautions::Cautions;
+use confero_fusion::{Findings, Predictions, Swap};
+use confero_table::{Column, Feature, Kind, Table};
+use confero_task::Forecast;
 
 use crate::{Site, fused, options, site};
 
@@ -40,11 +43,11 @@ fn a_row_is_called_unknown_only_if_every_site_says_so() {
 
 #[test]
 fn a_swap_and_unanswered_rows_are_counted_over_all_parts() {
-    let part = |prediction: f64, swaps| Predictions {
-        prediction: vec![prediction; 100],
-        familiar: vec![!prediction.is_nan(); 100],
+    let part = |mean: f64, swaps| Predictions {
+        forecast: Forecast::of_means(vec![mean; 100], 1),
+        familiar: vec![!mean.is_nan(); 100],
         findings: Findings { swaps, ..Findings::default() },
-        ..Predictions::default()
+        ..Predictions::unanswered(site("a", 0.0, 1.0).profile.outcome(), 100)
     };
     let mut cautions = Cautions::default();
     cautions.add(&part(f64::NAN, Vec::new()), &Table::with_rows(100));

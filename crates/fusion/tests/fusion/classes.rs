@@ -1,12 +1,15 @@
 //! Classes: probabilities, sets, and sites that know different classes.
 
-use confero_fusion::{
-    Abstention, Answers, Cautions, ClassPredictions, Classes, ColumnScale, FusionOptions, Profile, Reply, Residuals,
-    Roster, Rule, UnitCheck, fuse,
-};
-use confero_table::{Table, Task};
+use confero_answers::{Abstention, Answers, Roster};
+use confero_cautions::Cautions;
+use confero_columns::ColumnScale;
+use confero_error_model::Residuals;
+use confero_fusion::{FusionOptions, Predictions, Reply, Rule};
+use confero_table::Table;
+use confero_task::{Classes, Layout, Summary, TargetSummary, Task, Values};
+use confero_units::UnitCheck;
 
-use crate::{Site, assert_weights, fused, options, replies, site};
+use crate::{Site, assert_weights, fuse_rows, fused, options, replies, site};
 
 /// Its held-out rows gave their true classes 0.05, 0.1 and so on up to 0.95.
 fn classifier(name: &str, told: &[(&str, f64)]) -> Site {
@@ -14,16 +17,12 @@ fn classifier(name: &str, told: &[(&str, f64)]) -> Site {
 }
 
 fn counted(name: &str, told: &[(&str, f64)], counts: &[u64]) -> Site {
-    let Site { profile, answers, weight_cap } = site(name, 0.0, 1.0);
+    let Site { mut profile, answers, weight_cap } = site(name, 0.0, 1.0);
     let classes = Classes { names: told.iter().map(|(class, _)| (*class).to_owned()).collect(), counts: counts.into() };
     let errors: Vec<f64> = (1..=19).map(|rank| f64::from(rank) / 20.0).collect();
-    let profile = Profile {
-        target_spread: classes.spread(),
-        validation_mse: classes.spread().powi(2) / 2.0,
-        residuals: Residuals::new(&errors, None, 0.0),
-        classes: Some(classes),
-        ..profile
-    };
+    profile.errors.mean_squared = classes.sd().powi(2) / 2.0;
+    profile.errors.residuals = Residuals::of_scores(&errors, 0.0);
+    profile.summary = TargetSummary::Classification(classes);
     Site { profile, answers: Answers { mean: told.iter().map(|(_, mean)| *mean).collect(), ..answers }, weight_cap }
 }
 
@@ -31,16 +30,25 @@ fn risk(name: &str, yes: f64) -> Site {
     classifier(name, &[("no", 1.0 - yes), ("yes", yes)])
 }
 
-fn classes(sites: &[Site], rule: &str) -> ClassPredictions {
-    fused(sites, options(rule)).classes.unwrap()
+fn probabilities(sites: &[Site], rule: &str) -> Vec<f64> {
+    fused(sites, options(rule)).forecast.mean
+}
+
+fn texts(predictions: &Predictions, column: &str) -> Vec<String> {
+    let Some((_, Values::Texts(texts))) =
+        predictions.columns(Layout::Table).into_iter().find(|(name, _)| name == column)
+    else {
+        panic!("no texts in {column}")
+    };
+    texts
 }
 
 fn set(sites: &[Site], level: f64) -> String {
-    fused(sites, FusionOptions { level: Some(level), ..options("mean") }).classes.unwrap().joined_sets().remove(0)
+    texts(&fused(sites, FusionOptions { level: Some(level), ..options("mean") }), "set").remove(0)
 }
 
 #[track_caller]
-pub fn assert_close(values: &[f64], expected: &[f64], tolerance: f64) {
+fn assert_close(values: &[f64], expected: &[f64], tolerance: f64) {
     let close = values.iter().zip(expected).all(|(value, expected)| (value - expected).abs() < tolerance);
     assert!(values.len() == expected.len() && close, "{values:?} is not {expected:?}");
 }
@@ -50,11 +58,10 @@ fn classes_match_whatever_their_spelling_and_order() {
     let sites =
         [counted("a", &[("flu", 0.8), ("cold", 0.2)], &[9, 50]), classifier("b", &[("COLD", 0.4), ("Flu", 0.6)])];
     let predictions = fused(&sites, options("mean"));
-    assert_eq!(predictions.likeliest_classes().unwrap(), ["Flu"]);
-    assert_eq!(predictions.shares[0].mean, [0.2, 0.8]);
-    let ClassPredictions { names, probabilities, .. } = predictions.classes.unwrap();
-    assert_eq!(names, ["COLD", "Flu"]);
-    assert_close(&probabilities, &[0.3, 0.7], 1e-12);
+    assert_eq!(texts(&predictions, "prediction"), ["Flu"]);
+    assert_eq!(predictions.shares[0].alone.mean, [0.2, 0.8]);
+    assert_eq!(predictions.outcome.labels, ["COLD", "Flu"]);
+    assert_close(&predictions.forecast.mean, &[0.3, 0.7], 1e-12);
 }
 
 #[test]
@@ -66,23 +73,23 @@ fn under_no_rule_is_a_site_evidence_against_a_class_that_it_lacks() {
     let sites = [knowing, lacking("lacking"), lacking("other"), lone];
     for rule in Rule::names_for(Task::Classification) {
         let tolerance = if rule == "familiarity" { 0.03 } else { 1e-4 };
-        assert_close(&classes(&sites, rule).probabilities, &[0.1, 0.1, 0.8], tolerance);
+        assert_close(&probabilities(&sites, rule), &[0.1, 0.1, 0.8], tolerance);
     }
     assert_weights(&fused(&sites, options("d-sel")), &[1.0 / 3.0, 1.0 / 3.0, 0.0, 1.0 / 3.0]);
-    assert!(fused(&sites, options("mean")).shares[1].mean[2].is_nan());
+    assert!(fused(&sites, options("mean")).shares[1].alone.mean[2].is_nan());
 }
 
 #[test]
 fn odds_chain_through_a_shared_class() {
     let sites = [classifier("x", &[("a", 0.2), ("b", 0.8)]), classifier("y", &[("b", 0.2), ("c", 0.8)])];
-    assert_close(&classes(&sites, "mean").probabilities, &[1.0 / 21.0, 4.0 / 21.0, 16.0 / 21.0], 1e-4);
+    assert_close(&probabilities(&sites, "mean"), &[1.0 / 21.0, 4.0 / 21.0, 16.0 / 21.0], 1e-4);
 }
 
 #[test]
 fn sites_that_share_no_class_are_told_apart_by_their_rows() {
     let mut sites = [classifier("x", &[("a", 1.0)]), classifier("y", &[("b", 0.5), ("c", 0.5)])];
     sites[0].answers.log_density = Some(vec![3f64.ln() / 0.75]);
-    assert_close(&classes(&sites, "mean").probabilities, &[0.75, 0.125, 0.125], 1e-9);
+    assert_close(&probabilities(&sites, "mean"), &[0.75, 0.125, 0.125], 1e-9);
 }
 
 #[test]
@@ -90,7 +97,7 @@ fn a_guess_at_a_foreign_row_counts_for_a_tenth() {
     let mut sites = [risk("far", 0.5), classifier("near", &[("no", 1.0)])];
     sites[0].answers.familiar = Some(vec![false]);
     sites[1].answers.familiar = Some(vec![true]);
-    assert_close(&classes(&sites, "mean").probabilities, &[0.725, 0.275], 1e-9);
+    assert_close(&probabilities(&sites, "mean"), &[0.725, 0.275], 1e-9);
 }
 
 #[test]
@@ -116,7 +123,7 @@ fn sites_that_name_their_classes_differently_draw_a_warning() {
 #[test]
 fn familiarity_is_surer_of_what_two_sites_say_than_of_what_one_does() {
     let odds = |sites: &[Site]| {
-        let fused = classes(sites, "familiarity").probabilities;
+        let fused = probabilities(sites, "familiarity");
         fused[1] / fused[0]
     };
     let found =
@@ -153,7 +160,7 @@ fn a_set_grows_where_sites_disagree() {
 fn a_column_in_another_unit_is_still_found() {
     let weighed = |name, centre: f64| {
         let mut site = risk(name, 0.5);
-        site.profile.scales = vec![ColumnScale { column: "weight".into(), centre, spread: centre / 6.0 }];
+        site.profile.scales = vec![ColumnScale { column: "weight".into(), centre, sd: centre / 6.0 }];
         site.profile
     };
     let check = UnitCheck::of_profiles(&[weighed("a", 75.0), weighed("b", 72.0), weighed("pounds", 165.0)], &[]);
@@ -171,16 +178,15 @@ fn a_rare_class_joins_the_set_of_a_row_at_raised_risk() {
 fn a_site_that_abstains_keeps_its_classes_in_the_output() {
     let site = risk("a", 0.5);
     let reply = Reply { profile: &site.profile, answers: Err(&Abstention::BudgetSpent), weight_cap: 1.0 };
-    let predictions = fuse(&[reply], 2, &options("mean").check().unwrap()).unwrap();
-    assert_eq!(predictions.likeliest_classes().unwrap(), ["", ""]);
-    let classes = predictions.classes.unwrap();
-    assert_eq!((classes.joined_sets(), classes.probabilities.len()), (vec![String::new(); 2], 4));
+    let predictions = fuse_rows(&[reply], 2, &options("mean").check().unwrap()).unwrap();
+    assert_eq!(texts(&predictions, "prediction"), ["", ""]);
+    assert_eq!((texts(&predictions, "set"), predictions.forecast.mean.len()), (vec![String::new(); 2], 4));
 }
 
 #[test]
 fn what_does_not_fit_is_refused_with_its_cause() {
     let refusal =
-        |sites: &[Site], rule| fuse(&replies(sites), 1, &options(rule).check().unwrap()).unwrap_err().to_string();
+        |sites: &[Site], rule| fuse_rows(&replies(sites), 1, &options(rule).check().unwrap()).unwrap_err().to_string();
     assert!(refusal(&[risk("a", 0.5)], "global-mean").contains("makes no sense for classification"));
     assert!(refusal(&[site("a", 0.0, 1.0)], "majority").contains("makes no sense for regression"));
     let mixed = [risk("a", 0.5), site("b", 0.0, 1.0)];

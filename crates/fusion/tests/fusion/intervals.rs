@@ -1,15 +1,16 @@
-use confero_fusion::{FusionOptions, Residuals};
+use confero_error_model::Residuals;
+use confero_fusion::FusionOptions;
 
 use crate::{Site, fused, options, site};
 
 fn with_errors(mut site: Site, count: u32) -> Site {
-    site.profile.residuals = Residuals::new(&(1..=count).map(f64::from).collect::<Vec<_>>(), None, 0.0);
+    site.profile.errors.residuals = Residuals::of_scores(&(1..=count).map(f64::from).collect::<Vec<_>>(), 0.0);
     site
 }
 
 fn interval(sites: &[Site], level: f64) -> (f64, f64) {
     let predictions = fused(sites, FusionOptions { level: Some(level), ..options("mean") });
-    (predictions.lower[0], predictions.upper[0])
+    (predictions.forecast.intervals()[0][0], predictions.forecast.intervals()[1][0])
 }
 
 #[test]
@@ -36,16 +37,17 @@ fn sites_that_disagree_widen_the_interval() {
     let sites = [site("a", 0.0, 1.0), site("b", 1000.0, 1.0)];
     assert_eq!(interval(&sites, 0.9), (-17.0, 1017.0));
     let own = &fused(&sites, options("mean")).shares[1];
-    assert_eq!((own.lower[0], own.upper[0]), (982.0, 1018.0));
+    assert_eq!((own.alone.intervals()[0][0], own.alone.intervals()[1][0]), (982.0, 1018.0));
 }
 
 #[test]
-fn a_noisy_site_has_little_say_in_the_prediction_but_its_full_share_in_the_interval() {
+fn a_noisy_site_has_less_say_in_the_prediction_but_its_full_share_in_the_interval() {
     let mut sites = [site("a", 0.0, 1.0), site("b", 1000.0, 1.0)];
-    sites[1].profile.validation_mse = 1e9;
+    sites[1].profile.errors.mean_squared = 9.0;
+    sites.iter_mut().for_each(|site| site.summary().sd = 10.0);
     let predictions = fused(&sites, options("familiarity"));
-    assert!(predictions.prediction[0] < 0.001);
-    assert_eq!((predictions.lower[0], predictions.upper[0]), (-17.0, 1017.0));
+    assert!(predictions.forecast.mean[0] < 400.0);
+    assert_eq!(predictions.forecast.intervals(), [[-17.0], [1017.0]]);
 }
 
 #[test]
@@ -58,7 +60,7 @@ fn the_interval_holds_the_prediction() {
 #[test]
 fn many_residuals_are_thinned_without_losing_coverage() {
     let site = with_errors(site("a", 0.0, 1.0), 10_000);
-    assert_eq!(site.profile.residuals.scores.len(), 256);
+    assert_eq!(site.profile.errors.residuals.scores.len(), 256);
     let (_, upper) = interval(&[site], 0.9);
     assert!((9_001.0..9_041.0).contains(&upper), "{upper}");
 }

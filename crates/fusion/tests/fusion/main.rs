@@ -1,9 +1,8 @@
 //! Fusion against values worked out by hand.
 
 mod cautions;
-mod class_errors;
 mod classes;
-mod error_laws;
+mod error_distributions;
 mod intervals;
 mod rules;
 mod shortlist;
@@ -11,7 +10,12 @@ mod sites;
 mod stages;
 mod units;
 
-use confero_fusion::{Answers, FusionOptions, Predictions, Profile, Reply, Residuals, fuse};
+use confero_answers::{Answers, Profile};
+use confero_error_model::{HeldOutErrors, Residuals};
+use confero_fusion::{FusionError, FusionOptions, FusionSettings, Predictions, Reply, fuse};
+use confero_table::Table;
+use confero_task::{NumberSummary, TargetSummary};
+use confero_units::UnitCheck;
 
 /// A site with a usual u of 1, and its answer to one row.
 #[derive(Clone)]
@@ -19,6 +23,13 @@ struct Site {
     profile: Profile,
     answers: Answers,
     weight_cap: f64,
+}
+
+impl Site {
+    fn summary(&mut self) -> &mut NumberSummary {
+        let TargetSummary::Regression(summary) = &mut self.profile.summary else { panic!("it predicts no numbers") };
+        summary
+    }
 }
 
 fn site(name: &str, mean: f64, u: f64) -> Site {
@@ -29,15 +40,10 @@ fn site(name: &str, mean: f64, u: f64) -> Site {
         columns: Vec::new(),
         scales: Vec::new(),
         target: "y".to_owned(),
-        classes: None,
         rows: 100,
-        target_mean: 0.0,
-        target_spread: 1.0,
+        summary: TargetSummary::Regression(NumberSummary { mean: 0.0, sd: 1.0, bounds: Default::default() }),
         mean_uncertainty: Some(1.0),
-        validation_mse: 1.0,
-        residuals: Residuals::new(&errors, None, 0.0),
-        error_law: None,
-        bounds: Default::default(),
+        errors: HeldOutErrors { mean_squared: 1.0, residuals: Residuals::of_scores(&errors, 0.0), distribution: None },
     };
     let answers =
         Answers { mean: vec![mean], uncertainty: Some(vec![u]), log_density: Some(vec![0.0]), ..Answers::default() };
@@ -55,8 +61,13 @@ fn options(rule: &str) -> FusionOptions {
     FusionOptions { rule: Some(rule.parse().unwrap()), explain: true, ..FusionOptions::default() }
 }
 
+/// Without a check of units.
+fn fuse_rows(replies: &[Reply<'_>], rows: usize, settings: &FusionSettings) -> Result<Predictions, FusionError> {
+    fuse(replies, &Table::with_rows(rows), &UnitCheck::default(), settings)
+}
+
 fn fused(sites: &[Site], options: FusionOptions) -> Predictions {
-    fuse(&replies(sites), 1, &options.check().unwrap()).unwrap()
+    fuse_rows(&replies(sites), 1, &options.check().unwrap()).unwrap()
 }
 
 #[track_caller]

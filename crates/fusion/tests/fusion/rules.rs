@@ -1,5 +1,5 @@
 use confero_fusion::{FusionOptions, Rule};
-use confero_table::Task;
+use confero_task::Task;
 
 use crate::{Site, assert_weights, fused, options, site};
 
@@ -29,7 +29,7 @@ fn the_thesis_rules_give_the_weights_worked_out_by_hand() {
     for (rule, weights, prediction) in expected {
         let predictions = fused(&three_sites(), options(rule));
         assert_weights(&predictions, &weights);
-        assert!((predictions.prediction[0] - prediction).abs() < 1e-4, "{rule}: {:?}", predictions.prediction);
+        assert!((predictions.forecast.mean[0] - prediction).abs() < 1e-4, "{rule}: {:?}", predictions.forecast.mean);
     }
 }
 
@@ -40,7 +40,7 @@ fn familiarity_weighs_density_rows_and_error() {
     sites[0].answers.log_density = Some(vec![16f64.ln()]);
     sites[1].profile.rows = 300;
     for (site, error) in sites.iter_mut().zip([0.976, 0.988, 1.976]) {
-        site.profile.validation_mse = error;
+        site.profile.errors.mean_squared = error;
     }
     // The floors are 0.024, 0.012 and 0.024. Then 8 · 100 / (1 · 2), 300 / (1 · 4) and 100 / (2 · 2) are as 16 : 3 : 1.
     // Fading divides those by 1.9074, 1.9529 and 16.2457.
@@ -58,16 +58,16 @@ fn familiarity_hears_a_foreign_site_only_if_it_agrees() {
 #[test]
 fn the_median_of_an_even_count_lies_between_the_middle_two() {
     let sites = [site("a", 9.0, 1.0), site("b", 1.0, 1.0), site("c", 2.0, 1.0), site("d", 4.0, 1.0)];
-    assert_eq!(fused(&sites, options("median")).prediction, [3.0]);
+    assert_eq!(fused(&sites, options("median")).forecast.mean, [3.0]);
 }
 
 #[test]
 fn the_scale_follows_from_the_profiles_unless_given() {
     let mut sites = [site("a", 0.0, 1.0), site("b", 5.0, 1.0)];
     for (site, mean) in sites.iter_mut().zip([-4.0, 4.0]) {
-        (site.profile.target_mean, site.profile.target_spread) = (mean, 3.0);
+        (site.summary().mean, site.summary().sd) = (mean, 3.0);
     }
-    // The overall spread is sqrt(3² + 4²) = 5, so the means lie one unit apart.
+    // The overall standard deviation is sqrt(3² + 4²) = 5, so the means lie one unit apart.
     assert_weights(&fused(&sites, options("global-mean")), &[0.2689, 0.7311]);
     let given = FusionOptions { target_scale: Some(2.5), ..options("global-mean") };
     assert_weights(&fused(&sites, given), &[0.1192, 0.8808]);
@@ -85,7 +85,7 @@ fn exponents_in_the_thousands_and_a_u_of_zero_stay_finite() {
 #[test]
 fn every_rule_survives_the_most_extreme_answers_allowed() {
     let mut sites = [site("a", 1e150, 0.0), site("b", -1e150, 1e299), site("c", 0.0, 0.0)];
-    sites[0].profile.validation_mse = 0.0;
+    sites[0].profile.errors.mean_squared = 0.0;
     sites[1].profile.mean_uncertainty = Some(0.0);
     sites[2].profile.mean_uncertainty = Some(0.0);
     sites[2].answers.log_density = Some(vec![-1e150]);
@@ -93,7 +93,11 @@ fn every_rule_survives_the_most_extreme_answers_allowed() {
         let predictions = fused(&sites, options(rule.name()));
         let total: f64 = predictions.shares.iter().map(|share| share.weight[0]).sum();
         assert!(predictions.answered.len() == 3 && (total - 1.0).abs() < 1e-12, "{rule}: {predictions:?}");
-        assert!(predictions.prediction[0].is_finite() && predictions.lower[0] <= predictions.upper[0], "{rule}");
+        assert!(
+            predictions.forecast.mean[0].is_finite()
+                && predictions.forecast.intervals()[0][0] <= predictions.forecast.intervals()[1][0],
+            "{rule}"
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which of many sites rule `familiarity` hears.
 
-use confero_fusion::{ErrorLaw, Predictions};
+use confero_fusion::Predictions;
 
 use crate::{Site, fused, options, site};
 
@@ -8,7 +8,6 @@ use crate::{Site, fused, options, site};
 fn ranked(step: f64) -> Vec<Site> {
     let of_rank = |rank: u32| {
         let mut site = site(&format!("{rank:02}"), 1.0, 1.0);
-        site.profile.error_law = Some(ErrorLaw::new(19, |level| [-level, level]));
         site.answers.log_density = Some(vec![-step * f64::from(rank)]);
         site
     };
@@ -37,7 +36,7 @@ fn twelve_sites_are_heard_and_any_other_that_is_close_or_tied() {
 #[test]
 fn a_site_that_errs_much_loses_its_place() {
     let mut sites = ranked(1.0);
-    sites[3].profile.validation_mse = 100.0;
+    sites[3].profile.errors.mean_squared = 100.0;
     assert!(heard(&sites).into_iter().eq((0..13).filter(|&rank| rank != 3)));
 }
 
@@ -58,9 +57,6 @@ fn a_site_that_is_not_heard_still_answers_and_knows_the_row() {
 }
 
 #[test]
-fn other_rules_and_sites_of_version_1_hear_everyone() {
-    let mut sites = ranked(10.0);
-    assert_eq!(heard_in(&fused(&sites, options("mean"))).len(), 20);
-    sites.iter_mut().for_each(|site| site.profile.error_law = None);
-    assert_eq!(heard(&sites).len(), 20);
+fn other_rules_hear_everyone() {
+    assert_eq!(heard_in(&fused(&ranked(10.0), options("mean"))).len(), 20);
 }

@@ -1,7 +1,9 @@
-use confero_fusion::{Abstention, FarOut, Feature, FusionError, Roster, Rule, fuse, parsed_columns};
-use confero_table::{Kind, Task};
+use confero_answers::{Abstention, FarOut, Roster, parsed_columns};
+use confero_fusion::{FusionError, Rule};
+use confero_table::{Feature, Kind};
+use confero_task::Task;
 
-use crate::{Site, assert_weights, fused, options, replies, site};
+use crate::{Site, assert_weights, fuse_rows, fused, options, replies, site};
 
 fn with_columns(mut site: Site, columns: &[(&str, Kind)]) -> Site {
     site.profile.columns = columns.iter().map(|&(name, kind)| Feature { name: name.to_owned(), kind }).collect();
@@ -22,8 +24,8 @@ fn when_every_site_abstains_there_is_no_answer() {
     let sites = [site("a", 1.0, 1.0)];
     let mut replies = replies(&sites);
     replies[0].answers = Err(&Abstention::BudgetSpent);
-    let predictions = fuse(&replies, 1, &options("mean").check().unwrap()).unwrap();
-    assert!(predictions.prediction[0].is_nan() && predictions.answered.is_empty());
+    let predictions = fuse_rows(&replies, 1, &options("mean").check().unwrap()).unwrap();
+    assert!(predictions.forecast.mean[0].is_nan() && predictions.answered.is_empty());
     assert_eq!(predictions.absent[0].reason, "its query budget is spent");
 }
 
@@ -33,7 +35,7 @@ fn malformed_and_withheld_answers_are_left_out_and_named() {
     sites[1].answers.mean.push(2.0);
     sites[3].answers.log_density = None;
     let predictions = fused(&sites, options("familiarity"));
-    assert_eq!(predictions.prediction, [1.0]);
+    assert_eq!(predictions.forecast.mean, [1.0]);
     assert!(predictions.absent.iter().map(|absence| &absence.site).eq(["long", "nan", "shy"]));
     assert_eq!(fused(&sites, options("mean")).answered, ["fine", "shy"]);
 }
@@ -50,7 +52,7 @@ fn one_site_that_withholds_what_it_knows_leaves_familiar_open() {
 fn rules_that_need_u_refuse_a_site_without_it() {
     let mut sites = [site("a", 1.0, 1.0), site("b", 1.0, 1.0)];
     (sites[1].profile.mean_uncertainty, sites[1].answers.uncertainty) = (None, None);
-    let refusal = fuse(&replies(&sites), 1, &options("d-sel").check().unwrap());
+    let refusal = fuse_rows(&replies(&sites), 1, &options("d-sel").check().unwrap());
     assert!(matches!(refusal, Err(FusionError::NoUncertainty { site, .. }) if site == "b"));
     assert_weights(&fused(&sites, options("familiarity")), &[0.5, 0.5]);
 }

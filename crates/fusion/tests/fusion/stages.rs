@@ -2,11 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use confero_fusion::{
-    Abstention, Answerer, Answers, Classes, ColumnScale, ErrorLaw, ErrorScales, FusionOptions, Predictions, Profile,
-    Query, Reply, Staged, UnitCheck, predict,
-};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
+use confero_columns::ColumnScale;
+use confero_error_model::{ErrorDistribution, ErrorScales};
+use confero_fusion::{FusionOptions, Predictions, Reply, fuse, predict};
 use confero_table::{Column, Table};
+use confero_task::{Classes, TargetSummary};
+use confero_units::UnitCheck;
 
 use crate::site;
 
@@ -31,8 +33,8 @@ fn sites() -> Vec<Local> {
     let at = |position: u32| {
         let mut profile = site(&format!("site {position}"), 0.0, 1.0).profile;
         profile.rows += u64::from(position * 37 % 100);
-        profile.validation_mse = 0.1 + f64::from(position % 4) / 10.0;
-        profile.error_law = Some(ErrorLaw::new(19, |level| [-level, 2.0 * level]));
+        profile.errors.mean_squared = 0.1 + f64::from(position % 4) / 10.0;
+        profile.errors.distribution = Some(ErrorDistribution::new(19, |level| [-level, 2.0 * level]));
         let (centre, estimated) = (f64::from(position), AtomicUsize::new(0));
         Local { profile, centre, reach: 2.0, unit: 1.0, is_staged: true, tells_density: true, estimated }
     };
@@ -55,13 +57,13 @@ impl Staged for Local {
     fn estimate(&self, rows: &Table) -> Result<Answers, Abstention> {
         self.estimated.fetch_add(rows.rows(), Ordering::Relaxed);
         let wave = |x: f64| 0.5 + 0.4 * (x + self.centre).sin();
-        let mean = match self.profile.width() {
+        let mean = match self.profile.summary.width() {
             1 => each(rows, |x| self.unit * (10.0 + wave(x))),
             2 => each(rows, |x| [wave(x), 1.0 - wave(x)]).concat(),
             _ => each(rows, |x| [wave(x), 0.95 - wave(x), 0.05]).concat(),
         };
         let scales = ErrorScales { below: each(rows, wave), above: each(rows, f64::sqrt), own_share: each(rows, wave) };
-        let error_scales = self.profile.error_law.as_ref().map(|_| scales);
+        let error_scales = self.profile.errors.distribution.as_ref().map(|_| scales);
         Ok(Answers { mean, uncertainty: Some(each(rows, wave)), error_scales, ..Answers::default() })
     }
 }
@@ -94,7 +96,7 @@ fn compare(sites: &[Local], options: FusionOptions) -> (Predictions, f64) {
     let predictions = predict(&answerers, query, &units, &settings).unwrap();
     let estimated: usize = sites.iter().map(|site| site.estimated.load(Ordering::Relaxed)).sum();
     let whole: Vec<_> = sites.iter().map(|site| site.answer(query)).collect();
-    assert!(predictions == units.fuse(&Reply::uncapped(profiles(), &whole), &rows, &settings).unwrap());
+    assert!(predictions == fuse(&Reply::uncapped(profiles(), &whole), &rows, &units, &settings).unwrap());
     (predictions, estimated as f64 / ROWS as f64)
 }
 
@@ -112,11 +114,11 @@ fn sites_that_are_doubted_or_withhold_or_answer_whole_change_nothing() {
     let mut sites = sites();
     for (position, site) in sites.iter_mut().enumerate() {
         let size = if position == 20 { 20.0 } else { 2.0 };
-        site.profile.scales = vec![ColumnScale { column: "x".into(), centre: size, spread: size / 4.0 }];
+        site.profile.scales = vec![ColumnScale { column: "x".into(), centre: size, sd: size / 4.0 }];
     }
     sites[3].tells_density = false;
     sites[7].is_staged = false;
-    sites[9].profile.error_law = None;
+    sites[9].profile.errors.distribution = None;
     // It knows every row, but its means are compared only where it is heard.
     (sites[12].reach, sites[12].unit) = (100.0, 7.0);
     let (predictions, estimates) = compare(&sites, FusionOptions::default());
@@ -141,8 +143,11 @@ fn classifiers_are_spared_unless_one_lacks_a_class() {
         for (position, site) in sites.iter_mut().enumerate() {
             let count = if position == 0 { first_has } else { 3 };
             let names = ["a", "b", "c"].map(String::from)[..count].to_vec();
-            site.profile.classes = Some(Classes { names, counts: [50, 5 + 9 * position as u64, 3][..count].to_vec() });
-            site.profile.error_law = None;
+            site.profile.summary = TargetSummary::Classification(Classes {
+                names,
+                counts: [50, 5 + 9 * position as u64, 3][..count].to_vec(),
+            });
+            site.profile.errors.distribution = None;
         }
         sites
     };

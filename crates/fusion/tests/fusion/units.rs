@@ -1,33 +1,36 @@
 //! The unit check, on sites whose profiles and answers are written out here.
 
-use confero_fusion::{
-    Cautions, ColumnScale, Feature, FusionOptions, Predictions, Residuals, Rule, Scales, UnitCheck, fuse,
-};
-use confero_table::{Column, Kind, Table, Task};
+use confero_cautions::Cautions;
+use confero_columns::ColumnScale;
+use confero_error_model::Residuals;
+use confero_fusion::{FusionOptions, Predictions, Rule, fuse};
+use confero_table::{Column, Feature, Kind, Table};
+use confero_task::Task;
+use confero_units::{Scales, UnitCheck};
 
-use crate::{Site, options, replies, site};
+use crate::{Site, fuse_rows, options, replies, site};
 
-/// A site whose target has this mean and spread. It knows the row, and answers with its mean.
-fn holding(name: &str, mean: f64, spread: f64) -> Site {
-    let mut site = site(name, mean, (0.1 * spread).powi(2));
-    site.profile.target_mean = mean;
-    site.profile.target_spread = spread;
-    site.profile.validation_mse = (0.5 * spread).powi(2);
-    site.profile.mean_uncertainty = Some((0.1 * spread).powi(2));
+/// A site whose target has this mean and standard deviation. It knows the row, and answers with its mean.
+fn holding(name: &str, mean: f64, sd: f64) -> Site {
+    let mut site = site(name, mean, (0.1 * sd).powi(2));
+    site.summary().mean = mean;
+    site.summary().sd = sd;
+    site.profile.errors.mean_squared = (0.5 * sd).powi(2);
+    site.profile.mean_uncertainty = Some((0.1 * sd).powi(2));
     site.answers.familiar = Some(vec![true]);
     site
 }
 
-fn with_column(mut site: Site, column: &str, centre: f64, spread: f64) -> Site {
+fn with_column(mut site: Site, column: &str, centre: f64, sd: f64) -> Site {
     site.profile.columns.push(Feature { name: column.into(), kind: Kind::Number });
-    site.profile.scales.push(ColumnScale { column: column.into(), centre, spread });
+    site.profile.scales.push(ColumnScale { column: column.into(), centre, sd });
     site
 }
 
 /// The first gives its doses `factor` times as large as it should.
 fn clinics(count: usize, factor: f64) -> Vec<Site> {
     let doses = [("a", 31.0 * factor, 15.0 * factor), ("b", 30.0, 14.0), ("c", 33.0, 16.0), ("d", 29.0, 12.0)];
-    let clinic = |&(name, mean, spread)| with_column(holding(name, mean, spread), "weight", 80.0, 18.0);
+    let clinic = |&(name, mean, sd)| with_column(holding(name, mean, sd), "weight", 80.0, 18.0);
     doses[..count].iter().map(clinic).collect()
 }
 
@@ -45,7 +48,7 @@ fn cells(column: &str, values: &[f64]) -> Table {
 }
 
 fn checked(sites: &[Site], rule: &str, queries: &Table) -> Predictions {
-    check(sites, &[]).fuse(&replies(sites), queries, &options(rule).check().unwrap()).unwrap()
+    fuse(&replies(sites), queries, &check(sites, &[]), &options(rule).check().unwrap()).unwrap()
 }
 
 fn weight_of_first(predictions: &Predictions) -> f64 {
@@ -74,7 +77,7 @@ fn an_outvoted_site_changes_no_bit_of_a_prediction_under_any_rule() {
             let sites = clinics(count, factor);
             let with = checked(&sites, rule, &row);
             let without = checked(&sites[1..], rule, &row);
-            assert_eq!([with.prediction, with.lower, with.upper], [without.prediction, without.lower, without.upper]);
+            assert_eq!(with.forecast, without.forecast);
             assert_eq!(with.absent[0].reason, "its target looks to be in another unit");
         }
     }
@@ -88,8 +91,8 @@ fn an_outvoted_site_changes_no_bit_of_a_prediction_under_any_rule() {
 fn a_site_is_held_also_when_the_others_do_not_reply() {
     let sites = clinics(3, 7.0);
     let settings = options("mean").check().unwrap();
-    let alone = check(&sites, &[]).fuse(&replies(&sites[..1]), &cells("weight", &[80.0]), &settings).unwrap();
-    assert!(alone.prediction[0].is_nan() && alone.answered.is_empty());
+    let alone = fuse(&replies(&sites[..1]), &cells("weight", &[80.0]), &check(&sites, &[]), &settings).unwrap();
+    assert!(alone.forecast.mean[0].is_nan() && alone.answered.is_empty());
 }
 
 #[test]
@@ -104,14 +107,15 @@ fn of_two_sites_both_are_named_neither_gains_and_the_interval_holds_both() {
             // The rules that select may break the tie by rounding.
             let is_even = rule.starts_with("d-sel") || (weight_of_first(&predictions) - 0.5).abs() < 1e-6;
             assert!(is_even, "{rule}: {predictions:?}");
-            assert!(
-                sites.iter().all(|site| (predictions.lower[0]..predictions.upper[0]).contains(&site.answers.mean[0]))
-            );
+            assert!(sites.iter().all(|site| {
+                (predictions.forecast.intervals()[0][0]..predictions.forecast.intervals()[1][0])
+                    .contains(&site.answers.mean[0])
+            }));
             assert_eq!(predictions.familiar, [false]);
         }
         // A smaller u of its own is all that selects a site, and its unit plays no part.
         sites[1].answers.uncertainty = Some(vec![2.0]);
-        assert_eq!(checked(&sites, "d-sel", &row).prediction, [31.0]);
+        assert_eq!(checked(&sites, "d-sel", &row).forecast.mean, [31.0]);
     }
 }
 
@@ -121,9 +125,9 @@ fn accepting_one_of_two_sites_makes_it_right_and_accepting_both_ends_the_doubt()
     assert_eq!(doubted(&sites, &["b"]), ["a"]);
     let settings = options("familiarity").check().unwrap();
     let row = cells("weight", &[80.0]);
-    assert_eq!(check(&sites, &["b"]).fuse(&replies(&sites), &row, &settings).unwrap().prediction, [30.0]);
-    let accepted = check(&sites, &["a", "b"]).fuse(&replies(&sites), &row, &settings).unwrap();
-    assert_eq!(accepted.shares, fuse(&replies(&sites), 1, &settings).unwrap().shares);
+    assert_eq!(fuse(&replies(&sites), &row, &check(&sites, &["b"]), &settings).unwrap().forecast.mean, [30.0]);
+    let accepted = fuse(&replies(&sites), &row, &check(&sites, &["a", "b"]), &settings).unwrap();
+    assert_eq!(accepted.shares, fuse_rows(&replies(&sites), 1, &settings).unwrap().shares);
     assert!(accepted.findings.doubts.is_empty() && accepted.familiar[0]);
 }
 
@@ -134,7 +138,7 @@ fn a_smaller_unit_earns_no_weight_where_it_raises_no_doubt() {
     // Too far from the rest for any site to gain by agreeing.
     sites.iter_mut().zip([0.0, 1e3, 1e5, 1e7]).for_each(|(site, mean)| site.answers.mean[0] = mean);
     assert!(doubted(&sites, &[]).is_empty());
-    let unchecked = fuse(&replies(&sites), 1, &options("familiarity").check().unwrap()).unwrap();
+    let unchecked = fuse_rows(&replies(&sites), 1, &options("familiarity").check().unwrap()).unwrap();
     assert!(weight_of_first(&unchecked) > 0.4);
     assert!(weight_of_first(&checked(&sites, "familiarity", &row)) < 0.26);
 }
@@ -150,7 +154,7 @@ fn a_small_store_keeps_the_rows_that_its_floor_area_shows_to_be_its_own() {
         assert!(own.familiar[0] && other.familiar[0]);
         let mut at_home = stores[..count].to_vec();
         at_home[0].answers.log_density = Some(vec![40.0]);
-        assert!((checked(&at_home, "familiarity", &cells("area", &[1e3])).prediction[0] - 3e5).abs() < 1.0);
+        assert!((checked(&at_home, "familiarity", &cells("area", &[1e3])).forecast.mean[0] - 3e5).abs() < 1.0);
     }
 }
 
@@ -158,15 +162,14 @@ fn a_small_store_keeps_the_rows_that_its_floor_area_shows_to_be_its_own() {
 fn a_column_of_yes_and_no_shows_no_row_to_be_a_sites_own() {
     let shares = [(1.0, 0.0), (0.02, 0.14), (0.05, 0.22)];
     let clinics = clinics(3, 1.0 / 7.0).into_iter().zip(shares);
-    let sites: Vec<Site> = clinics.map(|(site, (centre, spread))| with_column(site, "valve", centre, spread)).collect();
+    let sites: Vec<Site> = clinics.map(|(site, (centre, sd))| with_column(site, "valve", centre, sd)).collect();
     assert_eq!(checked(&sites, "mean", &cells("valve", &[1.0])).answered, ["b", "c"]);
 }
 
 #[test]
 fn targets_are_doubted_only_for_what_a_change_of_unit_would_do() {
     let doubts = |scales: &[(f64, f64)]| {
-        let sites: Vec<Site> =
-            (0..).zip(scales).map(|(n, &(mean, spread))| holding(&n.to_string(), mean, spread)).collect();
+        let sites: Vec<Site> = (0..).zip(scales).map(|(n, &(mean, sd))| holding(&n.to_string(), mean, sd)).collect();
         doubted(&sites, &[]).concat()
     };
     assert_eq!(doubts(&[(8.0, 5.0), (30.0, 2.0), (31.0, 2.0)]), "", "a cold station");
@@ -182,7 +185,7 @@ fn targets_are_doubted_only_for_what_a_change_of_unit_would_do() {
 #[test]
 fn a_site_in_pounds_is_named_with_its_column_and_gets_no_row_in_kilograms() {
     let mut sites = clinics(4, 1.0);
-    sites[0].profile.scales[0] = ColumnScale { column: "weight".into(), centre: 176.0, spread: 40.0 };
+    sites[0].profile.scales[0] = ColumnScale { column: "weight".into(), centre: 176.0, sd: 40.0 };
     assert_eq!(
         warnings(&sites, &cells("weight", &[80.0])),
         ["site \"a\" may have column \"weight\" in another unit: its values are about 2.2 times larger than elsewhere"]
@@ -190,8 +193,8 @@ fn a_site_in_pounds_is_named_with_its_column_and_gets_no_row_in_kilograms() {
     for rule in Rule::names_for(Task::Regression) {
         assert_eq!(weight_of_first(&checked(&sites, rule, &cells("weight", &[110.0]))), 0.0, "{rule}");
     }
-    // Older patients are no other unit, since their spread has not grown.
-    sites[0].profile.scales[0].spread = 12.0;
+    // Older patients are no other unit, since their standard deviation has not grown.
+    sites[0].profile.scales[0].sd = 12.0;
     assert!(doubted(&sites, &[]).is_empty());
 }
 
@@ -238,9 +241,9 @@ fn a_later_model_jumps_only_if_a_unit_has_changed() {
 #[test]
 fn the_most_extreme_profiles_give_weights_that_sum_to_one() {
     let scales = [(0.0, 1e-300), (1e150, 1e150), (-1e150, 1e-300), (1e-300, 0.0), (0.0, 0.0), (1.0, 1.0)];
-    let extreme = |name, (centre, spread)| {
-        let mut site = with_column(holding(name, centre, spread), "x", centre, spread);
-        site.profile.residuals = Residuals::new(&[1.0; 19], None, 0.0);
+    let extreme = |name, (centre, sd)| {
+        let mut site = with_column(holding(name, centre, sd), "x", centre, sd);
+        site.profile.errors.residuals = Residuals::of_scores(&[1.0; 19], 0.0);
         site.profile.check().unwrap();
         site
     };
@@ -248,9 +251,9 @@ fn the_most_extreme_profiles_give_weights_that_sum_to_one() {
         let sites = [extreme("a", first), extreme("b", second)];
         for rule in Rule::for_task(Task::Regression) {
             let settings = FusionOptions { rule: Some(rule), ..options("mean") }.check().unwrap();
-            let fused = check(&sites, &[]).fuse(&replies(&sites), &cells("x", &[1e300]), &settings).unwrap();
+            let fused = fuse(&replies(&sites), &cells("x", &[1e300]), &check(&sites, &[]), &settings).unwrap();
             let total: f64 = fused.shares.iter().map(|share| share.weight[0]).sum();
-            assert!((total - 1.0).abs() < 1e-9 && fused.prediction[0].is_finite(), "{rule}: {first:?}, {second:?}");
+            assert!((total - 1.0).abs() < 1e-9 && fused.forecast.mean[0].is_finite(), "{rule}: {first:?}, {second:?}");
             assert!(fused.findings.doubts.iter().all(|doubt| doubt.factor.is_finite()));
         }
     }

@@ -6,8 +6,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use confero_cells::{Cell, CellError, Notation, Reading, TableReader};
-use confero_fusion::Feature;
-use confero_table::{Kind, Remedy};
+use confero_notice::Remedy;
+use confero_table::{Feature, Kind};
 use confero_wire::Refusal;
 use serde_json::{Value, json};
 

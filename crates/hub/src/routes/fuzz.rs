@@ -1,7 +1,8 @@
 //! Seeded fuzzing of what strangers' programs send: a mutated message is refused, or is sound enough to fuse.
 
-use confero_fusion::{Answers, Feature, FusionOptions, Reply, Rule, fuse};
-use confero_table::Kind;
+use confero_answers::Answers;
+use confero_fusion::{FusionOptions, Reply, Rule, fuse};
+use confero_table::{Feature, Kind};
 use confero_wire::{Question, Schema};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::json;

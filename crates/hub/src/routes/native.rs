@@ -7,8 +7,8 @@ use axum::{
     body::Bytes,
     extract::{Query, rejection::QueryRejection},
 };
-use confero_fusion::{Classes, Profile, parsed_columns, unused_columns};
-use confero_table::MOST_CLASSES;
+use confero_answers::{Profile, parsed_columns, unused_columns};
+use confero_task::{Classes, MOST_CLASSES};
 use confero_wire::{
     Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, SiteSummary, UnitQuestion,
     UnitVerdict, Welcome, limit, parse_json,

@@ -1,10 +1,8 @@
 //! Predictions as one JSON object per row, and the schema of those objects.
 
-use confero_fusion::{
-    Absence, FUSED_COLUMNS, FarOut, Layout, NamedValues, OutputColumn, Predictions, SITE_COLUMNS, Share, ValueKind,
-    Values,
-};
-use confero_table::Task;
+use confero_answers::FarOut;
+use confero_fusion::{Absence, FUSED_COLUMNS, Predictions, SITE_COLUMNS, Share};
+use confero_task::{Layout, NamedValues, OutputColumn, Task, ValueKind, Values};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use utoipa::{
     PartialSchema, ToSchema,

@@ -6,8 +6,8 @@ use axum::{
     Json,
     response::{IntoResponse, Response},
 };
+use confero_cautions::Topic;
 use confero_cells::Cell;
-use confero_fusion::Topic;
 use confero_table::name_key;
 use confero_wire::{Question, Refusal, Schema};
 use serde::Deserialize;

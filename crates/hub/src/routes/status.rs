@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use axum::{Json, http::header, response::IntoResponse};
-use confero_fusion::{Classes, Rule};
-use confero_table::Task;
+use confero_fusion::Rule;
+use confero_task::{Classes, Task};
 use serde::Serialize;
 use utoipa::ToSchema;
 

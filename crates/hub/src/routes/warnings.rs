@@ -1,7 +1,9 @@
 //! What a response warns of, in words.
 
-use confero_fusion::{Caution, Cautions, Predictions, Topic};
-use confero_table::{Notice, Table};
+use confero_cautions::{Caution, Cautions, Topic};
+use confero_fusion::Predictions;
+use confero_notice::Notice;
+use confero_table::Table;
 
 /// A request's cells, kept until its predictions are there.
 pub struct Asked {

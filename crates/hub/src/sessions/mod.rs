@@ -14,7 +14,7 @@ use std::{
 };
 
 use axum::body::Bytes;
-use confero_fusion::Profile;
+use confero_answers::Profile;
 use confero_wire::{Code, Intent, Poll, Refusal, Reply, limit};
 use tokio::{
     sync::oneshot,

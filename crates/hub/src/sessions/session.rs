@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use axum::body::Bytes;
-use confero_fusion::{Abstention, Answers, Profile};
+use confero_answers::{Abstention, Answers, Profile};
 use confero_wire::{Batch, Code, Intent, Poll, Refusal, Reply, limit};
 use tokio::{
     sync::{Notify, oneshot},

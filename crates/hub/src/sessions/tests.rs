@@ -1,7 +1,8 @@
 //! What no site of ours would do, so that no test through a real one can show it.
 
-use confero_fusion::{Abstention, Feature, Residuals};
-use confero_table::{Kind, Table};
+use confero_answers::Abstention;
+use confero_error_model::Residuals;
+use confero_table::{Feature, Kind, Table};
 use confero_wire::{Batch, Job};
 
 use super::*;

@@ -1,7 +1,8 @@
 //! The target and the columns that models must fit.
 
-use confero_fusion::{Feature, Profile};
-use confero_table::{Task, name_key};
+use confero_answers::Profile;
+use confero_table::{Feature, name_key};
+use confero_task::Task;
 use confero_wire::{Code, Refusal, Schema};
 use serde::{Deserialize, Serialize};
 

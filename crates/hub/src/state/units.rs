@@ -1,7 +1,7 @@
 //! The scales of each site's model, and what the operator has accepted.
 
-use confero_fusion::{Doubt, Jump};
 use confero_store::{from_json, to_json};
+use confero_units::{Doubt, Jump};
 use rusqlite::{OptionalExtension, Row, params};
 
 use super::{Account, State, accounts::unknown, setting};

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use confero_fusion::{Caution, Cautions, FusionError, FusionOptions, Predictions, Topic};
+use confero_cautions::{Caution, Cautions, Topic};
+use confero_fusion::{FusionError, FusionOptions, Predictions};
 use confero_sites::{Sites, SitesError};
 use confero_table::Table;
 

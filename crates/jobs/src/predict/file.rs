@@ -4,8 +4,9 @@ use std::path::Path;
 
 use confero_formats::{OutputFormat, ReadError, ReadOptions, Wanted, file_name, stream_table};
 use confero_fusion::{Predictions, clashing_name};
+use confero_notice::Notice;
 use confero_sites::Sites;
-use confero_table::{Notice, Table, TableError, lists_name};
+use confero_table::{Table, TableError, lists_name};
 
 use super::{Scores, chunk_rows, output::Output};
 use crate::JobError;

@@ -4,7 +4,7 @@ use std::{io, path::Path};
 
 use confero_formats::{OutputFormat, TableWriter, Values};
 use confero_fusion::Predictions;
-use confero_table::Notice;
+use confero_notice::Notice;
 
 use crate::JobError;
 
@@ -64,11 +64,11 @@ impl<'a> Output<'a> {
     }
 }
 
-fn writable<'a>(values: &'a confero_fusion::Values<'_>) -> Values<'a> {
+fn writable<'a>(values: &'a confero_task::Values<'_>) -> Values<'a> {
     match values {
-        confero_fusion::Values::Numbers(numbers) => Values::Numbers(numbers),
-        confero_fusion::Values::Flags(flags) => Values::Booleans(flags),
-        confero_fusion::Values::Counts(counts) => Values::Counts(counts),
-        confero_fusion::Values::Texts(texts) => Values::Texts(texts),
+        confero_task::Values::Numbers(numbers) => Values::Numbers(numbers),
+        confero_task::Values::Flags(flags) => Values::Booleans(flags),
+        confero_task::Values::Counts(counts) => Values::Counts(counts),
+        confero_task::Values::Texts(texts) => Values::Texts(texts),
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use confero_fusion::{ClassErrors, Coverage, Errors, Predictions, SetCoverage};
-use confero_table::{Kind, Table, Task};
+use confero_fusion::{ClassErrors, Errors, Predictions, SetCoverage};
+use confero_table::{Kind, Table};
+use confero_task::{Coverage, Task};
 
 use crate::JobError;
 

@@ -1,6 +1,7 @@
 //! How much lower one model's error is than another's on the same held-out rows, and whether that can be trusted.
 
-use confero_familiarity::{mean_and_spread, students_t};
+use confero_statistics::{mean_and_sd, students_t};
+use confero_task::Measure;
 use serde::Serialize;
 use statrs::distribution::ContinuousCDF;
 
@@ -63,18 +64,8 @@ impl Gain {
     /// A smaller change of the error is not worth a federation, however certain it is.
     pub const LEAST: f64 = 0.01;
 
-    /// In the RMSE, from squared errors. There is at least one pair.
-    pub fn of(pairs: Vec<Pair>) -> Self {
-        Self::in_measure(pairs, f64::sqrt)
-    }
-
-    /// In the mean of losses that are not negative, such as log losses. There is at least one pair.
-    pub fn of_means(pairs: Vec<Pair>) -> Self {
-        Self::in_measure(pairs, |mean| mean)
-    }
-
-    /// `measure` is a power of the mean loss.
-    fn in_measure(pairs: Vec<Pair>, measure: fn(f64) -> f64) -> Self {
+    /// There is at least one pair, whose losses are what a row adds to `measure`.
+    pub fn of(pairs: Vec<Pair>, measure: Measure) -> Self {
         let pairs = shares_of_means(pairs);
         let rows: Vec<&[Pair]> = pairs.chunk_by(|a, b| a.row == b.row).collect();
         let jackknife = Jackknife::new(&rows, measure);
@@ -124,7 +115,8 @@ struct Jackknife {
 }
 
 impl Jackknife {
-    fn new(rows: &[&[Pair]], measure: fn(f64) -> f64) -> Self {
+    fn new(rows: &[&[Pair]], measure: Measure) -> Self {
+        let measure = |mean: f64| measure.of_mean(mean);
         let pairs = rows.iter().copied().flatten();
         let seeds = count_seeds(pairs.clone());
         let mut ours = vec![0.0; seeds];
@@ -167,8 +159,8 @@ impl Jackknife {
         if rows < 2 {
             return f64::INFINITY;
         }
-        let (_, spread) = mean_and_spread(self.without.iter().copied());
-        quantile(rows) * spread * (rows as f64 - 1.0).sqrt()
+        let (_, sd) = mean_and_sd(self.without.iter().copied());
+        quantile(rows) * sd * (rows as f64 - 1.0).sqrt()
     }
 
     /// Positions of rows, the most influential first.
@@ -186,8 +178,8 @@ impl Jackknife {
 
 /// How many standard errors a confidence interval reaches, for an estimate from two rows or more.
 pub(crate) fn quantile(rows: usize) -> f64 {
-    let law = students_t(rows as f64 - 1.0).expect("there are two rows or more");
-    law.inverse_cdf(0.5 + Gain::CONFIDENCE / 2.0)
+    let distribution = students_t(rows as f64 - 1.0).expect("there are two rows or more");
+    distribution.inverse_cdf(0.5 + Gain::CONFIDENCE / 2.0)
 }
 
 /// Finite even where a model is exact, and 0 where both are.

@@ -1,8 +1,8 @@
-//! Made-up rows: each column's coarse law, joined by a Gaussian copula whose correlations are shrunk.
+//! Made-up rows: each column's coarse distribution, joined by a Gaussian copula whose correlations are shrunk.
 
-use confero_familiarity::{evenly, mean_and_spread};
 use confero_smooth::CorrelatedNormal;
-use confero_table::{Column, Levels, Ranking, Table, TableError};
+use confero_statistics::{Ranking, evenly, mean_and_sd};
+use confero_table::{Column, Levels, Table, TableError};
 use rand::{Rng, RngExt};
 
 use super::{
@@ -10,7 +10,7 @@ use super::{
     marginal::{Marginal, score_of_share},
 };
 
-/// The laws are fitted to at most this many rows.
+/// The distributions are fitted to at most this many rows.
 const MOST_ROWS: usize = 5_000;
 /// Correlations shrink as if this many uncorrelated rows per variable had been seen.
 const PRIOR_ROWS_PER_VARIABLE: f64 = 2.0;
@@ -24,7 +24,7 @@ const WIDE_SHARE: f64 = 0.2;
 const FAR_SHARE: f64 = 0.03;
 
 /// How one column is drawn.
-struct Law {
+struct ColumnDistribution {
     /// `None` leaves the column empty.
     marginal: Option<Marginal>,
     /// For a column of levels, their texts by rank.
@@ -44,26 +44,27 @@ pub(super) fn draw(features: &Table, rows: usize, rng: &mut impl Rng) -> Result<
     });
     let numeric: Vec<Vec<f64>> = numeric.collect();
     let mut variables = Vec::new();
-    let laws: Vec<Law> = features.columns().map(|(_, column)| Law::fit(column, &numeric, &mut variables)).collect();
+    let distributions: Vec<ColumnDistribution> =
+        features.columns().map(|(_, column)| ColumnDistribution::fit(column, &numeric, &mut variables)).collect();
 
     let own_rows = features.rows() as f64;
     let kept = own_rows / (own_rows + PRIOR_ROWS_PER_VARIABLE * variables.len() as f64);
     let normal = CorrelatedNormal::fit(&variables, kept);
-    let mut cells = vec![Vec::with_capacity(rows); laws.len()];
+    let mut cells = vec![Vec::with_capacity(rows); distributions.len()];
     let far_share = FAR_SHARE.min(1.0 / numeric.len() as f64);
     for _ in 0..rows {
         let reach = if rng.random_bool(WIDE_SHARE) { WIDE_REACH } else { USUAL_REACH };
         let scores = normal.draw(rng);
-        for (cells, law) in cells.iter_mut().zip(&laws) {
-            let far_cell = if rng.random_bool(far_share) { law.far_cell(rng) } else { None };
-            cells.push(far_cell.unwrap_or_else(|| law.cell(&scores, reach)));
+        for (cells, distribution) in cells.iter_mut().zip(&distributions) {
+            let far_cell = if rng.random_bool(far_share) { distribution.far_cell(rng) } else { None };
+            cells.push(far_cell.unwrap_or_else(|| distribution.cell(&scores, reach)));
         }
     }
-    let columns = features.columns().zip(&laws).zip(cells);
-    Table::new(columns.map(|(((name, own), law), cells)| (name, law.column(own, cells))))
+    let columns = features.columns().zip(&distributions).zip(cells);
+    Table::new(columns.map(|(((name, own), distribution), cells)| (name, distribution.column(own, cells))))
 }
 
-impl Law {
+impl ColumnDistribution {
     /// Adds its `[rows]` normal scores to `variables`. `numeric` are those of all columns of numbers.
     fn fit(column: &Column, numeric: &[Vec<f64>], variables: &mut Vec<Vec<f64>>) -> Self {
         let (values, texts) = match column {
@@ -135,6 +136,6 @@ fn normal_scores(values: &[f64]) -> Vec<f64> {
     let ranking = Ranking::of(values.iter().copied());
     let score = |&value: &f64| if value.is_nan() { 0.0 } else { score_of_share(ranking.share_below(value)) };
     let scores: Vec<f64> = values.iter().map(score).collect();
-    let (centre, spread) = mean_and_spread(scores.iter().copied());
-    scores.into_iter().map(|score| if spread > 0.0 { (score - centre) / spread } else { 0.0 }).collect()
+    let (centre, sd) = mean_and_sd(scores.iter().copied());
+    scores.into_iter().map(|score| if sd > 0.0 { (score - centre) / sd } else { 0.0 }).collect()
 }

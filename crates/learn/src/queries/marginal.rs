@@ -1,6 +1,7 @@
-//! One column's law, told coarsely enough that no row shows in it.
+//! One column's distribution, told coarsely enough that no row shows in it.
 
-use confero_familiarity::{FEWEST_ROWS_PER_LEVEL, Knots, mean_and_spread};
+use confero_columns::FEWEST_ROWS_PER_LEVEL;
+use confero_statistics::{Knots, mean_and_sd};
 use rand::{Rng, RngExt};
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -8,8 +9,8 @@ use super::FEWEST_SHARING;
 
 /// Each knot of a column of numbers is the mean of at least this many rows.
 const ROWS_PER_KNOT: usize = 8;
-/// A value is wild if it lies outside the range of all but the outermost few by this many times that range.
-const WILD_REACH: f64 = 2.0;
+/// A value is an outlier if it lies outside the range of all but the outermost few by this many times that range.
+const OUTLIER_REACH: f64 = 2.0;
 const MOST_KNOTS: usize = 40;
 /// Which levels are common says much about a small table if most of its rows have other ones. Then none is sent.
 const LEAST_COMMON_SHARE: f64 = 0.6;
@@ -31,7 +32,7 @@ pub(super) enum Marginal {
     /// For too few rows to make a curve of.
     Bell {
         centre: f64,
-        spread: f64,
+        sd: f64,
     },
 }
 
@@ -47,8 +48,8 @@ impl Marginal {
         } else if groups >= 3 {
             Some(Self::Curve(Knots::new(&clipped(sorted), groups, score_of_share)))
         } else {
-            let (centre, spread) = mean_and_spread(clipped(sorted).into_iter());
-            Some(Self::Bell { centre, spread })
+            let (centre, sd) = mean_and_sd(clipped(sorted).into_iter());
+            Some(Self::Bell { centre, sd })
         }
     }
 
@@ -81,12 +82,12 @@ impl Marginal {
             // Amounts and counts stay positive. A reflection, unlike a floor, makes no value that a row might have.
             Self::Curve(knots) if knots.lowest() >= 0.0 => knots.at(score).abs(),
             Self::Curve(knots) => knots.at(score),
-            Self::Bell { centre, spread } => centre + spread * score,
+            Self::Bell { centre, sd } => centre + sd * score,
         }
     }
 
-    /// A number beyond the usual ones, such as a rare or a future row might have. It follows from the law alone, so it
-    /// tells nothing of whether a row has it. `None` where there is nowhere to go.
+    /// A number beyond the usual ones, such as a rare or a future row might have. It follows from the distribution
+    /// alone, so it tells nothing of whether a row has it. `None` where there is nowhere to go.
     pub(super) fn far_out(&self, rng: &mut impl Rng) -> Option<f64> {
         let side = if rng.random_bool(0.5) { 1.0 } else { -1.0 };
         let score = side * rng.random_range(FAR_SCORES);
@@ -119,7 +120,7 @@ fn clipped(sorted: &[f64]) -> Vec<f64> {
     let outer = (FEWEST_SHARING - 1).min(sorted.len() / 4);
     let low = sorted[outer];
     let high = sorted[sorted.len() - 1 - outer];
-    let reach = WILD_REACH * (high - low);
+    let reach = OUTLIER_REACH * (high - low);
     sorted.iter().map(|value| value.clamp(low - reach, high + reach)).collect()
 }
 

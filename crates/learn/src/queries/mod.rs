@@ -5,10 +5,9 @@ mod marginal;
 mod nearness;
 mod public;
 
-use confero_familiarity::Split;
-use confero_fusion::Feature;
 use confero_net::Key;
-use confero_table::{Column, Kind, Structure, Table};
+use confero_split::Split;
+use confero_table::{Column, Feature, Kind, Structure, Table};
 use rand::Rng;
 use sha2::{Digest, Sha256};
 

@@ -5,15 +5,15 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use confero_familiarity::mean_and_spread;
+use confero_statistics::mean_and_sd;
 use confero_table::{Column, Structure, Table, level_key};
 use rand::{Rng, seq::index};
 
 use super::FEWEST_SHARING;
 
-/// Laws that are fitted to few rows lean towards them, so that those rows have nearer queries than new ones would. To
-/// undo that, this many rows lose their nearest query, or three fifths of the rows of a smaller table. More would leave
-/// holes that tell as much.
+/// Distributions that are fitted to few rows lean towards them, so that those rows have nearer queries than new ones
+/// would. To undo that, this many rows lose their nearest query, or three fifths of the rows of a smaller table. More
+/// would leave holes that tell as much.
 const THINNED_ROWS: usize = 24;
 /// The squared distance between two levels, in a column's squared deviations.
 const LEVEL_DISTANCE: f64 = 2.0;
@@ -33,8 +33,8 @@ pub(super) fn far_enough(drawn: &Table, features: &Table, copies: &[usize], rng:
 
 /// The rows of `queries` that equal a row of `features`, which has the same columns.
 ///
-/// A row that many groups share is nobody's. Nor is one that the queries hold many times, as happens where all columns are
-/// coarse: there it is the hole that would give a row away.
+/// A row that many groups share is nobody's. Nor is one that the queries hold many times, as happens where all columns
+/// are coarse: there it is the hole that would give a row away.
 pub(super) fn copies(queries: &Table, features: &Table, structure: &Structure) -> Vec<usize> {
     let count = |prints: &[u64]| {
         let mut counts: HashMap<u64, usize> = HashMap::new();
@@ -79,9 +79,8 @@ fn distances(drawn: &Table, features: &Table, row: usize) -> Vec<f64> {
         let steps: Vec<f64> = match own {
             Column::Numbers(values) | Column::Dates(values) => {
                 let (Column::Numbers(cells) | Column::Dates(cells)) = drawn else { continue };
-                let (centre, spread) = mean_and_spread(values.iter().copied().filter(|value| !value.is_nan()));
-                let deviation =
-                    |value: f64| if value.is_nan() || spread == 0.0 { 0.0 } else { (value - centre) / spread };
+                let (centre, sd) = mean_and_sd(values.iter().copied().filter(|value| !value.is_nan()));
+                let deviation = |value: f64| if value.is_nan() || sd == 0.0 { 0.0 } else { (value - centre) / sd };
                 cells.iter().map(|&cell| (deviation(cell) - deviation(values[row])).powi(2)).collect()
             }
             Column::Levels(levels) => {

@@ -1,7 +1,7 @@
 //! Queries from a table that anyone may see.
 
-use confero_familiarity::Split;
 use confero_net::Key;
+use confero_split::Split;
 use confero_table::{Column, Kind, Structure, Table};
 
 use super::nearness::copies;

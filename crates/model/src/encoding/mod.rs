@@ -5,18 +5,18 @@ mod term;
 
 use std::f64::consts::SQRT_2;
 
-use confero_familiarity::{CLIP_LIMIT, Cells, Columns, LevelColumn, NumberColumn, evenly};
+use confero_columns::{CLIP_LIMIT, Cells, Columns, LevelColumn, NumberColumn};
 use confero_net::{Inputs, Packing};
 use confero_smooth::Source;
+use confero_statistics::evenly;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::site_data::SiteData;
-use packed::{OnDemand, Packed};
+pub(crate) use packed::BLOCK_ROWS;
+use packed::Packed;
 use term::Term;
 
-/// How many rows are encoded together, a column at a time.
-pub(crate) const BLOCK_ROWS: usize = 256;
 const DAY: f64 = 86_400.0;
 /// The cycles of a date, in seconds.
 const PERIODS: [f64; 3] = [DAY, 7.0 * DAY, 365.2425 * DAY];
@@ -46,9 +46,9 @@ pub(crate) struct Encoding {
 impl Encoding {
     /// A column that is constant at the site gives no input.
     pub(crate) fn new(data: &SiteData<'_>, style: Style) -> Self {
-        let (sample, mut terms) = (evenly(&data.rows, SAMPLE_ROWS), Vec::new());
+        let (sample, mut terms) = (evenly(&data.truths.rows, SAMPLE_ROWS), Vec::new());
         for (index, column) in data.columns.numbers.iter().enumerate() {
-            if column.spread > 0.0 {
+            if column.sd > 0.0 {
                 let filled = sample.iter().map(|&row| data.cells.number(index, row)).filter(|value| !value.is_nan());
                 terms.extend(number_terms(index, column, filled.collect(), style));
             }
@@ -92,7 +92,7 @@ impl Encoding {
     }
 
     pub(crate) fn encode(&self, columns: &Columns, cells: &Cells<'_>, rows: &[usize]) -> Packed {
-        Packed::new(self, columns, cells, rows)
+        Packed::new(&self.terms, columns, cells, rows)
     }
 
     /// `[rows, outputs]`. `predict` gets a block of rows at a time: their inputs, and their positions in those.
@@ -110,7 +110,7 @@ impl Encoding {
 
     /// Every row of a site's table, to be read many times.
     pub(crate) fn for_training<'a>(&'a self, data: &'a SiteData<'a>) -> Box<dyn Inputs + 'a> {
-        let (columns, cells, rows) = (&data.columns, &data.cells, data.targets.len());
+        let (columns, cells, rows) = (&data.columns, &data.cells, data.truths.values.len());
         if rows * self.layout().count() <= MOST_HELD {
             Box::new(self.encode(columns, cells, &Vec::from_iter(0..rows)))
         } else {
@@ -148,4 +148,70 @@ fn one_hot(index: usize, column: &LevelColumn) -> Option<Term> {
     let rest = [(column.pooled > 0).then(|| column.other_code()), column.has_gaps.then(|| column.gap_code())];
     let codes: Vec<usize> = (0..column.keys.len()).chain(rest.into_iter().flatten()).collect();
     (codes.len() > 1).then_some(Term::OneHot { column: index, codes })
+}
+
+/// The rows of a table that is too large to be held twice. Each is encoded when it is needed.
+struct OnDemand<'a> {
+    encoding: &'a Encoding,
+    columns: &'a Columns,
+    cells: &'a Cells<'a>,
+}
+
+impl Inputs for OnDemand<'_> {
+    fn width(&self) -> usize {
+        self.encoding.width()
+    }
+
+    fn write_row(&self, row: usize, inputs: &mut [f32]) {
+        self.write_rows(&[row], inputs, inputs.len());
+    }
+
+    /// A column's cells are fetched together, so that their misses of the cache overlap.
+    fn write_rows(&self, rows: &[usize], block: &mut [f32], stride: usize) {
+        let packed = self.encoding.encode(self.columns, self.cells, rows);
+        packed.write_rows(&Vec::from_iter(0..rows.len()), block, stride);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use confero_table::{Column, Table};
+    use confero_task::Framing;
+
+    use super::*;
+    use crate::{TrainOptions, site_data::SiteData};
+
+    #[test]
+    fn rows_that_are_encoded_on_demand_equal_those_that_are_held() {
+        let wave =
+            |step: f64| (0..300).map(|row| if row == 7 { f64::NAN } else { (row as f64 * step).sin() }).collect();
+        let columns = [
+            ("size", Column::Numbers(wave(1.0))),
+            ("day", Column::Dates((0..300).map(|day| f64::from(day) * 86_400.0).collect())),
+            ("colour", Column::Levels((0..300).map(|row| Some(["red", "green", "blue"][row % 3])).collect())),
+            ("y", Column::Numbers(wave(0.3))),
+        ];
+        let table = Table::new(columns).unwrap();
+        let data = SiteData::new(&table, "y", &Framing::NONE, &TrainOptions::default().check().unwrap()).unwrap();
+        let encoding = &Encoding::new(&data, Style::Binned(4));
+        let row_of = |inputs: &dyn Inputs, row: usize| {
+            let mut values = vec![f32::NAN; inputs.width()];
+            inputs.write_row(row, &mut values);
+            values
+        };
+        let (held, on_demand) =
+            (encoding.for_training(&data), OnDemand { encoding, columns: &data.columns, cells: &data.cells });
+        for row in [0, 7, 255, 256, 299] {
+            assert_eq!(row_of(&*held, row), row_of(&on_demand, row));
+        }
+        let (rows, stride) = (Vec::from_iter((0..300).rev()), held.width() + 3);
+        let mut block = vec![-7.0; rows.len() * stride];
+        on_demand.write_rows(&rows, &mut block, stride);
+        for (&row, written) in rows.iter().zip(block.chunks(stride)) {
+            assert_eq!(written, [row_of(&*held, row), vec![-7.0; 3]].concat());
+        }
+        // The last day lies past all four of its bins. The size and the colours follow the day.
+        assert_eq!(row_of(&*held, 299)[1..5], [0.0, 0.0, 1.0, 1.0]);
+        assert_eq!(row_of(&*held, 299)[12..], [1.0, 0.0, 0.0]);
+    }
 }

@@ -1,7 +1,7 @@
 //! The kinds of inputs that a column can give.
 //!
-//! A term is worked out in two steps. Its cell is first packed into one or two floats, which takes the arithmetic. Those
-//! are then unpacked into its inputs, which takes the memory.
+//! A term is worked out in two steps. Its cell is first packed into one or two floats, which takes the arithmetic.
+//! Those are then unpacked into its inputs, which takes the memory.
 
 use std::{
     f64::consts::TAU,
@@ -9,7 +9,7 @@ use std::{
     iter::{RepeatN, repeat_n},
 };
 
-use confero_familiarity::{CLIP_LIMIT, Cells, Columns};
+use confero_columns::{CLIP_LIMIT, Cells, Columns};
 use confero_net::Packing;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,6 @@ pub(super) enum Term {
         column: usize,
         origin: f64,
     },
-    /// Since format 2.
     WidelyClipped {
         column: usize,
     },

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use confero_fusion::{Answerer, Query};
+use confero_answers::{Answerer, Query};
 use confero_table::{Column, Table};
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use serde_json::{Value, json};
@@ -41,16 +41,21 @@ static WITH_TREES: LazyLock<Content> = LazyLock::new(|| {
 });
 
 fn training<'a>(table: &'a Table, settings: &'a TrainSettings) -> Training<'a> {
-    let framing = &confero_table::Framing::NONE;
+    let framing = &confero_task::Framing::NONE;
     Training { name: "site", table, target: "y", framing, settings, validation: None, progress: &unwatched }
 }
 
-/// A learned model has every part of both formats but the trees.
+/// A learned model has every part but the trees.
 fn learned(table: &Table, outputs: usize) -> Content {
     let settings = &TrainOptions { width: Some(4), epochs: Some(2), ..TrainOptions::default() }.check().unwrap();
     let consensus = (0..60 * outputs).map(|cell| (cell as f64).sin()).collect();
-    let lesson =
-        Lesson { consensus, departures: vec![vec![0.0; 60 * outputs]], weights: vec![1.0], levels: Vec::new() };
+    let lesson = Lesson {
+        loss: confero_task::Loss::SquaredError,
+        consensus,
+        departures: vec![vec![0.0; 60 * outputs]],
+        weights: vec![1.0],
+        intercepts: Vec::new(),
+    };
     let student = Student::fit(&TABLE.without(&["y"]).unwrap(), "y", lesson, settings, &unwatched).unwrap();
     let teachers = vec![Teacher { site: "other".into(), model: String::new(), rows: 9, weight: 1.0 }];
     let lineage = Lineage { date: "2031-03-01".into(), queries: 60, teachers };
@@ -99,16 +104,20 @@ fn a_header_that_safetensors_would_refuse_fits_no_file() {
 #[test]
 fn a_classifier_whose_parts_are_unsound_is_refused_with_the_cause() {
     let cases = [
-        ("/classifier/classes/names/0", json!("a|b"), r#"has a "|" in its name"#),
-        ("/classifier/classes/names/0", json!("Q"), "two classes have one name"),
-        ("/classifier/classes/counts", json!([1]), "do not match their counts"),
-        ("/classifier/classes", json!({ "names": [], "counts": [] }), "there are no classes"),
-        ("/classifier/classes", json!({ "names": ["p", "q"], "counts": [30, 30] }), "too many parameters"),
-        ("/classifier/tempering/sharpness", json!(-1), "its calibration is out of range"),
-        ("/classifier", json!(null), "do not fit together"),
+        ("/site/profile/summary/classification/names/0", json!("a|b"), r#"has a "|" in its name"#),
+        ("/site/profile/summary/classification/names/0", json!("Q"), "two classes have one name"),
+        ("/site/profile/summary/classification/counts", json!([1]), "do not match their counts"),
+        ("/site/profile/summary/classification", json!({ "names": [], "counts": [] }), "there are no classes"),
+        (
+            "/site/profile/summary/classification",
+            json!({ "names": ["p", "q"], "counts": [30, 30] }),
+            "its calibration is out of range",
+        ),
+        ("/site/calibration/classification/tempering/sharpness", json!(-1), "its calibration is out of range"),
+        ("/site/calibration", json!({ "regression": { "bounds": {} } }), "do not fit together"),
         ("/framing/task", json!("regression"), "do not fit together"),
     ];
-    assert_eq!(forged(&CLASSIFIER, |_| ()).unwrap().profile().class_names(), ["p", "q", "r"]);
+    assert_eq!(forged(&CLASSIFIER, |_| ()).unwrap().profile().summary.labels(), ["p", "q", "r"]);
     for (at, value, cause) in cases {
         let refusal = forged(&CLASSIFIER, |header| *header.pointer_mut(at).unwrap() = value).unwrap_err().to_string();
         assert!(refusal.contains(cause), "{at}: {refusal}");
@@ -120,7 +129,7 @@ fn trees_that_do_not_fit_their_inputs_or_leaves_are_refused() {
     assert!(forged(&WITH_TREES, |_| ()).unwrap().trees().is_some());
     let cases = [("questions/0/0", json!(99)), ("depth", json!(0)), ("depth", json!(9)), ("share", json!(1.5))];
     for (at, value) in cases {
-        let change = |header: &mut Value| *header["trees"].pointer_mut(&format!("/{at}")).unwrap() = value;
+        let change = |header: &mut Value| *header["blend"]["trees"].pointer_mut(&format!("/{at}")).unwrap() = value;
         assert!(forged(&WITH_TREES, change).unwrap_err().to_string().contains("do not fit together"), "{at}");
     }
 }
@@ -146,7 +155,7 @@ proptest! {
         };
         if let Ok(model) = forged([&*CONTENT, &*CLASSIFIER, &*WITH_TREES][which.index(3)], change) {
             let answers = model.answer(Query { rows: &TABLE.take(4..7), uncompared: &["a".to_owned()] });
-            prop_assert_eq!(answers.unwrap().mean.len(), 3 * model.profile().width());
+            prop_assert_eq!(answers.unwrap().mean.len(), 3 * model.profile().summary.width());
         }
     }
 }

@@ -1,20 +1,22 @@
-//! The model file, which docs/model-file.md specifies. One may come from a stranger, so all of it is checked.
+//! The model file, which docs/formats.md specifies. One may come from a stranger, so all of it is checked.
 
+mod blend;
 mod container;
+mod earlier;
 #[cfg(test)]
 mod fuzz;
+mod header;
 mod parameters;
 mod trees;
-pub mod v1;
-mod v2;
 
 use std::{fs::File, io::Read, path::Path};
 
 use confero_files::replace_file;
-use confero_net::Head;
 
 use crate::{Model, ModelError, error::Fault, limits::MOST_FILE_BYTES};
 use container::{Content, version_of};
+use earlier::{Format1, Format2};
+use header::Header;
 use parameters::Parameters;
 
 impl Model {
@@ -28,30 +30,21 @@ impl Model {
         Ok(self)
     }
 
-    /// In the lowest format that holds it.
     fn content(&self) -> Content {
-        let header = match v2::Header::of(self) {
-            Some(header) => serde_json::to_string(&header),
-            None => serde_json::to_string(&v1::Header::of(self)),
-        };
-        let blend = &self.site.predictor;
-        let added = blend.supplement.addends().map(|addend| &addend.member.network);
-        let networks = blend.ensemble.members().map(|(_, network)| network).chain(added);
-        let leaves = blend.ensemble.trees.iter().flat_map(|trees| trees.forest.values()).copied();
-        let parameters = networks.flat_map(|network| network.parameters()).chain(leaves);
-        let parameters = parameters.flat_map(f32::to_le_bytes).collect();
-        Content { header: header.expect("a header is plain data"), parameters }
+        let mut parameters = Vec::new();
+        let header = serde_json::to_string(&Header::of(self, &mut parameters)).expect("a header is plain data");
+        Content { header, parameters: parameters.into_iter().flat_map(f32::to_le_bytes).collect() }
     }
 
     fn from_content(content: &Content) -> Result<Self, Fault> {
         let header = &content.header;
         let mut parameters = Parameters::new(&content.parameters)?;
-        let mut model = match version_of(header)? {
-            2 => serde_json::from_str::<v2::Header>(header).map_err(Fault::damaged)?.into_model(&mut parameters),
-            _ => serde_json::from_str::<v1::Header>(header)
-                .map_err(Fault::damaged)?
-                .into_model(Head::NUMBER, &mut parameters),
-        }?;
+        let header = match version_of(header)? {
+            0 | 1 => serde_json::from_str::<Format1>(header).map(Format2::from).map(Header::from),
+            2 => serde_json::from_str::<Format2>(header).map(Header::from),
+            _ => serde_json::from_str(header),
+        };
+        let mut model = header.map_err(Fault::damaged)?.into_model(&mut parameters)?;
         parameters.finish()?;
         model.site.profile.hash = content.hash();
         Ok(model)

@@ -5,7 +5,7 @@ use confero_net::{Head, Network, Noise, Shape};
 use crate::{
     Hyperparameters,
     encoding::Encoding,
-    ensemble::{Member, check_size},
+    ensemble::{EncodedNetwork, check_size},
     error::Fault,
 };
 
@@ -29,12 +29,12 @@ impl Parameters {
         encodings: Vec<Encoding>,
         head: Head,
         settings: &Hyperparameters,
-    ) -> Result<Vec<Member>, Fault> {
+    ) -> Result<Vec<EncodedNetwork>, Fault> {
         let count = encodings.len();
         let take = |encoding: Encoding| {
             check_size(settings, encoding.width(), head, count).map_err(Fault::damaged)?;
             let network = self.take(settings.shape(encoding.width(), head), settings.noise, settings.p() as f32)?;
-            Ok(Member { encoding, network })
+            Ok(EncodedNetwork { encoding, network })
         };
         encodings.into_iter().map(take).collect()
     }

@@ -1,6 +1,6 @@
-//! Boosted trees in format 2. Their questions are in the header, and their leaves among the parameters.
+//! Boosted trees in a model file. Their questions are in the header, and their leaves among the parameters.
 
-use confero_familiarity::Columns;
+use confero_columns::Columns;
 use confero_net::Head;
 use confero_trees::{Forest, Question};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use super::parameters::Parameters;
 use crate::{encoding::Encoding, ensemble::Trees, error::Fault, limits::MOST_TREE_INPUTS};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Stored {
+pub(super) struct StoredTrees {
     share: f64,
     encoding: Encoding,
     depth: usize,
@@ -17,14 +17,14 @@ pub(super) struct Stored {
     questions: Vec<(usize, f32)>,
 }
 
-impl From<&Trees> for Stored {
+impl From<&Trees> for StoredTrees {
     fn from(Trees { share, encoding, forest }: &Trees) -> Self {
         let questions = forest.questions().iter().map(|question| (question.input, question.threshold)).collect();
         Self { share: *share, encoding: encoding.clone(), depth: forest.depth(), questions }
     }
 }
 
-impl Stored {
+impl StoredTrees {
     pub(super) fn take(self, columns: &Columns, head: Head, parameters: &mut Parameters) -> Result<Trees, Fault> {
         let Self { share, encoding, depth, questions } = self;
         let inputs = encoding.width();

@@ -6,9 +6,10 @@
 use confero_net::{Diverged, Inputs, Network, Regime, Trainer};
 use rayon::prelude::*;
 
-use super::restraint::Restraint;
+use super::regularisation::Regularisation;
 use crate::{
-    Hyperparameters, ModelError, hyperparameters::Stream, progress::StepCounter, site_data::SiteData, truths::Objective,
+    Hyperparameters, ModelError, hyperparameters::Stream, objective::Objective, progress::StepCounter,
+    site_data::SiteData,
 };
 
 /// How many steps pass between reports of progress.
@@ -45,7 +46,7 @@ pub(super) struct Run<'a> {
     pub inputs: &'a dyn Inputs,
     pub held_out: &'a [usize],
     /// With `None` its lasso and its noise stay as they are.
-    pub restraint: Option<Restraint>,
+    pub regularisation: Option<Regularisation>,
 }
 
 /// What a round of training is.
@@ -69,7 +70,7 @@ pub(super) struct Checkpoint {
 }
 
 /// How the held-out loss stands after a round, in shares of a constant's.
-pub(super) struct Standing {
+pub(super) struct LossSoFar {
     pub loss: f64,
     pub best_loss: f64,
     pub rounds_since_best: u64,
@@ -81,7 +82,7 @@ impl Lockstep<'_> {
         &self,
         mut runs: Vec<Run<'_>>,
         rounds: u64,
-        is_over: impl Fn(Standing) -> bool,
+        is_over: impl Fn(LossSoFar) -> bool,
     ) -> Result<Checkpoint, ModelError> {
         let held_out: Vec<usize> = runs.iter().flat_map(|run| run.held_out).copied().collect();
         let (hopeless, plain_loss) = (self.hopeless_loss(&runs), self.data.plain_loss().max(LEAST_PLAIN_LOSS));
@@ -100,7 +101,7 @@ impl Lockstep<'_> {
                 best = Some(Checkpoint { networks, outputs, unexplained: unexplained.clone() });
                 best_loss = loss;
                 best_round = round;
-            } else if is_over(Standing { loss, best_loss, rounds_since_best: round - best_round }) {
+            } else if is_over(LossSoFar { loss, best_loss, rounds_since_best: round - best_round }) {
                 break;
             }
         }
@@ -122,8 +123,8 @@ impl Lockstep<'_> {
         let parts = self.averaged.min(self.steps_per_round);
         let steps_before = |part: u64| part * self.steps_per_round / parts;
         let of_run = |run: &mut Run<'_>| {
-            if let Some(restraint) = run.restraint {
-                restraint.apply(unexplained, &mut run.trainer);
+            if let Some(regularisation) = run.regularisation {
+                regularisation.apply(unexplained, &mut run.trainer);
             }
             let advance = |part| self.advance(run, steps_before(part + 1) - steps_before(part), hopeless);
             Ok(Network::mean(&(0..parts).map(advance).collect::<Result<Vec<_>, ModelError>>()?))

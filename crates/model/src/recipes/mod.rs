@@ -2,16 +2,16 @@
 
 pub(crate) mod default;
 pub(crate) mod lockstep;
-mod restraint;
+mod regularisation;
 mod thesis;
 
 use std::{fmt, str::FromStr};
 
-use confero_familiarity::Fold;
 use confero_net::Regime;
+use confero_split::Fold;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Hyperparameters, ModelError, OnProgress, encoding::Style, ensemble::Member, site_data::SiteData};
+use crate::{Hyperparameters, ModelError, OnProgress, encoding::Style, ensemble::EncodedNetwork, site_data::SiteData};
 
 /// A named way to train.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub struct Recipe {
     pub(crate) most_smoothed_rows: usize,
     /// Whether boosted trees may join them.
     pub(crate) boosts: bool,
-    /// Whether wild targets are left out, and the predictions shifted so that they add up to the targets.
+    /// Whether outlying targets are left out, and the predictions shifted so that they add up to the targets.
     pub(crate) guards_means: bool,
     pub(crate) fit: fn(Fitting<'_>) -> Result<Fitted, ModelError>,
     pub(crate) plainest: Plainest,
@@ -57,14 +57,14 @@ pub(crate) struct Fitting<'a> {
 impl<'a> Fitting<'a> {
     /// The rows that may be fitted on.
     pub(crate) fn rows(&self) -> &'a [usize] {
-        self.given.map_or(&self.data.rows, |fold| &fold.fit)
+        self.given.map_or(&self.data.truths.rows, |fold| &fold.fit)
     }
 }
 
 pub(crate) struct Fitted {
     pub members: Vec<Judged>,
     /// Where later rows were held out, no judged network has seen the latest. These have, and answer in their place.
-    pub refitted: Option<Vec<Member>>,
+    pub refitted: Option<Vec<EncodedNetwork>>,
     /// The settings given, with the p that was used.
     pub settings: Hyperparameters,
     /// Optimiser steps taken, over all candidates and folds.
@@ -73,7 +73,7 @@ pub(crate) struct Fitted {
 
 /// A network, with the rows that it has and has not seen.
 pub(crate) struct Judged {
-    pub member: Member,
+    pub member: EncodedNetwork,
     pub trained_on: Vec<usize>,
     pub held_out: Vec<usize>,
 }
@@ -83,6 +83,11 @@ impl Recipe {
 
     pub fn name(self) -> &'static str {
         self.name
+    }
+
+    /// Whether it leaves outlying targets out.
+    pub fn guards_means(self) -> bool {
+        self.guards_means
     }
 
     /// One line for help texts.

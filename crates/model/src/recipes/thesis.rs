@@ -1,16 +1,17 @@
 //! Recipe `thesis`: one network, Adam at a constant rate, and early stopping on a fifth of the rows.
 
-use confero_familiarity::{Fold, Split, evenly};
 use confero_net::{Decay, Regime};
+use confero_split::{Fold, Split};
+use confero_statistics::evenly;
 
 use super::{
     Fitted, Fitting, Judged, Plainest, Recipe,
-    lockstep::{Lockstep, Run, Standing, narrow, trainer},
+    lockstep::{Lockstep, LossSoFar, Run, narrow, trainer},
 };
 use crate::{
     Hyperparameters, ModelError,
     encoding::{Encoding, Style},
-    ensemble::{Member, check_size},
+    ensemble::{EncodedNetwork, check_size},
     hyperparameters::Stream,
     progress::StepCounter,
 };
@@ -55,8 +56,8 @@ fn regime(settings: &Hyperparameters, rows: usize) -> Regime {
 
 fn fit(Fitting { data, given, settings, progress }: Fitting<'_>) -> Result<Fitted, ModelError> {
     let Fold { fit, held_out } = given.cloned().unwrap_or_else(|| {
-        let split = Split::new(&data.rows, &data.structure, &mut settings.key(Stream::Split).rng());
-        split.hold_out((data.rows.len() / 5).max(2))
+        let split = Split::new(&data.truths.rows, &data.structure, &mut settings.key(Stream::Split).rng());
+        split.hold_out((data.truths.rows.len() / 5).max(2))
     });
     let encoding = Encoding::new(data, STYLE);
     check_size(settings, encoding.width(), data.objective.head, 1)?;
@@ -65,19 +66,20 @@ fn fit(Fitting { data, given, settings, progress }: Fitting<'_>) -> Result<Fitte
         trainer: trainer(settings, &data.objective, regime(settings, rows.len()), encoding.width(), narrow(rows), 0, 0),
         inputs: &*inputs,
         held_out: &held_out,
-        restraint: None,
+        regularisation: None,
     };
-    let member = |network| Member { encoding: encoding.clone(), network };
+    let member = |network| EncodedNetwork { encoding: encoding.clone(), network };
 
     let is_refitted = data.structure.times.is_some() && given.is_none();
-    let refit_steps_per_round = if is_refitted { settings.steps_per_epoch(data.rows.len()) } else { 0 };
+    let refit_steps_per_round = if is_refitted { settings.steps_per_epoch(data.truths.rows.len()) } else { 0 };
     let rounds = epochs(settings);
     let steps_per_round = settings.steps_per_epoch(fit.len());
     let counter = &StepCounter::new(rounds * (steps_per_round + refit_steps_per_round), progress);
     let lockstep = Lockstep { data, steps_per_round, averaged: 1, counter };
-    let is_over = |standing: Standing| (1..=standing.rounds_since_best).contains(&settings.patience);
+    let is_over = |so_far: LossSoFar| (1..=so_far.rounds_since_best).contains(&settings.patience);
     let mut best = lockstep.train(vec![run(&fit)], rounds, is_over)?;
-    let refit = || Lockstep { steps_per_round: refit_steps_per_round, ..lockstep }.repeat(vec![run(&data.rows)], &best);
+    let refit =
+        || Lockstep { steps_per_round: refit_steps_per_round, ..lockstep }.repeat(vec![run(&data.truths.rows)], &best);
     let refitted = is_refitted.then(refit).transpose()?;
 
     let judged = Judged { member: member(best.networks.remove(0)), trained_on: evenly(&fit, 20_000), held_out };

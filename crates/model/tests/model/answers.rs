@@ -1,4 +1,4 @@
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
 use confero_model::{Model, Noise, Recipe, TrainOptions};
 use confero_table::{Column, Table};
 

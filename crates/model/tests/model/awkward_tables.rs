@@ -1,5 +1,6 @@
-use confero_model::{FEWEST_ROWS, Model, Recipe, TrainOptions, Training, unwatched};
+use confero_model::{Model, Recipe, TrainOptions, Training, unwatched};
 use confero_table::Column;
+use confero_task::FEWEST_ROWS;
 
 use crate::{ask, levels, quick, table, train, with};
 
@@ -45,7 +46,7 @@ fn a_query_far_away_is_unfamiliar_and_named() {
     for options in each_recipe() {
         let answers = ask(&train(&table(200, 0), options), &queries);
         assert_eq!(answers.familiar.unwrap(), [true, false, false]);
-        assert_eq!(answers.far_out.unwrap(), [confero_fusion::FarOut { column: "a".into(), rows: vec![1, 2] }]);
+        assert_eq!(answers.far_out.unwrap(), [confero_answers::FarOut { column: "a".into(), rows: vec![1, 2] }]);
     }
 }
 
@@ -60,7 +61,7 @@ fn a_column_whose_numbers_cannot_be_squared_is_refused() {
             name: "site",
             table,
             target: "y",
-            framing: &confero_table::Framing::NONE,
+            framing: &confero_task::Framing::NONE,
             settings,
             validation: None,
             progress: &unwatched,

@@ -1,6 +1,6 @@
 //! Models of classes.
 
-use confero_model::{Noise, Recipe, plain_log_loss};
+use confero_model::{Noise, Recipe};
 
 use super::*;
 
@@ -26,7 +26,7 @@ fn graded(rows: usize, seed: u64) -> Table {
 
 /// `[rows]`: the probability that the model gives to the class that each row has.
 fn chances_of_truth(model: &Model, rows: &Table) -> Vec<f64> {
-    let (names, answers) = (model.profile().class_names(), ask(model, rows));
+    let (names, answers) = (model.profile().summary.labels(), ask(model, rows));
     let position = |text: &String| names.iter().position(|name| name == text).unwrap();
     let truths = rows.column("y").unwrap().levels().map(0, position);
     answers.mean.chunks(names.len()).zip(truths).map(|(row, truth)| row[truth]).collect()
@@ -44,7 +44,7 @@ fn both_recipes_and_every_noise_learn_three_classes() {
     let each_noise = Noise::ALL.iter().map(|&noise| TrainOptions { noise: Some(noise), ..thesis });
     for options in each_noise.chain([quick()]) {
         let model = train(&rows, options);
-        let plain = plain_log_loss(model.profile().classes.as_ref().unwrap());
+        let plain = model.profile().summary.plain_error();
         let (found, told) = (log_loss(&model, &new_rows), model.log_loss().unwrap());
         assert!(found < 0.45 * plain && (found - told).abs() < 0.2, "{options:?}: {found}, told {told}, of {plain}");
         assert!(ask(&model, &new_rows).uncertainty.unwrap().iter().any(|&u| u > 1e-4));
@@ -64,7 +64,7 @@ fn a_stored_classifier_answers_as_before() {
 #[test]
 fn spellings_of_one_class_make_a_site_that_repeats_it() {
     let model = train(&labelled(20, 0, |_, row| ["Flu", "FLU", "flu"][row % 3].into()), quick());
-    assert_eq!(model.profile().class_names(), ["Flu"]);
+    assert_eq!(model.profile().summary.labels(), ["Flu"]);
     assert_eq!(ask(&model, &table(3, 1)).mean, [1.0; 3]);
     assert!(model.warnings()[0].cause.contains("can only repeat it"));
 }
@@ -92,7 +92,7 @@ fn at_a_prevalence_of_one_percent_the_risks_are_calibrated_and_single_out_the_ev
     let risk = ask(&model, &new_rows).mean.iter().skip(1).step_by(2).sum::<f64>() / 5_000.0;
     let of_events: Vec<f64> = chances_of_truth(&model, &new_rows).into_iter().filter(|&chance| chance < 0.5).collect();
     let risk_of_events = of_events.iter().sum::<f64>() / of_events.len() as f64;
-    let seen = model.profile().classes.as_ref().unwrap().shares()[1];
+    let seen = model.profile().summary.counts()[1] as f64 / 1_500.0;
     assert!((risk / seen - 1.0).abs() < 0.25 && risk_of_events > 2.5 * risk, "{seen}, {risk}, {risk_of_events}");
 }
 

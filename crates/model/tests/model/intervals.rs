@@ -1,10 +1,12 @@
 //! Coverage from both sides, over seeds, on tables whose errors are not even and symmetric.
 
-use std::{f64::consts::TAU, ops::RangeInclusive, sync::Arc};
+use std::{ops::RangeInclusive, sync::Arc};
 
-use confero_fusion::{Answerer, Errors, Federation, FusionOptions, Predictions};
+use confero_answers::Answerer;
+use confero_fusion::{Federation, FusionOptions, Predictions};
 use confero_model::{Model, Recipe, TrainOptions, Training, unwatched};
-use confero_table::{Column, FramingOptions, Table};
+use confero_table::{Column, Table};
+use confero_task::{FramingOptions, Measure};
 
 use crate::{ask, levels, quick, random, with};
 
@@ -13,13 +15,13 @@ const NEW_ROWS: usize = 2_000;
 const NEW: u64 = 1_000;
 
 fn normal(rows: usize, seed: u64) -> Vec<f64> {
-    let (radii, angles) = (random(rows, 7_000 + seed), random(rows, 8_000 + seed));
-    radii.iter().zip(angles).map(|(radius, angle)| (-2.0 * radius.abs().ln()).sqrt() * (TAU * angle).cos()).collect()
+    let mut rng = confero_net::Key::new(7_000 + seed).rng();
+    (0..rows).map(|_| confero_smooth::standard_normal(&mut rng)).collect()
 }
 
-/// `law` gives y from x and a normal draw. Column `other` has no effect.
-fn table_of(x: Vec<f64>, seed: u64, law: impl Fn(f64, f64) -> f64) -> Table {
-    let y = x.iter().zip(normal(x.len(), 2_000 + seed)).map(|(&x, noise)| law(x, noise)).collect();
+/// `distribution` gives y from x and a normal draw. Column `other` has no effect.
+fn table_of(x: Vec<f64>, seed: u64, distribution: impl Fn(f64, f64) -> f64) -> Table {
+    let y = x.iter().zip(normal(x.len(), 2_000 + seed)).map(|(&x, noise)| distribution(x, noise)).collect();
     let other = Column::Numbers(random(x.len(), 3_000 + seed));
     Table::new([("x", Column::Numbers(x)), ("other", other), ("y", Column::Numbers(y))]).unwrap()
 }
@@ -63,13 +65,18 @@ fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 fn width(predictions: &Predictions) -> f64 {
-    mean(predictions.upper.iter().zip(&predictions.lower).map(|(upper, lower)| upper - lower))
+    mean(
+        predictions.forecast.intervals()[1]
+            .iter()
+            .zip(predictions.forecast.intervals()[0])
+            .map(|(upper, lower)| upper - lower),
+    )
 }
 
 /// The shares of `rows` whose truth lies below the interval, and above it.
 fn misses(predictions: &Predictions, truths: &[f64], rows: &[usize]) -> [f64; 2] {
-    let below = mean(rows.iter().map(|&row| f64::from(truths[row] < predictions.lower[row])));
-    [below, mean(rows.iter().map(|&row| f64::from(truths[row] > predictions.upper[row])))]
+    let below = mean(rows.iter().map(|&row| f64::from(truths[row] < predictions.forecast.intervals()[0][row])));
+    [below, mean(rows.iter().map(|&row| f64::from(truths[row] > predictions.forecast.intervals()[1][row])))]
 }
 
 /// In each of `PARTS` parts of the rows, in the order of `key`.
@@ -122,11 +129,11 @@ fn a_gap_that_the_model_has_learned_costs_what_its_rows_show() {
 }
 
 #[test]
-fn a_wild_target_is_named_and_changes_little() {
+fn an_outlying_target_is_named_and_changes_little() {
     let new = line(NEW_ROWS, NEW);
     let figures = |model: &Model| {
         let predictions = predict(&[model], &new);
-        [Errors::of(&predictions.prediction, &cells(&new, "y")).rmse(), width(&predictions)]
+        [Measure::RMSE.of(&predictions.forecast.mean, &cells(&new, "y")), width(&predictions)]
     };
     for (seed, slip) in [(0, 9999.0), (1, 45.0)] {
         let (clean, model) = (train(&line(400, seed)), train(&with_target(&line(400, seed), 17, slip)));
@@ -138,11 +145,11 @@ fn a_wild_target_is_named_and_changes_little() {
 }
 
 #[test]
-fn a_wild_target_is_kept_under_a_bound_or_the_thesis_and_spoils_no_fusion() {
-    let (wild, new) = (with_target(&line(200, 0), 17, 9999.0), line(200, NEW));
-    let bounded = train_as("wild", &wild, FramingOptions { target_max: Some(1e4), ..Default::default() }, quick());
+fn an_outlying_target_is_kept_under_a_bound_or_the_thesis_and_spoils_no_fusion() {
+    let (outliers, new) = (with_target(&line(200, 0), 17, 9999.0), line(200, NEW));
+    let bounded = train_as("wild", &outliers, FramingOptions { target_max: Some(1e4), ..Default::default() }, quick());
     let thesis = TrainOptions { recipe: Some("thesis".parse::<Recipe>().unwrap()), ..quick() };
-    for model in [&bounded, &train_as("thesis", &wild, FramingOptions::default(), thesis)] {
+    for model in [&bounded, &train_as("thesis", &outliers, FramingOptions::default(), thesis)] {
         assert_eq!(model.profile().rows, 200);
         assert!(model.warnings().iter().any(|warning| warning.cause.contains("that row is kept")));
     }
@@ -161,9 +168,9 @@ fn skewed_costs_are_covered_on_both_sides_and_their_predictions_add_up() {
         assert_eq!(model.profile().rows, 1_000, "a heavy tail is no slip");
         assert_means(&[[mean(ask(&model, &own).mean) / mean(cells(&own, "y"))]], 0.999..=1.001);
         let predictions = predict(&[&model], &new);
-        assert!(predictions.lower.iter().all(|&lower| lower >= 0.0));
+        assert!(predictions.forecast.intervals()[0].iter().all(|&lower| lower >= 0.0));
         tails.push(misses(&predictions, &truths, &all));
-        fifths.push(coverage::<5>(&predictions, &truths, &predictions.prediction));
+        fifths.push(coverage::<5>(&predictions, &truths, &predictions.forecast.mean));
     }
     assert_means(&tails, 0.03..=0.07);
     assert_means(&fifths, 0.85..=0.96);
@@ -186,8 +193,9 @@ fn the_width_grows_past_the_numbers_and_the_dates_that_were_seen() {
     let new = table_of(asked.clone(), NEW, |x, _| 2.0 * x);
     for column in [Column::Numbers, as_dates] {
         let model = train(&with(&table, "x", column(x.clone())));
-        let Predictions { lower, upper, .. } = predict(&[&model], &with(&new, "x", column(asked.clone())));
-        let widths: Vec<f64> = upper.iter().zip(&lower).map(|(upper, lower)| upper - lower).collect();
+        let predictions = predict(&[&model], &with(&new, "x", column(asked.clone())));
+        let [lower, upper] = predictions.forecast.intervals();
+        let widths: Vec<f64> = upper.iter().zip(lower).map(|(upper, lower)| upper - lower).collect();
         assert!(widths[..2].iter().all(|&width| width < 2.2) && widths[1..5].is_sorted(), "{widths:?}");
         assert!((0..asked.len()).all(|row| (lower[row]..upper[row]).contains(&(2.0 * asked[row]))));
     }
@@ -215,10 +223,10 @@ fn alike_sites_narrow_their_interval_and_sites_that_differ_do_not() {
 }
 
 #[test]
-fn a_model_file_keeps_the_law_and_the_bounds() {
+fn a_model_file_keeps_the_distribution_and_the_bounds() {
     let framing = FramingOptions { target_min: Some(0.0), ..Default::default() };
     let (model, new) = (train_as("site", &costs(200, 0), framing, quick()), costs(50, NEW));
     let loaded = Model::from_bytes(&model.to_bytes(), "bytes").unwrap();
     assert_eq!((loaded.profile(), ask(&loaded, &new)), (model.profile(), ask(&model, &new)));
-    assert!(loaded.profile().bounds.min == Some(0.0) && ask(&loaded, &new).error_scales.is_some());
+    assert!(loaded.profile().summary.bounds().min == Some(0.0) && ask(&loaded, &new).error_scales.is_some());
 }

@@ -1,13 +1,14 @@
 use std::{f64::consts::TAU, ops::ControlFlow};
 
-use confero_fusion::{Answerer, Errors};
+use confero_answers::Answerer;
 use confero_model::{Model, ModelError, Noise, Recipe, TrainOptions, Training};
 use confero_table::{Column, Table};
+use confero_task::Measure;
 
 use crate::{ask, quick, random, table, train, with};
 
 fn rmse(model: &Model, test: &Table) -> f64 {
-    Errors::of(&ask(model, test).mean, &test.get("y").unwrap().numbers()).rmse()
+    Measure::RMSE.of(&ask(model, test).mean, &test.get("y").unwrap().numbers())
 }
 
 #[test]
@@ -31,7 +32,7 @@ fn every_noise_learns_under_both_recipes() {
 #[test]
 fn the_profile_tells_the_error_on_new_rows() {
     let model = train(&table(1000, 0), TrainOptions { epochs: Some(60), ..quick() });
-    let ratio = model.profile().validation_mse.sqrt() / rmse(&model, &table(2000, 1));
+    let ratio = model.profile().errors.mean_squared.sqrt() / rmse(&model, &table(2000, 1));
     assert!((0.85..1.2).contains(&ratio), "{ratio}");
 }
 
@@ -71,7 +72,7 @@ fn training_stops_when_asked() {
         name: "site",
         table,
         target: "y",
-        framing: &confero_table::Framing::NONE,
+        framing: &confero_task::Framing::NONE,
         settings,
         validation: None,
         progress: &|_| ControlFlow::Break(()),
@@ -81,7 +82,7 @@ fn training_stops_when_asked() {
 
 #[test]
 fn a_small_site_is_not_overfitted() {
-    // y = a + b, plus noise with a spread of 0.58, beside six columns that do not count.
+    // y = a + b, plus noise with a standard deviation of 0.58, beside six columns that do not count.
     let noisy = |rows: usize, seed: u64| {
         let column = |index: u64| random(rows, 10 * seed + index);
         let y = column(0).iter().zip(column(1)).zip(column(9)).map(|((a, b), noise)| a + b + noise).collect();

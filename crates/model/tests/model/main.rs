@@ -7,7 +7,7 @@ mod intervals;
 mod learning;
 mod recipe;
 
-use confero_fusion::{Answerer, Answers, Query};
+use confero_answers::{Answerer, Answers, Query};
 use confero_model::{Model, TrainOptions, Training, unwatched};
 use confero_net::Key;
 use confero_table::{Column, Table};
@@ -23,7 +23,7 @@ fn levels(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Column {
     Column::Levels(texts.into_iter().map(Some).collect())
 }
 
-/// `y = 3 a² + b`, plus 1 for red, plus noise with a spread of 0.058.
+/// `y = 3 a² + b`, plus 1 for red, plus noise with a standard deviation of 0.058.
 fn table(rows: usize, seed: u64) -> Table {
     let [a, b, noise] = [0, 1, 2].map(|column| random(rows, 3 * seed + column));
     let y = (0..rows).map(|row| 3.0 * a[row].powi(2) + b[row] + f64::from(row % 2 == 0) + 0.1 * noise[row]).collect();
@@ -49,7 +49,7 @@ fn train(table: &Table, options: TrainOptions) -> Model {
         name: "site",
         table,
         target: "y",
-        framing: &confero_table::Framing::NONE,
+        framing: &confero_task::Framing::NONE,
         settings,
         validation: None,
         progress: &unwatched,

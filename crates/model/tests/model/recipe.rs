@@ -52,7 +52,7 @@ fn the_noise_falls_with_the_error_unless_it_is_given() {
 fn a_large_site_has_two_networks_and_knows_its_error() {
     let model = train(&board(4_400, 0, 1.0).0, TrainOptions { width: Some(16), epochs: Some(5), ..quick() });
     let (new, truths) = board(4_000, 1, 1.0);
-    let told = model.site().profile.validation_mse / squared_error(&model, &new, &truths);
+    let told = model.site().profile.errors.mean_squared / squared_error(&model, &new, &truths);
     assert_eq!(model.networks(), 2);
     assert!((0.93..1.12).contains(&told), "{told}");
 }

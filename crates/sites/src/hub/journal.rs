@@ -8,7 +8,8 @@ use std::{
     path::Path,
 };
 
-use confero_fusion::{Classes, v2};
+use confero_fusion::v2;
+use confero_task::Classes;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -83,8 +84,8 @@ impl Journal<'_> {
         }
     }
 
-    /// The entries of an earlier run with the same hash of its `queries`. Those of another run are dropped, as is a last
-    /// line that a kill cut short.
+    /// The entries of an earlier run with the same hash of its `queries`. Those of another run are dropped, as is a
+    /// last line that a kill cut short.
     pub(super) fn resume(&self, queries: [u8; 32]) -> Result<Vec<Entry>, SitesError> {
         let bytes = match fs::read(self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),

@@ -6,7 +6,8 @@ mod teaching;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-use confero_fusion::{FusionOptions, Predictions, Roster};
+use confero_answers::Roster;
+use confero_fusion::{FusionOptions, Predictions};
 use confero_table::Table;
 use confero_wire::{Client, QueryOptions};
 

@@ -1,11 +1,11 @@
 //! The fit to classes, by Laplace's approximation.
 //!
-//! Around some outputs, the log loss of one output is that of a regression with a noise per row. Solving that regression
-//! is a Newton step. The outputs take such steps in turn (Friedman, Hastie and Tibshirani, 2010), so the work grows with
-//! their number and not with its cube.
+//! Around some outputs, the log loss of one output is that of a regression with a noise per row. Solving that
+//! regression is a Newton step. The outputs take such steps in turn (Friedman, Hastie and Tibshirani, 2010), so the
+//! work grows with their number and not with its cube.
 
 use confero_net::{Head, log_loss, outputs_for, softmax};
-use confero_table::{class_counts, class_shares};
+use confero_statistics::{class_counts, class_shares};
 use nalgebra::{DMatrix, DVector};
 
 use crate::{
@@ -16,10 +16,11 @@ use crate::{
     ridge::{Inverse, Ridge},
 };
 
-/// How far the inputs are expected to move the log of the odds between two classes, against a number's spread.
+/// How far the inputs are expected to move the log of the odds between two classes, against a number's standard
+/// deviation.
 const REACH: f64 = 2.2;
-/// Without guides, a class's level is that of its share of the rows, give or take this much.
-const FREE_LEVEL: f64 = 2.0;
+/// Without guides, a class's intercept is that of its share of the rows, give or take this much.
+const FREE_INTERCEPT: f64 = 2.0;
 const TUNING_STEPS: i32 = 20;
 const TUNING_ROWS: usize = 1_500;
 /// A step of tuning looks at this many outputs, or at enough to see each this many times in all.
@@ -53,12 +54,12 @@ struct Step {
 }
 
 impl Problem<'_> {
-    /// The targets are positions among `classes` classes. `level_scale` is how far a class's level is expected to lie from
-    /// the one that the guides give it.
-    pub fn fit_classes(&self, classes: usize, level_scale: Option<f64>) -> Fit {
+    /// The targets are positions among `classes` classes. `intercept_scale` is how far a class's intercept is expected
+    /// to lie from the one that the guides give it.
+    pub fn fit_classes(&self, classes: usize, intercept_scale: Option<f64>) -> Fit {
         let outputs = Head::Classes(classes).outputs();
         let guides: Vec<Guides> = (0..outputs).map(|output| self.guides_for(output, outputs)).collect();
-        let levels: Vec<f64> = match level_scale {
+        let intercepts: Vec<f64> = match intercept_scale {
             Some(_) => guides.iter().map(|guides| guides.expected.dot(&guides.centres)).collect(),
             None => plain_outputs(self.targets.iter().map(|&class| class as usize), classes),
         };
@@ -69,13 +70,13 @@ impl Problem<'_> {
         let count = self.rows.len();
         let start = |rows: usize| {
             let chosen: Vec<usize> = (0..rows).map(|row| row * count / rows).collect();
-            Newton::new(self, &values, &guides, &levels, &chosen)
+            Newton::new(self, &values, &guides, &intercepts, &chosen)
         };
 
         // Two outputs differ by more than each varies.
         let reach = if outputs == 1 { REACH } else { REACH / 2f64.sqrt() };
         let mut prior = self.prior(&selection, reach, &mut self.key.rng());
-        prior.expect_level(level_scale.unwrap_or(FREE_LEVEL));
+        prior.expect_intercept(intercept_scale.unwrap_or(FREE_INTERCEPT));
         let mut newton = start(count.min(TUNING_ROWS));
         newton.tune(&mut prior, count);
         if count > TUNING_ROWS {
@@ -90,7 +91,7 @@ impl Problem<'_> {
         for (output, (fitted, guides)) in ridges.iter().zip(&guides).enumerate() {
             let own = &guides.expected + fitted.rows_range(basis.len()..).component_mul(&scales);
             weights.set_column(output, &fitted.rows(0, basis.len()));
-            weights[(0, output)] = levels[output] + prior.level() * fitted[0] - own.dot(&guides.centres);
+            weights[(0, output)] = intercepts[output] + prior.intercept() * fitted[0] - own.dot(&guides.centres);
             guide_weights.push(own);
         }
         let network = basis.network(&selection, &weights);
@@ -105,11 +106,17 @@ pub fn plain_outputs(rows: impl Iterator<Item = usize>, classes: usize) -> Vec<f
 
 impl Newton {
     /// Starts at the expected outputs of the `chosen` rows.
-    fn new(problem: &Problem<'_>, values: &DMatrix<f64>, guides: &[Guides], levels: &[f64], chosen: &[usize]) -> Self {
-        let expect = |(guides, &level): (&Guides, &f64)| {
-            (guides.values.select_rows(chosen) * &guides.expected).add_scalar(level)
+    fn new(
+        problem: &Problem<'_>,
+        values: &DMatrix<f64>,
+        guides: &[Guides],
+        intercepts: &[f64],
+        chosen: &[usize],
+    ) -> Self {
+        let expect = |(guides, &intercept): (&Guides, &f64)| {
+            (guides.values.select_rows(chosen) * &guides.expected).add_scalar(intercept)
         };
-        let expected: Vec<DVector<f64>> = guides.iter().zip(levels).map(expect).collect();
+        let expected: Vec<DVector<f64>> = guides.iter().zip(intercepts).map(expect).collect();
         Self {
             classes: chosen.iter().map(|&row| problem.targets[row] as usize).collect(),
             weights: problem.dependence.weights(problem.rows.len()).select_rows(chosen),
@@ -134,7 +141,7 @@ impl Newton {
             targets[row] = roots[row] * (outputs[output] - self.expected[output][row]) + miss / roots[row];
         }
         let mut features = prior.features(basis, &self.values, &self.guides[output], signed_units);
-        features.column_mut(0).fill(prior.level());
+        features.column_mut(0).fill(prior.intercept());
         features.column_iter_mut().for_each(|mut feature| feature.component_mul_assign(&roots));
         Step { roots, features, targets }
     }

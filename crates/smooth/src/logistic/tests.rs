@@ -14,10 +14,10 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(rows: usize, law: impl Fn(f64, f64) -> Vec<f64>) -> Self {
+    fn new(rows: usize, distribution: impl Fn(f64, f64) -> Vec<f64>) -> Self {
         let mut rng = Key::new(0).rng();
         let values: Vec<f32> = (0..2 * rows).map(|_| standard_normal(&mut rng) as f32).collect();
-        let outputs: Vec<Vec<f64>> = values.chunks(2).map(|row| law(row[0].into(), row[1].into())).collect();
+        let outputs: Vec<Vec<f64>> = values.chunks(2).map(|row| distribution(row[0].into(), row[1].into())).collect();
         let mut draw = |outputs: &Vec<f64>| {
             let mut left: f64 = rng.random();
             let is_drawn = |probability| {
@@ -56,7 +56,7 @@ impl Sample {
 }
 
 #[test]
-fn it_comes_near_the_true_law() {
+fn it_comes_near_the_true_distribution() {
     let excess = [
         Sample::new(2_300, |a, b| vec![1.5 * a - b - 2.0]).excess_loss(300, 2),
         Sample::new(2_300, |a, b| vec![2.0 * a, 2.0 * b.abs() - 1.0, -a]).excess_loss(300, 3),
@@ -68,8 +68,10 @@ fn it_comes_near_the_true_law() {
 
 #[test]
 fn a_left_out_output_is_near_that_of_a_fit_without_the_row() {
-    for (classes, law) in [(2, (|a, b| vec![2.0 * a - b]) as fn(f64, f64) -> Vec<f64>), (3, |a, b| vec![a, b, -a])] {
-        let (sample, rows) = (Sample::new(60, law), (0..60).collect::<Vec<_>>());
+    for (classes, distribution) in
+        [(2, (|a, b| vec![2.0 * a - b]) as fn(f64, f64) -> Vec<f64>), (3, |a, b| vec![a, b, -a])]
+    {
+        let (sample, rows) = (Sample::new(60, distribution), (0..60).collect::<Vec<_>>());
         let (problem, outputs) = (sample.problem(&rows), Head::Classes(classes).outputs());
         let selection = Selection::new(&sample.inputs, &rows, &sample.classes);
         let values = selection.read(&sample.inputs, &rows);

@@ -10,7 +10,7 @@ mod sheets;
 mod thesis;
 
 use confero_report::{Block, Page, Section};
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::rule_glossary;
 
 pub(crate) use results::Results;

@@ -1,7 +1,7 @@
 //! The tables of every study.
 
 use confero_report::{Cell, Sheet, four_digits, percent};
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::{Method, Metric, Summary, mean, tally};
 
 use super::{

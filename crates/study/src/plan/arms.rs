@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{changes::Changes, error::StudyError, learner::Learner};
 
-const FEWEST_HELD_ROWS: u64 = confero_model::FEWEST_ROWS as u64;
+const FEWEST_HELD_ROWS: u64 = confero_task::FEWEST_ROWS as u64;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Arm {

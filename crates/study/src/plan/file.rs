@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use confero_formats::ReadOptions;
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::Method;
 use serde::Deserialize;
 use toml::Spanned;

@@ -13,7 +13,8 @@ mod wording;
 use std::path::Path;
 
 use confero_fusion::{FusionOptions, Rule};
-use confero_table::{Task, name_key};
+use confero_table::name_key;
+use confero_task::Task;
 use confero_trial::{Method, SEEDS, within};
 use toml::Spanned;
 

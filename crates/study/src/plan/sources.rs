@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use confero_formats::ReadOptions;
-use confero_table::{Task, level_key, name_key};
+use confero_table::{level_key, name_key};
+use confero_task::Task;
 use confero_trial::{MOST_SITES, Partition};
 use toml::Spanned;
 

@@ -1,6 +1,6 @@
 //! What of a plan depends on its task, which only the data can tell.
 
-use confero_table::Task;
+use confero_task::Task;
 use confero_trial::Method;
 
 use super::Plan;

@@ -1,6 +1,6 @@
 //! Remedies, in terms of a plan's keys.
 
-use confero_table::Remedy;
+use confero_notice::Remedy;
 
 /// Whoever runs a study, from the command line or from Python, mends the plan.
 pub(crate) fn wording(remedy: Remedy) -> &'static str {

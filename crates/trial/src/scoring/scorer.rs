@@ -1,6 +1,7 @@
 //! Scores methods on the test rows.
 
-use confero_fusion::{Answers, FusionOptions};
+use confero_answers::Answers;
+use confero_fusion::FusionOptions;
 use rayon::prelude::*;
 
 use super::{

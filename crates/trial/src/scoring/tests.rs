@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Abstention, Answerer, Answers, Federation, Profile, Query, Residuals};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
+use confero_error_model::Residuals;
+use confero_fusion::Federation;
 use confero_table::{Column, Table};
 
 use super::*;

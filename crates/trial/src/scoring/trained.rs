@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Abstention, Answerer, Answers, Federation, FusionOptions, Reply, Share, UnitCheck};
+use confero_answers::{Abstention, Answerer, Answers};
+use confero_fusion::{Federation, FusionOptions, Reply, Share};
 use confero_table::Table;
+use confero_units::UnitCheck;
 
 use crate::{
     error::TrialError,

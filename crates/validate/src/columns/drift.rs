@@ -1,7 +1,8 @@
 //! Whether the rows are like those that the sites were trained on, and which columns make them unlike.
 
-use confero_familiarity::Columns;
-use confero_fusion::{FarOut, Predictions};
+use confero_answers::FarOut;
+use confero_columns::Columns;
+use confero_fusion::Predictions;
 use confero_table::{Column, Levels, lists_name};
 use serde::Serialize;
 

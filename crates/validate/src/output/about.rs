@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use confero_fusion::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
+use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
 use confero_report::{Block, Cell, Sheet, four_digits, percent};
-use confero_table::Task;
+use confero_task::Task;
 
 use crate::{Validation, phrases::listed, sites::SiteFacts};
 

@@ -1,6 +1,7 @@
 //! What a user is told beside the figures: what will be sent, and what casts doubt.
 
-use confero_fusion::{Cautions, Predictions, Topic};
+use confero_cautions::{Cautions, Topic};
+use confero_fusion::Predictions;
 use confero_report::percent;
 
 use super::Plan;

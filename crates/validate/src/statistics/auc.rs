@@ -1,6 +1,6 @@
 //! The chance that a row of a class gets a higher probability of it than a row of another.
 
-use confero_table::Ranking;
+use confero_statistics::Ranking;
 
 use super::{Estimate, Sample, mean};
 

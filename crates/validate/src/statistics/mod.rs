@@ -8,8 +8,8 @@ mod slope;
 
 use std::collections::HashMap;
 
-use confero_familiarity::students_t;
 use confero_learn::Gain;
+use confero_statistics::students_t;
 use serde::Serialize;
 use statrs::distribution::ContinuousCDF;
 

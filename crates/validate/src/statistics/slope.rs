@@ -1,6 +1,6 @@
 //! The calibration slope: that of a regression of what happened on what was predicted. It should be 1.
 
-use confero_familiarity::mean_and_spread;
+use confero_statistics::mean_and_sd;
 use nalgebra::{Matrix2, Vector2};
 
 use super::{Estimate, Sample};
@@ -42,7 +42,7 @@ impl Link {
 /// By Newton's method. There is no slope if the predictions are all the same, or part the classes without a mistake.
 pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], link: Link) -> Estimate {
     let scores = || predicted.iter().map(|&predicted| link.apply(predicted));
-    let (centre, spread) = mean_and_spread(scores());
+    let (centre, spread) = mean_and_sd(scores());
     if spread == 0.0 {
         return Estimate::NONE;
     }

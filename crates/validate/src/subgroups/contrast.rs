@@ -1,6 +1,6 @@
 //! Whether a subgroup's mean is clearly above that of the other rows, among many such questions.
 
-use confero_familiarity::students_t;
+use confero_statistics::students_t;
 use statrs::distribution::ContinuousCDF;
 
 use crate::statistics::{Sample, influences};

@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, ops::Range, sync::PoisonError};
 
-use confero_fusion::{Absence, FarOut, Predictions, Swap};
+use confero_answers::FarOut;
+use confero_fusion::{Absence, Predictions, Swap};
 use confero_table::Table;
 
 use super::{CAME_OR_WENT, Client, Parts, joined};

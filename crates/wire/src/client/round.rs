@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use confero_fusion::{Absence, FarOut};
+use confero_answers::FarOut;
+use confero_fusion::Absence;
 use confero_table::Table;
 
 use super::{CAME_OR_WENT, Client, Parts, joined};

@@ -3,9 +3,9 @@
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use clap::builder::RangedU64ValueParser;
-use confero_fusion::Feature;
 use confero_hub::{HubError, Limits, SchemaChange, Settings, Supplied};
-use confero_table::{Kind, Task};
+use confero_table::{Feature, Kind};
+use confero_task::Task;
 use confero_wire::Schema;
 use jiff::{Span, SpanRelativeTo};
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use confero_fusion::{ANSWER_FIELDS, PROFILE_FIELDS, Permissions};
+use confero_answers::{ANSWER_FIELDS, PROFILE_FIELDS, Permissions};
 use confero_site::{Audit, Policy};
 
 use crate::cli::{

@@ -9,9 +9,9 @@ use std::{
     sync::Arc,
 };
 
-use confero_fusion::Answerer;
+use confero_answers::Answerer;
+use confero_notice::Notice;
 use confero_site::{Finding, Policy};
-use confero_table::Notice;
 
 use super::{
     Failure,

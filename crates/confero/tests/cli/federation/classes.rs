@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use confero_fusion::{Answerer, Classes, Federation, FusionOptions, Residuals};
+use confero_answers::Answerer;
+use confero_error_model::Residuals;
+use confero_fusion::{Federation, FusionOptions};
+use confero_task::Classes;
 use confero_wire::QueryOptions;
 use serde_json::{Value, json};
 

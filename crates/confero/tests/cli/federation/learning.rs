@@ -46,7 +46,8 @@ fn sites_hear_the_dry_run_and_those_that_drop_out_are_named() {
     drop(late);
 }
 
-/// Kills the command in its third batch. `go_on` gets that command's line, and returns how many queries it learned from.
+/// Kills the command in its third batch. `go_on` gets that command's line, and returns how many queries it learned
+/// from.
 fn assert_goes_on_within_budget(go_on: impl Fn(&Rig, &str) -> usize) {
     let rig = Rig::plain("");
     let heard = Arc::new(Mutex::new(Vec::<f64>::new()));
@@ -59,7 +60,7 @@ fn assert_goes_on_within_budget(go_on: impl Fn(&Rig, &str) -> usize) {
         let is_third = heard.len() == 750;
         drop(heard);
         if is_third {
-            confero_fusion::Answerer::answer(&paused, confero_fusion::Query { rows, uncompared: &[] }).unwrap();
+            confero_answers::Answerer::answer(&paused, confero_answers::Query { rows, uncompared: &[] }).unwrap();
         }
     });
     let _site = rig.site("north", site);
@@ -137,11 +138,11 @@ fn a_classifier_learns_another_class_and_goes_on_from_its_journal() {
         answers.mean = chances.flat_map(|chance| [chance, 0.99 - chance, 0.01]).collect();
         *kept.lock().unwrap() += rows.rows();
         if *kept.lock().unwrap() == 500 {
-            confero_fusion::Answerer::answer(&paused, confero_fusion::Query { rows, uncompared: &[] }).unwrap();
+            confero_answers::Answerer::answer(&paused, confero_answers::Query { rows, uncompared: &[] }).unwrap();
         }
     });
     let names = ["HIGH", "low", "odd"].map(String::from).into();
-    site.profile.classes = Some(confero_fusion::Classes { names, counts: vec![50, 49, 1] });
+    site.profile.classes = Some(confero_task::Classes { names, counts: vec![50, 49, 1] });
     let _site = rig.site("north", site);
     let line = member_of(&rig) + " --budget 700";
     let row =

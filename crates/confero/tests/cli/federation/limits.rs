@@ -6,7 +6,8 @@ use std::{
     thread,
 };
 
-use confero_fusion::{FarOut, FusionOptions};
+use confero_answers::FarOut;
+use confero_fusion::FusionOptions;
 use confero_wire::QueryOptions;
 use serde_json::{Value, json};
 

@@ -6,8 +6,9 @@ use std::sync::{
     mpsc::{self, Receiver, Sender},
 };
 
-use confero_fusion::{Abstention, Answerer, Answers, FarOut, Feature, Profile, Query, Residuals};
-use confero_table::{Column, Kind, Table};
+use confero_answers::{Abstention, Answerer, Answers, FarOut, Profile, Query};
+use confero_error_model::Residuals;
+use confero_table::{Column, Feature, Kind, Table};
 
 use super::rig::PATIENCE;
 

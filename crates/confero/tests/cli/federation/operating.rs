@@ -2,8 +2,7 @@
 
 use std::{fs, sync::Arc};
 
-use confero_fusion::Feature;
-use confero_table::Kind;
+use confero_table::{Feature, Kind};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
 use super::{

@@ -1,6 +1,7 @@
 //! A site stays in charge of what leaves it.
 
-use confero_fusion::{ColumnScale, FusionOptions, Predictions};
+use confero_columns::ColumnScale;
+use confero_fusion::{FusionOptions, Predictions};
 use confero_wire::QueryOptions;
 use serde_json::{Value, json};
 

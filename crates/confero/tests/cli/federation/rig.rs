@@ -13,7 +13,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_fusion::{Answerer, Predictions};
+use confero_answers::Answerer;
+use confero_fusion::Predictions;
 use confero_site::{Control, SiteError};
 use confero_table::Table;
 use confero_wire::{Client, QueryOptions};

@@ -1,6 +1,7 @@
 //! Asking for each site's own answers, which is how a member learns from the others.
 
-use confero_fusion::{Absence, FarOut};
+use confero_answers::FarOut;
+use confero_fusion::Absence;
 use confero_wire::{SiteSummary, TargetSummary};
 
 use super::{

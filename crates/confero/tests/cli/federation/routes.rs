@@ -2,8 +2,7 @@
 
 use std::sync::mpsc;
 
-use confero_fusion::Feature;
-use confero_table::{Column, Kind, Table};
+use confero_table::{Column, Feature, Kind, Table};
 use serde_json::{Value, json};
 
 use super::{mock::Mock, rig::Rig};

@@ -4,7 +4,7 @@ use std::{fs, sync::Arc};
 
 use confero_fusion::Rule;
 use confero_model::Model;
-use confero_table::Task;
+use confero_task::Task;
 
 use super::{
     mock::{Mock, counting},

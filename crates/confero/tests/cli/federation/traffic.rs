@@ -1,6 +1,6 @@
 //! Records all that a real site and a real client send, and accounts for every byte of it.
 
-use confero_fusion::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
+use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
 use serde_json::{Value, json};
 
 use super::relay::{Relay, find};

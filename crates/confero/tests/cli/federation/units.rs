@@ -2,7 +2,7 @@
 
 use std::{fs, sync::Arc};
 
-use confero_fusion::ColumnScale;
+use confero_columns::ColumnScale;
 use serde_json::{Value, json};
 
 use super::{

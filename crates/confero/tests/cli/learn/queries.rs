@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use confero_familiarity::membership_auc;
+use confero_statistics::membership_auc;
 
 use super::{csv, lawful};
 use crate::support::{Folder, assert_mentions};

@@ -9,8 +9,9 @@ use axum::{
     Json,
     response::{IntoResponse, Response},
 };
-use confero_fusion::{Feature, Topic};
-use confero_table::{Kind, Task};
+use confero_cautions::Topic;
+use confero_table::{Feature, Kind};
+use confero_task::Task;
 use confero_wire::Code;
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -5,8 +5,8 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use confero_fusion::{FUSED_COLUMNS, Layout, NamedValues, Predictions, SITE_COLUMNS, Values, name_for_site};
-use confero_table::Task;
+use confero_fusion::{FUSED_COLUMNS, Predictions, SITE_COLUMNS, name_for_site};
+use confero_task::{Layout, NamedValues, Task, Values};
 use confero_wire::Refusal;
 use serde::{Serialize, Serializer};
 use serde_json::json;

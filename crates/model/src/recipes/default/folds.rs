@@ -1,7 +1,7 @@
 //! Training candidates on a site's folds.
 
-use confero_familiarity::Fold;
 use confero_net::{Inputs, Network};
+use confero_split::Fold;
 
 use super::plan::regime;
 use crate::{
@@ -10,8 +10,8 @@ use crate::{
     progress::StepCounter,
     recipes::{
         Fitting,
-        lockstep::{Checkpoint, Lockstep, Run, Standing, narrow, trainer},
-        restraint::Restraint,
+        lockstep::{Checkpoint, Lockstep, LossSoFar, Run, narrow, trainer},
+        regularisation::Regularisation,
     },
 };
 
@@ -25,12 +25,12 @@ const ROUNDS_OF_RISE: u64 = 4;
 const RISE_OF_BEST: f64 = 0.03;
 const RISE_OF_PLAIN: f64 = 0.005;
 
-/// An encoding with the site's rows in it, and how firmly its networks are restrained.
+/// An encoding with the site's rows in it, and how firmly its networks are regularised.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a> {
     pub encoding: &'a Encoding,
     pub inputs: &'a dyn Inputs,
-    pub restraint: Restraint,
+    pub regularisation: Regularisation,
 }
 
 pub(super) struct Folds<'a> {
@@ -46,7 +46,7 @@ impl<'a> Folds<'a> {
         let lockstep = self.lockstep(steps, rounds);
         let settings = self.fitting.settings;
         let patience = settings.patience * settings.steps_per_epoch(self.fitting.rows().len());
-        let is_over = |Standing { loss, best_loss, rounds_since_best }| {
+        let is_over = |LossSoFar { loss, best_loss, rounds_since_best }| {
             let has_risen = loss > (1.0 + RISE_OF_BEST) * best_loss + RISE_OF_PLAIN;
             let is_out_of_patience = (1..=rounds_since_best * lockstep.steps_per_round).contains(&patience);
             (has_risen && rounds_since_best >= ROUNDS_OF_RISE) || is_out_of_patience
@@ -78,10 +78,10 @@ impl<'a> Folds<'a> {
     }
 
     fn run(&self, candidate: Candidate<'a>, fit: &[usize], held_out: &'a [usize], steps: u64, stream: u64) -> Run<'a> {
-        let (Candidate { inputs, restraint, .. }, Fitting { data, settings, .. }) = (candidate, self.fitting);
-        let regime = regime(settings, self.fitting.rows().len(), steps, restraint.lasso(1.0));
+        let (Candidate { inputs, regularisation, .. }, Fitting { data, settings, .. }) = (candidate, self.fitting);
+        let regime = regime(settings, self.fitting.rows().len(), steps, regularisation.lasso(1.0));
         let trainer = trainer(settings, &data.objective, regime, inputs.width(), narrow(fit), stream, stream);
-        Run { trainer, inputs, held_out, restraint: Some(restraint) }
+        Run { trainer, inputs, held_out, regularisation: Some(regularisation) }
     }
 }
 

@@ -4,15 +4,15 @@
 mod folds;
 mod plan;
 
-use confero_familiarity::{Fold, Split};
+use confero_split::{Fold, Split};
 use confero_table::Structure;
 use rayon::prelude::*;
 
-use super::{Fitted, Fitting, Judged, Plainest, Recipe, restraint::Restraint};
+use super::{Fitted, Fitting, Judged, Plainest, Recipe, regularisation::Regularisation};
 use crate::{
     Hyperparameters, ModelError,
     encoding::{Encoding, Style},
-    ensemble::{Member, check_size},
+    ensemble::{EncodedNetwork, check_size},
     hyperparameters::Stream,
     progress::StepCounter,
     site_data::SiteData,
@@ -62,7 +62,7 @@ fn fit(fitting: Fitting<'_>) -> Result<Fitted, ModelError> {
     let candidates = encodings.iter().zip(&inputs).map(|((encoding, strength), inputs)| Candidate {
         encoding,
         inputs: &**inputs,
-        restraint: Restraint::new(*strength, rows, settings),
+        regularisation: Regularisation::new(*strength, rows, settings),
     });
     let candidates: Vec<Candidate<'_>> = candidates.collect();
 
@@ -86,16 +86,17 @@ fn fit(fitting: Fitting<'_>) -> Result<Fitted, ModelError> {
     let tried_on: Vec<usize> = parts[..trial_folds].iter().flat_map(|fold| &fold.held_out).copied().collect();
     let pair = best_pair(data, &tried_on, &trials).map(|index| candidates[index]);
     let halves = |count: usize| -> Vec<Candidate<'_>> { (0..count).map(|index| pair[2 * index / count]).collect() };
-    let members = |networks: Vec<_>| -> Vec<Member> {
-        let member = |(of, network): (Candidate<'_>, _)| Member { encoding: of.encoding.clone(), network };
+    let members = |networks: Vec<_>| -> Vec<EncodedNetwork> {
+        let member = |(of, network): (Candidate<'_>, _)| EncodedNetwork { encoding: of.encoding.clone(), network };
         halves(networks.len()).into_iter().zip(networks).map(member).collect()
     };
 
     let best = folds.train(&halves(parts.len()), steps)?;
     let refit = || folds.train_on_all(&halves(networks), full_steps, (&best, steps)).map(members);
     let refitted = is_refitted.then(refit).transpose()?;
-    let p = best.unexplained.last().map(|&unexplained| pair[0].restraint.p(unexplained));
-    let judged = |(member, fold): (Member, Fold)| Judged { member, trained_on: fold.fit, held_out: fold.held_out };
+    let p = best.unexplained.last().map(|&unexplained| pair[0].regularisation.p(unexplained));
+    let judged =
+        |(member, fold): (EncodedNetwork, Fold)| Judged { member, trained_on: fold.fit, held_out: fold.held_out };
     Ok(Fitted {
         members: members(best.networks).into_iter().zip(parts).map(judged).collect(),
         refitted,

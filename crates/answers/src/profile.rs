@@ -1,0 +1,65 @@
+//! What a site tells once per model.
+
+use std::collections::HashSet;
+
+use confero_columns::ColumnScale;
+use confero_error_model::HeldOutErrors;
+use confero_notice::{Notice, require};
+use confero_statistics::{is_moderate, is_variance};
+use confero_table::{Feature, Kind, Table, name_key};
+use confero_task::{Outcome, TargetSummary, Task};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub name: String,
+    /// Tells one model from another, so that an answer is never fused under a stale profile.
+    pub hash: String,
+    /// Their levels are never told.
+    pub columns: Vec<Feature>,
+    /// Empty for a site that does not tell them.
+    pub scales: Vec<ColumnScale>,
+    pub target: String,
+    pub rows: u64,
+    pub summary: TargetSummary,
+    /// The mean u of held-out rows (thesis eq. 5), or `None` for a model without u.
+    pub mean_uncertainty: Option<f64>,
+    pub errors: HeldOutErrors,
+}
+
+impl Profile {
+    pub fn task(&self) -> Task {
+        self.summary.task()
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        Outcome::from(&self.summary)
+    }
+
+    /// Checks a profile that came from a file or over the network.
+    pub fn check(&self) -> Result<(), Notice> {
+        let names: HashSet<String> = self.columns.iter().map(|column| name_key(&column.name)).collect();
+        require(!self.name.trim().is_empty(), "the site has no name")?;
+        require(names.len() == self.columns.len(), "two columns have one name")?;
+        require(self.rows > 0, "the row count is 0")?;
+        require(self.mean_uncertainty.is_none_or(is_variance), "the mean uncertainty is out of range")?;
+        let is_sound = |scale: &ColumnScale| {
+            let is_in_range = is_moderate(scale.centre) && is_moderate(scale.sd) && scale.sd >= 0.0;
+            is_in_range && names.contains(&name_key(&scale.column))
+        };
+        let are_sound = self.scales.len() <= names.len() && self.scales.iter().all(is_sound);
+        require(are_sound, "a column's scale is out of range, or is that of no column")?;
+        self.summary.check()?;
+        self.errors.check()
+    }
+
+    /// The site's columns that `queries` lacks. A column that is wholly empty at the site is not needed.
+    pub fn missing_from(&self, queries: &Table) -> Vec<String> {
+        let missing = self.filled_columns().filter(|column| queries.get(&column.name).is_none());
+        missing.map(|column| column.name.clone()).collect()
+    }
+
+    pub fn filled_columns(&self) -> impl Iterator<Item = &Feature> {
+        self.columns.iter().filter(|column| column.kind != Kind::Empty)
+    }
+}

@@ -1,0 +1,151 @@
+//! What the user says of a table beyond its cells: what is predicted, and which rows belong together.
+
+mod structure;
+
+use confero_table::{Table, TableError, lists_name, name_key};
+use serde::{Deserialize, Serialize};
+
+use crate::{Bounds, FramingError, TargetError, TargetKind, Task};
+
+/// A framing as flags, a file or keywords give it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FramingOptions {
+    /// Without one, the target's cells decide.
+    pub task: Option<Task>,
+    /// The column that tells whose row it is. It is no feature.
+    pub group: Option<String>,
+    /// The column that tells when a row arose. It stays a feature.
+    pub time: Option<String>,
+    pub target_min: Option<f64>,
+    pub target_max: Option<f64>,
+}
+
+/// Checked [`FramingOptions`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "FramingOptions")]
+pub struct Framing(FramingOptions);
+
+impl FramingOptions {
+    pub fn check(self) -> Result<Framing, FramingError> {
+        let mut bounds = self.target_min.into_iter().chain(self.target_max);
+        if let Some(task) = self.task.filter(|task| task.kind() != TargetKind::Quantity && bounds.clone().count() > 0) {
+            return Err(FramingError::Unbounded(task.noun()));
+        }
+        if let Some(bound) = bounds.find(|bound| !bound.is_finite()) {
+            return Err(FramingError::BadBound(bound));
+        }
+        if let Some((min, max)) = self.target_min.zip(self.target_max).filter(|(min, max)| min >= max) {
+            return Err(FramingError::CrossedBounds { min, max });
+        }
+        check_roles(("group", self.group.as_deref()), ("time", self.time.as_deref()))?;
+        Ok(Framing(self))
+    }
+}
+
+impl TryFrom<FramingOptions> for Framing {
+    type Error = FramingError;
+
+    fn try_from(options: FramingOptions) -> Result<Self, FramingError> {
+        options.check()
+    }
+}
+
+impl Framing {
+    /// Nothing is said.
+    pub const NONE: Self =
+        Self(FramingOptions { task: None, group: None, time: None, target_min: None, target_max: None });
+    /// Independent rows, with a target of any numbers.
+    pub const REGRESSION: Self = Self(FramingOptions {
+        task: Some(Task::Regression),
+        group: None,
+        time: None,
+        target_min: None,
+        target_max: None,
+    });
+
+    /// `None` until it is given or [settled](Self::settled).
+    pub fn task(&self) -> Option<Task> {
+        self.0.task
+    }
+
+    pub fn group(&self) -> Option<&str> {
+        self.0.group.as_deref()
+    }
+
+    pub fn time(&self) -> Option<&str> {
+        self.0.time.as_deref()
+    }
+
+    pub fn is_time(&self, column: &str) -> bool {
+        lists_name(self.time(), column)
+    }
+
+    /// Each role that a column has, and that column.
+    pub fn roles<'a>(&'a self, target: &'a str) -> impl Iterator<Item = (&'static str, &'a str)> {
+        let roles = [("target", Some(target)), ("group", self.group()), ("time", self.time())];
+        roles.into_iter().filter_map(|(role, column)| Some((role, column?)))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds { min: self.0.target_min, max: self.0.target_max }
+    }
+
+    /// The task that was given. Without one, a target of words is classes, and any other is a regression.
+    pub fn task_for(&self, table: &Table, target: &str) -> Result<Task, TableError> {
+        Ok(self.task().unwrap_or(Task::suggested_by(table.column(target)?)))
+    }
+
+    /// With the task of [`Self::task_for`].
+    pub fn settled(&self, table: &Table, target: &str) -> Result<Self, TargetError> {
+        check_roles(("target", Some(target)), ("group", self.group()))?;
+        check_roles(("target", Some(target)), ("time", self.time()))?;
+        Ok(FramingOptions { task: Some(self.task_for(table, target)?), ..self.0.clone() }.check()?)
+    }
+
+    /// The columns that the target is predicted from.
+    pub fn features(&self, table: &Table, target: &str) -> Result<Table, TableError> {
+        table.without(&self.group().into_iter().chain([target]).collect::<Vec<_>>())
+    }
+}
+
+fn check_roles(
+    (first, column): (&'static str, Option<&str>),
+    (second, other): (&'static str, Option<&str>),
+) -> Result<(), FramingError> {
+    match column.zip(other).filter(|(column, other)| name_key(column) == name_key(other)) {
+        Some((column, _)) => Err(FramingError::TwoRoles { column: column.to_owned(), first, second }),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use confero_table::Column;
+
+    use super::*;
+
+    #[test]
+    fn words_are_classes_and_numbers_with_a_stray_word_are_not() {
+        let task = |framing: Framing, column| framing.task_for(&Table::new([("y", column)]).unwrap(), "y").unwrap();
+        let levels = |texts: [&str; 3]| Column::Levels(texts.map(Some).into_iter().collect());
+        assert_eq!(task(Framing::NONE, levels(["yes", "no", "maybe"])), Task::Classification);
+        assert_eq!(task(Framing::NONE, levels(["1.5", "2", "lost"])), Task::Regression);
+        assert_eq!(task(Framing::NONE, Column::Numbers(vec![0.0, 1.0])), Task::Regression);
+        assert_eq!(task(Framing::REGRESSION, levels(["a", "b", "c"])), Task::Regression);
+    }
+
+    #[test]
+    fn a_stored_framing_is_checked_as_a_new_one() {
+        let refusals = [
+            (r#"{"target_min": 2, "target_max": 2}"#, "must be below its maximum"),
+            (r#"{"task": "classification", "target_min": 0}"#, "no minimum or maximum"),
+            (r#"{"group": "Day", "time": "day"}"#, "both the group and the time"),
+        ];
+        for (json, cause) in refusals {
+            let message = serde_json::from_str::<Framing>(json).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+        assert!(FramingOptions { target_max: Some(f64::NAN), ..FramingOptions::default() }.check().is_err());
+    }
+}

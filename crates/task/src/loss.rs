@@ -1,0 +1,10 @@
+//! What predictors are fitted by.
+
+/// Networks, trees, smooth fits, baselines and a member's lesson each have one way per loss. Tasks may share one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Loss {
+    /// A truth is a number, and so is a mean.
+    SquaredError,
+    /// A truth is a position among the classes, and a mean has a probability for each.
+    LogLoss { classes: usize },
+}

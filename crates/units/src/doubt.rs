@@ -1,0 +1,128 @@
+//! Which sites look to have a quantity in another unit than the rest.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scale::{Pair, Scale};
+
+/// A site's target or column that looks to be in another unit.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Doubt {
+    pub site: String,
+    /// `None` is the target.
+    pub column: Option<String>,
+    /// Its size over that at the other sites, to two digits.
+    pub factor: f64,
+    /// Whether as many sites side with this one as against it, so that either side may be right.
+    pub is_undecided: bool,
+}
+
+impl Doubt {
+    /// What follows the site's name.
+    pub fn predicate(&self) -> String {
+        let subject = subject(self.column.as_deref());
+        let undecided = if self.is_undecided {
+            ", and no majority of sites shows which is right. Under every rule, it counts only for rows that may be its own"
+        } else {
+            ""
+        };
+        format!("may have {subject} in another unit: its values are {} than elsewhere{undecided}", Times(self.factor))
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "site {:?} {}", self.site, self.predicate())
+    }
+}
+
+pub(crate) fn subject(column: Option<&str>) -> String {
+    column.map_or_else(|| "the target".to_owned(), |column| format!("column {column:?}"))
+}
+
+/// A factor in words.
+pub(crate) struct Times(pub f64);
+
+impl fmt::Display for Times {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (times, direction) = if self.0 < 1.0 { (1.0 / self.0, "smaller") } else { (self.0, "larger") };
+        match two_digits(times) {
+            times @ 1e9.. => write!(formatter, "about {times:e} times {direction}"),
+            times => write!(formatter, "about {times} times {direction}"),
+        }
+    }
+}
+
+/// Bounded, so that JSON can hold it.
+fn two_digits(factor: f64) -> f64 {
+    format!("{:.1e}", factor.clamp(1e-300, 1e300)).parse().unwrap_or(factor)
+}
+
+/// One site's scale of the quantity that is compared.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub site: usize,
+    pub scale: Scale,
+    pub is_accepted: bool,
+}
+
+/// A site whose scale is unlike that of the sites which are taken to be right.
+pub(crate) struct Outlier {
+    pub entry: Entry,
+    /// The sites that are taken to be right or, where that is undecided, the other sides.
+    pub rivals: Vec<Entry>,
+    pub is_undecided: bool,
+}
+
+impl Outlier {
+    pub fn rivals_scale(&self) -> Scale {
+        Scale::typical(self.rivals.iter().map(|rival| rival.scale))
+    }
+
+    pub fn doubt(&self, site: &str, column: Option<&str>) -> Doubt {
+        // Rivals may lie on both sides, so their middle could be this site's own size.
+        let distance = |rival: &Entry| (self.entry.scale.size() / rival.scale.size()).ln().abs();
+        let nearest = self.rivals.iter().map(distance).fold(f64::INFINITY, f64::min);
+        let factor = self.entry.scale.size() / self.rivals_scale().size();
+        let factor = factor.ln().abs().max(nearest).copysign(factor.ln()).exp();
+        let factor = if factor < 1.0 { 1.0 / two_digits(1.0 / factor) } else { two_digits(factor) };
+        Doubt { site: site.to_owned(), column: column.map(str::to_owned), factor, is_undecided: self.is_undecided }
+    }
+}
+
+/// The largest group of alike sites is taken to be right, and so is any group with an accepted site.
+pub(crate) fn outliers(entries: &[Entry], differ: fn(Pair) -> bool) -> Vec<Outlier> {
+    let groups = groups(entries, differ);
+    let most = groups.iter().map(Vec::len).max().unwrap_or(0);
+    let is_largest = |group: &[Entry]| group.len() == most;
+    let is_accepted = |group: &[Entry]| group.iter().any(|entry| entry.is_accepted);
+    let largest: Vec<&Vec<Entry>> = groups.iter().filter(|group| is_largest(group)).collect();
+    let has_winner = largest.iter().any(|group| is_accepted(group));
+    let is_tied = largest.len() > 1 && !has_winner;
+    let leads = |group: &[Entry]| is_largest(group) && (!has_winner || is_accepted(group));
+
+    let mut outliers = Vec::new();
+    for (position, group) in groups.iter().enumerate() {
+        if is_accepted(group) || leads(group) && !is_tied {
+            continue;
+        }
+        let leading = groups.iter().enumerate().filter(|&(other, group)| other != position && leads(group));
+        let rivals: Vec<Entry> = leading.flat_map(|(_, group)| group).copied().collect();
+        let is_undecided = leads(group);
+        outliers.extend(group.iter().map(|&entry| Outlier { entry, rivals: rivals.clone(), is_undecided }));
+    }
+    outliers
+}
+
+/// Two sites are in one group if a chain of alike sites joins them, so a smooth range of sizes is one group.
+fn groups(entries: &[Entry], differ: fn(Pair) -> bool) -> Vec<Vec<Entry>> {
+    let mut groups: Vec<Vec<Entry>> = Vec::new();
+    for &entry in entries {
+        let is_alike = |other: &Entry| !differ(Pair::new(entry.scale, other.scale));
+        let mut joined: Vec<Entry> = groups.extract_if(.., |group| group.iter().any(is_alike)).flatten().collect();
+        joined.push(entry);
+        groups.push(joined);
+    }
+    groups
+}

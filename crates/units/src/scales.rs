@@ -1,0 +1,81 @@
+//! What the unit check needs to know of one model.
+
+use std::{collections::BTreeMap, fmt};
+
+use confero_answers::Profile;
+use confero_table::name_key;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    doubt::{Times, subject},
+    scale::{Pair, Scale},
+};
+
+/// The centre and the standard deviation of a model's target and columns.
+///
+/// Hubs store its JSON, and so do the files that accept a model's units: a field may be added, but none changed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scales {
+    pub(crate) target: Scale,
+    /// By [`name_key`].
+    pub(crate) columns: BTreeMap<String, NamedScale>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct NamedScale {
+    pub name: String,
+    pub scale: Scale,
+}
+
+/// A target or a column that looks to have changed its unit between two models of one site.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Jump {
+    /// `None` is the target.
+    pub column: Option<String>,
+    /// The new size over the old.
+    pub factor: f64,
+}
+
+impl Scales {
+    pub fn of(profile: &Profile) -> Self {
+        let columns = profile.scales.iter().map(|told| {
+            let scale = Scale { centre: told.centre, sd: told.sd };
+            (name_key(&told.column), NamedScale { name: told.column.clone(), scale })
+        });
+        // A target without a unit passes for a constant, which is never compared.
+        let target = profile
+            .summary
+            .mean()
+            .map_or(Scale { centre: 0.0, sd: 0.0 }, |centre| Scale { centre, sd: profile.summary.sd() });
+        Self { target, columns: columns.collect() }
+    }
+
+    /// What looks to be in another unit in `next`, a later model of the same site.
+    pub fn jumps(&self, next: &Self) -> Vec<Jump> {
+        let mut jumps = Vec::new();
+        let has_sds = !self.target.is_constant() && !next.target.is_constant();
+        if has_sds && Pair::new(self.target, next.target).is_jump() {
+            jumps.push(Jump { column: None, factor: next.target.size() / self.target.size() });
+        }
+        for (key, NamedScale { name, .. }) in &next.columns {
+            let Some((old, new)) = self.measured(key).zip(next.measured(key)) else { continue };
+            let pair = Pair::new(old, new);
+            if pair.differs_as_columns() && pair.is_conversion() {
+                jumps.push(Jump { column: Some(name.clone()), factor: new.size() / old.size() });
+            }
+        }
+        jumps
+    }
+
+    /// The scale of a column that can have a unit: one that is neither constant nor yes or no.
+    pub(crate) fn measured(&self, key: &str) -> Option<Scale> {
+        let scale = self.columns.get(key)?.scale;
+        (!scale.is_constant() && !scale.is_yes_or_no()).then_some(scale)
+    }
+}
+
+impl fmt::Display for Jump {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} is {} than in the last model", subject(self.column.as_deref()), Times(self.factor))
+    }
+}
