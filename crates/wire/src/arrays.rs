@@ -2,10 +2,11 @@
 
 use confero_answers::Answers;
 use confero_fusion::Predictions;
+use confero_task::{Forecast, Region};
 
 use crate::frame::Arrays;
 
-/// `width` is [that of the site's profile](confero_answers::Profile::width).
+/// `width` is that of the site's summary.
 pub(crate) fn of_answers(answers: &mut Answers, width: usize) -> Arrays<'_> {
     let mut arrays = Arrays::default();
     arrays.numbers(width, [&mut answers.mean]);
@@ -18,20 +19,22 @@ pub(crate) fn of_answers(answers: &mut Answers, width: usize) -> Arrays<'_> {
 }
 
 pub(crate) fn of_predictions(predictions: &mut Predictions) -> Arrays<'_> {
-    let (width, interval_width) = predictions.classes.as_ref().map_or((1, 1), |classes| (classes.names.len(), 0));
+    let width = predictions.outcome.width();
     let mut arrays = Arrays::default();
-    arrays.numbers(1, [&mut predictions.prediction]);
-    arrays.numbers(interval_width, [&mut predictions.lower, &mut predictions.upper]);
+    add_forecast(&mut arrays, &mut predictions.forecast, width);
     arrays.flags(1, [&mut predictions.familiar]);
-    if let Some(classes) = &mut predictions.classes {
-        arrays.numbers(width, [&mut classes.probabilities]);
-        arrays.flags(width, [&mut classes.in_set]);
-    }
     for share in &mut predictions.shares {
-        arrays.numbers(1, [&mut share.weight]);
-        arrays.numbers(width, [&mut share.mean]);
-        arrays.numbers(interval_width, [&mut share.lower, &mut share.upper]);
-        arrays.numbers(1, &mut share.uncertainty);
+        arrays.numbers(1, [&mut share.weight].into_iter().chain(&mut share.uncertainty));
+        add_forecast(&mut arrays, &mut share.alone, width);
     }
     arrays
+}
+
+fn add_forecast<'a>(arrays: &mut Arrays<'a>, forecast: &'a mut Forecast, width: usize) {
+    arrays.numbers(width, [&mut forecast.mean]);
+    match &mut forecast.region {
+        Region::Unstated => {}
+        Region::Intervals { lower, upper } => arrays.numbers(width, [lower, upper]),
+        Region::Sets(in_set) => arrays.flags(width, [in_set]),
+    }
 }

@@ -1,7 +1,7 @@
 //! What a hub tells a site or a client about itself and its sites.
 
 use confero_answers::Profile;
-use confero_task::Classes;
+use confero_task::{Outcome, TargetSummary};
 use serde::{Deserialize, Serialize};
 
 use crate::{Malformed, Schema};
@@ -13,8 +13,8 @@ pub struct Description {
     pub most_rows: usize,
     pub most_bytes: usize,
     pub attendance: Attendance,
-    /// Those of the sites that are connected now, for a client. Empty for numbers.
-    pub classes: Vec<String>,
+    /// For a client: what the connected sites predict together, if there are any.
+    pub outcome: Option<Outcome>,
     /// The sites that are connected now, for a client.
     pub sites: Vec<SiteSummary>,
     /// The columns that the hub fills with empty cells if a query lacks them.
@@ -43,54 +43,34 @@ pub struct SiteSummary {
     pub rows: u64,
     /// The hash of its model.
     pub model: String,
-    pub target: TargetSummary,
-    /// `None` if it predicts numbers.
-    pub classes: Option<Classes>,
-}
-
-/// In the target's units.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct TargetSummary {
-    pub mean: f64,
-    pub sd: f64,
+    pub summary: TargetSummary,
     /// The mean squared error on held-out rows.
     pub validation_mse: f64,
 }
 
-pub(crate) const BAD_CLASSES: Malformed =
-    Malformed("its classes are too many, or have names that are blank, alike or hold a \"|\"");
-
 impl SiteSummary {
     pub fn of(profile: &Profile) -> Self {
-        let target = TargetSummary {
-            mean: profile.target_mean,
-            sd: profile.target_spread,
-            validation_mse: profile.validation_mse,
-        };
         Self {
             name: profile.name.clone(),
             rows: profile.rows,
             model: profile.hash.clone(),
-            target,
-            classes: profile.classes.clone(),
+            summary: profile.summary.clone(),
+            validation_mse: profile.errors.mean_squared,
         }
     }
 
-    /// How many numbers the mean of one row has.
-    pub fn width(&self) -> usize {
-        self.classes.as_ref().map_or(1, |classes| classes.names.len())
-    }
-
     pub(crate) fn check(&self) -> Result<(), Malformed> {
-        self.classes.iter().try_for_each(Classes::check).map_err(|_| BAD_CLASSES)
+        self.summary.check().map_err(|_| Malformed("its summary of a site's target is unsound"))
     }
 }
 
 impl Description {
     pub(crate) fn check(&self) -> Result<(), Malformed> {
-        if !self.classes.is_empty() {
-            Classes::check_names(&self.classes).map_err(|_| BAD_CLASSES)?;
-        }
+        self.outcome.iter().try_for_each(check_outcome)?;
         self.sites.iter().try_for_each(SiteSummary::check)
     }
+}
+
+pub(crate) fn check_outcome(outcome: &Outcome) -> Result<(), Malformed> {
+    outcome.check().map_err(|_| Malformed("its labels do not fit its task"))
 }

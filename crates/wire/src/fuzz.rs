@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use confero_answers::{Abstention, Answers, FarOut};
 use confero_error_model::ErrorScales;
-use confero_fusion::{Absence, ClassPredictions, Findings, Predictions, Share};
+use confero_fusion::{Absence, Findings, Predictions, Share};
 use confero_table::{Column, Table};
-use confero_task::Classes;
+use confero_task::{Bounds, Classes, Forecast, NumberSummary, Outcome, Region, TargetSummary, Task};
 use confero_units::{Doubt, Tally};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
 use crate::{
     Batch, Fused, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Round, Secret, SiteAnswers,
-    SiteSummary, TargetSummary, Trust,
+    SiteSummary, Trust,
     frame::Writer,
     mutation::{Mutation, mutations},
 };
@@ -50,28 +50,29 @@ fn outcomes() -> impl Strategy<Value = Result<Answers, Abstention>> {
     ]
 }
 
-fn predictions() -> impl Strategy<Value = Predictions> {
-    let share = (any::<String>(), numbers(), numbers(), option::of(numbers()), numbers(), numbers()).prop_map(
-        |(site, weight, mean, uncertainty, lower, upper)| Share { site, weight, mean, uncertainty, lower, upper },
-    );
-    (numbers(), numbers(), vec(any::<bool>(), ROWS), vec(share, 0..3)).prop_map(
-        |(prediction, lower, familiar, shares)| {
-            let answered = shares.iter().map(|share| share.site.clone()).collect();
-            let absent = vec![Absence { site: "north".into(), reason: "late".into() }];
-            let upper = vec![f64::INFINITY; ROWS];
-            Predictions {
-                prediction,
-                lower,
-                upper,
-                familiar,
-                answered,
-                absent,
-                shares,
-                far_out: far_out(),
-                ..Predictions::default()
-            }
-        },
-    )
+fn predictions(outcome: Outcome, forecast: Forecast, weight: Vec<f64>, uncertainty: Option<Vec<f64>>) -> Fused {
+    let predictions = Predictions {
+        shares: vec![Share { site: "north".into(), weight, uncertainty, alone: forecast.clone() }],
+        forecast,
+        familiar: vec![true, false, true],
+        answered: vec!["north".into()],
+        absent: vec![Absence { site: "south".into(), reason: "late".into() }],
+        far_out: far_out(),
+        findings: findings(),
+        ..Predictions::unanswered(outcome, ROWS)
+    };
+    Fused { predictions, models: vec!["hash".into()] }
+}
+
+/// No mutation of `fused` that is accepted may keep its columns from being read.
+fn fuzz_fused(fused: &Fused, mutations: &[Vec<Mutation>]) {
+    let body = fused.clone().encode();
+    assert_eq!(Fused::decode(&body, ROWS).as_ref(), Ok(fused));
+    for Fused { predictions, .. } in Mutation::variants(mutations, &body).flat_map(|body| Fused::decode(&body, ROWS)) {
+        assert!(predictions.far_out.iter().flat_map(|far| &far.rows).all(|&row| (row as usize) < ROWS));
+        let widened = predictions.over(&fused.predictions.outcome).unwrap();
+        assert!(widened.table(&widened.sites()).len() >= fused.predictions.table(&[]).len());
+    }
 }
 
 /// Classes, and `[ROWS, classes]` numbers.
@@ -87,14 +88,13 @@ fn findings() -> Findings {
         unseen: far_out(),
         column_tallies: tally("a"),
         site_tallies: tally("north"),
-        unlinked_sites: vec!["north".into(), "south".into()],
-        swaps: Vec::new(),
+        ..Findings::default()
     }
 }
 
 fn north() -> SiteSummary {
-    let target = TargetSummary { mean: 0.1 + 0.2, sd: 2.0, validation_mse: 0.1 };
-    SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), target, classes: None }
+    let summary = TargetSummary::Regression(NumberSummary { mean: 0.1 + 0.2, sd: 2.0, bounds: Bounds::default() });
+    SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), summary, validation_mse: 0.1 }
 }
 
 fn jobs_in(batch: &[u8]) -> Result<Vec<Job>, Malformed> {
@@ -145,14 +145,13 @@ proptest! {
     }
 
     #[test]
-    fn fused_predictions(predictions in predictions(), mutations in mutations()) {
-        let models = predictions.answered.clone();
-        let fused = Fused { predictions: Predictions { findings: findings(), ..predictions }, models };
-        let body = fused.clone().encode();
-        prop_assert_eq!(Fused::decode(&body, ROWS), Ok(fused));
-        for found in Mutation::variants(&mutations, &body).flat_map(|body| Fused::decode(&body, ROWS)) {
-            prop_assert!(found.predictions.far_out.iter().flat_map(|far| &far.rows).all(|&row| (row as usize) < ROWS));
-        }
+    fn fused_numbers(mean in numbers(), lower in numbers(), u in option::of(numbers()), mutations in mutations()) {
+        let region = Region::Intervals { lower, upper: vec![f64::INFINITY; ROWS] };
+        let outcome = Outcome { task: Task::Regression, labels: Vec::new() };
+        let mut fused = predictions(outcome, Forecast { width: 1, mean, region }, vec![1.0; ROWS], u);
+        fuzz_fused(&fused, &mutations);
+        fused.predictions.shares[0].alone.region = Region::Unstated;
+        prop_assert_eq!(Fused::decode(&fused.encode(), ROWS), Err(Malformed("its predictions do not fit its task")));
     }
 
     #[test]
@@ -173,25 +172,12 @@ proptest! {
 
     #[test]
     fn fused_classes((names, cells) in class_cells(), weight in numbers(), mutations in mutations()) {
-        let in_set = cells.iter().map(|&cell| cell > 0.5).collect();
-        let predictions = Predictions {
-            prediction: vec![(names.len() - 1) as f64; ROWS],
-            familiar: vec![true; ROWS],
-            shares: vec![Share { site: "north".into(), weight, mean: cells.clone(), ..Share::default() }],
-            classes: Some(ClassPredictions { names, probabilities: cells, in_set }),
-            ..Predictions::default()
-        };
-        let fused = Fused { predictions, models: Vec::new() };
-        let body = fused.clone().encode();
-        let decode = |body: &[u8]| Fused::decode(body, ROWS);
-        prop_assert_eq!(decode(&body), Ok(fused.clone()));
-        for found in Mutation::variants(&mutations, &body).flat_map(|body| decode(&body)) {
-            let widened = found.predictions.over_classes(&["other".to_owned()]);
-            prop_assert_eq!(widened.table(&[]).len(), widened.class_names().len() + 4);
-        }
-        let mut joined = fused;
-        joined.predictions.classes.iter_mut().for_each(|classes| classes.names[0].push('|'));
-        prop_assert_eq!(decode(&joined.encode()), Err(crate::description::BAD_CLASSES));
+        let region = Region::Sets(cells.iter().map(|&cell| cell > 0.5).collect());
+        let forecast = Forecast { width: names.len(), mean: cells, region };
+        let mut fused = predictions(Outcome { task: Task::Classification, labels: names }, forecast, weight, None);
+        fuzz_fused(&fused, &mutations);
+        fused.predictions.outcome.labels[0].push('|');
+        prop_assert_eq!(Fused::decode(&fused.encode(), ROWS), Err(Malformed("its labels do not fit its task")));
     }
 
     #[test]
@@ -202,14 +188,14 @@ proptest! {
         prop_assert_eq!(read(names.len()), Ok(Ok(answers)));
         prop_assert!(read(names.len() + 1).is_err());
 
-        let classes = Some(Classes { counts: vec![4; names.len()], names });
-        let site = SiteSummary { classes, ..north() };
+        let summary = TargetSummary::Classification(Classes { counts: vec![4; names.len()], names });
+        let site = SiteSummary { summary, ..north() };
         let answers = vec![SiteAnswers { site, mean, uncertainty: None, log_density: None, unseen: None }];
         let round = Round { answers, absent: Vec::new() };
         let body = round.clone().encode();
         prop_assert_eq!(Round::decode(&body, ROWS), Ok(round));
         for found in Mutation::variants(&mutations, &body).flat_map(|body| Round::decode(&body, ROWS)) {
-            let is_whole = |answers: &SiteAnswers| answers.site.width() > 0 && answers.mean.len() == ROWS * answers.site.width();
+            let is_whole = |answers: &SiteAnswers| answers.mean.len() == ROWS * answers.site.summary.width();
             prop_assert!(found.answers.iter().all(is_whole));
         }
     }

@@ -81,7 +81,7 @@ impl<'a> Reply<'a> {
         Ok(Self { sections: reader.0, ..reply })
     }
 
-    /// `width` is [that of the site's profile](confero_answers::Profile::width).
+    /// `width` is that of the site's summary.
     pub fn into_answers(mut self, rows: usize, width: usize) -> Result<Result<Answers, Abstention>, Malformed> {
         Reader(self.sections).fill(self.arrays(width), rows)?;
         Ok(self.answers)

@@ -32,7 +32,7 @@ mod version;
 
 pub use address::HubUrl;
 pub use client::Client;
-pub use description::{Attendance, Description, SiteSummary, TargetSummary};
+pub use description::{Attendance, Description, SiteSummary};
 pub use error::{Malformed, WireError};
 pub use frame::{parse_json, to_json};
 pub use invitation::{Invitation, Join, Joined, Secret};

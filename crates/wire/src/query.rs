@@ -1,16 +1,16 @@
 //! What confero's own client asks of the hub, and what it gets back.
 
-use std::time::Duration;
+use std::{mem::discriminant, time::Duration};
 
 use confero_answers::FarOut;
-use confero_fusion::{FusionOptions, FusionSettings, Predictions};
+use confero_fusion::{FusionOptions, FusionSettings, Predictions, Share};
 use confero_table::Table;
-use confero_task::Classes;
+use confero_task::{Layout, Values};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Code, Malformed, Refusal, arrays,
-    description::BAD_CLASSES,
+    description::check_outcome,
     frame::{self, Reader},
     limit, table,
 };
@@ -76,19 +76,30 @@ impl Fused {
         let mut reader = Reader(bytes);
         let mut fused: Self = reader.json()?;
         let predictions = &mut fused.predictions;
+        check_outcome(&predictions.outcome)?;
         reader.fill(arrays::of_predictions(predictions), rows)?;
-        if let Some(classes) = &predictions.classes {
-            Classes::check_names(&classes.names).map_err(|_| BAD_CLASSES)?;
-            let is_class = |&position: &f64| position.is_nan() || (0.0..classes.names.len() as f64).contains(&position);
-            if !predictions.prediction.iter().all(is_class) {
-                return Err(Malformed("it predicts a class that does not exist"));
-            }
+        if !fits_its_task(predictions, rows) {
+            return Err(Malformed("its predictions do not fit its task"));
         }
         require_rows(predictions.far_out.iter().chain(&predictions.findings.unseen), rows)?;
         // A client works these out for itself.
         predictions.findings.swaps.clear();
         Ok(fused)
     }
+}
+
+/// Whether each of the task's output columns can be read from `predictions`.
+fn fits_its_task(predictions: &Predictions, rows: usize) -> bool {
+    let Predictions { outcome, forecast, shares, .. } = predictions;
+    let is_short =
+        |values: Option<Values<'_>>| matches!(values, Some(Values::Numbers(numbers)) if numbers.len() < rows);
+    let is_whole = |share: &Share| {
+        share.alone.has_shape(rows, outcome.width())
+            && !predictions.share_columns(Layout::Objects, share).into_iter().any(|(_, values)| is_short(values))
+    };
+    forecast.has_shape(rows, outcome.width())
+        && discriminant(&forecast.region) == discriminant(&outcome.unanswered(0).region)
+        && shares.iter().all(is_whole)
 }
 
 pub(crate) fn require_rows<'a>(marked: impl Iterator<Item = &'a FarOut>, rows: usize) -> Result<(), Malformed> {

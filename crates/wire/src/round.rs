@@ -22,7 +22,7 @@ pub struct Round {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SiteAnswers {
     pub site: SiteSummary,
-    /// For a classifier, `[rows, its classes]` probabilities.
+    /// `[rows, width]`: one number, or one for each of the site's labels.
     pub mean: Vec<f64>,
     /// The variance u, where the model has one.
     pub uncertainty: Option<Vec<f64>>,
@@ -51,7 +51,7 @@ impl Round {
     fn arrays(&mut self) -> Arrays<'_> {
         let mut arrays = Arrays::default();
         for answers in &mut self.answers {
-            arrays.numbers(answers.site.width(), [&mut answers.mean]);
+            arrays.numbers(answers.site.summary.width(), [&mut answers.mean]);
             arrays.numbers(1, answers.uncertainty.iter_mut().chain(&mut answers.log_density));
         }
         arrays

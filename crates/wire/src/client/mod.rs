@@ -13,6 +13,7 @@ use std::{
 };
 
 use confero_table::Table;
+use confero_task::{Outcome, Task};
 use tokio::runtime::{self, Runtime};
 
 use crate::{Attendance, Code, Link, QueryOptions, Question, Schema, Secret, Trust, WireError, limit};
@@ -30,7 +31,8 @@ pub struct Client {
     optional: Vec<String>,
     unused: Vec<String>,
     attendance: Attendance,
-    classes: Vec<String>,
+    /// `None` if no site was connected.
+    outcome: Option<Outcome>,
     most_rows: usize,
     most_bytes: usize,
     retry_for: Duration,
@@ -51,7 +53,7 @@ impl Client {
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let description = runtime.block_on(link.describe())?;
         let schema = description.schema.ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?;
-        let widest = schema.columns.len().max(description.classes.len()).max(1);
+        let widest = schema.columns.len().max(description.outcome.as_ref().map_or(1, Outcome::width));
         let most_rows = description.most_rows.min(limit::CELLS / widest).max(1);
         Ok(Self {
             runtime,
@@ -61,7 +63,7 @@ impl Client {
             unused: description.unused,
             expected_sites: description.attendance.sites.into(),
             attendance: description.attendance,
-            classes: description.classes,
+            outcome: description.outcome,
             most_rows,
             most_bytes: description.most_bytes,
             retry_for: Self::RETRY_FOR,
@@ -84,9 +86,11 @@ impl Client {
         &self.attendance
     }
 
-    /// Those of the sites that were there at [`Self::connect`]. Predictions keep a place for each. Empty for numbers.
-    pub fn classes(&self) -> &[String] {
-        &self.classes
+    /// With the labels of the sites that were there at [`Self::connect`]. Predictions keep a place for each. A hub that
+    /// has no task yet passes for one of numbers.
+    pub fn outcome(&self) -> Outcome {
+        let without_sites = || Outcome { task: self.schema.task.unwrap_or(Task::Regression), labels: Vec::new() };
+        self.outcome.clone().unwrap_or_else(without_sites)
     }
 
     /// The schema's columns that no site used at [`Self::connect`].

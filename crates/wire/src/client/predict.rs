@@ -27,11 +27,16 @@ impl Client {
     }
 
     fn combine(&self, parts: Vec<Fused>) -> Result<Predictions, WireError> {
-        let mut parts = parts.into_iter().map(|part| self.note_swaps(part).over_classes(&self.classes));
-        let mut whole = parts.next().unwrap_or_default();
+        let changed = || Code::Unavailable.because("the sites' task or classes changed meanwhile: ask again");
+        let mut parts = parts.into_iter().map(|part| {
+            let part = self.note_swaps(part);
+            self.outcome.iter().try_fold(part, Predictions::over).map_err(|_| changed())
+        });
+        let mut whole = parts.next().expect("even a table without rows has one part")?;
         for part in parts {
-            if part.class_names() != whole.class_names() {
-                return Err(Code::Unavailable.because("the sites' classes changed meanwhile: ask again").into());
+            let part = part?;
+            if part.outcome != whole.outcome {
+                return Err(changed().into());
             }
             append(&mut whole, part);
         }
@@ -96,21 +101,13 @@ impl Asking<'_> {
 
 /// Adds the rows of `part`, which the same sites answered.
 fn append(whole: &mut Predictions, part: Predictions) {
-    let start = whole.prediction.len();
-    whole.prediction.extend(part.prediction);
-    whole.lower.extend(part.lower);
-    whole.upper.extend(part.upper);
-    if let Some((classes, more)) = whole.classes.as_mut().zip(part.classes) {
-        classes.probabilities.extend(more.probabilities);
-        classes.in_set.extend(more.in_set);
-    }
+    let start = whole.rows();
+    whole.forecast.append(part.forecast);
     whole.familiar.extend(part.familiar);
     whole.is_familiar_withheld |= part.is_familiar_withheld;
     for (share, more) in whole.shares.iter_mut().zip(part.shares) {
         share.weight.extend(more.weight);
-        share.mean.extend(more.mean);
-        share.lower.extend(more.lower);
-        share.upper.extend(more.upper);
+        share.alone.append(more.alone);
         share.uncertainty = joined(share.uncertainty.take(), more.uncertainty);
     }
     FarOut::append(&mut whole.far_out, part.far_out, start);

@@ -50,7 +50,7 @@ fn append(whole: &mut Round, part: Round) {
         match later.remove(&site) {
             Some(more) if more.site == answers.site => {
                 answers.unseen = answers.unseen.zip(more.unseen).map(|(mut all, more)| {
-                    FarOut::append(&mut all, more, answers.mean.len() / answers.site.width());
+                    FarOut::append(&mut all, more, answers.mean.len() / answers.site.summary.width());
                     all
                 });
                 answers.mean.extend(more.mean);
