@@ -4,7 +4,6 @@ use confero_answers::Profile;
 use confero_error_model::ErrorScales;
 use confero_fusion::Rule;
 use confero_trial::{Intervals, Method};
-use confero_wire::to_json;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,7 +53,7 @@ impl Traffic {
     pub(crate) fn of_fusing<'a>(profiles: impl Iterator<Item = &'a Profile>, columns: usize) -> Self {
         let mut traffic = Self::to_train(0);
         for profile in profiles {
-            traffic.training += to_json(profile).len() as u64;
+            traffic.training += serde_json::to_vec(profile).expect("a profile is plain data").len() as u64;
             traffic.per_query += Self::of_asking(profile, columns);
         }
         traffic
@@ -63,8 +62,8 @@ impl Traffic {
     /// The bytes of one row to one site, and of its answer: a mean or the probabilities, u, a log-density, any scales
     /// of the row's error, and whether the row is familiar.
     pub(crate) fn of_asking(site: &Profile, columns: usize) -> u64 {
-        let scales = if site.error_law.is_some() { ErrorScales::default().columns().len() } else { 0 };
-        Self::CELL * (columns + site.width() + 2 + scales) as u64 + 1
+        let scales = if site.errors.distribution.is_some() { ErrorScales::default().columns().len() } else { 0 };
+        Self::CELL * (columns + site.summary.width() + 2 + scales) as u64 + 1
     }
 }
 

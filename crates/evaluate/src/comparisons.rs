@@ -1,7 +1,6 @@
 //! Which approaches are set against which, and their gains overall and at each site.
 
 use confero_learn::{DecidingRow, Draw, Finding, Gain, Pair};
-use confero_task::Task;
 
 use crate::{approach::Approach, run::SeedOutcome, scope::Scope};
 
@@ -98,8 +97,5 @@ fn gain(
     }
     let (_, first_rows) = Draw::of_rows(&pairs.iter().map(|pair| pair.row).collect::<Vec<_>>(), &scope.structure);
     pairs.iter_mut().zip(first_rows).for_each(|(pair, row)| pair.row = scope.table_rows[row]);
-    match scope.task() {
-        Task::Regression => Gain::of(pairs),
-        Task::Classification => Gain::of_means(pairs),
-    }
+    Gain::of(pairs, scope.measure())
 }

@@ -5,7 +5,7 @@ use confero_fusion::FusionOptions;
 use confero_model::{OnProgress, TrainOptions};
 use confero_notice::{Notice, Remedy};
 use confero_table::Table;
-use confero_task::Task;
+use confero_task::TargetKind;
 use confero_trial::{MOST_SITES, Partition, SEEDS, Scenario, SitesFrom, TrialError, model_name, skipped_note, within};
 
 use crate::{
@@ -49,7 +49,7 @@ pub fn evaluate(
     let (ref scenario, table_rows) = divided(&table.for_training(), options, first_seed, &mut warnings)?;
     let (sites, skipped) = scenario.sites(first_seed)?;
     warnings.extend(skipped_note(&skipped, &scenario.structure));
-    let targets = &scenario.targets();
+    let truths = &scenario.truths();
 
     let accepted = &match options.sites {
         Sites::Column(_) => units::accepted_models(&options.accept_units, &sites)?,
@@ -60,7 +60,7 @@ pub fn evaluate(
     let mut setups = Vec::new();
     for seed in (0..seeds).map(|offset| first_seed.wrapping_add(offset)) {
         let training = TrainOptions { seed: Some(seed), ..options.training };
-        setups.push(Setup { scenario, targets, sites: scenario.sites(seed)?.0, training, level, budget, accepted });
+        setups.push(Setup { scenario, truths, sites: scenario.sites(seed)?.0, training, level, budget, accepted });
     }
     let outcomes = run(&setups, progress)?;
 
@@ -71,19 +71,19 @@ pub fn evaluate(
             warnings.push(notice.clone());
         }
     }
-    if scenario.task() == Task::Regression {
+    let is_quantity = scenario.task().kind() == TargetKind::Quantity;
+    if is_quantity {
         let errors = outcomes[0].tests.truths.misses(&outcomes[0].of(Approach::OWN_SITE).prediction);
-        warnings.extend(notice_target(&targets.values, &errors, &options.framing));
+        warnings.extend(notice_target(truths, &scenario.structure, &options.framing, &errors));
     }
     let outlier_among = |sites: &[_]| {
-        let is_number = scenario.task() == Task::Regression;
-        is_number.then(|| Outlier::find(&targets.values, sites, &scenario.structure, &table_rows)).flatten()
+        is_quantity.then(|| Outlier::find(&truths.values, sites, &scenario.structure, &table_rows)).flatten()
     };
     let scope = Scope {
-        classes: targets.classes.clone(),
+        outcome: truths.outcome.clone(),
         framing: scenario.framing.clone(),
         structure: scenario.structure.clone(),
-        is_target_constant: targets.values.iter().all(|&target| target == targets.values[0]),
+        is_target_constant: truths.values.iter().all(|&target| target == truths.values[0]),
         outlier: outlier_among(&sites),
         site_outliers: sites.chunks(1).map(outlier_among).collect(),
         features: scenario.features().columns().map(|(name, _)| name.to_owned()).collect(),

@@ -3,8 +3,8 @@
 
 use confero_learn::{Finding, Gain};
 use confero_notice::Wording;
-use confero_task::Task;
-use confero_trial::Metric;
+use confero_task::{Measure, TargetKind, Task};
+use confero_trial::Terms;
 use confero_units::Doubt;
 use serde_json::{Value, json};
 
@@ -39,34 +39,33 @@ impl Evaluation {
             "unit_doubts": Value::from_iter(scope.doubts.iter().map(unit_doubt)),
             "plots": { "weights": measured.weights, "errors_by_uncertainty": measured.errors_by_uncertainty },
         });
-        if !scope.classes.is_empty() {
-            document["classes"] = json!(scope.classes);
+        if scope.task().kind() == TargetKind::Category {
+            document["classes"] = json!(scope.outcome.labels);
         }
         format!("{document:#}\n")
     }
 }
 
 fn approach(found: &Performance, task: Task) -> Value {
-    let at_sites = |metric| found.sites.iter().map(|site| site.get(&metric)).collect::<Option<Vec<_>>>();
+    let terms = Terms::of(task);
+    let at_sites = |measure: Measure| found.sites.iter().map(|site| site.get(measure.key)).collect::<Option<Vec<_>>>();
     // The keys of numbers are there for every task, as `null` where they do not apply.
     let mut object = json!({
         "name": found.approach.name(),
         "mae": null,
         "rmse": null,
-        "site_mae": at_sites(Metric::Mae),
+        "site_mae": at_sites(Measure::MAE),
         "site_rmse": null,
         "coverage": found.intervals.map(|intervals| intervals.coverage),
         "width": null,
-        "unbounded": found.intervals.filter(|_| task == Task::Regression).map(|intervals| intervals.unbounded),
+        "unbounded": found.intervals.filter(|_| terms.can_be_unbounded).map(|intervals| intervals.unbounded),
         "bytes": found.traffic,
     });
-    for metric in Metric::all(task) {
-        object[metric.key()] = json!(found.overall.get(metric));
+    for measure in task.measures() {
+        object[measure.key] = json!(found.overall.get(measure.key));
     }
-    let main = Metric::main(task);
-    object[format!("site_{}", main.key())] = json!(at_sites(main));
-    let size = if task == Task::Regression { "width" } else { "set_size" };
-    object[size] = json!(found.intervals.and_then(|intervals| intervals.width));
+    object[format!("site_{}", task.error().key)] = json!(at_sites(task.error()));
+    object[terms.size_key] = json!(found.intervals.and_then(|intervals| intervals.width));
     object
 }
 

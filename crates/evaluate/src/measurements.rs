@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use confero_fusion::Rule;
-use confero_task::CalibrationBin;
-use confero_trial::{ErrorByUncertainty, Figures, Intervals, Method, Metric, Score, Scores, Summary, Targets, mean};
+use confero_task::{CalibrationBin, Measure};
+use confero_trial::{ErrorByUncertainty, Figures, Intervals, Method, OverSeeds, Score, TrialScores, figures, mean};
 
 use crate::{
     approach::{Approach, Traffic},
@@ -27,8 +27,8 @@ pub(crate) struct Measurements {
     pub errors_by_uncertainty: [ErrorByUncertainty; 2],
 }
 
-/// Over the seeds. A task's main metric is always there.
-pub(crate) type Summaries = BTreeMap<Metric, Summary>;
+/// By the key of each measure. The task's error is always there.
+pub(crate) type Summaries = BTreeMap<&'static str, OverSeeds>;
 
 /// How one approach did.
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ pub(crate) struct Performance {
     pub overall: Summaries,
     /// `[sites]`, over each site's own test rows.
     pub sites: Vec<Summaries>,
-    /// Over the test rows of all seeds. Empty for numbers.
+    /// Over the test rows of all seeds. Empty for a task without a calibration error.
     pub calibration: Vec<CalibrationBin>,
     /// Means over the seeds, for an approach that has intervals.
     pub intervals: Option<Intervals>,
@@ -54,7 +54,7 @@ impl Measurements {
             chosen: scores_of(Method::Chosen, outcomes).iter().map(|score| score.settled).collect(),
             unfamiliar: mean(scores.clone().map(|scores| scores.unfamiliar)),
             weights: mean_weights(&scores_of(Rule::default().into(), outcomes)),
-            errors_by_uncertainty: Scores::errors_by_uncertainty(scores),
+            errors_by_uncertainty: TrialScores::errors_by_uncertainty(scores),
             comparisons: Comparisons::new(&scope, outcomes),
             scope,
         }
@@ -85,25 +85,30 @@ fn summaries(approach: Approach, outcomes: &[SeedOutcome], is_counted: &dyn Fn(u
     let of_seed = |outcome: &SeedOutcome| {
         let tests = &outcome.tests;
         let (truths, predictions) = tests.part(&tests.of_sites(is_counted), &outcome.of(approach).prediction);
-        truths.figures(&predictions)
+        figures(&truths, &predictions)
     };
     let seeds: Vec<Figures> = outcomes.iter().map(of_seed).collect();
-    let summary = |&metric| Some((metric, Summary::of(seeds.iter().filter_map(|seed| seed.get(&metric).copied()))?));
-    Metric::all(outcomes[0].tests.truths.task()).iter().filter_map(summary).collect()
+    let summary =
+        |&Measure { key, .. }| Some((key, OverSeeds::of(seeds.iter().filter_map(|seed| seed.get(key).copied()))?));
+    outcomes[0].tests.truths.outcome.task.measures().iter().filter_map(summary).collect()
 }
 
 fn calibration(approach: Approach, scope: &Scope, outcomes: &[SeedOutcome]) -> Vec<CalibrationBin> {
-    let values = outcomes.iter().flat_map(|outcome| &outcome.tests.truths.values).copied().collect();
-    let predictions: Vec<f64> = outcomes.iter().flat_map(|outcome| &outcome.of(approach).prediction).copied().collect();
-    let errors = Targets { values, classes: scope.classes.clone() }.class_errors(&predictions);
-    errors.map_or_else(Vec::new, |errors| errors.calibration_bins())
+    if !scope.task().measures().contains(&Measure::CALIBRATION_ERROR) {
+        return Vec::new();
+    }
+    let means = outcomes.iter().flat_map(|seed| seed.of(approach).prediction.chunks(scope.outcome.width()));
+    let truths = outcomes.iter().flat_map(|seed| seed.tests.truths.filled());
+    CalibrationBin::all(
+        means.zip(truths).map(|(mean, truth)| scope.task().predicted_and_observed(mean, truth)).collect(),
+    )
 }
 
 fn mean_intervals(seeds: &[Intervals]) -> Intervals {
     Intervals {
         coverage: mean(seeds.iter().map(|seed| seed.coverage)),
         unbounded: mean(seeds.iter().map(|seed| seed.unbounded)),
-        width: Summary::of(seeds.iter().filter_map(|seed| seed.width)).map(|widths| widths.mean),
+        width: OverSeeds::of(seeds.iter().filter_map(|seed| seed.width)).map(|widths| widths.mean),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use confero_learn::{DecidingRow, Draw, Finding, Gain};
 use confero_report::four_digits;
-use confero_task::Task;
 
 use crate::{approach::Approach, measurements::Measurements};
 
@@ -10,18 +9,14 @@ use crate::{approach::Approach, measurements::Measurements};
 const LONGEST_LIST: usize = 160;
 
 impl Measurements {
-    /// By the metric that gains go by.
+    /// By the measure that gains go by.
     pub(crate) fn error(&self, approach: Approach) -> String {
-        four_digits(self.of(approach).overall[&self.scope.metric()].mean)
+        four_digits(self.of(approach).overall[self.scope.measure().key].mean)
     }
 
     /// As in "the RMSE".
-    pub(crate) fn metric(&self) -> &'static str {
-        self.scope.metric().name()
-    }
-
-    pub(crate) fn linear_model(&self) -> &'static str {
-        if self.scope.task() == Task::Regression { "linear regression" } else { "logistic regression" }
+    pub(crate) fn measure(&self) -> &'static str {
+        self.scope.measure().name
     }
 
     /// As in "31% lower than {base_words} (95% interval: 25% to 37% lower).", and whatever weakens that.
@@ -43,7 +38,7 @@ impl Measurements {
                     draw.name(),
                     if draw == Draw::Row { "number" } else { "that of row" },
                     row + 1,
-                    self.metric(),
+                    self.measure(),
                     lower_or_higher(estimate_without)
                 )
             }

@@ -99,7 +99,7 @@ pub(crate) fn run(setups: &[Setup<'_>], listener: OnProgress<'_>) -> Result<Vec<
         joined.predicted.sort_by_key(|predicted| predicted.approach.place_in_json());
     }
     let finish = |(joined, setup): (JobOutcome, &Setup<'_>)| SeedOutcome {
-        tests: TestRows::new(&setup.sites, setup.targets),
+        tests: TestRows::new(&setup.sites, setup.truths),
         federation: joined.federation.expect("every seed federates"),
         predicted: joined.predicted,
     };

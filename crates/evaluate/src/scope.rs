@@ -5,8 +5,8 @@ use std::sync::Arc;
 use confero_learn::Draw;
 use confero_model::TrainSettings;
 use confero_table::Structure;
-use confero_task::{Framing, Task};
-use confero_trial::Metric;
+use confero_task::{Framing, Measure, Outcome, Task};
+use confero_trial::Terms;
 use confero_units::Doubt;
 use serde::Serialize;
 
@@ -15,8 +15,7 @@ use crate::outlier::Outlier;
 #[derive(Debug, Clone)]
 pub(crate) struct Scope {
     pub target: String,
-    /// Empty for numbers.
-    pub classes: Vec<String>,
+    pub outcome: Outcome,
     pub framing: Framing,
     pub structure: Arc<Structure>,
     pub is_target_constant: bool,
@@ -40,12 +39,16 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub(crate) fn task(&self) -> Task {
-        if self.classes.is_empty() { Task::Regression } else { Task::Classification }
+        self.outcome.task
     }
 
     /// What gains go by.
-    pub(crate) fn metric(&self) -> Metric {
-        Metric::main(self.task())
+    pub(crate) fn measure(&self) -> Measure {
+        self.task().error()
+    }
+
+    pub(crate) fn terms(&self) -> &'static Terms {
+        Terms::of(self.task())
     }
 
     /// What the intervals of gains take as independent.

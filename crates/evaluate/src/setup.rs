@@ -6,13 +6,14 @@ use confero_answers::Answerer;
 use confero_fusion::{Federation, FusionOptions};
 use confero_model::TrainOptions;
 use confero_table::Table;
-use confero_trial::{Forecast, Scenario, SiteRows, Targets, TrialError};
+use confero_task::{Forecast, Truths};
+use confero_trial::{Scenario, SiteRows, TrialError, aligned_forecast};
 
 use crate::approach::Traffic;
 
 pub(crate) struct Setup<'a> {
     pub scenario: &'a Scenario,
-    pub targets: &'a Targets,
+    pub truths: &'a Truths<'a>,
     /// This seed's split of the rows.
     pub sites: Vec<SiteRows>,
     /// With the seed set.
@@ -38,7 +39,7 @@ impl Setup<'_> {
         let predictions = Federation::new(vec![model])?.predict(&queries, &settings)?;
         match predictions.absent.first() {
             Some(absence) => Err(TrialError::NoAnswer { site: site.name.clone(), reason: absence.reason.clone() }),
-            None => Ok(self.targets.take(&site.test).forecast(&predictions, fitted_rows)),
+            None => Ok(aligned_forecast(&predictions, &self.truths.outcome, fitted_rows)),
         }
     }
 

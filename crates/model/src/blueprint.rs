@@ -3,7 +3,7 @@
 use confero_columns::{Cells, Columns};
 use confero_net::{Matrix, Trainer};
 use confero_table::Table;
-use confero_task::{Framing, Outcome};
+use confero_task::{Framing, Outcome, Task};
 
 use crate::{
     ModelError, TrainSettings,
@@ -25,9 +25,8 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
-    /// A target of levels is classes.
-    pub fn new(table: &Table, target: &str, settings: &TrainSettings) -> Result<Self, ModelError> {
-        let data = SiteData::new(table, target, &Framing::NONE, settings)?;
+    pub fn new(table: &Table, target: &str, task: Task, settings: &TrainSettings) -> Result<Self, ModelError> {
+        let data = SiteData::new(table, target, &Framing::of_task(task), settings)?;
         let encoding = Encoding::new(&data, settings.recipe.plainest.style);
         check_size(settings, encoding.width(), data.objective.head, 1)?;
         let SiteData { columns, scaling, truths, objective, .. } = data;

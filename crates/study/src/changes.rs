@@ -46,7 +46,7 @@ impl Changes {
 
     pub(crate) fn apply(&self, scenario: &Scenario, sites: &[SiteRows], seed: u64) -> Result<Scenario, StudyError> {
         let mut features = scenario.features();
-        let mut targets = scenario.targets().values;
+        let mut targets = scenario.truths().values.into_owned();
         if let Some(sd) = self.target_noise {
             let mut random = stream(seed, Purpose::TargetNoise);
             for row in sites.iter().take(self.noisy_sites.unwrap_or(sites.len())).flat_map(SiteRows::held) {
@@ -154,7 +154,7 @@ mod tests {
         let changes =
             Changes { rows_per_site: Some(30), target_noise: Some(1.0), noisy_sites: Some(1), stress: vec![] };
         let (sites, scenario) = changed(&changes);
-        let (targets, mut held) = (scenario.targets().values, sites[0].held());
+        let (targets, mut held) = (scenario.truths().values, sites[0].held());
         held.sort_unstable();
         assert_eq!((0..400).filter(|&row| targets[row] != row as f64).collect::<Vec<_>>(), held);
         assert_eq!((held.len(), sites[0].test.len()), (30, 40));
@@ -167,7 +167,7 @@ mod tests {
         let (held, test) = (sites[1].training[0], sites[1].test[0]);
         let (x, levels) =
             (scenario.table.get("x").unwrap().numbers(), scenario.table.get("added level").unwrap().levels());
-        assert_eq!([x[held], scenario.targets().values[held]], [held as f64 * 1000.0 + 54_321.0; 2]);
+        assert_eq!([x[held], scenario.truths().values[held]], [held as f64 * 1000.0 + 54_321.0; 2]);
         assert!(x[test] > 1e11 && levels.text(test) == Some("unseen") && levels.text(held) != Some("unseen"));
     }
 }

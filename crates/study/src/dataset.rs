@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use confero_formats::{Fault, ReadError, ReadOptions, read_table};
 use confero_notice::Notice;
 use confero_table::{Column, Table, TableError, level_key, name_key};
-use confero_task::{FramingOptions, Task};
+use confero_task::{Framing, TargetError, TargetKind};
 use confero_trial::{
     Partition, Points, Scenario, SitesFrom, TrialError, mean_and_sd, principal_components, skipped_note,
 };
@@ -65,7 +65,8 @@ fn read(source: &Source, folder: &Path, notes: &mut Vec<Notice>) -> Result<Resul
         options.only.extend(site_column.iter().chain([&source.target.text]).cloned());
     }
     options.categorical.extend(site_column);
-    options.categorical.extend((source.task == Some(Task::Classification)).then(|| source.target.text.clone()));
+    let is_category = source.task.is_some_and(|task| task.kind() == TargetKind::Category);
+    options.categorical.extend(is_category.then(|| source.target.text.clone()));
     let path = locate_file(folder, &source.file.text);
     match read_table(&path, &options) {
         Ok(reading) => {
@@ -101,19 +102,13 @@ fn locate(source: &Source, error: StudyError) -> StudyError {
     let mut columns =
         [&source.target].into_iter().chain(&source.ignore).chain(&source.features).chain(site_column(source));
     let culprit = match &error {
-        StudyError::Plan { .. } => return error,
-        StudyError::Trial(TrialError::Table(TableError::NoSuchColumn { name, .. })) => {
-            columns.find(|column| name_key(&column.text) == name_key(name))
-        }
-        StudyError::Trial(TrialError::Table(
-            TableError::TargetKind { .. }
-            | TableError::EmptyTarget(_)
-            | TableError::TargetSize(_)
-            | TableError::TargetIsIdentifier { .. }
-            | TableError::TooManyClasses { .. }
-            | TableError::ClassName { .. },
-        )) => Some(&source.target),
+        StudyError::Trial(
+            TrialError::Table(TableError::NoSuchColumn { name, .. })
+            | TrialError::Target(TargetError::Table(TableError::NoSuchColumn { name, .. })),
+        ) => columns.find(|column| name_key(&column.text) == name_key(name)),
+        StudyError::Trial(TrialError::Target(_)) => Some(&source.target),
         StudyError::Trial(TrialError::TooManySites { .. } | TrialError::TooFewSites { .. }) => site_column(source),
+        StudyError::Plan { .. } => return error,
         _ => None,
     };
     culprit.unwrap_or(&source.name).place.mistake(Notice::of_error(&error).at(&source.name.text).worded(wording))
@@ -122,8 +117,7 @@ fn locate(source: &Source, error: StudyError) -> StudyError {
 fn scenario(source: &Source, table: &Table, notes: &mut Vec<Notice>) -> Result<Scenario, StudyError> {
     source.features.iter().try_for_each(|feature| table.column(&feature.text).map(drop))?;
     let target = &source.target.text;
-    let framing =
-        &FramingOptions { task: source.task, ..FramingOptions::default() }.check().map_err(TableError::from)?;
+    let framing = &source.task.map_or(Framing::NONE, Framing::of_task);
     let (scenario, _) = match &source.sites {
         SiteSource::Drawn(partition) => {
             Scenario::new(table, target, framing, SitesFrom::Drawn(partition.clone()), notes)?
@@ -174,7 +168,7 @@ fn prepared(source: &Source, raw: &Scenario) -> Result<Scenario, TrialError> {
     if let Some(components) = source.components {
         features = principal_components(&Points::standardised(&features), components)?.to_table();
     }
-    let targets = raw.targets().values;
+    let targets = raw.truths().values;
     let (mean, sd) = mean_and_sd(&targets);
     raw.with(&features, targets.iter().map(|y| if sd > 0.0 { (y - mean) / sd } else { 0.0 }).collect())
 }

@@ -9,7 +9,7 @@ mod dataset;
 mod error;
 mod former_keys;
 mod learner;
-mod measure;
+mod metric;
 mod output;
 mod plan;
 mod result;

@@ -3,18 +3,21 @@
 use std::io::BufWriter;
 
 use confero_table::{Column, Table};
-use confero_task::{FramingOptions, Task};
+use confero_task::{Framing, Task};
 use confero_trial::{Partition, Scenario};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use sha2::{Digest, Sha256};
 
-/// A plan has no groups, times or bounds, and the target's cells tell the task.
+/// A plan has no groups, times or bounds.
 #[derive(Serialize, Deserialize)]
 struct ScenarioJson {
     #[serde(serialize_with = "write_table", deserialize_with = "read_table")]
     table: Table,
     target: String,
     partition: Partition,
+    /// Only where it is not the implied one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<Task>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,17 +44,21 @@ pub(crate) fn serialize<S: Serializer>(scenario: &Scenario, serializer: S) -> Re
 }
 
 pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scenario, D::Error> {
-    let ScenarioJson { table, target, partition } = ScenarioJson::deserialize(deserializer)?;
-    let is_classes = matches!(table.get(&target), Some(Column::Levels(_)));
-    let framing = FramingOptions { task: is_classes.then_some(Task::Classification), ..FramingOptions::default() };
-    Scenario::of_filled(table, &target, &framing.check().map_err(D::Error::custom)?, partition)
-        .map_err(D::Error::custom)
+    let ScenarioJson { table, target, partition, task } = ScenarioJson::deserialize(deserializer)?;
+    let framing = Framing::of_task(task.unwrap_or(implied_task(&table, &target)));
+    Scenario::of_filled(table, &target, &framing, partition).map_err(D::Error::custom)
+}
+
+/// The task that a hash which names none stands for.
+fn implied_task(table: &Table, target: &str) -> Task {
+    if matches!(table.get(target), Some(Column::Levels(_))) { Task::Classification } else { Task::Regression }
 }
 
 impl From<&Scenario> for ScenarioJson {
     fn from(scenario: &Scenario) -> Self {
         let Scenario { table, target, partition, .. } = scenario.clone();
-        Self { table, target, partition }
+        let task = Some(scenario.task()).filter(|&task| task != implied_task(&table, &target));
+        Self { table, target, partition, task }
     }
 }
 

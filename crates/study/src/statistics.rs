@@ -1,7 +1,7 @@
 //! Comparing methods over seeds and data sets: t-tests, ranks and geometric means.
 
 use confero_statistics::{Ranking, students_t};
-use confero_trial::{Summary, mean};
+use confero_trial::{OverSeeds, mean};
 use statrs::distribution::ContinuousCDF;
 
 /// A two-sided t-test of two methods' figures, `[seeds]` each.
@@ -21,14 +21,14 @@ impl TTest {
 
     fn p(self, ours: &[f64], theirs: &[f64]) -> Option<f64> {
         match self {
-            Self::Paired => paired_p(Summary::of(ours.iter().zip(theirs).map(|(a, b)| a - b))?),
-            Self::Welch => welch_p(Summary::of(ours.iter().copied())?, Summary::of(theirs.iter().copied())?),
+            Self::Paired => paired_p(OverSeeds::of(ours.iter().zip(theirs).map(|(a, b)| a - b))?),
+            Self::Welch => welch_p(OverSeeds::of(ours.iter().copied())?, OverSeeds::of(theirs.iter().copied())?),
         }
     }
 }
 
-fn welch_p(one: Summary, other: Summary) -> Option<f64> {
-    let variance_of_mean = |summary: Summary| Some(summary.sd?.powi(2) / summary.seeds as f64);
+fn welch_p(one: OverSeeds, other: OverSeeds) -> Option<f64> {
+    let variance_of_mean = |summary: OverSeeds| Some(summary.sd?.powi(2) / summary.seeds as f64);
     let ours = variance_of_mean(one)?;
     let theirs = variance_of_mean(other)?;
     let total = ours + theirs;
@@ -41,7 +41,7 @@ fn welch_p(one: Summary, other: Summary) -> Option<f64> {
 }
 
 /// That the true mean is 0.
-fn paired_p(differences: Summary) -> Option<f64> {
+fn paired_p(differences: OverSeeds) -> Option<f64> {
     let standard_error = differences.sd? / (differences.seeds as f64).sqrt();
     if standard_error == 0.0 {
         return Some(f64::from(differences.mean == 0.0));

@@ -1,7 +1,7 @@
 //! A unit of work: one data set under one arm and one seed.
 
 use confero_fusion::Federation;
-use confero_model::{OnProgress, TrainOptions, v1::Settings};
+use confero_model::{OnProgress, TrainOptions};
 use confero_trial::{Method, Scenario, Scorer, TrainedSites, oracle_picks};
 use confero_units::UnitCheck;
 use rayon::prelude::*;
@@ -48,7 +48,7 @@ impl Unit {
     /// The key that it would have with this `training`. Any change to what is hashed, down to the order of the fields
     /// of these types, would make every stored unit run again. No release number is hashed, for the same reason.
     pub(crate) fn key_under(&self, training: TrainOptions) -> Result<String, StudyError> {
-        let settings = Settings::from(training.check()?);
+        let settings = training.check()?;
         let work = (settings, &self.arm.changes, self.arm.learner, self.seed, &self.methods, self.level);
         Ok(digest(&(&self.fingerprint, work)))
     }
@@ -90,7 +90,7 @@ impl Unit {
             units: &UnitCheck::default(),
             sites: &sites,
             features: &scenario.features(),
-            targets: &scenario.targets(),
+            truths: &scenario.truths(),
         };
         let oracle = oracle_picks(&self.scenario.features(), &sites);
         let (scores, _) = Scorer { trained, oracle: &oracle, level: self.level }.score(&self.methods)?;

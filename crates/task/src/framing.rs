@@ -56,13 +56,12 @@ impl Framing {
     pub const NONE: Self =
         Self(FramingOptions { task: None, group: None, time: None, target_min: None, target_max: None });
     /// Independent rows, with a target of any numbers.
-    pub const REGRESSION: Self = Self(FramingOptions {
-        task: Some(Task::Regression),
-        group: None,
-        time: None,
-        target_min: None,
-        target_max: None,
-    });
+    pub const REGRESSION: Self = Self::of_task(Task::Regression);
+
+    /// Independent rows, with a target that has no bounds.
+    pub const fn of_task(task: Task) -> Self {
+        Self(FramingOptions { task: Some(task), group: None, time: None, target_min: None, target_max: None })
+    }
 
     /// `None` until it is given or [settled](Self::settled).
     pub fn task(&self) -> Option<Task> {

@@ -4,7 +4,10 @@ use std::{borrow::Cow, sync::Arc};
 
 use confero_table::{Kind, Table};
 
-use crate::{Bounds, FEWEST_ROWS, Framing, Outcome, TargetError, TargetKind, TargetSummary, Task, label_positions};
+use crate::{
+    Bounds, FEWEST_ROWS, Framing, Outcome, TargetError, TargetKind, TargetSummary, Task, label_positions,
+    measure::each_row,
+};
 
 #[derive(Debug, Clone)]
 pub struct Truths<'a> {
@@ -91,6 +94,21 @@ impl<'a> Truths<'a> {
             TargetKind::Quantity => self.values.to_vec(),
             TargetKind::Category => self.values.iter().flat_map(one_hot).collect(),
         }
+    }
+
+    /// The task's error of `[table rows, width]` means. Here and in the next two, every row has a truth.
+    pub fn error(&self, means: &[f64]) -> f64 {
+        self.outcome.task.error().of(means, &self.values)
+    }
+
+    /// `[table rows]`: what each row adds to [`Self::error`].
+    pub fn losses(&self, means: &[f64]) -> Vec<f64> {
+        self.outcome.task.error().of_rows(means, &self.values).collect()
+    }
+
+    /// `[table rows]`: see [`TaskDefinition::miss`](crate::TaskDefinition::miss).
+    pub fn misses(&self, means: &[f64]) -> Vec<f64> {
+        each_row(means, &self.values).map(|(mean, truth)| self.outcome.task.miss(mean, truth)).collect()
     }
 
     /// How many rows have a label that the outcome lacks.

@@ -3,6 +3,7 @@
 use confero_fusion::FusionError;
 use confero_model::ModelError;
 use confero_table::TableError;
+use confero_task::TargetError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TrialError {
@@ -30,6 +31,8 @@ pub enum TrialError {
     NoAnswer { site: String, reason: String },
     #[error(transparent)]
     Table(#[from] TableError),
+    #[error(transparent)]
+    Target(#[from] TargetError),
     #[error(transparent)]
     Fusion(#[from] FusionError),
     #[error(transparent)]

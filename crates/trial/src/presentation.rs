@@ -4,12 +4,12 @@ use confero_model::TrainSettings;
 use confero_report::{
     Cell, CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, Figure, Sheet, four_digits, mean_and_deviation,
 };
-use confero_task::Task;
+use confero_task::{Measure, Task};
 
 use crate::{
-    metric::Metric,
     scoring::{ErrorByUncertainty, Method},
-    statistics::Summary,
+    statistics::OverSeeds,
+    terms::Terms,
 };
 
 pub const WEIGHT_CAPTION: &str =
@@ -17,7 +17,7 @@ pub const WEIGHT_CAPTION: &str =
 /// A bin with fewer answers would show little but chance.
 const FEWEST_ANSWERS: u64 = 10;
 
-impl Summary {
+impl OverSeeds {
     /// The mean and, given several seeds, the standard deviation.
     pub fn cell(&self) -> Cell {
         mean_and_deviation(self.mean, self.sd).into()
@@ -53,9 +53,9 @@ pub fn rule_glossary(methods: &[Method]) -> Sheet {
     sheet
 }
 
-/// Of dots that [`Summary::dot`] made.
-pub fn mean_error_figure(metric: Metric, series: &[String], panels: &[DotPanel]) -> Figure {
-    let caption = format!("{}: the mean over the seeds, with one standard deviation to each side.", metric.title());
+/// Of dots that [`OverSeeds::dot`] made.
+pub fn mean_error_figure(measure: Measure, series: &[String], panels: &[DotPanel]) -> Figure {
+    let caption = format!("{}: the mean over the seeds, with one standard deviation to each side.", measure.title());
     Figure::dots(caption, series, DotAxis { unit: "", includes_zero: true }, panels)
 }
 
@@ -65,10 +65,7 @@ pub fn uncertainty_figure<'a>(
     scope: &str,
     errors: impl IntoIterator<Item = (&'a str, [ErrorByUncertainty; 2])>,
 ) -> Figure {
-    let error = match task {
-        Task::Regression => "A site's mean absolute error",
-        Task::Classification => "The mean probability that a site gives to wrong classes,",
-    };
+    let error = Terms::of(task).mean_miss;
     let caption = format!(
         "{error} against its u′, which is its uncertainty over its usual one ({scope}). Rules \
          that trust a low u′ fail where other sites err much at a low u′."

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use confero_notice::Notice;
 use confero_table::{Column, Structure, Table, name_key};
-use confero_task::{Framing, Task};
+use confero_task::{Framing, TargetKind, Task, Truths};
 
 use crate::{
     error::TrialError,
     partition::Partition,
     sites::{SiteRows, UnsplitSite},
-    targets::Targets,
 };
 
 /// Cheap to clone, since columns are shared.
@@ -46,14 +45,11 @@ impl Scenario {
             }
         }
         let framing = framing.settled(table, target)?;
-        let (own_name, filled) = match framing.task() {
-            Some(Task::Classification) => table.class_target(target).map(|target| (target.name, target.rows))?,
-            _ => table.target(target).map(|target| (target.name, target.rows))?,
-        };
+        let truths = Truths::for_training(table, target, &framing)?;
         // Checked before rows are dropped, so that an error names them as the user's table has them.
         framing.structure(table, target)?;
         let mut rows: Vec<usize> = (0..table.rows()).collect();
-        keep_filled(&mut rows, target, |row| filled.binary_search(&row).is_ok(), warnings);
+        keep_filled(&mut rows, target, |row| !truths.values[row].is_nan(), warnings);
         if let SitesFrom::Column(name) = sites {
             let levels = table.column(name)?.levels();
             keep_filled(&mut rows, name, |row| levels.text(row).is_some(), warnings);
@@ -63,7 +59,7 @@ impl Scenario {
             SitesFrom::Drawn(partition) => (kept, partition),
             SitesFrom::Column(name) => (kept.without(&[name])?, Partition::by_column(kept.column(name)?)?),
         };
-        let scenario = Self::of_filled(table, own_name, &framing, partition)?;
+        let scenario = Self::of_filled(table, &truths.name, &framing, partition)?;
         if scenario.features().columns().len() == 0 {
             return Err(TrialError::NoFeatures);
         }
@@ -79,7 +75,7 @@ impl Scenario {
     ) -> Result<Self, TrialError> {
         let framing = framing.settled(&table, target)?;
         let column = table.column(target)?;
-        if framing.task() == Some(Task::Classification) && !matches!(column, Column::Levels(_)) {
+        if framing.task_for(&table, target)?.kind() == TargetKind::Category && !matches!(column, Column::Levels(_)) {
             let classes = Column::Levels(column.levels().into_owned());
             table = table.without(&[target])?;
             table.push(target, classes)?;
@@ -96,16 +92,9 @@ impl Scenario {
         self.framing.features(&self.table, &self.target).expect("the columns were found when the scenario was made")
     }
 
-    pub fn targets(&self) -> Targets {
-        const CHECKED: &str = "the target was checked when the scenario was made";
-        if self.task() == Task::Regression {
-            return Targets {
-                values: self.table.get(&self.target).expect(CHECKED).numbers().into(),
-                classes: Vec::new(),
-            };
-        }
-        let target = self.table.class_target(&self.target).expect(CHECKED);
-        Targets { values: target.codes.into_iter().map(f64::from).collect(), classes: target.classes }
+    /// `[rows]`.
+    pub fn truths(&self) -> Truths<'_> {
+        Truths::read(&self.table, &self.target, self.task()).expect("the target was checked when the scenario was made")
     }
 
     /// The sites of one seed, and those that are too small to be sites.
@@ -113,14 +102,12 @@ impl Scenario {
         self.partition.sites(usize::MAX, &self.features(), &self.structure, seed)
     }
 
-    /// The same rows and sites with other features, and with other `numbers` as the target unless that is classes. A
+    /// The same rows and sites with other features, and with other `numbers` as the target if that is a quantity. A
     /// feature gives way to a target of its name.
     pub fn with(&self, features: &Table, numbers: Vec<f64>) -> Result<Self, TrialError> {
         let mut table = features.filter_columns(|name| name_key(name) != name_key(&self.target));
-        let target = match self.task() {
-            Task::Regression => Column::Numbers(numbers),
-            Task::Classification => self.table.column(&self.target)?.clone(),
-        };
+        let is_quantity = self.task().kind() == TargetKind::Quantity;
+        let target = if is_quantity { Column::Numbers(numbers) } else { self.table.column(&self.target)?.clone() };
         table.push(&self.target, target)?;
         Ok(Self { table, ..self.clone() })
     }

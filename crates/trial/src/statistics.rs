@@ -4,14 +4,14 @@ use serde::Serialize;
 
 /// A figure over several seeds.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Summary {
+pub struct OverSeeds {
     pub mean: f64,
     /// The sample standard deviation, if there are two seeds or more.
     pub sd: Option<f64>,
     pub seeds: usize,
 }
 
-impl Summary {
+impl OverSeeds {
     /// `None` if there are no values.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let values: Vec<f64> = values.into_iter().collect();

@@ -10,7 +10,7 @@ pub(super) fn predict(trained: TrainedSites<'_>) -> Result<[Predicted; 2], Trial
     // [sites that the rows come from, sites that answer]
     let mut losses: Vec<Vec<f64>> = Vec::new();
     for rows in validation_sample(trained.sites) {
-        let truths = trained.targets.take(rows);
+        let truths = trained.truths.take(rows);
         let total = |(site, answers)| truths.losses(&trained.predictions(site, answers)).iter().sum::<f64>();
         losses.push(trained.ask(rows)?.iter().enumerate().map(total).collect());
     }

@@ -3,19 +3,18 @@
 use confero_model::{Blueprint, ModelError, TrainOptions, TrainSettings};
 use confero_net::{Matrix, Network, Trainer};
 use confero_table::Table;
-use confero_task::label_positions;
-use confero_trial::{Scenario, SiteRows, Targets};
+use confero_task::Truths;
+use confero_trial::{Scenario, SiteRows, aligned};
 
 pub(super) struct Encoded {
     pub settings: TrainSettings,
     pub blueprint: Blueprint,
     /// The rows that the encoding was made from, and what else a blueprint takes.
     held: Table,
-    target: String,
     options: TrainOptions,
     /// `[rows]` each: the inputs, and the targets in their own units and in the network's.
     inputs: Matrix,
-    pub targets: Targets,
+    pub truths: Truths<'static>,
     scaled_targets: Vec<f32>,
 }
 
@@ -24,33 +23,19 @@ impl Encoded {
         let rows: Vec<usize> = sites.iter().flat_map(SiteRows::held).collect();
         let held = scenario.table.without(scenario.framing.group().as_slice())?.take(rows.iter().copied());
         let settings = options.check()?;
-        let blueprint = Blueprint::new(&held, &scenario.target, &settings)?;
+        let blueprint = Blueprint::new(&held, &scenario.target, scenario.task(), &settings)?;
         let inputs = blueprint.inputs(&scenario.table);
-        let targets = scenario.targets();
-        let scaled_targets = blueprint.scale(&match blueprint.classes() {
-            // A class that only test rows have has no position, and is never trained on.
-            Some(known) => {
-                let positions = label_positions(&targets.classes, &known.names);
-                targets.values.iter().map(|&class| positions[class as usize].unwrap_or(0) as f64).collect()
-            }
-            None => targets.values.clone(),
-        });
-        Ok(Self {
-            settings,
-            blueprint,
-            held,
-            target: scenario.target.clone(),
-            options,
-            inputs,
-            targets,
-            scaled_targets,
-        })
+        let truths = scenario.truths().into_owned();
+        // A class that only test rows have lies past the blueprint's labels, and is never trained on.
+        let scaled_targets =
+            blueprint.scale(&Truths::for_judging(&scenario.table, &scenario.target, blueprint.outcome())?.values);
+        Ok(Self { settings, blueprint, held, options, inputs, truths, scaled_targets })
     }
 
     /// The same blueprint with its learning rate times `factor`.
     pub(super) fn blueprint_at_rate(&self, factor: f64) -> Result<Blueprint, ModelError> {
         let options = TrainOptions { learning_rate: Some(factor * self.settings.learning_rate), ..self.options };
-        Blueprint::new(&self.held, &self.target, &options.check()?)
+        Blueprint::new(&self.held, &self.truths.name, self.truths.outcome.task, &options.check()?)
     }
 
     pub(super) fn train(&self, trainer: &mut Trainer, steps: u64) -> Result<(), ModelError> {
@@ -61,7 +46,6 @@ impl Encoded {
     /// `[rows, width]`.
     pub(super) fn predict(&self, network: &Network, rows: &[usize]) -> Vec<f64> {
         let means = self.blueprint.unscale(&network.predict(&self.inputs, rows));
-        let known = self.blueprint.classes().map_or(&[][..], |classes| &classes.names);
-        self.targets.aligned(&means, known, self.held.rows() as u64)
+        aligned(&means, &self.blueprint.outcome().labels, &self.truths.outcome, self.held.rows() as u64)
     }
 }

@@ -45,7 +45,7 @@ fn best_round(encoded: &Encoded, sites: &[SiteRows], progress: OnProgress<'_>) -
     let validation: Vec<usize> = sites.iter().flat_map(|site| site.validation.iter().copied()).collect();
     let validation: Vec<usize> =
         validation.iter().copied().step_by(validation.len().div_ceil(MOST_VALIDATION_ROWS)).collect();
-    let truths = encoded.targets.take(&validation);
+    let truths = encoded.truths.take(&validation);
     let mut averaging = Averaging::new(encoded, sites);
     let held_rows: usize = sites.iter().map(|site| site.training.len() + site.validation.len()).sum();
     let patience = averaging.rounds_for(encoded.settings.patience * held_rows.div_ceil(encoded.settings.batch) as u64);

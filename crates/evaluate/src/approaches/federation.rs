@@ -5,7 +5,7 @@ use std::sync::Arc;
 use confero_answers::Answerer;
 use confero_fusion::{Federation, Rule};
 use confero_notice::Notice;
-use confero_trial::{Method, Scorer, Scores, SiteInput, TrainedSites, oracle_picks};
+use confero_trial::{Method, Scorer, SiteInput, TrainedSites, TrialScores, oracle_picks};
 use confero_units::Doubt;
 use rayon::prelude::*;
 
@@ -22,7 +22,7 @@ use crate::{
 
 /// What is found beside the predictions.
 pub(crate) struct FederationOutcome {
-    pub scores: Scores,
+    pub scores: TrialScores,
     /// They name the models, and not the sites.
     pub doubts: Vec<Doubt>,
     /// A warning for each site that could not learn.
@@ -49,7 +49,7 @@ pub(crate) fn predict(
         units: federation.units(),
         sites: &setup.sites,
         features: &features,
-        targets: setup.targets,
+        truths: setup.truths,
     };
 
     let references = [Method::Chosen, Method::Oracle, Method::NewSite, Method::OwnSite];

@@ -72,7 +72,7 @@ struct Tuner<'a> {
 impl Tuner<'_> {
     fn under_each_schedule(&self, site: &SiteRows, stream: u64) -> Result<Vec<Tuned>, ModelError> {
         let rows: Vec<u32> = site.training.iter().map(|&row| row as u32).collect();
-        let truths = self.encoded.targets.take(&site.validation);
+        let truths = self.encoded.truths.take(&site.validation);
         let mut tried = Vec::new();
         for (blueprint, (_, length)) in self.blueprints.iter().zip(SCHEDULES) {
             let steps = (length * blueprint.steps(rows.len()) as f64).ceil() as u64;

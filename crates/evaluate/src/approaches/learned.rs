@@ -6,7 +6,8 @@ use confero_answers::{Answerer, Profile};
 use confero_learn::{LearnError, LearnOptions, Member};
 use confero_model::{Draft, Model, OnProgress};
 use confero_notice::Notice;
-use confero_trial::{Forecast, Intervals, SiteInput, go_on};
+use confero_task::Forecast;
+use confero_trial::{Intervals, SiteInput, go_on, test_rows};
 use rayon::prelude::*;
 
 use crate::{
@@ -27,7 +28,7 @@ pub(super) struct TrainedMember<'a> {
 }
 
 /// What one site got from learning.
-struct Outcome {
+struct Learned {
     /// For its test rows.
     forecast: Forecast,
     bytes: u64,
@@ -47,11 +48,12 @@ pub(super) fn predict(
     let learn = |(site, member): (usize, &TrainedMember<'_>)| member.outcome(setup, site, &teachers, progress);
     let outcomes = members.par_iter().enumerate().with_max_len(1).map(learn).collect::<Result<Vec<_>, _>>()?;
 
-    let forecast = Forecast::joined(outcomes.iter().map(|outcome| &outcome.forecast));
+    let mut forecast = outcomes[0].forecast.clone();
+    outcomes[1..].iter().for_each(|outcome| forecast.append(outcome.forecast.clone()));
     let predicted = Predicted {
         approach: Approach::Learned,
-        intervals: Intervals::of(&forecast.held),
-        prediction: forecast.values,
+        intervals: Intervals::of(&forecast, &setup.truths.take(&test_rows(&setup.sites)).values),
+        prediction: forecast.mean,
         traffic: Some(Traffic::to_train(outcomes.iter().map(|outcome| outcome.bytes).sum())),
     };
     Ok((predicted, outcomes.into_iter().filter_map(|outcome| outcome.obstacle).collect()))
@@ -71,13 +73,13 @@ impl<'a> TrainedMember<'a> {
         position: usize,
         teachers: &[Arc<dyn Answerer>],
         progress: OnPartProgress<'_>,
-    ) -> Result<Outcome, EvaluateError> {
+    ) -> Result<Learned, EvaluateError> {
         let site = &setup.sites[position];
         let ask = |model| setup.ask_alone(model, &setup.scenario.features(), site);
         let obstacle = match self.learn(setup, teachers, &|share| progress(position, share)) {
             Ok((model, bytes)) => {
                 go_on(progress(position, 1.0))?;
-                return Ok(Outcome { forecast: ask(Arc::new(model))?, bytes, obstacle: None });
+                return Ok(Learned { forecast: ask(Arc::new(model))?, bytes, obstacle: None });
             }
             Err(LearnError::NothingToSend) => "it has no column that it could ask about without showing a row",
             Err(LearnError::NoTeacher(_)) => "no other site's answers are of use to it",
@@ -85,7 +87,7 @@ impl<'a> TrainedMember<'a> {
             Err(cause) => return Err(EvaluateError::Learn(cause)),
         };
         let obstacle = format!("site {:?} cannot learn, and keeps its own model: {obstacle}", site.name);
-        Ok(Outcome { forecast: ask(Arc::clone(&self.own))?, bytes: 0, obstacle: Some(obstacle.into()) })
+        Ok(Learned { forecast: ask(Arc::clone(&self.own))?, bytes: 0, obstacle: Some(obstacle.into()) })
     }
 
     /// The model, and the bytes of the queries and answers.

@@ -19,7 +19,7 @@ pub(crate) fn without_site(setup: &Setup<'_>, progress: OnProgress<'_>) -> Resul
 /// It is told the site as a level, and by the mean of the site's training targets. That mean stands in for the level
 /// where sites are too many for each to be kept as one. A class counts as its position.
 pub(crate) fn with_site(setup: &Setup<'_>, progress: OnProgress<'_>) -> Result<Predicted, TrialError> {
-    let targets = &setup.targets.values;
+    let targets = &setup.truths.values;
     let mut levels = vec![None; targets.len()];
     let mut means = vec![f64::NAN; targets.len()];
     for (position, site) in setup.sites.iter().enumerate() {
@@ -53,8 +53,8 @@ fn predict(
     let answered = setup.ask_alone(Arc::new(model), &scenario.features(), &rows)?;
     Ok(Predicted {
         approach,
-        intervals: Intervals::of(&answered.held),
-        prediction: answered.values,
+        intervals: Intervals::of(&answered, &setup.truths.take(&rows.test).values),
+        prediction: answered.mean,
         traffic: Some(setup.traffic_of_pooling()),
     })
 }

@@ -6,10 +6,12 @@ use confero_task::CalibrationBin;
 use crate::{approach::Approach, measurements::Measurements};
 
 impl Measurements {
-    /// None for numbers.
+    /// None for a task without a calibration error.
     pub(super) fn calibration_blocks(&self) -> Vec<Block> {
-        let event = match &self.scope.classes[..] {
-            [] => return Vec::new(),
+        if self.of(Approach::OWN_SITE).calibration.is_empty() {
+            return Vec::new();
+        }
+        let event = match &self.scope.outcome.labels[..] {
             [_, second] => format!("the class \"{second}\""),
             _ => "the likeliest class".to_owned(),
         };

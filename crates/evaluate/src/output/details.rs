@@ -2,8 +2,8 @@
 
 use confero_fusion::Rule;
 use confero_report::{Cell, DotPanel, DotRow, Figure, Heatmap, Sheet, four_digits, percent};
-use confero_task::Task;
-use confero_trial::{Method, Metric, WEIGHT_CAPTION, lowest, mean_error_figure, tally, uncertainty_figure};
+use confero_task::{Measure, Task};
+use confero_trial::{Method, Terms, WEIGHT_CAPTION, lowest, mean_error_figure, tally, uncertainty_figure};
 
 use crate::{
     approach::Approach,
@@ -13,17 +13,15 @@ use crate::{
 
 impl Measurements {
     pub(super) fn detail_sheet(&self) -> Sheet {
-        let (kind, explained) = match self.scope.task() {
-            Task::Regression => ("intervals", "Coverage and width are those of the intervals"),
-            Task::Classification => ("sets", "Coverage and size are those of the sets of classes"),
-        };
+        let Terms { regions, size_title, mean_size, .. } = self.scope.terms();
         let note = format!(
-            "Errors are means ± standard deviations over the seeds. {explained} at level {}. Traffic is what crosses \
-             between sites, without any framing. A dash stands where an approach has no {kind}, or is only a reference.",
+            "Errors are means ± standard deviations over the seeds. Coverage is that of the {regions} at level {}. \
+             {size_title} is {mean_size}. Traffic is what crosses between sites, without any framing. A dash stands \
+             where an approach has no {regions}, or is only a reference.",
             self.scope.level
         );
         let head = self.accuracy_head().into_iter().chain(["Sent to train", "Sent per query"].map(str::to_owned));
-        let mut sheet = Sheet::new(format!("Errors, {kind} and traffic"), note, &["Approach"], head);
+        let mut sheet = Sheet::new(format!("Errors, {regions} and traffic"), note, &["Approach"], head);
         for found in self.main_approaches() {
             let traffic = [
                 found.traffic.map(|traffic| size(traffic.training)),
@@ -62,7 +60,7 @@ impl Measurements {
         let helps = |approach| self.comparisons.of(approach, Approach::OWN_SITE).overall.is_clear();
         if helps(Approach::CHOSEN) && !helps(Approach::fused()) {
             let comparison = self.against(Approach::CHOSEN, Approach::OWN_SITE, "with each site on its own");
-            sentences += &format!(" With that choice, the fused {} is {comparison}", self.metric());
+            sentences += &format!(" With that choice, the fused {} is {comparison}", self.measure());
         }
         sentences
     }
@@ -81,12 +79,12 @@ impl Measurements {
             OwnLinear,
             OwnConstant,
         ];
-        let metric = self.scope.metric();
-        let title = format!("{} on each site's own rows", metric.title());
+        let measure = self.scope.measure();
+        let title = format!("{} on each site's own rows", measure.title());
         let note = "Means ± standard deviations over the seeds. The lowest of each row is bold.";
         let mut sheet = Sheet::new(title, note, &["Site"], shown.map(|approach| approach.label(self.scope.task())));
         for (position, site) in self.scope.sites.iter().enumerate() {
-            let errors = shown.map(|approach| self.of(approach).sites[position][&metric]);
+            let errors = shown.map(|approach| self.of(approach).sites[position][measure.key]);
             let best = lowest(errors.map(|error| error.mean));
             let cells = errors.iter().enumerate().map(|(column, error)| error.cell().bold_if(Some(column) == best));
             sheet.push(&[&site.name], cells);
@@ -95,15 +93,15 @@ impl Measurements {
     }
 
     pub(super) fn error_figure(&self) -> Figure {
-        let metric = self.scope.metric();
+        let measure = self.scope.measure();
         let mut approaches = self.main_approaches();
-        approaches.sort_by(|a, b| a.overall[&metric].mean.total_cmp(&b.overall[&metric].mean));
+        approaches.sort_by(|a, b| a.overall[measure.key].mean.total_cmp(&b.overall[measure.key].mean));
         let row = |found: &Performance| DotRow {
             label: found.approach.label(self.scope.task()),
-            dots: vec![found.overall[&metric].dot(0)],
+            dots: vec![found.overall[measure.key].dot(0)],
         };
         let panel = DotPanel { title: String::new(), rows: approaches.into_iter().map(row).collect() };
-        mean_error_figure(metric, &[], &[panel])
+        mean_error_figure(measure, &[], &[panel])
     }
 
     pub(super) fn weight_figure(&self) -> Figure {
@@ -120,20 +118,20 @@ impl Measurements {
     }
 
     fn accuracy_head(&self) -> Vec<String> {
-        let size = if self.scope.task() == Task::Regression { "Width" } else { "Size" };
-        let metrics = Metric::all(self.scope.task()).iter().map(|metric| metric.title());
-        metrics.chain(["Coverage", size].map(str::to_owned)).collect()
+        let measures = self.scope.task().measures().iter().map(|measure| measure.title());
+        measures.chain(["Coverage", self.scope.terms().size_title].map(str::to_owned)).collect()
     }
 
     fn accuracy_cells(&self, found: &Performance) -> Vec<Cell> {
         let coverage = found.intervals.map(|intervals| percent(intervals.coverage));
         let width = found.intervals.map(|intervals| intervals.width.map_or("unbounded".to_owned(), four_digits));
-        // Five metrics with their deviations would not fit across a page.
-        let cell = |metric: &Metric| match found.overall.get(metric) {
-            Some(summary) if self.scope.task() == Task::Regression || *metric == self.scope.metric() => summary.cell(),
+        let measures = self.scope.task().measures();
+        // More than two measures with their standard deviations would not fit across a page.
+        let cell = |measure: &Measure| match found.overall.get(measure.key) {
+            Some(summary) if measures.len() <= 2 || *measure == self.scope.measure() => summary.cell(),
             summary => Cell::or_dash(summary.map(|summary| format!("{:.3}", summary.mean))),
         };
-        Metric::all(self.scope.task()).iter().map(cell).chain([Cell::or_dash(coverage), Cell::or_dash(width)]).collect()
+        measures.iter().map(cell).chain([Cell::or_dash(coverage), Cell::or_dash(width)]).collect()
     }
 
     /// All but the other rules and the Oracle.

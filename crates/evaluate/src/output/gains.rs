@@ -2,7 +2,6 @@
 
 use confero_learn::{DecidingRow, Draw, Finding, Gain};
 use confero_report::{Cell, Dot, DotAxis, DotPanel, DotRow, Figure, Sheet, four_digits};
-use confero_task::Task;
 
 use crate::{
     approach::Approach,
@@ -13,40 +12,29 @@ use crate::{
 
 impl Measurements {
     pub(super) fn explain_terms(&self) -> String {
-        let target = &self.scope.target;
-        let metric = match self.scope.task() {
-            Task::Regression => format!(
-                "The RMSE is the root of the mean squared error, in the units of {target}, on rows that no model was \
-                 trained on."
-            ),
-            Task::Classification => format!(
-                "The log loss is the mean of minus the logarithm of the probability that was given to the true class of \
-                 {target}, on rows that no model was trained on. It is 0 for certainty that is right, and 0.69 for the \
-                 toss of a coin between two classes."
-            ),
-        };
+        let measure = self.scope.terms().error_meaning.replace("{target}", &self.scope.target);
         format!(
             "A member is a site that takes part. It can ask the others about rows that it makes up, and learn a model \
              of its own from their answers. A client holds no model: it sends its rows to all sites, whose answers \
-             are fused into one. {metric}"
+             are fused into one. {measure}"
         )
     }
 
     /// Each site's gain from `approach` over its own model, the largest first.
     pub(super) fn site_sheet(&self, approach: Approach) -> Sheet {
         let (column, means) = if approach == Approach::Learned { ("Learned", "learning") } else { ("Fused", "fusing") };
-        let title = format!("Each site's {} on its own rows, and its gain from {means}", self.metric());
+        let title = format!("Each site's {} on its own rows, and its gain from {means}", self.measure());
         let note = format!(
             "A gain is the share by which the {} is lower, so a loss is negative. It is clear if its interval excludes \
              zero and it is 1% or more, with or without any one {}. About one site in twenty can look clear by chance.",
-            self.metric(),
+            self.measure(),
             self.scope.draw().name()
         );
         let head = ["Gain", &interval_name(), "Finding", "Alone", column, "Rows"].map(str::to_owned);
         let mut sheet = Sheet::new(title, note, &["Site"], head);
         for (position, gain) in self.comparisons.of(approach, Approach::OWN_SITE).sorted_sites() {
             let site = &self.scope.sites[position];
-            let error = |approach| four_digits(self.of(approach).sites[position][&self.scope.metric()].mean);
+            let error = |approach| four_digits(self.of(approach).sites[position][self.scope.measure().key].mean);
             let others = [error(Approach::OWN_SITE), error(approach), site.rows.to_string()];
             sheet.push(&[&site.name], gain_cells(&gain, self.scope.draw()).into_iter().chain(others.map(Cell::from)));
         }
@@ -60,7 +48,7 @@ impl Measurements {
         let mut caption = format!(
             "How much {} lowers each site's {} from that of its own model, with a {}.",
             if approach == Approach::Learned { "learning" } else { "fusing" },
-            self.metric(),
+            self.measure(),
             interval_name()
         );
         if sites.iter().any(|(_, gain)| gain.lower < least) {
@@ -107,7 +95,7 @@ impl Measurements {
     }
 
     fn approach_sheet(&self, title: &str, note: &str) -> Sheet {
-        let head = [&self.scope.metric().title(), "Gain", &interval_name(), "Finding", "A site shares"];
+        let head = [&self.scope.measure().title(), "Gain", &interval_name(), "Finding", "A site shares"];
         Sheet::new(title, note, &["Approach"], head)
     }
 }

@@ -2,18 +2,14 @@
 
 use confero_fusion::Rule;
 use confero_task::Task;
-use confero_trial::Method;
+use confero_trial::{Method, Terms};
 
 use crate::approach::Approach;
 
 impl Approach {
     pub(super) fn label(self, task: Task) -> String {
-        let is_classes = task == Task::Classification;
+        let terms = Terms::of(task);
         let label = match self {
-            Self::OwnLinear if is_classes => "logistic regression at each site",
-            Self::OwnConstant if is_classes => "each site's shares of the classes",
-            Self::PooledLinear if is_classes => "logistic regression on pooled rows",
-            Self::PooledConstant if is_classes => "shares in the pooled rows",
             Self::Learned => "learned from the other sites",
             Self::Sites(Method::OwnSite) => "each site on its own",
             Self::Sites(Method::NewSite) => "fused, without the row's site",
@@ -27,10 +23,10 @@ impl Approach {
             Self::FedAvgTuned => "FedAvg, fine-tuned at each site",
             Self::Pooled => "pooled rows",
             Self::PooledWithSite => "pooled rows, told the site",
-            Self::OwnLinear => "linear regression at each site",
-            Self::OwnConstant => "each site's mean",
-            Self::PooledLinear => "linear regression on pooled rows",
-            Self::PooledConstant => "mean of the pooled rows",
+            Self::OwnLinear => return format!("{} at each site", terms.linear),
+            Self::OwnConstant => terms.own_constant,
+            Self::PooledLinear => return format!("{} on pooled rows", terms.linear),
+            Self::PooledConstant => terms.pooled_constant,
         };
         label.to_owned()
     }
@@ -42,8 +38,7 @@ impl Approach {
             Self::Sites(Method::Oracle) | Self::Pooled | Self::PooledWithSite | Self::PooledLinear => "rows",
             Self::Learned | Self::Sites(_) | Self::BestSite | Self::BestOtherSite => "answers",
             Self::FedAvg | Self::FedAvgTuned => "parameters",
-            Self::PooledConstant if task == Task::Classification => "its counts",
-            Self::PooledConstant => "its mean",
+            Self::PooledConstant => Terms::of(task).shared_for_constant,
         }
     }
 }

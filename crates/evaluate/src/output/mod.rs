@@ -64,7 +64,7 @@ impl Evaluation {
     fn answers(&self) -> Vec<Block> {
         let block = |answer: &Answer| Block::Answer {
             question: answer.question.to_owned(),
-            answer: answer.short.to_owned(),
+            answer: answer.short.clone(),
             is_concern: false,
             reasons: answer.reasons.clone(),
         };

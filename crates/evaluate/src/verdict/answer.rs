@@ -6,7 +6,7 @@ use confero_learn::{Draw, Gain};
 pub(crate) struct Answer {
     pub question: &'static str,
     /// A few words, which start with "Yes" only for a clear gain.
-    pub short: &'static str,
+    pub short: String,
     pub reasons: Vec<String>,
 }
 

@@ -2,7 +2,7 @@
 
 use confero_learn::{Finding, Gain};
 use confero_report::{four_digits, percent};
-use confero_task::Task;
+use confero_task::Region;
 use confero_trial::Intervals;
 
 use super::answer::{Answer, unclear};
@@ -10,11 +10,10 @@ use crate::{approach::Approach, measurements::Measurements};
 
 pub(super) fn answer(measured: &Measurements) -> Answer {
     let fused = Approach::fused();
-    let metric = measured.metric();
-    let is_classes = measured.scope.task() == Task::Classification;
-    let article = if is_classes { "a" } else { "an" };
+    let measure = measured.measure();
     let mut reasons = vec![format!(
-        "For rows like the members', fusing the answers of all sites gives {article} {metric} of {}, which is {}",
+        "For rows like the members', fusing the answers of all sites gives {} of {}, which is {}",
+        measured.scope.terms().an_error,
         measured.error(fused),
         measured.against(fused, Approach::BestSite, "from the best single site")
     )];
@@ -26,15 +25,18 @@ pub(super) fn answer(measured: &Measurements) -> Answer {
     ));
     reasons.extend(unless_better_than_constant(measured, Approach::NEW_SITE));
     reasons.push(format!(
-        "For a member's own rows, the fused {metric} is {}",
+        "For a member's own rows, the fused {measure} is {}",
         measured.against(fused, Approach::OWN_SITE, "with each site on its own")
     ));
     let losers = measured.name_sites(fused, Gain::is_clear_loss);
     reasons.extend(losers.map(|sites| format!("Fusing is clearly worse than the site's own model at {sites}.")));
-    let intervals = measured.of(fused).intervals;
-    let describe = if is_classes { describe_sets } else { describe_intervals };
-    reasons.extend(intervals.map(|intervals| describe(intervals, measured.scope.level)));
-    Answer { question: "Does a client gain, with rows of no site?", short: in_short(measured), reasons }
+    let describe = |regions| match measured.scope.outcome.unanswered(0).region {
+        Region::Intervals { .. } => Some(describe_intervals(regions, measured.scope.level)),
+        Region::Sets(_) => Some(describe_sets(regions, measured.scope.level)),
+        Region::Unstated => None,
+    };
+    reasons.extend(measured.of(fused).intervals.and_then(describe));
+    Answer { question: "Does a client gain, with rows of no site?", short: in_short(measured).to_owned(), reasons }
 }
 
 fn in_short(measured: &Measurements) -> &'static str {
@@ -55,12 +57,9 @@ fn in_short(measured: &Measurements) -> &'static str {
 /// To beat a single site means little if all sites are poor.
 fn unless_better_than_constant(measured: &Measurements, approach: Approach) -> Option<String> {
     let is_better = measured.comparisons.of(approach, Approach::PooledConstant).overall.is_clear();
-    let constant = match measured.scope.task() {
-        Task::Regression => "from always answering the mean of all rows",
-        Task::Classification => "from always answering each class's share of all rows",
-    };
+    let constant = &format!("from always answering {}", measured.scope.terms().constant_answer);
     let comparison = measured.against(approach, Approach::PooledConstant, constant);
-    (!is_better).then(|| format!("That {} is {comparison}", measured.metric()))
+    (!is_better).then(|| format!("That {} is {comparison}", measured.measure()))
 }
 
 fn describe_sets(sets: Intervals, level: f64) -> String {

@@ -22,12 +22,12 @@ impl Verdict {
         let mut verdict = Self { members: members::answer(measured), clients: clients::answer(measured) };
         for answer in [&mut verdict.members, &mut verdict.clients] {
             if measured.scope.is_target_constant {
-                answer.short = "No.";
+                answer.short = "No.".to_owned();
                 answer.reasons =
                     vec!["The target is the same in every row, so there is nothing to predict.".to_owned()];
             } else if let Some(outlier) = measured.scope.outlier {
                 let draw = if measured.scope.framing.group().is_some() { Draw::Group } else { Draw::Row };
-                answer.short = turns_on_one(draw);
+                answer.short = turns_on_one(draw).to_owned();
                 answer.reasons.insert(0, caution_about(outlier, draw));
             }
         }

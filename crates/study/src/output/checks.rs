@@ -1,7 +1,7 @@
 //! Judges a plan's claims by its results.
 
 use confero_report::{Cell, Sheet, four_digits};
-use confero_trial::Summary;
+use confero_trial::OverSeeds;
 
 use super::results::{Results, Runs};
 use crate::plan::{Check, Goal};
@@ -9,7 +9,7 @@ use crate::plan::{Check, Goal};
 impl Check {
     /// The figure and its bounds; `None` if the run lacks what they need.
     fn figure(&self, runs: &Runs<'_>, siblings: &[Runs<'_>]) -> Option<(f64, [Option<f64>; 2])> {
-        let mut base = Summary { mean: 1.0, sd: None, seeds: 1 };
+        let mut base = OverSeeds { mean: 1.0, sd: None, seeds: 1 };
         if self.is_ratio() {
             let variant = self.over_variant.as_ref().unwrap_or(&runs.arm.variant);
             let other =

@@ -1,10 +1,10 @@
 //! The plots of every study.
 
 use confero_report::{DotPanel, DotRow, Figure, Heatmap};
-use confero_trial::{ErrorByUncertainty, Method, Scores, WEIGHT_CAPTION, mean_error_figure, uncertainty_figure};
+use confero_trial::{ErrorByUncertainty, Method, TrialScores, WEIGHT_CAPTION, mean_error_figure, uncertainty_figure};
 
 use super::results::{Results, Runs};
-use crate::measure::Measure;
+use crate::metric::Metric;
 
 /// The rules whose weights are drawn, if the plan has them: the thesis's and ours.
 const DRAWN_RULES: [&str; 2] = ["d-ens-norm", "familiarity"];
@@ -12,7 +12,7 @@ const DRAWN_RULES: [&str; 2] = ["d-ens-norm", "familiarity"];
 impl Results<'_> {
     /// Whichever of arms and methods are fewer become the colours.
     pub(super) fn error_figure(&self) -> Figure {
-        let metric = self.first_metric();
+        let measure = self.first_measure();
         let arms = self.arm_labels();
         let methods: Vec<String> = self.plan.methods.iter().map(Method::to_string).collect();
         let by_method = arms.len() <= methods.len();
@@ -26,12 +26,12 @@ impl Results<'_> {
                     let (row, colour) = if by_method { (position, arm) } else { (arm, position) };
                     rows[row]
                         .dots
-                        .extend(runs.summary(method, Measure::Test(metric)).map(|summary| summary.dot(colour)));
+                        .extend(runs.summary(method, Metric::Test(measure)).map(|summary| summary.dot(colour)));
                 }
             }
             panels.push(DotPanel { title: of_arms[0].dataset.name.clone(), rows });
         }
-        mean_error_figure(metric, series, &panels)
+        mean_error_figure(measure, series, &panels)
     }
 
     pub(super) fn uncertainty_figure(&self) -> Figure {
@@ -62,7 +62,7 @@ impl Results<'_> {
 
 impl Runs<'_> {
     fn errors_by_uncertainty(&self) -> [ErrorByUncertainty; 2] {
-        Scores::errors_by_uncertainty(self.seeds.iter().map(|result| &result.scores))
+        TrialScores::errors_by_uncertainty(self.seeds.iter().map(|result| &result.scores))
     }
 
     fn weights(&self, method: Method) -> Option<Heatmap> {

@@ -10,13 +10,13 @@ mod sheets;
 mod thesis;
 
 use confero_report::{Block, Page, Section};
-use confero_task::Task;
-use confero_trial::rule_glossary;
+use confero_trial::{Terms, rule_glossary};
 
 pub(crate) use results::Results;
 
 impl Results<'_> {
     pub(super) fn page(&self, warnings: Vec<String>) -> Page {
+        let terms = Terms::of(self.plan.task);
         let thesis_tables = if self.plan.thesis_tables { self.thesis_tables() } else { Vec::new() };
         let mut sections = vec![
             Section::new("Checks").with(self.checks()),
@@ -25,8 +25,7 @@ impl Results<'_> {
             Section::new("Uncertainty against error").with([self.uncertainty_figure()]),
             Section::new("Who gets the weight").with(self.weight_figures()).with([self.own_site_sheet()]),
             Section::new("Choosing a rule").with(self.choice_sheet()),
-            Section::new(if self.plan.task == Task::Regression { "Intervals" } else { "Sets" })
-                .with([self.interval_sheet()]),
+            Section::new(terms.regions_heading).with([self.interval_sheet()]),
             Section::new("Cost").with([self.cost_sheet()]),
             Section::new("What this report was made from").with([
                 self.source_sheet(),
@@ -38,10 +37,7 @@ impl Results<'_> {
 
         let partial = self.partial_note();
         let title = if partial.is_some() { format!("{} (partial)", self.plan.title) } else { self.plan.title.clone() };
-        let unit = match self.plan.task {
-            Task::Regression => "in standard deviations of each data set's target",
-            Task::Classification => "with the log loss in nats. Accuracy and AUC are better where they are higher",
-        };
+        let unit = terms.error_unit;
         let scope = format!(
             "Errors are those of test rows, {unit}. An arm is a noise with one variant of the plan. Seeds: {}. A dash \
              stands where there is no figure.",
@@ -54,7 +50,7 @@ impl Results<'_> {
 
     pub(super) fn overview(&self) -> String {
         let mut blocks: Vec<Block> = self.partial_note().into_iter().map(Block::Paragraph).collect();
-        blocks.push(self.overall_sheet(self.first_metric()).into());
+        blocks.push(self.overall_sheet(self.first_measure()).into());
         blocks.extend(self.checks().map(Block::Sheet));
         Block::text(&blocks)
     }

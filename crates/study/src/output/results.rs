@@ -1,10 +1,11 @@
 //! Stored results, arranged by data set, arm and seed.
 
-use confero_trial::{Method, Metric, Summary};
+use confero_task::Measure;
+use confero_trial::{Method, OverSeeds};
 
 use crate::{
     dataset::Dataset,
-    measure::Measure,
+    metric::Metric,
     plan::{Arm, Plan},
     result::UnitResult,
 };
@@ -26,17 +27,17 @@ pub(super) struct Runs<'a> {
 }
 
 impl Runs<'_> {
-    /// `[seeds]`, or none if the method lacks the measure.
-    pub(super) fn values(&self, method: Method, measure: Measure) -> Vec<f64> {
-        self.seeds.iter().filter_map(|result| measure.of(&result.scores, method)).collect()
+    /// `[seeds]`, or none if the method lacks the metric.
+    pub(super) fn values(&self, method: Method, metric: Metric) -> Vec<f64> {
+        self.seeds.iter().filter_map(|result| metric.of(&result.scores, method)).collect()
     }
 
-    pub(super) fn summary(&self, method: Method, measure: Measure) -> Option<Summary> {
-        Summary::of(self.values(method, measure))
+    pub(super) fn summary(&self, method: Method, metric: Metric) -> Option<OverSeeds> {
+        OverSeeds::of(self.values(method, metric))
     }
 
-    pub(super) fn mean(&self, method: Method, measure: Measure) -> Option<f64> {
-        self.summary(method, measure).map(|summary| summary.mean)
+    pub(super) fn mean(&self, method: Method, metric: Metric) -> Option<f64> {
+        self.summary(method, metric).map(|summary| summary.mean)
     }
 
     pub(super) fn labels(&self) -> [&str; 2] {
@@ -64,8 +65,8 @@ impl<'a> Results<'a> {
     }
 
     /// The one that the overview and the plot show.
-    pub(super) fn first_metric(&self) -> Metric {
-        Metric::all(self.plan.task)[0]
+    pub(super) fn first_measure(&self) -> Measure {
+        self.plan.task.measures()[0]
     }
 
     pub(super) fn all_runs(&self) -> impl Iterator<Item = &Runs<'a>> {

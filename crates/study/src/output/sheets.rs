@@ -1,55 +1,55 @@
 //! The tables of every study.
 
 use confero_report::{Cell, Sheet, four_digits, percent};
-use confero_task::Task;
-use confero_trial::{Method, Metric, Summary, mean, tally};
+use confero_task::Measure;
+use confero_trial::{Method, OverSeeds, Terms, mean, tally};
 
 use super::{
     ranking::{Ranked, best_note, mark_best},
     results::{Results, Runs},
 };
 use crate::{
-    measure::Measure,
+    metric::Metric,
     result::UnitResult,
     statistics::{TTest, geometric_mean},
 };
 
-/// A measure, and how to write it.
-type Shown = (Measure, fn(f64) -> String);
+/// A metric, and how to write it.
+type Shown = (Metric, fn(f64) -> String);
 
 const LABELS: [&str; 2] = ["Data set", "Arm"];
 
 impl Results<'_> {
     pub(super) fn error_sheets(&self) -> Vec<Sheet> {
-        let metrics = Metric::all(self.plan.task).iter().copied();
-        let overall = metrics.clone().map(|metric| self.overall_sheet(metric));
-        overall.chain(metrics.map(|metric| self.error_sheet(metric))).collect()
+        let measures = self.plan.task.measures().iter().copied();
+        let overall = measures.clone().map(|measure| self.overall_sheet(measure));
+        overall.chain(measures.map(|measure| self.error_sheet(measure))).collect()
     }
 
-    pub(super) fn overall_sheet(&self, metric: Metric) -> Sheet {
-        let measure = Measure::Test(metric);
-        let title = format!("{}, geometric mean over the data sets", metric.title());
+    pub(super) fn overall_sheet(&self, measure: Measure) -> Sheet {
+        let metric = Metric::Test(measure);
+        let title = format!("{}, geometric mean over the data sets", measure.title());
         let mut sheet =
             Sheet::new(title, "Each data set counts with its mean over the seeds.", &["Arm"], &self.plan.methods);
         for (arm, label) in self.arm_labels().iter().enumerate() {
-            let overall = |&method| geometric_mean(self.under_arm(arm).filter_map(|runs| runs.mean(method, measure)));
+            let overall = |&method| geometric_mean(self.under_arm(arm).filter_map(|runs| runs.mean(method, metric)));
             sheet.push(&[label], self.plan.methods.iter().map(overall).map(four_digits));
         }
         sheet
     }
 
-    fn error_sheet(&self, metric: Metric) -> Sheet {
-        let measure = Measure::Test(metric);
+    fn error_sheet(&self, measure: Measure) -> Sheet {
+        let metric = Metric::Test(measure);
         let methods = &self.plan.methods;
         let note = format!("Mean ± standard deviation. {}", best_note(TTest::Paired));
-        let mut sheet = Sheet::new(format!("{} of each data set", metric.title()), note, &LABELS, methods);
+        let mut sheet = Sheet::new(format!("{} of each data set", measure.title()), note, &LABELS, methods);
         for runs in self.all_runs() {
-            let summaries = methods.iter().map(|&method| runs.summary(method, measure));
+            let summaries = methods.iter().map(|&method| runs.summary(method, metric));
             let mut cells: Vec<Cell> =
-                summaries.map(|found| found.as_ref().map_or(Cell::DASH.into(), Summary::cell)).collect();
+                summaries.map(|found| found.as_ref().map_or(Cell::DASH.into(), OverSeeds::cell)).collect();
             let rules = methods.iter().enumerate().filter(|(_, method)| matches!(method, Method::Rule { .. }));
-            let sign = if metric.is_higher_better() { -1.0 } else { 1.0 };
-            let costs = |rule| runs.values(rule, measure).into_iter().map(|value| sign * value).collect();
+            let sign = if measure.is_higher_better { -1.0 } else { 1.0 };
+            let costs = |rule| runs.values(rule, metric).into_iter().map(|value| sign * value).collect();
             let ranked = rules.map(|(column, &rule)| Ranked { column, values: costs(rule) });
             let ranked: Vec<_> = ranked.filter(|rule| !rule.values.is_empty()).collect();
             mark_best(&mut cells, &ranked, TTest::Paired);
@@ -63,26 +63,22 @@ impl Results<'_> {
                     Sites that tie share the credit, so the column of the mean shows what chance gives.";
         let methods = [vec![Method::Oracle], self.deployable()].concat();
         let sheet = Sheet::new("How often a rule picks the row's own site", note, &LABELS, &methods);
-        self.with_means(sheet, &methods, [(Measure::OwnSitePicked, percent), (Measure::OwnSiteWeight, percent)])
+        self.with_means(sheet, &methods, [(Metric::OwnSitePicked, percent), (Metric::OwnSiteWeight, percent)])
     }
 
     pub(super) fn interval_sheet(&self) -> Sheet {
-        let (kind, note, size) = match self.plan.task {
-            Task::Regression => {
-                ("intervals", "In brackets, the mean width of the intervals that are bounded.", Measure::Width)
-            }
-            Task::Classification => ("sets", "In brackets, the mean number of classes in a set.", Measure::SetSize),
-        };
-        let title = format!("Coverage of {kind} at level {}", self.plan.level);
+        let terms = Terms::of(self.plan.task);
+        let title = format!("Coverage of {} at level {}", terms.regions, self.plan.level);
+        let note = format!("In brackets, {}.", terms.mean_size);
         let methods = self.deployable();
         let sheet = Sheet::new(title, note, &LABELS, &methods);
-        self.with_means(sheet, &methods, [(Measure::Coverage, percent), (size, four_digits)])
+        self.with_means(sheet, &methods, [(Metric::Coverage, percent), (Metric::size(self.plan.task), four_digits)])
     }
 
-    /// Fills a sheet with two measures a cell: for each data set, and then averaged over them.
-    fn with_means(&self, mut sheet: Sheet, methods: &[Method], measures: [Shown; 2]) -> Sheet {
+    /// Fills a sheet with two metrics a cell: for each data set, and then averaged over them.
+    fn with_means(&self, mut sheet: Sheet, methods: &[Method], metrics: [Shown; 2]) -> Sheet {
         let mut push = |labels: [&str; 2], group: &[&Runs<'_>]| {
-            sheet.push(&labels, methods.iter().map(|&method| cell_of_means(group, method, measures)));
+            sheet.push(&labels, methods.iter().map(|&method| cell_of_means(group, method, metrics)));
         };
         self.all_runs().for_each(|runs| push(runs.labels(), &[runs]));
         for (arm, label) in self.arm_labels().iter().enumerate().filter(|_| self.datasets.len() > 1) {
@@ -92,20 +88,20 @@ impl Results<'_> {
     }
 
     pub(super) fn choice_sheet(&self) -> Option<Sheet> {
-        let metric = Metric::main(self.plan.task);
+        let measure = self.plan.task.error();
         let note =
-            format!("Hindsight takes, for each seed, the rule with the lowest {} on the test rows.", metric.name());
+            format!("Hindsight takes, for each seed, the rule with the lowest {} on the test rows.", measure.name);
         let labels = ["Data set", "Arm", "Rules picked (seeds)"];
         let mut sheet =
-            Sheet::new("The rule that validation rows pick", note, &labels, [&metric.title(), "Hindsight", "Ratio"]);
+            Sheet::new("The rule that validation rows pick", note, &labels, [&measure.title(), "Hindsight", "Ratio"]);
         for runs in self.all_runs() {
             let picks = runs.seeds.iter().filter_map(|result| Some(result.scores.of(Method::Chosen)?.settled));
             let picks: Vec<String> = tally(picks).iter().map(|(rule, seeds)| format!("{rule} ({seeds})")).collect();
             let least = |result: &&UnitResult| {
                 let rules = result.scores.methods.iter().filter(|score| score.method.is_deployable());
-                rules.map(|score| score.figures[&metric]).fold(f64::INFINITY, f64::min)
+                rules.map(|score| score.figures[measure.key]).fold(f64::INFINITY, f64::min)
             };
-            let chosen = runs.mean(Method::Chosen, Measure::Test(metric))?;
+            let chosen = runs.mean(Method::Chosen, Metric::Test(measure))?;
             let hindsight = mean(runs.seeds.iter().map(least));
             let figures = [chosen, hindsight, chosen / hindsight].map(four_digits);
             sheet.push(&[&runs.dataset.name, &runs.label, &picks.join(", ")], figures);
@@ -131,11 +127,11 @@ impl Results<'_> {
     }
 }
 
-fn cell_of_means(group: &[&Runs<'_>], method: Method, measures: [Shown; 2]) -> Cell {
-    let [first, second] = measures.map(|(measure, show)| Some(show(mean_over(group, method, measure)?)));
+fn cell_of_means(group: &[&Runs<'_>], method: Method, metrics: [Shown; 2]) -> Cell {
+    let [first, second] = metrics.map(|(metric, show)| Some(show(mean_over(group, method, metric)?)));
     Cell::or_dash(first).beside(second)
 }
 
-fn mean_over(group: &[&Runs<'_>], method: Method, measure: Measure) -> Option<f64> {
-    Summary::of(group.iter().filter_map(|runs| runs.mean(method, measure))).map(|all| all.mean)
+fn mean_over(group: &[&Runs<'_>], method: Method, metric: Metric) -> Option<f64> {
+    OverSeeds::of(group.iter().filter_map(|runs| runs.mean(method, metric))).map(|all| all.mean)
 }

@@ -6,14 +6,14 @@ use toml::Spanned;
 use super::{arms::Arm, file::CheckEntry, text::Text};
 use crate::{
     error::{Place, StudyError},
-    measure::Measure,
+    metric::Metric,
 };
 
 /// A claim about a measure's mean over the seeds, or about its ratio to another method's or variant's.
 #[derive(Debug)]
 pub(crate) struct Check {
     pub claim: String,
-    pub measure: Measure,
+    pub measure: Metric,
     /// Of the measure.
     pub place: Place,
     pub method: Method,

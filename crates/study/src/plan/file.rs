@@ -8,7 +8,7 @@ use confero_trial::Method;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{changes::Stress, learner::Ensemble, measure::Measure};
+use crate::{changes::Stress, learner::Ensemble, metric::Metric};
 
 /// Keys of `TrainOptions`. They stay untyped until a variant's have been laid over the plan's.
 pub(super) type TrainingKeys = BTreeMap<Spanned<String>, toml::Value>;
@@ -91,7 +91,7 @@ pub(super) struct VariantEntry {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct CheckEntry {
     pub claim: Spanned<String>,
-    pub measure: Spanned<Measure>,
+    pub measure: Spanned<Metric>,
     pub rule: Spanned<Method>,
     pub variant: Option<Spanned<String>>,
     pub over_rule: Option<Spanned<Method>>,

@@ -1,10 +1,10 @@
 //! What of a plan depends on its task, which only the data can tell.
 
-use confero_task::Task;
+use confero_task::{TargetKind, Task};
 use confero_trial::Method;
 
 use super::Plan;
-use crate::{error::StudyError, measure::Measure};
+use crate::{error::StudyError, metric::Metric};
 
 impl Plan {
     /// Takes the task of its data sets, given by name, and refuses what makes no sense for it. There is a data set.
@@ -17,12 +17,15 @@ impl Plan {
         if let Some((name, other)) = datasets.iter().find(|(_, other)| *other != task) {
             return mistake(name, format!("{name} is a {other} and {first} a {task}, but a plan has one task"));
         }
-        if task == Task::Classification {
+        if task.kind() != TargetKind::Quantity {
             if let Some(arm) = self.arms.iter().find(|arm| arm.changes.need_numbers()) {
-                return mistake(first, format!("{first} has classes, but variant {:?} changes a number", arm.variant));
+                return mistake(
+                    first,
+                    format!("{first} has {}, but variant {:?} changes a number", task.noun(), arm.variant),
+                );
             }
             if self.thesis_tables {
-                return mistake(first, format!("{first} has classes, but the thesis's tables are of numbers"));
+                return mistake(first, format!("{first} has {}, but the thesis's tables are of numbers", task.noun()));
             }
         }
         let misfit = |method: &Method| match method {
@@ -36,7 +39,7 @@ impl Plan {
             if let Some(cause) = [check.method].iter().chain(&check.over_method).find_map(misfit) {
                 return Err(check.place.mistake(cause));
             }
-            if !Measure::all(task).contains(&check.measure) {
+            if !Metric::all(task).contains(&check.measure) {
                 return Err(check.place.mistake(format!("a {task} has no {}", check.measure.name_in_plan())));
             }
         }

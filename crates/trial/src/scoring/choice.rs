@@ -20,11 +20,11 @@ pub(super) struct Choice {
 pub(super) fn settle(trained: TrainedSites<'_>, methods: &[Method]) -> Result<Vec<Choice>, TrialError> {
     let rows = validation_sample(trained.sites).concat();
     let answers = trained.ask(&rows)?;
-    let truths = trained.targets.take(&rows);
+    let truths = trained.truths.take(&rows);
     let try_out = |settled: Method| -> Result<Choice, TrialError> {
         let options = FusionOptions { level: Some(LEVEL_OF_NO_INTERVAL), ..settled.fusion_options() };
         let (fused, _) = trained.fuse(&rows, &answers, |_| true, options)?;
-        Ok(Choice { settled, validation_error: Some(truths.error(&fused.values)) })
+        Ok(Choice { settled, validation_error: Some(truths.error(&fused.mean)) })
     };
     let mut choices = Vec::new();
     for &method in methods {

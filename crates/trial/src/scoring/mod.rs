@@ -13,6 +13,6 @@ mod uncertainty;
 pub use method::Method;
 pub use oracle::oracle_picks;
 pub use scorer::Scorer;
-pub use scores::{Intervals, Score, Scores};
+pub use scores::{Figures, Intervals, Score, TrialScores, figures};
 pub use trained::TrainedSites;
 pub use uncertainty::ErrorByUncertainty;

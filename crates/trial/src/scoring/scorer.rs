@@ -2,16 +2,17 @@
 
 use confero_answers::Answers;
 use confero_fusion::FusionOptions;
+use confero_task::Forecast;
 use rayon::prelude::*;
 
 use super::{
     choice::settle,
     method::Method,
-    scores::{Answered, Score, Scores},
+    scores::{Answered, Score, TrialScores},
     trained::TrainedSites,
     uncertainty::ErrorByUncertainty,
 };
-use crate::{error::TrialError, sites::test_rows, statistics::lowest, targets::Forecast};
+use crate::{error::TrialError, sites::test_rows, statistics::lowest};
 
 /// Rows asked at once. Bounds the memory of `[sites, rows]` answers.
 const BLOCK_ROWS: usize = 1024;
@@ -35,7 +36,7 @@ struct Block {
 
 impl Scorer<'_> {
     /// The scores, and `[methods][test rows, width]` of predictions.
-    pub fn score(&self, methods: &[Method]) -> Result<(Scores, Vec<Vec<f64>>), TrialError> {
+    pub fn score(&self, methods: &[Method]) -> Result<(TrialScores, Vec<Vec<f64>>), TrialError> {
         let choices = settle(self.trained, methods)?;
         let settled: Vec<Method> = choices.iter().map(|choice| choice.settled).collect();
         let mut parts = Vec::new();
@@ -45,7 +46,7 @@ impl Scorer<'_> {
         let blocks = parts.par_iter().map(|&(home, rows)| self.block(home, rows, &settled));
         let blocks = blocks.collect::<Result<Vec<Block>, _>>()?;
 
-        let truths = self.trained.targets.take(&test_rows(self.trained.sites));
+        let truths = self.trained.truths.take(&test_rows(self.trained.sites));
         let mut scores = Vec::new();
         let mut predictions = Vec::new();
         for (position, (&method, choice)) in methods.iter().zip(choices).enumerate() {
@@ -54,7 +55,7 @@ impl Scorer<'_> {
             scores.push(Score { settled: choice.settled, validation_error: choice.validation_error, ..score });
             predictions.push(prediction);
         }
-        let scores = Scores {
+        let scores = TrialScores {
             methods: scores,
             unfamiliar: blocks.iter().map(|block| block.unfamiliar_rows).sum::<usize>() as f64
                 / truths.values.len() as f64,
@@ -66,7 +67,7 @@ impl Scorer<'_> {
 
     fn block(&self, home: usize, rows: &[usize], methods: &[Method]) -> Result<Block, TrialError> {
         let answers = self.trained.ask(rows)?;
-        let truths = self.trained.targets.take(rows);
+        let truths = self.trained.truths.take(rows);
         let mut own_errors = ErrorByUncertainty::default();
         let mut foreign_errors = ErrorByUncertainty::default();
         for (site, (profile, answers)) in self.trained.federation.profiles().zip(&answers).enumerate() {
@@ -92,13 +93,13 @@ impl Scorer<'_> {
         let TrainedSites { federation, sites, .. } = self.trained;
         let mut weights = vec![vec![0.0; rows.len()]; sites.len()];
         if method == Method::Oracle {
-            let width = self.trained.targets.width();
+            let width = self.trained.truths.outcome.width();
             let of_sites: Vec<_> =
                 answers.iter().enumerate().map(|(site, it)| self.trained.predictions(site, it)).collect();
-            let mut forecast = Forecast::default();
+            let mut forecast = Forecast::of_means(Vec::new(), width);
             for (position, &row) in rows.iter().enumerate() {
                 weights[self.oracle[row]][position] = 1.0;
-                forecast.values.extend(&of_sites[self.oracle[row]][position * width..][..width]);
+                forecast.mean.extend(&of_sites[self.oracle[row]][position * width..][..width]);
             }
             return Ok(Answered::new(home, &weights, forecast));
         }

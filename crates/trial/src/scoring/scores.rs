@@ -1,17 +1,29 @@
 //! What scoring measures.
 
+use std::collections::BTreeMap;
+
+use confero_task::{Forecast, Held, Measure, Statistic, Truths};
 use serde::{Deserialize, Serialize};
 
 use super::{method::Method, uncertainty::ErrorByUncertainty};
-use crate::{
-    metric::Figures,
-    statistics::mean,
-    targets::{Forecast, Held, Targets},
-};
+use crate::statistics::mean;
+
+/// By the key of each of the task's measures. One that the rows do not define, as the AUC of a single class, is absent.
+pub type Figures = BTreeMap<String, f64>;
+
+/// Of `[rows, width]` means.
+pub fn figures(truths: &Truths<'_>, means: &[f64]) -> Figures {
+    let figure = |measure: &Measure| {
+        let figure = measure.of(means, &truths.values);
+        let is_undefined = figure.is_nan() && matches!(measure.statistic, Statistic::Overall(_));
+        (!is_undefined).then(|| (measure.key.to_owned(), figure))
+    };
+    truths.outcome.task.measures().iter().filter_map(figure).collect()
+}
 
 /// How one federation did on its test rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Scores {
+pub struct TrialScores {
     pub methods: Vec<Score>,
     /// The share of rows that no site knows.
     pub unfamiliar: f64,
@@ -21,7 +33,7 @@ pub struct Scores {
     pub foreign_errors: ErrorByUncertainty,
 }
 
-impl Scores {
+impl TrialScores {
     pub fn of(&self, method: Method) -> Option<&Score> {
         self.methods.iter().find(|score| score.method == method)
     }
@@ -50,7 +62,7 @@ pub struct Score {
     /// What `method` came to, once validation rows had picked what it left open.
     pub settled: Method,
     pub figures: Figures,
-    /// By the main metric. Only rules have one.
+    /// By the task's error. Only rules have one.
     pub validation_error: Option<f64>,
     /// The share of rows whose own site gets the most weight. Sites that tie share the credit.
     pub own_site_picked: f64,
@@ -74,8 +86,9 @@ pub struct Intervals {
 }
 
 impl Intervals {
-    /// `None` if there are none.
-    pub fn of(held: &[Held]) -> Option<Self> {
+    /// `None` if the forecast has no regions.
+    pub fn of(forecast: &Forecast, truths: &[f64]) -> Option<Self> {
+        let held: Vec<Held> = truths.iter().enumerate().filter_map(|(row, &truth)| forecast.held(row, truth)).collect();
         let widths = || held.iter().map(|row| row.size);
         (!held.is_empty()).then(|| Self {
             coverage: mean(held.iter().map(|row| f64::from(row.has_truth))),
@@ -101,7 +114,7 @@ impl Answered {
         let rows = weights[home].len();
         let mut own_site_picks = 0.0;
         let mut finite_rows = 0.0;
-        for (row, predicted) in forecast.values.chunks(forecast.values.len() / rows).enumerate() {
+        for (row, predicted) in forecast.mean.chunks(forecast.width).enumerate() {
             let across = || weights.iter().map(|site| site[row]);
             let own = weights[home][row];
             if across().all(|weight| weight <= own) {
@@ -116,23 +129,24 @@ impl Answered {
 
 impl Score {
     /// From each part's home site and answers, in the order of `truths`. Also returns the predictions.
-    pub(super) fn of(method: Method, parts: &[(usize, &Answered)], truths: &Targets) -> (Self, Vec<f64>) {
+    pub(super) fn of(method: Method, parts: &[(usize, &Answered)], truths: &Truths<'_>) -> (Self, Vec<f64>) {
         let share = |of: &dyn Fn(usize, &Answered) -> f64| {
             parts.iter().map(|&(home, part)| of(home, part)).sum::<f64>() / truths.values.len() as f64
         };
-        let forecast = Forecast::joined(parts.iter().map(|part| &part.1.forecast));
+        let mut forecast = parts[0].1.forecast.clone();
+        parts[1..].iter().for_each(|(_, part)| forecast.append(part.forecast.clone()));
         let score = Self {
             method,
             settled: method,
-            figures: truths.figures(&forecast.values),
+            figures: figures(truths, &forecast.mean),
             validation_error: None,
             own_site_picked: share(&|_, part| part.own_site_picks),
             own_site_weight: share(&|home, part| part.weights[home]),
             weights: parts.chunk_by(|a, b| a.0 == b.0).map(mean_weights).collect(),
-            intervals: Intervals::of(&forecast.held),
+            intervals: Intervals::of(&forecast, &truths.values),
             finite: share(&|_, part| part.finite_rows),
         };
-        (score, forecast.values)
+        (score, forecast.mean)
     }
 }
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
-use confero_error_model::Residuals;
+use confero_error_model::{HeldOutErrors, Residuals};
 use confero_fusion::Federation;
 use confero_table::{Column, Table};
+use confero_task::{NumberSummary, TargetSummary, Truths};
 
 use super::*;
-use crate::{metric::Metric, sites::SiteRows, targets::Targets};
+use crate::sites::SiteRows;
 
 /// Answers `mean` to every row, and knows the rows whose x is near `mean`.
 struct Fixed(Profile);
@@ -19,7 +20,7 @@ impl Answerer for Fixed {
     }
 
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
-        let (mean, x) = (self.0.target_mean, query.rows.get("x").unwrap().numbers());
+        let (mean, x) = (self.0.summary.mean().unwrap(), query.rows.get("x").unwrap().numbers());
         Ok(Answers {
             mean: vec![mean; x.len()],
             uncertainty: Some(vec![1.0; x.len()]),
@@ -31,29 +32,28 @@ impl Answerer for Fixed {
 }
 
 /// Site b answers 0 and site a answers 10. Rows 0 to 2 are b's training, validation and test row, and so on for a.
-fn score(methods: &str, x: [f64; 6], targets: [f64; 6]) -> Scores {
+fn score(methods: &str, x: [f64; 6], targets: [f64; 6]) -> TrialScores {
     let site = |name: &str, row: usize| SiteRows {
         name: name.into(),
         training: vec![row],
         validation: vec![row + 1],
         test: vec![row + 2],
     };
-    let answerer = |name: &str, target_mean: f64| -> Arc<dyn Answerer> {
+    let answerer = |name: &str, mean: f64| -> Arc<dyn Answerer> {
         Arc::new(Fixed(Profile {
             name: name.into(),
             hash: name.into(),
             columns: Vec::new(),
             scales: Vec::new(),
             target: "y".into(),
-            classes: None,
             rows: 2,
-            target_mean,
-            target_spread: 1.0,
+            summary: TargetSummary::Regression(NumberSummary { mean, sd: 1.0, bounds: Default::default() }),
             mean_uncertainty: Some(1.0),
-            validation_mse: 1.0,
-            residuals: Residuals::new(&[2.0; 19], Some(&[1.0; 19]), 0.0),
-            error_law: None,
-            bounds: Default::default(),
+            errors: HeldOutErrors {
+                mean_squared: 1.0,
+                residuals: Residuals::of_scores(&[2.0; 19], 0.0),
+                distribution: None,
+            },
         }))
     };
     let (sites, features) = ([site("b", 0), site("a", 3)], Table::new([("x", Column::Numbers(x.into()))]).unwrap());
@@ -66,7 +66,7 @@ fn score(methods: &str, x: [f64; 6], targets: [f64; 6]) -> Scores {
         units: &Default::default(),
         sites: &sites,
         features: &features,
-        targets: &Targets { values: targets.into(), classes: Vec::new() },
+        truths: &Truths::new(answerers[0].profile().outcome(), "y", targets.to_vec().into()),
     };
     let scorer = Scorer { trained, oracle: &oracle, level: 0.9 };
     scorer.score(&methods.split(' ').map(|name| name.parse().unwrap()).collect::<Vec<_>>()).unwrap().0
@@ -81,7 +81,7 @@ fn scores_are_those_worked_out_by_hand() {
         [0.0, 0.0, 9.0, 10.0, 10.0, 13.0],
     );
     let column = |of: fn(&Score) -> f64| scores.methods.iter().map(of).collect::<Vec<_>>();
-    assert_eq!(column(|score| score.figures[&Metric::Mae]), [2.0, 6.0, 7.0, 6.0, 2.0]);
+    assert_eq!(column(|score| score.figures["mae"]), [2.0, 6.0, 7.0, 6.0, 2.0]);
     assert_eq!(column(|score| score.own_site_picked), [0.5, 1.0, 0.0, 0.5, 0.5]);
     assert_eq!(scores.methods[4].weights, [[0.0, 1.0], [0.0, 1.0]]);
     let intervals = scores.methods[4].intervals.unwrap();
@@ -93,6 +93,6 @@ fn scores_are_those_worked_out_by_hand() {
 fn validation_rows_choose_even_where_test_rows_disagree() {
     let scores = score("familiarity mean chosen", [0.0, 0.0, 0.0, 10.0, 10.0, 10.0], [0.0, 5.0, 0.0, 10.0, 5.0, 10.0]);
     let [familiarity, _, chosen] = &scores.methods[..] else { panic!("three methods were scored") };
-    assert_eq!((chosen.settled.to_string(), chosen.figures[&Metric::Rmse]), ("mean".into(), 5.0));
-    assert!(familiarity.figures[&Metric::Rmse] < 1e-9);
+    assert_eq!((chosen.settled.to_string(), chosen.figures["rmse"]), ("mean".into(), 5.0));
+    assert!(familiarity.figures["rmse"] < 1e-9);
 }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use confero_answers::{Abstention, Answerer, Answers};
-use confero_fusion::{Federation, FusionOptions, Reply, Share};
+use confero_fusion::{Federation, FusionOptions, Reply, Share, fuse};
 use confero_table::Table;
+use confero_task::{Forecast, Truths};
 use confero_units::UnitCheck;
 
 use crate::{
+    alignment::{aligned, aligned_forecast},
     error::TrialError,
     sites::SiteRows,
-    targets::{Forecast, Targets},
 };
 
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ pub struct TrainedSites<'a> {
     pub units: &'a UnitCheck,
     pub sites: &'a [SiteRows],
     pub features: &'a Table,
-    pub targets: &'a Targets,
+    pub truths: &'a Truths<'a>,
 }
 
 impl TrainedSites<'_> {
@@ -57,14 +58,14 @@ impl TrainedSites<'_> {
         let replies: Vec<Reply<'_>> = replies.collect();
         // A site that answers alone is right in its own units.
         let units = if replies.len() > 1 { self.units } else { &UnitCheck::default() };
-        let fused = units.fuse(&replies, &self.features.take(rows.iter().copied()), &options.check()?)?;
+        let fused = fuse(&replies, &self.features.take(rows.iter().copied()), units, &options.check()?)?;
         let fitted_rows = replies.iter().map(|reply| reply.profile.rows).sum();
-        Ok((self.targets.take(rows).forecast(&fused, fitted_rows), fused.shares))
+        Ok((aligned_forecast(&fused, &self.truths.outcome, fitted_rows), fused.shares))
     }
 
     /// `[rows, width]`: what one site's answers predict.
     pub fn predictions(&self, site: usize, answers: &Answers) -> Vec<f64> {
         let profile = self.answerers[site].profile();
-        self.targets.aligned(&answers.mean, profile.classes.as_ref().map_or(&[], |own| &own.names), profile.rows)
+        aligned(&answers.mean, profile.summary.labels(), &self.truths.outcome, profile.rows)
     }
 }

@@ -69,3 +69,16 @@ fn classes_are_judged_by_their_probabilities_where_a_site_lacks_one() {
     assert_mentions(&report, &["Calibration", "logistic regression", "log loss"]);
     assert!(!report.contains("RMSE"));
 }
+
+#[test]
+fn classes_that_are_mostly_named_by_numbers_stay_classes_for_fedavg() {
+    let class = |a: f64| match a {
+        ..0.0 => "1",
+        1.0.. => "lost",
+        _ => "2",
+    };
+    let folder = folder_of_persons(4, |_, a, _| class(a).to_owned());
+    let evaluation = evaluate(&folder, "--site-column site --seeds 1 --ignore person --task classification");
+    let log_loss = |name| approach(&evaluation, name)["log_loss"]["mean"].as_f64().unwrap();
+    assert!(log_loss("fedavg-tuned") < 0.7 * log_loss("pooled-constant"), "{}", log_loss("fedavg-tuned"));
+}

@@ -7,7 +7,7 @@ use super::published::{self, Statistic};
 use crate::{
     changes::Changes,
     learner::Learner,
-    measure::Measure,
+    metric::Metric,
     output::{
         ranking::{Ranked, best_note, mark_best},
         results::{Results, Runs},
@@ -68,38 +68,37 @@ impl Runs<'_> {
         is_plain && published::has(&self.dataset.name, &self.arm.noise)
     }
 
-    pub(super) fn published(&self, method: Method, measure: Measure, statistic: Statistic) -> Option<f64> {
-        published::error(&self.dataset.name, &self.arm.noise, method, measure, statistic)
-            .filter(|_| self.is_in_thesis())
+    pub(super) fn published(&self, method: Method, metric: Metric, statistic: Statistic) -> Option<f64> {
+        published::error(&self.dataset.name, &self.arm.noise, method, metric, statistic).filter(|_| self.is_in_thesis())
     }
 
     /// Our figure, with the published one beside it.
-    pub(super) fn cell(&self, method: Method, measure: Measure, statistic: Statistic) -> Cell {
-        let ours = self.summary(method, measure).and_then(|summary| match statistic {
+    pub(super) fn cell(&self, method: Method, metric: Metric, statistic: Statistic) -> Cell {
+        let ours = self.summary(method, metric).and_then(|summary| match statistic {
             Statistic::Mean => Some(summary.mean),
             Statistic::Deviation => summary.sd,
         });
-        let theirs = self.published(method, measure, statistic).map(four_decimals);
+        let theirs = self.published(method, metric, statistic).map(four_decimals);
         let absent = (self.is_in_thesis() && published::has_rule(method)).then(|| ABSENT.to_owned());
         Cell::or_dash(ours.map(four_decimals)).beside(theirs.or(absent))
     }
 
-    pub(super) fn ranked(&self, columns: &[Column], measure: Measure) -> Vec<Ranked> {
+    pub(super) fn ranked(&self, columns: &[Column], metric: Metric) -> Vec<Ranked> {
         let ranked = columns.iter().enumerate().filter(|(_, column)| column.is_ranked);
         ranked
-            .map(|(position, column)| Ranked { column: position, values: self.values(column.method, measure) })
+            .map(|(position, column)| Ranked { column: position, values: self.values(column.method, metric) })
             .collect()
     }
 
     /// A row of means, with the best in bold and our rule set against it.
-    pub(super) fn mean_cells(&self, columns: &[Column], measure: Measure) -> Vec<Cell> {
+    pub(super) fn mean_cells(&self, columns: &[Column], metric: Metric) -> Vec<Cell> {
         let mut cells: Vec<Cell> =
-            columns.iter().map(|column| self.cell(column.method, measure, Statistic::Mean)).collect();
-        let ranked = self.ranked(columns, measure);
+            columns.iter().map(|column| self.cell(column.method, metric, Statistic::Mean)).collect();
+        let ranked = self.ranked(columns, metric);
         let best = mark_best(&mut cells, &ranked, TEST);
         let extra = columns.iter().position(|column| column.method.to_string() == EXTRA);
         if let Some((extra, best)) = extra.zip(best) {
-            let ours = self.values(columns[extra].method, measure);
+            let ours = self.values(columns[extra].method, metric);
             if TEST.is_clearly_below(&ours, &best.values) {
                 cells[extra].mark = "†";
             } else if TEST.is_clearly_below(&best.values, &ours) {

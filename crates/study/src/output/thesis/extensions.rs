@@ -8,7 +8,7 @@ use super::{
     ranks::{Entry, RANKS_NOTE, rank_cells},
 };
 use crate::{
-    measure::Measure,
+    metric::Metric,
     output::{
         ranking::Ranked,
         results::{Results, Runs},
@@ -25,7 +25,7 @@ impl Results<'_> {
         &self,
         number: u8,
         title: &str,
-        measure: Measure,
+        metric: Metric,
         datasets: &[&Vec<Runs<'_>>],
     ) -> Sheet {
         let columns = self.columns(&[&RANKED[..], &[NEAR_MEAN]].concat());
@@ -36,12 +36,12 @@ impl Results<'_> {
         );
         let heads = columns.iter().map(|column| column.head);
         let mut sheet = Sheet::new(format!("Table {number}. {title}"), note, &["Data set", "Noise"], heads);
-        let least = |runs: &Runs<'_>| runs.ranked(&columns, measure).iter().map(Ranked::mean).fold(f64::MAX, f64::min);
+        let least = |runs: &Runs<'_>| runs.ranked(&columns, metric).iter().map(Ranked::mean).fold(f64::MAX, f64::min);
         for &arms in datasets {
             let winner = lowest(arms.iter().map(least)).filter(|_| arms.len() > 1);
             for (arm, runs) in arms.iter().enumerate() {
                 let label = if Some(arm) == winner { format!("{} §", runs.label) } else { runs.label.clone() };
-                sheet.push(&[&runs.dataset.name, &label], runs.mean_cells(&columns, measure));
+                sheet.push(&[&runs.dataset.name, &label], runs.mean_cells(&columns, metric));
             }
         }
         sheet
@@ -61,8 +61,8 @@ impl Results<'_> {
         // One noise alone has no rank.
         for (reading, block) in self.blocks().into_iter().filter(|(_, block)| block.len() > 1) {
             let mut columns = Vec::new();
-            for measure in [Measure::MAE, Measure::RMSE] {
-                columns.extend([Method::Oracle, proposed].map(|method| self.noise_ranks(&block, method, measure)));
+            for metric in [Metric::MAE, Metric::RMSE] {
+                columns.extend([Method::Oracle, proposed].map(|method| self.noise_ranks(&block, method, metric)));
             }
             for (row, &arm) in block.iter().enumerate() {
                 sheet.push(&[reading, &labels[arm]], columns.iter().map(|cells| cells[row].clone()));
@@ -71,12 +71,12 @@ impl Results<'_> {
         sheet
     }
 
-    fn noise_ranks(&self, arms: &[usize], method: Method, measure: Measure) -> Vec<Cell> {
+    fn noise_ranks(&self, arms: &[usize], method: Method, metric: Metric) -> Vec<Cell> {
         let mut entries: Vec<Vec<Entry<'_>>> = Vec::new();
         for of_dataset in &self.runs {
             entries.push(arms.iter().map(|&arm| (&of_dataset[arm], method)).collect());
         }
-        rank_cells(&entries, measure)
+        rank_cells(&entries, metric)
     }
 
     /// Each Gaussian noise of the plan, with the arms that are ranked when it stands for the thesis's.

@@ -10,7 +10,7 @@ mod replication;
 use confero_report::Sheet;
 
 use super::results::Results;
-use crate::measure::Measure;
+use crate::metric::Metric;
 use columns::ABSENT;
 
 impl Results<'_> {
@@ -20,15 +20,15 @@ impl Results<'_> {
         let mut sheets = vec![
             self.dataset_table(),
             self.station_table(),
-            self.replication_table(3, Measure::MAE),
-            self.replication_table(4, Measure::RMSE),
+            self.replication_table(3, Metric::MAE),
+            self.replication_table(4, Metric::RMSE),
             self.noise_rank_table(),
-            self.extension_table(6, "MAE at real sites", Measure::MAE, &stations),
-            self.extension_table(7, "RMSE at real sites", Measure::RMSE, &stations),
-            self.deviation_table(8, Measure::RMSE),
-            self.deviation_table(9, Measure::MAE),
-            self.extension_table(10, "MAE of each noise", Measure::MAE, &all),
-            self.extension_table(11, "RMSE of each noise", Measure::RMSE, &all),
+            self.extension_table(6, "MAE at real sites", Metric::MAE, &stations),
+            self.extension_table(7, "RMSE at real sites", Metric::RMSE, &stations),
+            self.deviation_table(8, Metric::RMSE),
+            self.deviation_table(9, Metric::MAE),
+            self.extension_table(10, "MAE of each noise", Metric::MAE, &all),
+            self.extension_table(11, "RMSE of each noise", Metric::RMSE, &all),
         ];
         sheets.retain(|sheet| !sheet.is_empty());
         for sheet in sheets.iter_mut().filter(|sheet| sheet.shows(ABSENT)) {

@@ -6,7 +6,7 @@
 use confero_table::name_key;
 use confero_trial::Method;
 
-use crate::measure::Measure;
+use crate::metric::Metric;
 
 /// Table 1: name, rows, features and sites.
 pub(super) const DATASETS: [(&str, [usize; 3]); 9] = [
@@ -78,10 +78,10 @@ pub(super) enum Statistic {
     Deviation,
 }
 
-pub(super) fn error(dataset: &str, noise: &str, method: Method, measure: Measure, statistic: Statistic) -> Option<f64> {
+pub(super) fn error(dataset: &str, noise: &str, method: Method, metric: Metric, statistic: Statistic) -> Option<f64> {
     let start = format!("{}{method},", start_of_line(dataset, noise));
     let figures = ERRORS.lines().find_map(|line| line.strip_prefix(&start))?;
-    let column = usize::from(measure == Measure::RMSE) + 2 * usize::from(statistic == Statistic::Deviation);
+    let column = usize::from(metric == Metric::RMSE) + 2 * usize::from(statistic == Statistic::Deviation);
     figures.split(',').nth(column)?.parse().ok()
 }
 

@@ -4,7 +4,7 @@ use confero_report::Cell;
 use confero_trial::Method;
 
 use super::{columns::ABSENT, published::Statistic};
-use crate::{measure::Measure, output::results::Runs, statistics::average_ranks};
+use crate::{metric::Metric, output::results::Runs, statistics::average_ranks};
 
 pub(super) const RANKS_NOTE: &str =
     "The ranks in brackets are worked out from the thesis's errors on just the data sets and competitors shown.";
@@ -13,9 +13,9 @@ pub(super) const RANKS_NOTE: &str =
 pub(super) type Entry<'a> = (&'a Runs<'a>, Method);
 
 /// One cell per competitor, from `[data sets, competitors]`. The lowest rank is bold.
-pub(super) fn rank_cells(entries: &[Vec<Entry<'_>>], measure: Measure) -> Vec<Cell> {
-    let ours = ranks(entries, &|&(runs, method)| runs.mean(method, measure)).unwrap_or_default();
-    let theirs = ranks(entries, &|&(runs, method)| runs.published(method, measure, Statistic::Mean));
+pub(super) fn rank_cells(entries: &[Vec<Entry<'_>>], metric: Metric) -> Vec<Cell> {
+    let ours = ranks(entries, &|&(runs, method)| runs.mean(method, metric)).unwrap_or_default();
+    let theirs = ranks(entries, &|&(runs, method)| runs.published(method, metric, Statistic::Mean));
     let absent = entries.iter().flatten().all(|(runs, _)| runs.is_in_thesis()).then(|| ABSENT.to_owned());
     let least = ours.iter().copied().fold(f64::INFINITY, f64::min);
     let mut cells = Vec::new();
