@@ -3,58 +3,74 @@
 //! A site's policy withholds by this list. Its audit, `inspect` and the model card report from it, and a test holds the
 //! manual and a real site's traffic to it.
 
-use confero_task::Task;
+use confero_task::{Classes, TargetKind, Task};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 use crate::{Answers, Profile};
 use Permission::{FarOut, LogDensity};
 
-/// What a site tells once per model.
-pub const PROFILE_FIELDS: &[Field<Profile>] = &[
-    Field::always("name", "the site's name"),
-    Field::always("hash", "a hash of the model"),
-    Field::always("columns", "the names and kinds of the columns, without their levels"),
-    Field::<Profile>::optional("scales", "the rounded mean and standard deviation of each numeric column", |profile| {
-        !profile.scales.is_empty()
+/// What a site tells once per model. Each field gives its value, if the profile has one.
+pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
+    OfProfile::new("name", "the site's name", |it| told(&it.name)),
+    OfProfile::new("hash", "a hash of the model", |it| told(&it.hash)),
+    OfProfile::new("columns", "the names and kinds of the columns, without their levels", |it| told(&it.columns)),
+    OfProfile::new("scales", "the rounded mean and standard deviation of each numeric column", |it| {
+        told(&it.scales).filter(|_| !it.scales.is_empty())
     })
-    .needing(&[LogDensity, FarOut], |profile| profile.scales.clear()),
-    Field::always("target", "the target's name"),
-    Field::always("classes", "the names of the classes, and how many rows have each").only_for(Task::Classification),
-    Field::always("rows", "the number of training rows"),
-    Field::always("target_mean", "the target's mean"),
-    Field::always("target_spread", "the target's standard deviation"),
-    Field::always("mean_uncertainty", "the mean uncertainty of held-out rows"),
-    Field::always("validation_mse", "the mean squared error or Brier score on held-out rows"),
-    Field::always("residuals", "up to 256 quantiles of the sizes of held-out errors"),
-    Field::optional("error_law", "up to 512 quantiles of signed held-out errors", |it| {
-        it.errors.distribution.is_some()
+    .needing(&[LogDensity, FarOut], |it| it.scales.clear()),
+    OfProfile::new("target", "the target's name", |it| told(&it.target)),
+    OfProfile::new("classes", "the names of the classes, and how many rows have each", |it| {
+        told(Classes::of(&*it.summary)).filter(|_| !it.summary.labels().is_empty())
+    })
+    .only_for(TargetKind::Category),
+    OfProfile::new("rows", "the number of training rows", |it| told(it.rows)),
+    OfProfile::new("target_mean", "the target's mean", |it| told(it.summary.mean().unwrap_or(0.0))),
+    OfProfile::new("target_spread", "the target's standard deviation", |it| told(it.summary.sd())),
+    OfProfile::new("mean_uncertainty", "the mean uncertainty of held-out rows", |it| told(it.mean_uncertainty)),
+    OfProfile::new("validation_mse", "the mean squared error or Brier score on held-out rows", |it| {
+        told(it.errors.mean_squared)
     }),
-    Field::optional("target_min", "the target's declared minimum", |it| it.summary.bounds().min.is_some()),
-    Field::optional("target_max", "the target's declared maximum", |it| it.summary.bounds().max.is_some()),
+    OfProfile::new("residuals", "up to 256 quantiles of the sizes of held-out errors", |it| told(&it.errors.residuals)),
+    OfProfile::new("error_law", "up to 512 quantiles of signed held-out errors", |it| {
+        told(it.errors.distribution.as_ref()?)
+    })
+    .only_for(TargetKind::Quantity),
+    OfProfile::new("target_min", "the target's declared minimum", |it| told(it.summary.bounds().min?))
+        .only_for(TargetKind::Quantity),
+    OfProfile::new("target_max", "the target's declared maximum", |it| told(it.summary.bounds().max?))
+        .only_for(TargetKind::Quantity),
 ];
 
-/// What a site tells about each row of a query.
-pub const ANSWER_FIELDS: &[Field<Answers>] = &[
-    Field::always("mean", "the predicted value").only_for(Task::Regression),
-    Field::always("probabilities", "the probability of each class").only_for(Task::Classification),
-    Field::optional("uncertainty", "the variance of the prediction", |it| it.uncertainty.is_some()),
-    Field::<Answers>::optional("log_density", "how likely the row is among the site's own", |it| {
-        it.log_density.is_some()
-    })
-    .needing(&[LogDensity], |it| it.log_density = None),
-    Field::<Answers>::optional("familiar", "whether the site knows rows like it", |it| it.familiar.is_some())
+/// What a site tells about each row of a query. Each field says whether some answers have it.
+pub const ANSWER_FIELDS: &[Field<Answers, bool>] = &[
+    OfAnswers::new("mean", "the predicted value", |_| true).only_for(TargetKind::Quantity),
+    OfAnswers::new("probabilities", "the probability of each class", |_| true).only_for(TargetKind::Category),
+    OfAnswers::new("uncertainty", "the variance of the prediction", |it| it.uncertainty.is_some()),
+    OfAnswers::new("log_density", "how likely the row is among the site's own", |it| it.log_density.is_some())
+        .needing(&[LogDensity], |it| it.log_density = None),
+    OfAnswers::new("familiar", "whether the site knows rows like it", |it| it.familiar.is_some())
         .needing(&[LogDensity], |it| it.familiar = None),
-    Field::<Answers>::optional("far_out", "which cells lie far outside the site's range", |it| it.far_out.is_some())
+    OfAnswers::new("far_out", "which cells lie far outside the site's range", |it| it.far_out.is_some())
         .needing(&[FarOut], |it| it.far_out = None),
-    Field::<Answers>::optional("unseen", "which cells have a level that the site does not know", |it| {
-        it.unseen.is_some()
-    })
-    .needing(&[FarOut], |it| it.unseen = None),
+    OfAnswers::new("unseen", "which cells have a level that the site does not know", |it| it.unseen.is_some())
+        .needing(&[FarOut], |it| it.unseen = None),
     // They widen where a range ends and where a level is unknown, and so would tell both.
-    Field::<Answers>::optional("error_scales", "how far the prediction may err on either side", |it| {
-        it.error_scales.is_some()
-    })
-    .needing(&[FarOut], |it| it.error_scales = None),
+    OfAnswers::new("error_scales", "how far the prediction may err on either side", |it| it.error_scales.is_some())
+        .needing(&[FarOut], |it| it.error_scales = None),
 ];
+
+type OfProfile = Field<Profile, Option<Value>>;
+type OfAnswers = Field<Answers, bool>;
+
+fn told(value: impl Serialize) -> Option<Value> {
+    Some(json!(value))
+}
+
+/// All that `profile` tells, under the keys of [`PROFILE_FIELDS`].
+pub fn disclosed(profile: &Profile) -> Map<String, Value> {
+    PROFILE_FIELDS.iter().filter_map(|field| Some((field.key.to_owned(), (field.read)(profile)?))).collect()
+}
 
 /// A switch in a site's policy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,54 +93,101 @@ impl Permission {
 pub trait Permissions {
     fn grants(&self, permission: Permission) -> bool;
 
-    fn allows<Message>(&self, field: &Field<Message>) -> bool {
+    fn allows<Message, Told>(&self, field: &Field<Message, Told>) -> bool {
         field.needs.iter().all(|&permission| self.grants(permission))
     }
 
     /// `message` without those of `fields` that may not leave.
-    fn withhold<Message>(&self, fields: &[Field<Message>], mut message: Message) -> Message {
+    fn withhold<Message, Told>(&self, fields: &[Field<Message, Told>], mut message: Message) -> Message {
         fields.iter().filter(|field| !self.allows(field)).for_each(|field| (field.remove)(&mut message));
         message
     }
 }
 
 /// One thing that a profile or an answer tells.
-pub struct Field<Message> {
+pub struct Field<Message, Told> {
     /// Its name in the audit.
     pub key: &'static str,
     /// A noun phrase for readers who know no code.
     pub meaning: &'static str,
     /// It leaves only if the policy grants all of these.
     pub needs: &'static [Permission],
-    only_for: Option<Task>,
-    is_filled: fn(&Message) -> bool,
+    only_for: Option<TargetKind>,
+    read: fn(&Message) -> Told,
     remove: fn(&mut Message),
 }
 
-impl<Message> Field<Message> {
-    const fn always(key: &'static str, meaning: &'static str) -> Self {
-        Self::optional(key, meaning, |_| true)
-    }
-
-    const fn optional(key: &'static str, meaning: &'static str, is_filled: fn(&Message) -> bool) -> Self {
-        Self { key, meaning, needs: &[], only_for: None, is_filled, remove: |_| () }
+impl<Message, Told> Field<Message, Told> {
+    const fn new(key: &'static str, meaning: &'static str, read: fn(&Message) -> Told) -> Self {
+        Self { key, meaning, needs: &[], only_for: None, read, remove: |_| () }
     }
 
     const fn needing(self, needs: &'static [Permission], remove: fn(&mut Message)) -> Self {
         Self { needs, remove, ..self }
     }
 
-    const fn only_for(self, task: Task) -> Self {
-        Self { only_for: Some(task), ..self }
+    const fn only_for(self, kind: TargetKind) -> Self {
+        Self { only_for: Some(kind), ..self }
     }
 
     /// Whether a site with this task can have it.
     pub fn is_for(&self, task: Task) -> bool {
-        self.only_for.is_none_or(|only| only == task)
+        self.only_for.is_none_or(|kind| kind == task.kind())
+    }
+}
+
+impl OfAnswers {
+    /// Whether `answers`, from a site with this task, tell it.
+    pub fn is_in(&self, answers: &Answers, task: Task) -> bool {
+        self.is_for(task) && (self.read)(answers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use confero_columns::ColumnScale;
+    use confero_error_model::{ErrorDistribution, HeldOutErrors, Residuals};
+    use confero_table::{Feature, Kind};
+    use confero_task::Bounds;
+
+    use super::*;
+
+    fn leaves(value: &Value) -> Vec<&Value> {
+        match value {
+            Value::Object(fields) => fields.values().flat_map(leaves).collect(),
+            Value::Array(items) => items.iter().flat_map(leaves).collect(),
+            leaf => vec![leaf],
+        }
     }
 
-    /// Whether `message`, from a site with this task, tells it.
-    pub fn is_in(&self, message: &Message, task: Task) -> bool {
-        self.is_for(task) && (self.is_filled)(message)
+    /// So a field that is added to the profile, or to a task's summary, cannot leave unlisted.
+    #[test]
+    fn every_value_that_is_sent_is_disclosed_for_every_task() {
+        for task in Task::ALL {
+            let labels = task.join_labels(&[&["no".to_owned(), "yes".to_owned()]]).unwrap();
+            let profile = Profile {
+                name: "north".into(),
+                hash: "hash".into(),
+                columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
+                scales: vec![ColumnScale { column: "a".into(), centre: 70.0, sd: 12.0 }],
+                target: "y".into(),
+                rows: 7,
+                summary: task.summarise(
+                    &[0.0, 0.0, 1.0, 1.0, 1.0],
+                    &labels,
+                    Bounds { min: Some(-8.0), max: Some(9.0) },
+                ),
+                mean_uncertainty: Some(0.11),
+                errors: HeldOutErrors {
+                    mean_squared: 0.12,
+                    residuals: Residuals { count: 1, offset: 0.13, scores: vec![0.14] },
+                    distribution: Some(ErrorDistribution { count: 4, scores: vec![-0.15, 0.16] }),
+                },
+            };
+            let (sent, shown) = (json!(profile), json!(disclosed(&profile)));
+            for leaf in leaves(&sent) {
+                assert!(leaves(&shown).contains(&leaf), "{leaf} is sent for {task}, and is not in {shown}");
+            }
+        }
     }
 }

@@ -11,6 +11,6 @@ mod roster;
 
 pub use answerer::{Abstention, Answerer, Query, Staged, quoted};
 pub use answers::{Answers, FarOut};
-pub use disclosure::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Permission, Permissions};
+pub use disclosure::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Permission, Permissions, disclosed};
 pub use profile::Profile;
 pub use roster::{Roster, RosterError, common_outcome, parsed_columns, require_sites, unused_columns};

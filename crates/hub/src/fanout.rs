@@ -3,16 +3,15 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use confero_answers::{Profile, Roster};
-use confero_fusion::{Absence, FusionError, Predictions};
+use confero_fusion::{Absence, Predictions};
 use confero_table::{Column, Kind, Table};
-use confero_task::Classes;
 use confero_wire::{Code, Fused, Job, Question, Refusal, Round};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
     Account,
     admission::Ticket,
-    answer_size::{bytes_per_row, require_few_probabilities},
+    answer_size::{bytes_per_row, require_few_means},
     gathered::{Gathered, Replied},
     hub::Hub,
     metrics::JobOutcome,
@@ -77,17 +76,14 @@ impl Hub {
     }
 
     /// The sites to ask, and those that cannot be. The database says who has an account, so a revocation binds at once.
-    pub fn connected_sites(&self, skip: &[String]) -> Result<(Vec<Connected>, Vec<Absence>), Rejection> {
+    pub fn connected_sites(&self) -> Result<(Vec<Connected>, Vec<Absence>), Rejection> {
         let mut online = self.sessions.online();
         let accounts = self.state().sites()?;
-        let skip: HashSet<&String> = skip.iter().collect();
         let mut sites = Vec::new();
         let mut absent = Vec::new();
         for site in accounts {
-            let mut leave_out = |reason: &str| absent.push(Absence { site: site.name.clone(), reason: reason.into() });
             match online.remove(&site.id) {
-                None => leave_out("it is not connected"),
-                Some(_) if skip.contains(&site.name) => leave_out("it missed another part of the table"),
+                None => absent.push(Absence { site: site.name, reason: "it is not connected".into() }),
                 Some(profile) => sites.push((site, profile)),
             }
         }
@@ -104,24 +100,30 @@ impl Hub {
         let Question { mut rows, options, skip } = question;
         ticket.end_parsing(rows.rows() * (rows.columns().len() + rows.second_readings().columns().len()));
         let deadline = options.check()?.1.unwrap_or(self.deadline);
-        let (sites, mut absent) = self.connected_sites(&skip)?;
+        let (mut sites, mut absent) = self.connected_sites()?;
+        let outcome = roster(&sites)?.map(|roster| roster.outcome);
+        let skip: HashSet<String> = skip.into_iter().collect();
+        for (site, _) in sites.extract_if(.., |(site, _)| skip.contains(&site.name)) {
+            absent.push(Absence { site: site.name, reason: "it missed another part of the table".into() });
+        }
         require_quorum(options.quorum, sites.len(), &absent)?;
         if sites.is_empty() && skip.is_empty() {
             return Err(Code::Unavailable.because("no site is connected").into());
         }
         self.fill_optional_columns(&mut rows, ticket)?;
-        let classes = class_names(&sites);
-        require_few_probabilities(rows.rows(), classes.len())?;
-        ticket.reserve(rows.rows() * bytes_per_row(sites.len(), &classes, explain))?;
+        let labels = outcome.as_ref().map_or(&[][..], |outcome| &outcome.labels);
+        require_few_means(rows.rows(), labels.len())?;
+        ticket.reserve(rows.rows() * bytes_per_row(sites.len(), labels, explain))?;
 
         // 53 bits, which any reader of JSON keeps whole.
         let id = rand::random::<u64>() >> 11;
-        let job = Job { id, client: client.name.clone(), uncompared: uncompared(&sites)?, rows };
+        let uncompared = roster(&sites)?.map(|roster| roster.uncompared).unwrap_or_default();
+        let job = Job { id, client: client.name.clone(), uncompared, rows };
         let since = Instant::now();
         let posted =
             PostedJob { id, bytes: job.encode().into(), rows: job.rows.rows(), since, deadline: since + deadline };
         let replied = self.await_replies(&sites, posted, deadline, &mut absent).await;
-        Ok(Gathered { rows: job.rows, replied, absent, classes })
+        Ok(Gathered { rows: job.rows, replied, absent, outcome })
     }
 
     fn fill_optional_columns(&self, table: &mut Table, ticket: &mut Ticket) -> Result<(), Rejection> {
@@ -187,18 +189,10 @@ impl Hub {
     }
 }
 
-/// Fails only in the instant after the schema's target has changed, while sites with the old one are still there.
-pub(crate) fn uncompared(sites: &[Connected]) -> Result<Vec<String>, Refusal> {
-    match Roster::new(sites.iter().map(|(_, profile)| &**profile)) {
-        Ok(roster) => Ok(roster.uncompared),
-        Err(FusionError::NoSites) => Ok(Vec::new()),
-        Err(error) => Err(Code::Unavailable.because(error)),
-    }
-}
-
-/// Empty if the sites predict numbers.
-pub(crate) fn class_names(sites: &[Connected]) -> Vec<String> {
-    Classes::of_profiles(sites.iter().map(|(_, profile)| &**profile)).map(|classes| classes.names).unwrap_or_default()
+/// `None` without sites. Fails only in the instant after the schema has changed, while sites of the old one are there.
+pub(crate) fn roster(sites: &[Connected]) -> Result<Option<Roster>, Refusal> {
+    let roster = (!sites.is_empty()).then(|| Roster::new(sites.iter().map(|(_, profile)| &**profile)));
+    roster.transpose().map_err(|error| Code::Unavailable.because(error))
 }
 
 fn require_quorum(quorum: Option<usize>, sites: usize, absent: &[Absence]) -> Result<(), Rejection> {

@@ -3,8 +3,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use confero_answers::{Abstention, Answers, Profile};
-use confero_fusion::{Absence, FusionSettings, Reply};
+use confero_fusion::{Absence, FusionSettings, Predictions, Reply, fuse};
 use confero_table::Table;
+use confero_task::Outcome;
 use confero_wire::{Code, Fused, Round, SiteAnswers, SiteSummary};
 
 use crate::{
@@ -25,8 +26,8 @@ pub(crate) struct Gathered {
     pub rows: Table,
     pub replied: Vec<Replied>,
     pub absent: Vec<Absence>,
-    /// Those of every site that was asked.
-    pub classes: Vec<String>,
+    /// That of every connected site, if there is one.
+    pub outcome: Option<Outcome>,
 }
 
 impl Gathered {
@@ -38,8 +39,14 @@ impl Gathered {
                 units = units.with(&profile.name, ModelScales::of(profile)).into();
             }
         }
-        let fused = units.check().fuse(&replies, &self.rows, settings);
-        let mut predictions = fused.map_err(|error| Code::BadRequest.because(error))?.over_classes(&self.classes);
+        let outcome = self.outcome.ok_or_else(|| Code::Unavailable.because("no site is connected"))?;
+        let mut predictions = if replies.is_empty() {
+            Predictions::unanswered(outcome, self.rows.rows())
+        } else {
+            let fused = fuse(&replies, &self.rows, units.check(), settings);
+            let fused = fused.map_err(|error| Code::BadRequest.because(error))?;
+            fused.over(&outcome).map_err(|error| Code::Unavailable.because(error))?
+        };
         predictions.absent.append(&mut self.absent);
         predictions.absent.sort_by(|a, b| a.site.cmp(&b.site));
         let hashes: HashMap<_, _> = replies.iter().map(|reply| (&reply.profile.name, &reply.profile.hash)).collect();

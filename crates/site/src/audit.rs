@@ -34,7 +34,7 @@ pub struct ClientTotal {
     pub last: String,
 }
 
-/// A profile, exactly as it was sent.
+/// Every value of a profile that was sent, under its documented key.
 #[derive(Debug, Serialize)]
 pub struct SentProfile {
     pub model: String,

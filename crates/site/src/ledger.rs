@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use confero_answers::{ANSWER_FIELDS, Abstention, Answers, Profile};
+use confero_task::TargetKind;
 use confero_wire::Job;
 use jiff::Timestamp;
 use rusqlite::{Connection, TransactionBehavior, params};
@@ -58,7 +59,13 @@ impl Ledger {
 
 /// What answering takes from a [`Budget`].
 fn cost(profile: &Profile, job: &Job) -> u64 {
-    (job.rows.rows() * (profile.width() - 1).max(1)) as u64
+    let width = profile.summary.width();
+    let per_row = match profile.task().kind() {
+        TargetKind::Quantity => width,
+        // Probabilities sum to 1, so the last tells nothing more.
+        TargetKind::Category => (width - 1).max(1),
+    };
+    (job.rows.rows() * per_row) as u64
 }
 
 fn can_afford(database: &Connection, budget: Budget, profile: &Profile, job: &Job) -> rusqlite::Result<bool> {

@@ -7,7 +7,7 @@ use std::{
 
 use confero_answers::{ANSWER_FIELDS, Answers, PROFILE_FIELDS, Permission, Permissions, Profile};
 use confero_error_model::ErrorScales;
-use confero_task::likeliest;
+use confero_task::{TargetKind, TargetSummary, likeliest};
 use serde::{Deserialize, Serialize};
 
 use crate::SiteError;
@@ -70,15 +70,16 @@ impl Policy {
         self.withhold(PROFILE_FIELDS, profile.clone())
     }
 
-    /// Removes and rounds what may not leave as it is. `width` is [that of the profile](Profile::width).
-    pub fn redact(&self, answers: Answers, width: usize) -> Answers {
+    /// Removes and rounds what may not leave as it is.
+    pub fn redact(&self, answers: Answers, summary: &TargetSummary) -> Answers {
         let mut answers = self.withhold(ANSWER_FIELDS, answers);
         if let Some(digits) = self.significant_digits {
             let optional = answers.uncertainty.iter_mut().chain(&mut answers.log_density).flatten();
             let scales = answers.error_scales.iter_mut().flat_map(ErrorScales::columns_mut).flatten();
             answers.mean.iter_mut().chain(optional).chain(scales).for_each(|value| *value = round(*value, digits));
-            if width > 1 {
-                answers.mean.chunks_mut(width).for_each(restore_sum);
+            match summary.task().kind() {
+                TargetKind::Quantity => {}
+                TargetKind::Category => answers.mean.chunks_mut(summary.width()).for_each(restore_sum),
             }
         }
         answers
@@ -140,7 +141,18 @@ impl PolicyFile {
 
 #[cfg(test)]
 mod tests {
+    use confero_task::{Bounds, Classes, NumberSummary};
+
     use super::*;
+
+    fn numbers() -> TargetSummary {
+        TargetSummary::Regression(NumberSummary { mean: 0.0, sd: 1.0, bounds: Bounds::default() })
+    }
+
+    fn classes(count: usize) -> TargetSummary {
+        let names = (0..count).map(|class| class.to_string()).collect();
+        TargetSummary::Classification(Classes { names, counts: vec![1; count] })
+    }
 
     fn answers() -> Answers {
         Answers {
@@ -160,7 +172,7 @@ mod tests {
 
     #[test]
     fn the_template_changes_nothing_and_its_examples_parse() {
-        assert_eq!(Policy::parse(Policy::TEMPLATE).unwrap().redact(answers(), 1), answers());
+        assert_eq!(Policy::parse(Policy::TEMPLATE).unwrap().redact(answers(), &numbers()), answers());
         let examples = Policy::TEMPLATE.lines().map(|line| match line.strip_prefix("# ") {
             Some(example) if example.contains(" = ") => example,
             _ => line,
@@ -171,7 +183,7 @@ mod tests {
 
     #[test]
     fn rounding_covers_every_number() {
-        let rounded = Policy::parse("version = 1\nsignificant_digits = 3").unwrap().redact(answers(), 1);
+        let rounded = Policy::parse("version = 1\nsignificant_digits = 3").unwrap().redact(answers(), &numbers());
         assert_eq!(rounded.mean, [1230.0, -0.000_123]);
         assert_eq!((rounded.uncertainty, rounded.log_density), (Some(vec![1.0, 0.0]), Some(vec![-12.3, 7.0])));
         assert_eq!(rounded.error_scales.unwrap().columns(), [[1.23, 20.0], [0.056_8, 30.0], [1.0, 0.123]]);
@@ -180,7 +192,9 @@ mod tests {
     #[test]
     fn rounded_probabilities_still_sum_to_1() {
         let policy = Policy::parse("version = 1\nsignificant_digits = 1").unwrap();
-        let told = |mean: &[f64]| policy.redact(Answers { mean: mean.into(), ..Answers::default() }, mean.len()).mean;
+        let told = |mean: &[f64]| {
+            policy.redact(Answers { mean: mean.into(), ..Answers::default() }, &classes(mean.len())).mean
+        };
         assert_eq!(told(&[0.003_449, 0.996_551]), [0.003, 0.997]);
         assert_eq!(told(&[0.149, 0.149, 0.702]), [0.1, 0.1, 0.8]);
         assert!(told(&[1.0 / 60.0; 60]).iter().all(|probability| (probability - 1.0 / 60.0).abs() < 1e-12));
@@ -188,7 +202,7 @@ mod tests {
 
     #[test]
     fn withholding_the_density_withholds_what_would_betray_it() {
-        let told = Policy::parse("version = 1\ntell_log_density = false").unwrap().redact(answers(), 1);
+        let told = Policy::parse("version = 1\ntell_log_density = false").unwrap().redact(answers(), &numbers());
         assert_eq!(told, Answers { log_density: None, familiar: None, far_out: None, error_scales: None, ..answers() });
     }
 

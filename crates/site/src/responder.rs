@@ -6,7 +6,7 @@ use std::{
     time::Instant,
 };
 
-use confero_answers::{Abstention, Answerer, Profile, Query};
+use confero_answers::{Abstention, Answerer, Profile, Query, disclosed};
 use confero_wire::{Batch, Job, Malformed, Reply, to_json};
 use rusqlite::Connection;
 
@@ -33,9 +33,9 @@ impl Responder {
     pub fn disclose(&mut self, profile: &Profile) -> Result<Vec<u8>, SiteError> {
         // A policy that cannot be read lets out the least.
         let policy = self.policy.current().unwrap_or(Policy::STRICTEST);
-        let json = to_json(&policy.redact_profile(profile));
-        self.ledger.record_profile(&profile.hash, &json)?;
-        Ok(json)
+        let profile = policy.redact_profile(profile);
+        self.ledger.record_profile(&profile.hash, &to_json(&disclosed(&profile)))?;
+        Ok(to_json(&profile))
     }
 
     /// Replies to the jobs of an encoded batch, but for those whose deadline passes before their turn.
@@ -73,7 +73,7 @@ impl Responder {
             *outcome = if self.ledger.can_afford(policy.budget, model.profile(), job)? {
                 let query = Query { rows: &job.rows, uncompared: &job.uncompared };
                 let answers = catch_unwind(AssertUnwindSafe(|| model.answer(query))).unwrap_or(Err(Abstention::Failed));
-                answers.map(|answers| policy.redact(answers, model.profile().width()))
+                answers.map(|answers| policy.redact(answers, &model.profile().summary))
             } else {
                 Err(Abstention::BudgetSpent)
             };

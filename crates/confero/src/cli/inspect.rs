@@ -5,11 +5,11 @@ use std::{
     path::PathBuf,
 };
 
-use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Permission, Permissions, Profile, Query};
+use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Permission, Permissions, Profile, Query, disclosed};
 use confero_model::{Disclosure, Lineage, Model, Teacher};
 use confero_site::Policy;
 use confero_table::{Column, Table};
-use confero_task::Framing;
+use confero_task::{Framing, TargetKind};
 use serde_json::{Value, json};
 
 use super::{Failure, figure::figure, progress::warn, service::printable};
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
 
-    /// Print JSON, with the whole profile exactly as a hub receives it
+    /// Print JSON, with every value of the profile that a hub receives
     #[arg(long)]
     json: bool,
 }
@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let answer_fields = answer_fields(&model, &policy)?;
     let mut out = io::stdout().lock();
     if args.json {
-        let told = json!(profile);
+        let told = json!(disclosed(&profile));
         let report = json!({
             "profile": told,
             "answer_fields": answer_fields.iter().map(|field| field.key).collect::<Vec<_>>(),
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
             "target_max": told["target_max"],
             "log_loss": model.log_loss(),
             "membership_auc": model.disclosure(),
-            "settings": confero_model::v1::Settings::from(*model.settings()),
+            "settings": model.settings(),
             "framing": model.framing(),
             "learned": model.lineage().map(lineage_json),
         });
@@ -78,23 +78,23 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 /// Found by asking the model about a row of empty cells, so that it is what a site's audit would record.
-fn answer_fields(model: &Model, policy: &Policy) -> Result<Vec<&'static Field<Answers>>, Failure> {
+fn answer_fields(model: &Model, policy: &Policy) -> Result<Vec<&'static Field<Answers, bool>>, Failure> {
     let profile = model.profile();
     let empty = profile.columns.iter().map(|column| (column.name.as_str(), Column::Numbers(vec![f64::NAN])));
     let rows = Table::new(empty).map_err(Failure::other)?;
     let answers = model.answer(Query { rows: &rows, uncompared: &[] }).map_err(Failure::other)?;
-    let answers = policy.redact(answers, profile.width());
+    let answers = policy.redact(answers, &profile.summary);
     Ok(ANSWER_FIELDS.iter().filter(|field| field.is_in(&answers, profile.task())).collect())
 }
 
-fn write_answer_fields(out: &mut impl Write, fields: &[&Field<Answers>], policy: &Policy) -> io::Result<()> {
+fn write_answer_fields(out: &mut impl Write, fields: &[&Field<Answers, bool>], policy: &Policy) -> io::Result<()> {
     let rounding = policy.significant_digits.map(|digits| format!(", to {digits} significant digits"));
     writeln!(out, "\nWhat it tells about each row of a query{}:", rounding.unwrap_or_default())?;
     fields.iter().try_for_each(|field| writeln!(out, "  {:15} {}", field.key, field.meaning))
 }
 
 fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
-    let residuals = &profile.residuals;
+    let residuals = &profile.errors.residuals;
     writeln!(out, "The profile, which the site tells once:")?;
     writeln!(out, "  site            {:?}", profile.name)?;
     writeln!(out, "  hash            {}", profile.hash)?;
@@ -102,12 +102,12 @@ fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     write_target(out, profile)?;
     writeln!(out, "  mean u          {}", profile.mean_uncertainty.map_or("none".to_owned(), figure))?;
     writeln!(out, "  residuals       {} quantiles of {} held-out errors", residuals.scores.len(), residuals.count)?;
-    if let Some(errors) = &profile.error_law {
+    if let Some(errors) = &profile.errors.distribution {
         writeln!(out, "  signed errors   {} quantiles", errors.scores.len())?;
     }
     for (index, column) in profile.columns.iter().enumerate() {
         let scale = profile.scales.iter().find(|scale| scale.column == column.name);
-        let about = scale.map(|scale| format!(", about {} ± {}", figure(scale.centre), figure(scale.spread)));
+        let about = scale.map(|scale| format!(", about {} ± {}", figure(scale.centre), figure(scale.sd)));
         let label = if index == 0 { "columns" } else { "" };
         writeln!(out, "  {label:15} {:?} ({}{})", column.name, column.kind, about.unwrap_or_default())?;
     }
@@ -115,19 +115,20 @@ fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
 }
 
 fn write_target(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
-    let Some(classes) = &profile.classes else {
-        let (mean, sd) = (figure(profile.target_mean), figure(profile.target_spread));
-        writeln!(out, "  target          {:?}, with mean {mean} and standard deviation {sd}", profile.target)?;
-        profile.bounds.min.map_or(Ok(()), |bound| writeln!(out, "  target minimum  {bound}"))?;
-        profile.bounds.max.map_or(Ok(()), |bound| writeln!(out, "  target maximum  {bound}"))?;
-        return writeln!(out, "  held-out RMSE   {}", figure(profile.validation_mse.sqrt()));
-    };
-    writeln!(out, "  target          {:?}", profile.target)?;
-    for (index, (name, &count)) in classes.names.iter().zip(&classes.counts).enumerate() {
-        let label = if index == 0 { "classes" } else { "" };
+    let summary = &profile.summary;
+    let moments = |mean| format!(", with mean {} and standard deviation {}", figure(mean), figure(summary.sd()));
+    writeln!(out, "  target          {:?}{}", profile.target, summary.mean().map(moments).unwrap_or_default())?;
+    summary.bounds().min.map_or(Ok(()), |bound| writeln!(out, "  target minimum  {bound}"))?;
+    summary.bounds().max.map_or(Ok(()), |bound| writeln!(out, "  target maximum  {bound}"))?;
+    for (index, (name, &count)) in summary.labels().iter().zip(summary.counts()).enumerate() {
+        let label = if index == 0 { profile.task().noun() } else { "" };
         writeln!(out, "  {label:15} {name:?} ({count} {})", if count == 1 { "row" } else { "rows" })?;
     }
-    writeln!(out, "  held-out Brier  {}, summed over the classes", figure(profile.validation_mse))
+    let mean_squared = profile.errors.mean_squared;
+    match profile.task().kind() {
+        TargetKind::Quantity => writeln!(out, "  held-out RMSE   {}", figure(mean_squared.sqrt())),
+        TargetKind::Category => writeln!(out, "  held-out Brier  {}, summed over the classes", figure(mean_squared)),
+    }
 }
 
 fn write_disclosure(out: &mut impl Write, disclosure: Disclosure) -> io::Result<()> {

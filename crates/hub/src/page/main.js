@@ -110,8 +110,8 @@ async function predict() {
   try {
     const response = await visit.session.predict(readRow(), parameters);
     if (visit?.query !== query) return;
-    const { status, outputColumns } = visit;
-    showResult(resultView(response, { target: status.target, level: parameters.level, outputColumns }));
+    const { status: { target, task }, outputColumns } = visit;
+    showResult(resultView(response, { target, task, level: parameters.level, outputColumns }));
   } catch (error) {
     if (visit?.query === query) showFailure(error);
   }

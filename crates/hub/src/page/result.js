@@ -5,12 +5,13 @@ import { element, noteItems } from "./dom.js";
 import { figuresFor, percent } from "./figures.js";
 import { sharesTable } from "./shares.js";
 
-export function resultView(response, { target, level, outputColumns }) {
+export function resultView(response, { target, task, level, outputColumns }) {
   const [row] = response.predictions;
   const notes = element("ul", { class: "notes" }, ...noteItems(cautions(row, response)));
   if (row.prediction === null) return [outcome("No site answered", notes)];
+  const exact = exactValues(row, task, outputColumns);
   if ("set" in row) {
-    return [outcome(target, classHeadline(row), notes), ...classTables(row, level), exactValues(row, outputColumns)];
+    return [outcome(target, classHeadline(row), notes), ...classTables(row, level), exact];
   }
 
   const figure = figuresFor(row);
@@ -20,7 +21,7 @@ export function resultView(response, { target, level, outputColumns }) {
   const headline = element("p", { class: "headline" },
     element("strong", { id: "prediction" }, figure(row.prediction)),
     element("span", { id: "interval", class: "quiet" }, interval));
-  return [outcome(target, headline, notes), sharesTable(row, level, figure), exactValues(row, outputColumns)];
+  return [outcome(target, headline, notes), sharesTable(row, level, figure), exact];
 }
 
 const outcome = (heading, ...parts) => element("div", { id: "outcome" }, element("h2", {}, heading), ...parts);
@@ -41,12 +42,13 @@ function cautions(row, { absent, warnings = [], familiar_withheld: isFamiliarWit
 }
 
 // The output's columns, as the hub describes them.
-function exactValues(row, outputColumns) {
+function exactValues(row, task, outputColumns) {
   const columns = Object.entries(row).filter(([, value]) => !Array.isArray(value));
   const meaningOf = (name) => {
     const { description } = outputColumns.properties[name] ?? outputColumns.additionalProperties;
-    const [forNumbers, forClasses = forNumbers] = description.split("\n\nWith classes: ");
-    return "set" in row ? forClasses : forNumbers;
+    const [general, ...others] = description.split("\n\n");
+    const prefix = `For ${task}: `;
+    return others.find((meaning) => meaning.startsWith(prefix))?.slice(prefix.length) ?? general;
   };
   const entries = columns.flatMap(([name, value], position) => {
     const [next] = columns[position + 1] ?? [];

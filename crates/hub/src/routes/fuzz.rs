@@ -2,7 +2,8 @@
 
 use confero_answers::Answers;
 use confero_fusion::{FusionOptions, Reply, Rule, fuse};
-use confero_table::{Feature, Kind};
+use confero_table::{Feature, Kind, Table};
+use confero_units::UnitCheck;
 use confero_wire::{Question, Schema};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::json;
@@ -15,8 +16,8 @@ use crate::{
 };
 
 const PROFILE: &str = r#"{"name": "n", "hash": "h", "columns": [{"name": "a", "kind": "number"}], "target": "y",
-    "rows": 50, "target_mean": 2, "target_spread": 3, "mean_uncertainty": 4, "validation_mse": 5,
-    "residuals": {"count": 3, "offset": 1, "scores": [1, 2, 3]}}"#;
+    "scales": [], "rows": 50, "summary": {"regression": {"mean": 2, "sd": 3, "bounds": {}}}, "mean_uncertainty": 4,
+    "errors": {"mean_squared": 5, "residuals": {"count": 3, "offset": 1, "scores": [1, 2, 3]}}}"#;
 
 /// The original must be read, and no mutation of it may yield a table that is past the limits or has foreign columns.
 fn fuzz(
@@ -83,8 +84,9 @@ proptest! {
         let answers = Answers { mean: vec![1.0], uncertainty: Some(vec![1.0]), log_density: Some(vec![0.0]), ..Default::default() };
         for profile in Mutation::variants(&mutations, PROFILE.as_bytes()).flat_map(|body| read_profile(&body, "other")) {
             let replies = [&honest, &profile].map(|profile| Reply { profile, answers: Ok(&answers), weight_cap: 1.0 });
-            if let Ok(fused) = fuse(&replies, 1, &settings) {
-                prop_assert!(fused.prediction[0].is_finite() && fused.lower[0] <= fused.upper[0], "{profile:?}");
+            if let Ok(fused) = fuse(&replies, &Table::with_rows(1), &UnitCheck::default(), &settings) {
+                let [lower, upper] = fused.forecast.intervals();
+                prop_assert!(fused.forecast.mean[0].is_finite() && lower[0] <= upper[0], "{profile:?}");
             }
         }
     }

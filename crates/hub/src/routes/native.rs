@@ -8,7 +8,7 @@ use axum::{
     extract::{Query, rejection::QueryRejection},
 };
 use confero_answers::{Profile, parsed_columns, unused_columns};
-use confero_task::{Classes, MOST_CLASSES};
+use confero_task::Outcome;
 use confero_wire::{
     Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, SiteSummary, UnitQuestion,
     UnitVerdict, Welcome, limit, parse_json,
@@ -22,7 +22,7 @@ use super::{
 use crate::{
     Account, Role,
     admission::{Ticket, stopping},
-    fanout::{class_names, uncompared},
+    fanout::roster,
     hub::Hub,
     metrics::JobOutcome,
     units::ModelScales,
@@ -49,17 +49,18 @@ pub async fn describe(call: Call) -> Result<Json<Description>, Rejection> {
     let schema = call.hub.state().schema()?;
     let is_client = account.role == Role::Client;
     let optional = call.hub.state().optional_columns()?;
-    let (sites, _) = call.hub.connected_sites(&[])?;
+    let (sites, _) = call.hub.connected_sites()?;
     let profiles = || sites.iter().map(|(_, profile)| &**profile);
     let columns = schema.as_ref().map_or(&[][..], |schema| &schema.columns);
     let parsed = parsed_columns(columns, profiles());
     let unused = unused_columns(columns, profiles());
+    let (outcome, uncompared) = roster(&sites)?.map(|roster| (roster.outcome, roster.uncompared)).unzip();
     let description = Description {
-        attendance: Attendance { sites: sites.len(), uncompared: uncompared(&sites)?, parsed },
+        attendance: Attendance { sites: sites.len(), uncompared: uncompared.unwrap_or_default(), parsed },
         schema,
         most_rows: call.hub.admission.limits.rows,
         most_bytes: call.hub.admission.limits.body_bytes,
-        classes: if is_client { class_names(&sites) } else { Vec::new() },
+        outcome: outcome.filter(|_| is_client),
         sites: if is_client { profiles().map(SiteSummary::of).collect() } else { Vec::new() },
         optional: optional.into_iter().map(|column| column.name).collect(),
         unused,
@@ -78,7 +79,7 @@ pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
     }
     compute(move || {
         let profile = read_profile(&body, &site.name)?;
-        let verdict = match require_room_for_classes(&hub, &site, &profile) {
+        let verdict = match require_room_for_labels(&hub, &site, &profile) {
             Ok(()) => hub.state().admit(&site, &profile)?,
             refused => refused,
         };
@@ -93,16 +94,12 @@ pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
 }
 
 /// Refuses the one model that would keep the others from being fused.
-fn require_room_for_classes(hub: &Hub, site: &Account, profile: &Profile) -> Result<(), Refusal> {
+fn require_room_for_labels(hub: &Hub, site: &Account, profile: &Profile) -> Result<(), Refusal> {
     let online = hub.sessions.online();
     let others = online.iter().filter(|(id, _)| **id != site.id).map(|(_, profile)| &**profile);
-    match Classes::of_profiles(others.chain([profile])).map(|classes| classes.names.len()) {
-        Some(count) if count > MOST_CLASSES => Err(Code::Schema.because(format!(
-            "with this model the sites would have {count} classes, but may have at most {MOST_CLASSES}: name the \
-             classes as the other sites do"
-        ))),
-        _ => Ok(()),
-    }
+    let summaries = others.chain([profile]).map(|it| &it.summary).filter(|summary| summary.task() == profile.task());
+    let outcome = Outcome::of_sites(profile.task(), summaries);
+    outcome.map(drop).map_err(|error| Code::Schema.because(format!("with this model, {error}")))
 }
 
 /// Changes nothing, and so does not disturb a model that is being served.

@@ -1,7 +1,9 @@
 //! Predictions as one JSON object per row, and the schema of those objects.
 
+use std::collections::HashSet;
+
 use confero_answers::FarOut;
-use confero_fusion::{Absence, FUSED_COLUMNS, Predictions, SITE_COLUMNS, Share};
+use confero_fusion::{Absence, Predictions, Share, fused_columns, site_columns};
 use confero_task::{Layout, NamedValues, OutputColumn, Task, ValueKind, Values};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use utoipa::{
@@ -134,7 +136,7 @@ impl PartialSchema for RowPrediction<'_> {
         let shares = ArrayBuilder::new()
             .items(Ref::from_schema_name(SiteShare::name()))
             .description(Some("Each site's part, with `explain`."));
-        object_of(FUSED_COLUMNS)
+        object_of(fused_columns)
             .property("far_out", far_out)
             .required("far_out")
             .property("unseen", unseen)
@@ -151,54 +153,54 @@ impl ToSchema for RowPrediction<'_> {
 
 impl PartialSchema for SiteShare<'_> {
     fn schema() -> RefOr<Schema> {
-        object_of(SITE_COLUMNS).property("site", String::schema()).required("site").into()
+        object_of(site_columns).property("site", String::schema()).required("site").into()
     }
 }
 
 impl ToSchema for SiteShare<'_> {}
 
-/// One object serves both tasks, so a property is required only if both have it.
-fn object_of<Source>(columns: &[OutputColumn<Source>]) -> ObjectBuilder {
-    let tasks = [Task::Regression, Task::Classification];
-    let [of_numbers, of_classes] = tasks.map(|task| Layout::Objects.select(task, columns).collect::<Vec<_>>());
+/// One object serves every task, so a property is required only if all have it.
+fn object_of<Columns: Iterator<Item = OutputColumn>>(columns_of: fn(Task, Layout) -> Columns) -> ObjectBuilder {
+    let of_task = |&task: &Task| columns_of(task, Layout::Objects).map(move |column| (task, column));
+    let (per_label, single): (Vec<_>, Vec<_>) =
+        Task::ALL.iter().flat_map(of_task).partition(|(_, column)| column.kind == ValueKind::PerLabel);
     let mut description = String::from("A number that is empty or unbounded is null.");
-    let mut object = ObjectBuilder::new();
-    let is_new = |column: &&&OutputColumn<Source>| of_numbers.iter().all(|other| other.pattern() != column.pattern());
-    for column in of_numbers.iter().chain(of_classes.iter().filter(is_new)) {
-        if column.kind == ValueKind::PerClass {
-            description +=
-                &format!(" With classes, there is a property `{}` for each. {}", column.pattern(), column.meaning);
-            object = object.additional_properties(Some(property(&[column])));
-            continue;
-        }
-        let is_namesake = |other: &&&OutputColumn<Source>| other.pattern() == column.name;
-        let namesakes: Vec<_> =
-            [&of_numbers, &of_classes].iter().filter_map(|own| own.iter().find(is_namesake)).copied().collect();
-        object = object.property(column.name, property(&namesakes));
-        if namesakes.len() == tasks.len() {
-            object = object.required(column.name);
+    for (task, column) in &per_label {
+        description +=
+            &format!(" For {task}, there are also the properties `{}`. {}", column.pattern(), column.meaning);
+    }
+    let mut object = ObjectBuilder::new().additional_properties(Some(property(&per_label)));
+    let mut names = HashSet::new();
+    for name in single.iter().map(|(_, column)| column.name).filter(|&name| names.insert(name)) {
+        let namesakes: Vec<_> = single.iter().copied().filter(|(_, column)| column.name == name).collect();
+        object = object.property(name, property(&namesakes));
+        if namesakes.len() == Task::ALL.len() {
+            object = object.required(name);
         }
     }
     object.description(Some(description))
 }
 
-/// A property that is any of `columns`: that for numbers, and then that for classes.
-fn property<Source>(columns: &[&OutputColumn<Source>]) -> ObjectBuilder {
+/// A property that is any of `columns`. A meaning that differs from the first follows it as "For TASK: MEANING".
+fn property(columns: &[(Task, OutputColumn)]) -> ObjectBuilder {
     let mut types = Vec::new();
-    let mut meanings = Vec::new();
-    for column in columns {
+    let mut meanings: Vec<String> = Vec::new();
+    for (task, column) in columns {
         let own: &[Type] = match column.kind {
             ValueKind::Number | ValueKind::Weight => &[Type::Number],
-            ValueKind::NumberOrEmpty | ValueKind::PerClass => &[Type::Number, Type::Null],
+            ValueKind::NumberOrEmpty | ValueKind::PerLabel => &[Type::Number, Type::Null],
             ValueKind::Flag => &[Type::Boolean],
             ValueKind::Count => &[Type::Integer],
             ValueKind::Text => &[Type::String, Type::Null],
         };
         types.retain(|known| !own.contains(known));
         types.extend_from_slice(own);
-        meanings.push(column.meaning);
+        match meanings.first() {
+            None => meanings.push(column.meaning.to_owned()),
+            Some(first) if first != column.meaning => meanings.push(format!("For {task}: {}", column.meaning)),
+            Some(_) => {}
+        }
     }
-    meanings.dedup();
     let types = if let [only] = &types[..] { SchemaType::new(only.clone()) } else { types.into_iter().collect() };
-    ObjectBuilder::new().schema_type(types).description(Some(meanings.join("\n\nWith classes: ")))
+    ObjectBuilder::new().schema_type(types).description(Some(meanings.join("\n\n")))
 }

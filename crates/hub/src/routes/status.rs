@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use axum::{Json, http::header, response::IntoResponse};
+use confero_answers::common_outcome;
 use confero_fusion::Rule;
-use confero_task::{Classes, Task};
+use confero_task::Task;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -21,7 +22,7 @@ pub struct Status {
     /// Null until the hub has a schema.
     #[schema(required)]
     target: Option<String>,
-    /// `regression` or `classification`. Null until the operator or a first model has set it.
+    /// Such as `regression` or `classification`. Null until the operator or a first model has set it.
     #[schema(required)]
     task: Option<String>,
     /// Those of the sites that are online. Empty for regression.
@@ -80,7 +81,7 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
             online: profile.is_some(),
             model: profile.map(|profile| profile.hash.clone()).or(site.model),
             rows: profile.map(|profile| profile.rows),
-            classes: profile.map(|profile| profile.class_names().to_vec()).unwrap_or_default(),
+            classes: profile.map(|profile| profile.summary.labels().to_vec()).unwrap_or_default(),
             weight_cap: site.weight_cap,
             latency_seconds: hub.metrics.median_latency(&site.name).map(|latency| latency.as_secs_f64()),
             jobs: JobOutcome::ALL.map(|outcome| (outcome.name(), hub.metrics.jobs(&site.name, outcome))).into(),
@@ -91,14 +92,14 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
     let state = hub.state();
     let schema = state.schema()?;
     let task = schema.as_ref().and_then(|schema| schema.task);
-    let classes = Classes::of_profiles(online.values().map(|profile| &**profile));
+    let outcome = common_outcome(&online.values().map(|profile| &**profile).collect::<Vec<_>>());
     let (target, columns) = schema.map(|schema| (schema.target, schema.columns)).unzip();
     let columns = columns.into_iter().flatten();
     Ok(Json(Status {
         version: env!("CARGO_PKG_VERSION"),
         target,
         task: task.map(|task| task.to_string()),
-        classes: classes.map(|classes| classes.names).unwrap_or_default(),
+        classes: outcome.map(|outcome| outcome.labels).unwrap_or_default(),
         columns: columns.map(|column| SchemaColumn { name: column.name, kind: column.kind.to_string() }).collect(),
         rules: Rule::names_for(task.unwrap_or(Task::Regression)),
         sites: state.sites()?.into_iter().map(site).collect(),

@@ -65,7 +65,7 @@ fn read(reply: Reply<'_>, profile: &Profile, rows: usize) -> Result<Result<Answe
     if reply.model != profile.hash {
         return Err("it comes from another model than the site announced".into());
     }
-    let answers = reply.into_answers(rows, profile.width()).map_err(|fault| fault.to_string())?;
+    let answers = reply.into_answers(rows, profile.summary.width()).map_err(|fault| fault.to_string())?;
     let columns = &profile.columns;
     let is_own = |name: &String| columns.iter().any(|column| column.name == *name);
     match &answers {

@@ -1,8 +1,9 @@
 //! What no site of ours would do, so that no test through a real one can show it.
 
 use confero_answers::Abstention;
-use confero_error_model::Residuals;
+use confero_error_model::{HeldOutErrors, Residuals};
 use confero_table::{Feature, Kind, Table};
+use confero_task::{NumberSummary, TargetSummary};
 use confero_wire::{Batch, Job};
 
 use super::*;
@@ -16,15 +17,15 @@ fn profile() -> Profile {
         columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
         scales: Vec::new(),
         target: "y".into(),
-        classes: None,
+
         rows: 9,
-        target_mean: 0.0,
-        target_spread: 1.0,
+        summary: TargetSummary::Regression(NumberSummary { mean: 0.0, sd: 1.0, bounds: Default::default() }),
         mean_uncertainty: None,
-        validation_mse: 1.0,
-        residuals: Residuals::new(&[1.0], None, 0.0),
-        error_law: None,
-        bounds: Default::default(),
+        errors: HeldOutErrors {
+            mean_squared: 1.0,
+            residuals: Residuals { count: 1, offset: 0.0, scores: vec![1.0] },
+            distribution: None,
+        },
     }
 }
 

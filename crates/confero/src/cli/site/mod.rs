@@ -53,7 +53,7 @@ enum Command {
     },
     /// Show who asked how many rows and when, and every kind of field that left
     Audit {
-        /// Print the whole record as JSON, with each profile exactly as it was sent
+        /// Print the whole record as JSON, with every value of each profile that was sent
         #[arg(long)]
         json: bool,
         #[command(flatten)]

@@ -105,13 +105,13 @@ fn a_revoked_account_is_out_at_the_next_query_and_may_be_invited_again() {
     let (_north, south) = (rig.site("north", Mock::new(1.0)), rig.site("south", Mock::new(3.0)));
     let client = rig.client();
     let ask = || client.predict(&counting(1), &QueryOptions::default());
-    assert_eq!(ask().unwrap().prediction, [2.0]);
+    assert_eq!(ask().unwrap().forecast.mean, [2.0]);
 
     rig.operate("revoke south");
-    assert_eq!(ask().unwrap().prediction, [1.0]);
+    assert_eq!(ask().unwrap().forecast.mean, [1.0]);
     assert_mentions(&south.outcome().unwrap_err().to_string(), &["revoked"]);
     let _south = rig.site("south", Mock::new(5.0));
-    assert_eq!(ask().unwrap().prediction, [3.0]);
+    assert_eq!(ask().unwrap().forecast.mean, [3.0]);
 
     rig.operate("revoke analyst");
     assert_eq!(ask().unwrap_err().code(), Some(Code::Credential));

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use confero_answers::Answerer;
-use confero_error_model::Residuals;
 use confero_fusion::{Federation, FusionOptions};
-use confero_task::Classes;
+use confero_task::{Classes, TargetSummary};
 use confero_wire::QueryOptions;
 use serde_json::{Value, json};
 
 use super::{
-    mock::{Mock, counting},
+    mock::{Mock, counting, residuals},
     rig::Rig,
 };
 use crate::support::{Printed, assert_mentions};
@@ -20,9 +19,8 @@ fn classifier(names: &[&str]) -> Mock {
     let mut mock = Mock::new(0.0);
     let others = names.len() - 1;
     let classes = Classes { names: names.iter().map(|&name| name.to_owned()).collect(), counts: vec![20; names.len()] };
-    let errors: Vec<f64> = (1..=19).map(|rank| f64::from(rank) / 25.0).collect();
-    mock.profile.residuals = Residuals::new(&errors, None, 0.0);
-    mock.profile.classes = Some(classes);
+    mock.profile.errors.residuals = residuals(25.0);
+    mock.profile.summary = TargetSummary::Classification(classes);
     let row = move |a: &f64| [vec![(1.0 - a / 100.0) / others as f64; others], vec![a / 100.0]].concat();
     mock.with(move |_, answers| answers.mean = answers.mean.iter().flat_map(row).collect())
 }
@@ -50,7 +48,7 @@ fn a_table_in_parts_gets_the_bits_that_the_same_sites_give_in_one_process() {
     assert_eq!(format!("{:?}", served.table(&served.answered)), format!("{:?}", local.table(&local.answered)));
 
     let round = rig.client().ask_sites(&counting(25), &[], None).unwrap();
-    assert_eq!(round.answers[1].site.classes.as_ref().unwrap().names, ["cold", "flu", "mumps"]);
+    assert_eq!(round.answers[1].site.summary.labels(), ["cold", "flu", "mumps"]);
     assert_eq!(round.answers[1].mean[3 * 20..][..3], [0.4, 0.4, 0.2]);
 }
 

@@ -25,7 +25,7 @@ fn a_slow_site_costs_the_deadline_and_is_named() {
 
     let predictions = client.predict(&counting(1), &options).unwrap();
     assert_eq!(
-        (&predictions.prediction[..], &predictions.answered[..]),
+        (&predictions.forecast.mean[..], &predictions.answered[..]),
         (&[2.0][..], &["one".into(), "three".into()][..])
     );
     assert_eq!(reason(&predictions, "slow"), "it missed the deadline of 1 s");
@@ -37,7 +37,7 @@ fn a_slow_site_costs_the_deadline_and_is_named() {
     drop(gate);
     let predictions = rig.ask(&counting(3).take([2]));
     assert_eq!(predictions.answered.len(), 3);
-    assert!((predictions.prediction[0] - (2.0 + 104.0 / 3.0)).abs() < 1e-9);
+    assert!((predictions.forecast.mean[0] - (2.0 + 104.0 / 3.0)).abs() < 1e-9);
     assert_eq!(rig.request("GET /v1/status").send("").json()["sites"][1]["jobs"]["late"], 2);
 }
 
@@ -58,8 +58,8 @@ fn idle_links_may_be_cut_between_queries_and_during_long_work() {
     gate.wait_for_query();
     thread::sleep(Duration::from_secs(3));
     drop(gate);
-    assert_eq!(long.join().unwrap().unwrap().prediction, [1.0]);
-    assert_eq!(client.predict(&counting(2), &QueryOptions::default()).unwrap().prediction, [1.0, 2.0]);
+    assert_eq!(long.join().unwrap().unwrap().forecast.mean, [1.0]);
+    assert_eq!(client.predict(&counting(2), &QueryOptions::default()).unwrap().forecast.mean, [1.0, 2.0]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_job_or_a_reply_that_is_lost_on_the_way_is_sent_again_and_charged_once() {
     let client = rig.client();
     for (lost, mark) in ["\"uncompared\"", "\"answers\""].into_iter().enumerate() {
         *relay.conduct.swallow.lock().unwrap() = Some(mark);
-        assert_eq!(client.predict(&counting(1), &QueryOptions::default()).unwrap().prediction, [1.0]);
+        assert_eq!(client.predict(&counting(1), &QueryOptions::default()).unwrap().forecast.mean, [1.0]);
         assert_eq!((*relay.conduct.swallow.lock().unwrap(), calls.get()), (None, lost + 1));
     }
 }
@@ -88,7 +88,7 @@ fn a_site_comes_back_after_a_502_and_a_restart_of_the_hub() {
     wait_until("the site misses the hub", || !site.control.is_online());
     let rig = rig.serving("");
     wait_until("the site is back", || site.control.is_online());
-    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [1.0]);
 }
 
 #[test]
@@ -102,7 +102,10 @@ fn bad_replies_are_dropped_and_counted() {
         rig.site("short", Mock::new(2.0).with(|_, answers| answers.mean.truncate(2))),
     ];
     let predictions = rig.ask(&counting(3));
-    assert_eq!((&predictions.prediction[..], &predictions.answered[..]), (&[1.0, 2.0, 3.0][..], &["good".into()][..]));
+    assert_eq!(
+        (&predictions.forecast.mean[..], &predictions.answered[..]),
+        (&[1.0, 2.0, 3.0][..], &["good".into()][..])
+    );
     assert_mentions(reason(&predictions, "nan"), &["dropped", "not finite"]);
     assert_mentions(reason(&predictions, "negative"), &["dropped", "negative"]);
     assert_mentions(reason(&predictions, "panics"), &["its model failed"]);
@@ -146,7 +149,7 @@ fn a_newer_process_replaces_a_site_and_the_older_stays_down() {
     assert_mentions(&error.to_string(), &["another process"]);
     // That is exit status 2, after which systemd leaves it down.
     assert!(error.is_input());
-    assert_eq!(rig.ask(&counting(1)).prediction, [2.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [2.0]);
 }
 
 #[test]
@@ -174,7 +177,7 @@ fn sigterm_finishes_the_queries_in_flight_and_refuses_new_ones() {
     wait_until("the hub is not ready", || rig.request("GET /v2/health/ready").send("").status == 503);
     rig.post("/v1/predict", &json!({"rows": []})).assert_refusal(503, &["shutting down"]);
     drop(gate);
-    assert_eq!(in_flight.join().unwrap().unwrap().prediction, [1.0]);
+    assert_eq!(in_flight.join().unwrap().unwrap().forecast.mean, [1.0]);
     assert_eq!(rig.hub.as_mut().unwrap().exit_status(), Some(0));
 }
 
@@ -186,7 +189,7 @@ fn a_site_that_is_stopped_sends_the_reply_that_it_is_working_on() {
     gate.wait_for_query();
     site.control.stop();
     drop(gate);
-    assert_eq!(in_flight.join().unwrap().unwrap().prediction, [1.0]);
+    assert_eq!(in_flight.join().unwrap().unwrap().forecast.mean, [1.0]);
     site.outcome().unwrap();
     assert_eq!(rig.request("GET /v1/status").send("").json()["sites"][0]["online"], false);
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use confero_task::{Classes, TargetSummary};
 use serde_json::Value;
 
 use super::{mock::Mock, rig::Rig};
@@ -142,7 +143,7 @@ fn a_classifier_learns_another_class_and_goes_on_from_its_journal() {
         }
     });
     let names = ["HIGH", "low", "odd"].map(String::from).into();
-    site.profile.classes = Some(confero_task::Classes { names, counts: vec![50, 49, 1] });
+    site.profile.summary = TargetSummary::Classification(Classes { names, counts: vec![50, 49, 1] });
     let _site = rig.site("north", site);
     let line = member_of(&rig) + " --budget 700";
     let row =

@@ -54,7 +54,7 @@ fn one_set_of_sites_answers_every_part_of_a_table() {
     let _sites = [rig.site("north", Mock::new(1.0)), rig.site("south", Mock::new(3.0))];
     rig.folder.write("south/policy.toml", "version = 1\nbudget.total = 20");
     let predictions = rig.ask(&counting(35));
-    assert_eq!(predictions.prediction, (1..=35).map(f64::from).collect::<Vec<_>>());
+    assert_eq!(predictions.forecast.mean, (1..=35).map(f64::from).collect::<Vec<_>>());
     assert_eq!(
         (&predictions.answered[..], reason(&predictions, "south")),
         (&["north".into()][..], "its query budget is spent")
@@ -71,7 +71,7 @@ fn rows_and_memory() {
     rig.post("/v1/predict", &explained(1000)).assert_refusal(413, &["400000 bytes", "--max-memory-bytes"]);
 
     let options = QueryOptions { fusion: FusionOptions { explain: true, ..Default::default() }, ..Default::default() };
-    assert_eq!(rig.client().predict(&counting(2500), &options).unwrap().shares[0].mean[2499], 2500.0);
+    assert_eq!(rig.client().predict(&counting(2500), &options).unwrap().shares[0].alone.mean[2499], 2500.0);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn queries_in_flight() {
     let second = ask(rig.client());
     wait_until("it was refused", || rig.request("GET /metrics").send("").text().contains("query\",status=\"429\""));
     drop(gate);
-    assert_eq!([first, second].map(|thread| thread.join().unwrap().unwrap().prediction), [[1.0], [1.0]]);
+    assert_eq!([first, second].map(|thread| thread.join().unwrap().unwrap().forecast.mean), [[1.0], [1.0]]);
 }
 
 #[test]

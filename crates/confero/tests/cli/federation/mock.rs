@@ -7,8 +7,9 @@ use std::sync::{
 };
 
 use confero_answers::{Abstention, Answerer, Answers, FarOut, Profile, Query};
-use confero_error_model::Residuals;
+use confero_error_model::{HeldOutErrors, Residuals};
 use confero_table::{Column, Feature, Kind, Table};
+use confero_task::{NumberSummary, TargetSummary};
 
 use super::rig::PATIENCE;
 
@@ -24,22 +25,17 @@ pub struct Mock {
 
 impl Mock {
     pub fn new(offset: f64) -> Self {
-        let errors: Vec<f64> = (1..=19).map(f64::from).collect();
         let profile = Profile {
             name: "mock".into(),
             hash: format!("offset-{offset}"),
             columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
             scales: Vec::new(),
             target: "y".into(),
-            classes: None,
+
             rows: 100,
-            target_mean: 0.0,
-            target_spread: 1.0,
+            summary: TargetSummary::Regression(NumberSummary { mean: 0.0, sd: 1.0, bounds: Default::default() }),
             mean_uncertainty: Some(1.0),
-            validation_mse: 1.0,
-            residuals: Residuals::new(&errors, Some(&[1.0; 19]), 0.0),
-            error_law: None,
-            bounds: Default::default(),
+            errors: HeldOutErrors { mean_squared: 1.0, residuals: residuals(1.0), distribution: None },
         };
         Self { profile, offset, twist: Arc::new(|_, _| ()) }
     }
@@ -92,6 +88,11 @@ impl Answerer for Mock {
         (self.twist)(query.rows, &mut answers);
         Ok(answers)
     }
+}
+
+/// Of 19 held-out rows, whose errors are 1 to 19 divided by `divisor`.
+pub fn residuals(divisor: f64) -> Residuals {
+    Residuals { count: 19, offset: 0.0, scores: (1..=19).map(|rank| f64::from(rank) / divisor).collect() }
 }
 
 /// A table whose one column `a` counts from 0.

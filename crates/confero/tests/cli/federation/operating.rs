@@ -43,7 +43,7 @@ fn a_renewed_certificate_is_served_at_once_and_needs_no_new_invitation() {
     rig.hub().wait_for_log("serving a new certificate");
     Printed::expecting(0, rig.output(&format!("site join {invitation} --state south")));
     check(&rig, 0, "--state north");
-    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [1.0]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_supplied_certificate_is_checked_and_its_authority_pinned() {
 
     let rig = Rig::init_in(folder, port, &url, "--certificate ours.pem --key ours.key --ca ours-ca.pem").serving("");
     let _site = rig.site("north", Mock::new(1.0));
-    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [1.0]);
     assert_mentions(&rig.folder.refused("hub renew --state hub"), &["--certificate"]);
     assert_mentions(&rig.operate("status"), &["supplied, until 2999-01-01"]);
 }
@@ -122,7 +122,7 @@ fn a_backup_of_a_running_hub_restores_members_caps_and_certificate() {
     rig.operate("restore hub.backup");
     let rig = rig.serving("");
     wait_until("the sites are back", || sites.iter().all(|site| site.control.is_online()));
-    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [1.0]);
 }
 
 #[test]
@@ -216,10 +216,10 @@ fn a_model_with_a_new_column_is_taken_once_the_schema_has_it_and_may_answer_olde
     wider.profile.columns.push(Feature { name: "bmi".into(), kind: Kind::Number });
     site.control.swap(Arc::new(wider));
     rig.hub().wait_for_log("a model was refused");
-    assert_eq!(rig.ask(&counting(1)).prediction, [1.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [1.0]);
 
     assert_mentions(&rig.operate("schema --add bmi:number"), &["a:number, bmi:number"]);
-    wait_until("the new model answers", || rig.ask(&counting(1)).prediction == [2.0]);
+    wait_until("the new model answers", || rig.ask(&counting(1)).forecast.mean == [2.0]);
     assert_eq!(rig.hub().log().matches("a model was refused").count(), 1);
 
     assert_mentions(&rig.operate("schema --optional BMI"), &["Optional in queries: bmi"]);
@@ -228,7 +228,7 @@ fn a_model_with_a_new_column_is_taken_once_the_schema_has_it_and_may_answer_olde
     assert_mentions(&printed.stdout, &["\n102.0,"]);
     assert_mentions(&printed.stderr, &["no column \"bmi\"", "empty"]);
     rig.operate("schema --required bmi");
-    assert_eq!(rig.ask(&counting(1)).prediction, [2.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [2.0]);
 
     assert_mentions(&rig.folder.refused("hub schema --state hub --add A:number"), &["twice"]);
     assert_mentions(&rig.folder.refused("hub schema --state hub --add c:date --optional d"), &["no column \"d\""]);

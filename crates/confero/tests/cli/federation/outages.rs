@@ -26,7 +26,7 @@ fn a_502_and_a_cut_connection_cost_only_the_part_that_they_hit() {
     *relay.conduct.swallow.lock().unwrap() = Some("is_familiar_withheld");
     relay.conduct.bad_gateways.store(2, SeqCst);
     let predictions = client.predict(&counting(30), &QueryOptions::default()).unwrap();
-    assert_eq!(predictions.prediction, (1..=30).map(f64::from).collect::<Vec<_>>());
+    assert_eq!(predictions.forecast.mean, (1..=30).map(f64::from).collect::<Vec<_>>());
     assert_eq!((calls.get(), relay.conduct.bad_gateways.load(SeqCst)), (3 + 1, 0));
 }
 
@@ -40,7 +40,7 @@ fn after_a_restart_of_the_hub_all_sites_answer_and_not_just_the_first_to_return(
     let rig = rig.serving("");
     rig.hub().wait_for_log("\"south\"");
     drop(gate);
-    assert_eq!(asking.join().unwrap().unwrap().prediction, [2.0]);
+    assert_eq!(asking.join().unwrap().unwrap().forecast.mean, [2.0]);
 }
 
 #[test]
@@ -57,12 +57,12 @@ fn a_swap_within_a_table_or_between_two_is_marked_with_its_row() {
         drop(gate);
         asking.join().unwrap()
     });
-    assert_eq!(predictions.prediction[9..11], [9.0 + 1.0, 10.0 + 2.0]);
+    assert_eq!(predictions.forecast.mean[9..11], [9.0 + 1.0, 10.0 + 2.0]);
     assert_eq!(predictions.findings.swaps, [Swap { site: "north".into(), row: 10 }]);
     assert_eq!(ask(1).findings.swaps, []);
 
     site.control.swap(Arc::new(Mock::new(3.0)));
-    wait_until("the next model answers", || rig.ask(&counting(1)).prediction == [3.0]);
+    wait_until("the next model answers", || rig.ask(&counting(1)).forecast.mean == [3.0]);
     assert_eq!(ask(1).findings.swaps, [Swap { site: "north".into(), row: 0 }]);
 }
 

@@ -69,9 +69,9 @@ fn a_site_that_withholds_its_density_is_left_out_of_familiarity_only() {
     let _sites = [rig.site("open", Mock::new(1.0)), rig.site("shy", Mock::new(3.0))];
     rig.folder.write("shy/policy.toml", "version = 1\ntell_log_density = false");
     let predictions = rig.ask(&counting(1));
-    assert_eq!(predictions.prediction, [1.0]);
+    assert_eq!(predictions.forecast.mean, [1.0]);
     assert_mentions(reason(&predictions, "shy"), &["withholds the log-density"]);
-    assert_eq!(by_mean(&rig, 1).prediction, [2.0]);
+    assert_eq!(by_mean(&rig, 1).forecast.mean, [2.0]);
     assert_eq!(audit(&rig, "shy")["fields"], json!({"mean": 2, "uncertainty": 2}));
 }
 
@@ -79,7 +79,7 @@ fn a_site_that_withholds_its_density_is_left_out_of_familiarity_only() {
 fn the_columns_scales_leave_only_if_the_policy_tells_of_the_population_and_each_form_is_on_record() {
     let rig = Rig::plain("");
     let mut model = Mock::new(1.0);
-    model.profile.scales = vec![ColumnScale { column: "a".into(), centre: 70.0, spread: 12.0 }];
+    model.profile.scales = vec![ColumnScale { column: "a".into(), centre: 70.0, sd: 12.0 }];
     rig.join("north");
     for policy in ["tell_log_density = false", "tell_far_out = false", "", ""] {
         rig.folder.write("north/policy.toml", format!("version = 1\n{policy}"));
@@ -100,7 +100,10 @@ fn rounding_and_far_out_columns_follow_the_file_and_a_broken_file_lets_nothing_o
     assert_eq!(by_mean(&rig, 102).far_out[0].rows, [101]);
     rig.folder.write("north/policy.toml", "version = 1\nsignificant_digits = 3\ntell_far_out = false");
     let predictions = by_mean(&rig, 102);
-    assert_eq!((predictions.prediction[0], predictions.prediction[101], predictions.far_out.len()), (1.23, 102.0, 0));
+    assert_eq!(
+        (predictions.forecast.mean[0], predictions.forecast.mean[101], predictions.far_out.len()),
+        (1.23, 102.0, 0)
+    );
 
     rig.folder.write("north/policy.toml", "version = 1\nsignificant_digit = 3");
     assert_eq!(by_mean(&rig, 1).answered.len(), 0);

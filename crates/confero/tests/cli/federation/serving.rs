@@ -89,11 +89,11 @@ fn no_query_goes_unanswered_while_models_are_swapped() {
     let mut last = 0.0;
     for offset in 1..=30 {
         site.control.swap(Arc::new(Mock::new(offset.into())));
-        let now = client.predict(&counting(1), &Default::default()).unwrap().prediction[0];
+        let now = client.predict(&counting(1), &Default::default()).unwrap().forecast.mean[0];
         assert!((last..=f64::from(offset)).contains(&now), "{now} after {last}");
         last = now;
     }
-    wait_until("the last model answers", || rig.ask(&counting(1)).prediction == [30.0]);
+    wait_until("the last model answers", || rig.ask(&counting(1)).forecast.mean == [30.0]);
 }
 
 #[test]
@@ -101,9 +101,9 @@ fn a_cap_binds_at_the_next_query_however_much_a_site_claims() {
     let rig = Rig::plain("");
     let boaster = Mock::new(10.0).with(|_, answers| answers.log_density = Some(vec![1e9]));
     let _sites = [rig.site("honest", Mock::new(0.0)), rig.site("boaster", boaster)];
-    assert_eq!(rig.ask(&counting(1)).prediction, [10.0]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [10.0]);
     rig.operate("cap boaster 0.25");
-    assert_eq!(rig.ask(&counting(1)).prediction, [2.5]);
+    assert_eq!(rig.ask(&counting(1)).forecast.mean, [2.5]);
     for cap in ["0", "-1", "1.5", "NaN"] {
         assert_mentions(&rig.folder.refused(&format!("hub cap boaster {cap} --state hub")), &["above 0 and at most 1"]);
     }

@@ -1,6 +1,6 @@
 //! Records all that a real site and a real client send, and accounts for every byte of it.
 
-use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
+use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Profile, disclosed};
 use serde_json::{Value, json};
 
 use super::relay::{Relay, find};
@@ -28,7 +28,6 @@ fn account_for_profile(profile: &Value) {
         ["name", "hash", "target", "rows", "target_mean", "target_spread", "mean_uncertainty", "validation_mse"];
     assert!(scalars.iter().all(|key| profile[key].is_string() || profile[key].is_number()));
     assert_eq!(keys(profile).len(), scalars.len() + 4);
-    assert!(keys(profile).iter().all(|&key| PROFILE_FIELDS.iter().any(|field| field.key == key)));
     let scales = profile["scales"].as_array().unwrap();
     assert!(scales.len() == 2 && scales.iter().all(|scale| keys(scale) == ["column", "centre", "spread"]));
     let column = |name, kind| json!({"name": name, "kind": kind});
@@ -52,8 +51,8 @@ fn account_for_reply(reply: &[u8], hash: &Value) {
     assert_eq!(lengths, [8, 8, 8, 8, 8, 8, 1].map(|size| size * QUERY_ROWS));
 }
 
-fn documented<Message>(fields: &[Field<Message>]) -> String {
-    let line = |field: &Field<Message>| {
+fn documented<Message, Told>(fields: &[Field<Message, Told>]) -> String {
+    let line = |field: &Field<Message, Told>| {
         let needs: Vec<_> = field.needs.iter().map(|permission| format!(" `{}`", permission.key())).collect();
         format!("| `{}` | {} |{} |\n", field.key, field.meaning, needs.join(" and"))
     };
@@ -88,7 +87,11 @@ fn a_site_sends_its_profile_and_its_answers_and_a_client_the_schemas_columns() {
         assert!(head.trim().lines().skip(1).all(|line| known.contains(&line.split(':').next().unwrap())), "{head}");
         match head.split([' ', '?']).nth(1).unwrap() {
             "/wire/join" => assert_eq!(keys(&serde_json::from_slice(&body).unwrap()), ["invitation"]),
-            "/wire/hello" => assert_eq!(&serde_json::from_slice::<Value>(&body).unwrap(), profile),
+            "/wire/hello" => {
+                let sent: Profile = serde_json::from_slice(&body).unwrap();
+                assert_eq!(serde_json::to_vec(&sent).unwrap(), body);
+                assert_eq!(&json!(disclosed(&sent)), profile);
+            }
             "/wire/poll" => {
                 replies += sections(&body).into_iter().inspect(|r| account_for_reply(r, &profile["hash"])).count()
             }

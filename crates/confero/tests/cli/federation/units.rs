@@ -3,6 +3,7 @@
 use std::{fs, sync::Arc};
 
 use confero_columns::ColumnScale;
+use confero_task::{NumberSummary, TargetSummary};
 use serde_json::{Value, json};
 
 use super::{
@@ -14,16 +15,16 @@ use crate::support::{Printed, assert_mentions};
 /// A clinic that answers `dose` for the row `a = 0`. Its errors shrink with its unit.
 fn clinic(dose: f64) -> Mock {
     let mut model = Mock::new(dose);
-    model.profile.target_mean = dose;
-    model.profile.target_spread = dose / 3.0;
-    model.profile.validation_mse = (dose / 5.0).powi(2);
+    model.profile.summary =
+        TargetSummary::Regression(NumberSummary { mean: dose, sd: dose / 3.0, bounds: Default::default() });
+    model.profile.errors.mean_squared = (dose / 5.0).powi(2);
     model
 }
 
 fn weighing(dose: f64, kilograms: f64) -> Mock {
     let mut model = clinic(dose);
     model.profile.hash += &format!("-{kilograms}");
-    model.profile.scales = vec![ColumnScale { column: "a".into(), centre: kilograms, spread: kilograms / 6.0 }];
+    model.profile.scales = vec![ColumnScale { column: "a".into(), centre: kilograms, sd: kilograms / 6.0 }];
     model
 }
 
@@ -32,7 +33,7 @@ fn two_weekly_clinics(rig: &Rig) -> [Site; 2] {
 }
 
 fn dose(rig: &Rig) -> f64 {
-    rig.ask(&counting(1)).prediction[0]
+    rig.ask(&counting(1)).forecast.mean[0]
 }
 
 #[track_caller]

@@ -1,32 +1,21 @@
 //! What the files of format 2 must still do.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-    path::Path,
-};
+use std::{collections::BTreeSet, fs, path::Path};
 
 use serde_json::{Map, Value, json};
 
-use super::stored::{assert_same_audit, assert_same_cells, models, stored, stored_hub, text};
+use super::stored::{
+    assert_same_audit, assert_same_cells, assert_same_predictions, container_of, models, stored, stored_hub, text,
+};
 use crate::support::{Printed, assert_mentions};
 
 #[test]
 fn models_give_the_answers_that_they_gave() {
-    let folder = stored("format-2");
-    let runs: BTreeMap<String, String> = serde_json::from_str(&text(&folder, "predictions.json")).unwrap();
-    assert!(runs.len() > models("format-2").len());
-    for (line, predictions) in runs {
-        assert_same_cells(&folder.run(&line).stdout, &predictions);
-    }
+    assert_same_predictions("format-2");
 }
 
-/// Read here without the program's own decoder.
 fn header_of(model: &Path) -> Map<String, Value> {
-    let bytes = fs::read(model).unwrap();
-    let (length, rest) = bytes.split_first_chunk().unwrap();
-    let container: Value = serde_json::from_slice(&rest[..u64::from_le_bytes(*length) as usize]).unwrap();
-    serde_json::from_str(container["__metadata__"]["confero"].as_str().unwrap()).unwrap()
+    serde_json::from_str(container_of(model)["__metadata__"]["confero"].as_str().unwrap()).unwrap()
 }
 
 #[test]

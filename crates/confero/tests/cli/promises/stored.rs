@@ -1,10 +1,13 @@
 //! Files that releases stored, which the script beside them wrote. A new format adds a folder, and leaves the others.
 
 use std::{
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
 };
 
+use confero_answers::Answerer;
+use confero_model::Model;
 use serde_json::Value;
 
 use super::released;
@@ -69,6 +72,23 @@ pub fn assert_same_cells(found: &str, stored: &str) {
     }
 }
 
+/// Runs each command in the format's `predictions.json`, and compares what it prints with what it printed then.
+pub fn assert_same_predictions(format: &str) {
+    let folder = stored(format);
+    let runs: BTreeMap<String, String> = serde_json::from_str(&text(&folder, "predictions.json")).unwrap();
+    assert!(runs.len() > models(format).len());
+    for (line, predictions) in runs {
+        assert_same_cells(&folder.run(&line).stdout, &predictions);
+    }
+}
+
+/// The JSON at the start of a model file, read without the program's own decoder.
+pub fn container_of(model: &Path) -> Value {
+    let bytes = fs::read(model).unwrap();
+    let (length, rest) = bytes.split_first_chunk().unwrap();
+    serde_json::from_slice(&rest[..u64::from_le_bytes(*length) as usize]).unwrap()
+}
+
 /// The stored hub, serving.
 pub fn stored_hub(format: &str) -> Rig {
     let port = free_port();
@@ -113,8 +133,16 @@ fn a_study_under_the_first_defaults_is_reused_but_not_for_a_variant_that_names_t
 }
 
 #[test]
-fn a_model_is_saved_again_as_the_bytes_that_it_was() {
-    for path in FORMATS.into_iter().flat_map(models) {
-        assert!(confero_model::Model::load(&path).unwrap().to_bytes() == fs::read(&path).unwrap(), "{path:?}");
+fn a_stored_model_keeps_its_hash_and_loses_nothing_when_it_is_saved_in_the_newest_format() {
+    for format in FORMATS {
+        let folder = stored(format);
+        for path in models(format) {
+            let name = path.file_name().unwrap().to_str().unwrap();
+            let model = Model::load(&path).unwrap();
+            assert_eq!(container_of(&path)["__metadata__"]["sha256"], model.profile().hash, "{path:?}");
+            model.save(&folder.path("again.model")).unwrap();
+            let predict = |name| folder.run(&format!("predict queries.csv --explain --model {name}")).stdout;
+            assert_eq!(predict("again.model"), predict(name), "{path:?}");
+        }
     }
 }

@@ -11,7 +11,7 @@ use axum::{
 };
 use confero_cautions::Topic;
 use confero_table::{Feature, Kind};
-use confero_task::Task;
+use confero_task::{Outcome, Task};
 use confero_wire::Code;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -22,7 +22,7 @@ use super::{
     compute,
     openapi::Errors,
 };
-use crate::{Role, admission::stopping, fanout::class_names};
+use crate::{Role, admission::stopping, fanout::roster};
 use request::InferRequest;
 use response::InferResponse;
 use tensor::Datatype;
@@ -106,12 +106,15 @@ pub async fn model_metadata(call: Call) -> Result<Json<ModelMetadata>, Rejection
     let input =
         |Feature { name, kind }| tensor(name, if kind == Kind::Number { Datatype::Fp64 } else { Datatype::Bytes });
     let schema = call.schema()?;
-    let classes = class_names(&call.hub.connected_sites(&[])?.0);
-    if classes.is_empty() && schema.task == Some(Task::Classification) {
-        return Err(Code::Unavailable.because("no site is connected, so the classes are not known").into());
+    let task = schema.task.unwrap_or(Task::Regression);
+    let roster = roster(&call.hub.connected_sites()?.0)?;
+    let outcome = roster.map_or(Outcome { task, labels: Vec::new() }, |roster| roster.outcome);
+    if outcome.check().is_err() {
+        let cause = format!("no site is connected, so the {} are not known", task.noun());
+        return Err(Code::Unavailable.because(cause).into());
     }
     let inputs = schema.columns.into_iter().map(input).collect();
-    Ok(Json(ModelMetadata { name: MODEL, platform: MODEL, inputs, outputs: response::outputs(&classes, tensor) }))
+    Ok(Json(ModelMetadata { name: MODEL, platform: MODEL, inputs, outputs: response::outputs(outcome, tensor) }))
 }
 
 /// Predict rows that are given as tensors

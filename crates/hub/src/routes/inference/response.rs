@@ -5,8 +5,8 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use confero_fusion::{FUSED_COLUMNS, Predictions, SITE_COLUMNS, name_for_site};
-use confero_task::{Layout, NamedValues, Task, Values};
+use confero_fusion::{Predictions, fused_columns, name_for_site, site_columns};
+use confero_task::{Layout, NamedValues, Outcome, Task, Values};
 use confero_wire::Refusal;
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -61,12 +61,12 @@ struct OutputTensor<'a> {
 
 fn output_name() -> ObjectBuilder {
     let mut lines = Vec::new();
-    for task in [Task::Regression, Task::Classification] {
+    for &task in Task::ALL {
         lines.push(format!("\nFor {task}:"));
-        for column in Layout::Table.select(task, FUSED_COLUMNS) {
+        for column in fused_columns(task, Layout::Table) {
             lines.push(format!("- `{}`: {}", column.pattern(), column.meaning));
         }
-        for column in Layout::Table.select(task, SITE_COLUMNS) {
+        for column in site_columns(task, Layout::Table) {
             lines.push(format!("- `{}`, with `explain`: {}", name_for_site(&column.pattern(), "SITE"), column.meaning));
         }
     }
@@ -113,8 +113,8 @@ impl Serialize for Data<'_> {
 }
 
 /// `describe` of the name and the datatype of each output that every response has.
-pub fn outputs<T>(classes: &[String], describe: impl Fn(String, Datatype) -> T) -> Vec<T> {
-    let no_rows = Predictions::default().over_classes(classes);
+pub fn outputs<T>(outcome: Outcome, describe: impl Fn(String, Datatype) -> T) -> Vec<T> {
+    let no_rows = Predictions::unanswered(outcome, 0);
     columns(&no_rows).into_iter().map(|(name, values)| describe(name, Data(values).datatype())).collect()
 }
 
