@@ -5,7 +5,7 @@ use std::path::Path;
 use confero_answers::{Answerer, Profile};
 use confero_wire::{Code, Description, Link, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
-use crate::{Policy, SiteError, ledger::Ledger, listed, membership, runtime};
+use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership};
 
 /// In the order in which a call meets them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,7 @@ pub fn check(
     let (database, membership) = membership::open(folder)?;
     let policy = Policy::read(folder)?;
     let url = &membership.url;
-    let runtime = runtime()?;
+    let runtime = membership::runtime()?;
     let link = membership.link(ca)?;
     let described = runtime.block_on(link.describe());
     let certificate = if url.is_plain() {

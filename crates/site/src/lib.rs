@@ -9,6 +9,7 @@
 mod audit;
 mod check;
 mod control;
+mod error;
 mod ledger;
 mod membership;
 mod outbox;
@@ -17,65 +18,10 @@ mod responder;
 mod runner;
 mod swap;
 
-use std::path::PathBuf;
-
-use confero_store::StoreError;
-use confero_units::Jump;
-use confero_wire::{Code, WireError};
-
 pub use audit::{Activity, Audit, ClientTotal, SentProfile, audit};
 pub use check::{Finding, Step, check};
 pub use control::Control;
+pub use error::SiteError;
 pub use membership::{Membership, join, name};
 pub use policy::{Budget, Policy};
 pub use runner::serve;
-
-#[derive(Debug, thiserror::Error)]
-pub enum SiteError {
-    #[error("no site has joined in {}: run `confero site join INVITATION` with this --state first", .0.display())]
-    NotJoined(PathBuf),
-    #[error("{} belongs to site {name:?}, which the hub has not revoked: use another --state", .folder.display())]
-    AlreadyJoined { folder: PathBuf, name: String },
-    #[error("the policy {} is wrong: {cause}", .path.display())]
-    Policy { path: PathBuf, cause: String },
-    #[error(
-        "the model looks to be in another unit: {}. If that is a mistake, train it again. If it is right, serve it, and \
-         the hub will hold it until its operator runs `confero hub accept`",
-        listed(.0)
-    )]
-    WouldBeHeld(Vec<Jump>),
-    #[error(transparent)]
-    Wire(#[from] WireError),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error("the site's database failed: {0}")]
-    Database(#[from] rusqlite::Error),
-    #[error(
-        "the invitation is spent, but the credential could not be stored: {0}. Make room on the disk, and ask the operator to revoke this site and invite it again"
-    )]
-    CredentialLost(rusqlite::Error),
-}
-
-impl SiteError {
-    /// Whether the caller must change something, so that trying again is of no use.
-    pub fn is_input(&self) -> bool {
-        match self {
-            Self::Wire(error) => error.is_input(),
-            Self::Database(_) | Self::CredentialLost(_) => false,
-            _ => true,
-        }
-    }
-
-    /// Why the hub refused, if it did.
-    fn code(&self) -> Option<Code> {
-        if let Self::Wire(error) = self { error.code() } else { None }
-    }
-}
-
-fn listed(sentences: &[impl ToString]) -> String {
-    sentences.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
-}
-
-fn runtime() -> Result<tokio::runtime::Runtime, WireError> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
-}

@@ -7,11 +7,11 @@ use std::{
 };
 
 use confero_store::{StoreError, from_json, to_json};
-use confero_wire::{Code, HubUrl, Invitation, Join, Joined, Link, Secret, Trust, route};
+use confero_wire::{Code, HubUrl, Invitation, Join, Joined, Link, Secret, Trust, WireError, route};
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
-use crate::{Policy, SiteError, runtime};
+use crate::{Policy, SiteError};
 
 /// Append only: a file's format is the number of these that it has had.
 const MIGRATIONS: [&str; 2] = [
@@ -112,4 +112,9 @@ fn write_policy(path: &Path) -> Result<(), StoreError> {
 
 fn database_path(folder: &Path) -> PathBuf {
     folder.join("site.sqlite")
+}
+
+/// For the calls to the hub.
+pub(crate) fn runtime() -> Result<tokio::runtime::Runtime, WireError> {
+    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
 }

@@ -15,7 +15,6 @@ use crate::{
     Control, SiteError, membership,
     outbox::{Outbox, Outgoing},
     responder::Responder,
-    runtime,
     swap::Candidate,
 };
 
@@ -45,7 +44,7 @@ pub fn serve(folder: &Path, model: Arc<dyn Answerer>, ca: Option<&Path>, control
         welcomed: false,
         outbox: Outbox::new(),
     };
-    let runtime = runtime()?;
+    let runtime = membership::runtime()?;
     let outcome = runtime.block_on(runner.run());
     control.set_online(false);
     // A model that is stuck must not hold up the caller.

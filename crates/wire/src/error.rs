@@ -4,7 +4,7 @@ use std::{error::Error, io, iter};
 
 use confero_notice::Remedy;
 
-use crate::{Code, HubUrl, Refusal};
+use crate::{Code, Refusal};
 
 /// Bytes that are not the message they should be. It never quotes them, so it can be logged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -20,15 +20,15 @@ pub enum WireError {
         "cannot look up the host of {url}, or that of the proxy: {cause}. Check both names; if your network needs a \
          proxy, set HTTPS_PROXY"
     )]
-    Name { url: HubUrl, cause: String },
+    Name { url: String, cause: String },
     #[error(
         "cannot reach {url}: {cause}. Check that the hub runs and that the firewall lets you out; a proxy is taken \
          from HTTPS_PROXY"
     )]
-    Connection { url: HubUrl, cause: String },
+    Connection { url: String, cause: String },
     #[error("the certificate of {url} is not trusted: {cause}")]
     Certificate {
-        url: HubUrl,
+        url: String,
         cause: String,
         #[source]
         remedy: Remedy,
@@ -40,7 +40,7 @@ pub enum WireError {
         remedy: Remedy,
     },
     #[error("{url} answered with HTTP status {status}, and not as a hub does. {}", advice(*status))]
-    NotAHub { url: HubUrl, status: u16 },
+    NotAHub { url: String, status: u16 },
     #[error("the hub refused: {0}")]
     Refused(#[from] Refusal),
     #[error("the hub's reply is malformed: {0}")]
@@ -68,8 +68,8 @@ impl WireError {
         if let Self::Refused(refusal) = self { Some(refusal.code) } else { None }
     }
 
-    pub(crate) fn of_transport(url: &HubUrl, error: &reqwest::Error) -> Self {
-        let url = url.clone();
+    pub(crate) fn of_transport(url: &impl ToString, error: &reqwest::Error) -> Self {
+        let url = url.to_string();
         let cause = causes(error).last().map(ToString::to_string).unwrap_or_default();
         let is_certificate = |cause: &(dyn Error + 'static)| {
             matches!(cause.downcast_ref::<rustls::Error>(), Some(rustls::Error::InvalidCertificate(_)))

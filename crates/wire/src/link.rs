@@ -91,7 +91,7 @@ impl Link {
         let response = request.timeout(timeout).send().await;
         let response = response.map_err(|error| WireError::of_transport(&self.url, &error))?;
         let status = response.status();
-        let not_a_hub = || WireError::NotAHub { url: self.url.clone(), status: status.as_u16() };
+        let not_a_hub = || WireError::NotAHub { url: self.url.to_string(), status: status.as_u16() };
         let hub = response.headers().get(PROTOCOL_HEADER).and_then(|header| Version::parse(header.to_str().ok()?));
         let same_protocol = Version::require_same(hub.ok_or_else(not_a_hub)?, Version::OURS);
         let incoming = Incoming { url: self.url.clone(), response };

@@ -71,25 +71,6 @@ impl Admission {
         Arc::new(Self { limits, usage: Mutex::default(), parser: Semaphore::new(1).into(), closed: false.into() })
     }
 
-    /// Lets the client with this account id send a query. It is in flight only from [`Ticket::start`] on, so that slow
-    /// senders take no place from others.
-    pub fn enter(self: &Arc<Self>, client: i64) -> Result<Ticket, Refusal> {
-        if self.is_closed() {
-            return Err(stopping());
-        }
-        let mut usage = self.usage();
-        usage.require_place(self.limits.requests)?;
-        let share = share_of(self.limits.requests);
-        let own = usage.clients.entry(client).or_default();
-        if own.tickets >= share {
-            let cause =
-                format!("this client has {share} queries open, which is its share of the limit (--max-requests)");
-            return Err(usage.busy(cause));
-        }
-        own.tickets += 1;
-        Ok(Ticket::new(Arc::clone(self), client))
-    }
-
     /// Refuses further queries, and returns when those in flight have ended.
     pub async fn drain(&self) {
         self.closed.store(true, SeqCst);

@@ -44,6 +44,27 @@ impl Drop for Turn {
     }
 }
 
+impl Admission {
+    /// Lets the client with this account id send a query. It is in flight only from [`Ticket::start`] on, so that slow
+    /// senders take no place from others.
+    pub fn enter(self: &Arc<Self>, client: i64) -> Result<Ticket, Refusal> {
+        if self.is_closed() {
+            return Err(stopping());
+        }
+        let mut usage = self.usage();
+        usage.require_place(self.limits.requests)?;
+        let share = share_of(self.limits.requests);
+        let own = usage.clients.entry(client).or_default();
+        if own.tickets >= share {
+            let cause =
+                format!("this client has {share} queries open, which is its share of the limit (--max-requests)");
+            return Err(usage.busy(cause));
+        }
+        own.tickets += 1;
+        Ok(Ticket::new(Arc::clone(self), client))
+    }
+}
+
 impl Claim {
     fn held(&self) -> MutexGuard<'_, Held> {
         self.held.lock().unwrap_or_else(PoisonError::into_inner)

@@ -7,20 +7,15 @@ mod stream;
 
 use std::{
     collections::HashMap,
-    future::{Ready, ready},
     io,
     net::{IpAddr, Ipv6Addr},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Instant,
 };
 
-use axum::{Extension, middleware::AddExtension};
-use axum_server::accept::Accept;
-use tokio::{net::TcpStream, sync::oneshot};
-use tower_layer::Layer;
+use tokio::sync::oneshot;
 
 use crate::admission::Admission;
-use stream::Stream;
 
 /// Connections past the limit that are let in just to be told so. Any more are closed without a word.
 const OVERFLOW: usize = 16;
@@ -148,20 +143,6 @@ impl Drop for InUse {
 
 fn lock(open: &Mutex<Open>) -> MutexGuard<'_, Open> {
     open.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl<S> Accept<TcpStream, S> for Connections {
-    type Stream = Stream;
-    type Service = AddExtension<S, Connection>;
-    type Future = Ready<io::Result<(Self::Stream, Self::Service)>>;
-
-    fn accept(&self, socket: TcpStream, service: S) -> Self::Future {
-        let added = socket.set_nodelay(true).and_then(|()| self.add(socket.peer_addr()?.ip()));
-        ready(added.map(|(connection, closed)| {
-            let service = Extension(connection.clone()).layer(service);
-            (Stream::new(socket, connection, closed, Arc::clone(&self.admission)), service)
-        }))
-    }
 }
 
 #[cfg(test)]

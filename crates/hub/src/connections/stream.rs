@@ -1,19 +1,23 @@
 //! A socket that fails when its place is needed, or when its peer stops reading.
 
 use std::{
+    future::{self, Ready},
     io::{self, ErrorKind, IoSlice},
     pin::Pin,
     sync::Arc,
     task::{Context, Poll, ready},
 };
 
+use axum::{Extension, middleware::AddExtension};
+use axum_server::accept::Accept;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::TcpStream,
     sync::oneshot,
 };
+use tower_layer::Layer;
 
-use super::Connection;
+use super::{Connection, Connections};
 use crate::admission::Admission;
 
 pub(crate) struct Stream {
@@ -28,8 +32,22 @@ pub(crate) struct Stream {
     fault: Option<ErrorKind>,
 }
 
+impl<S> Accept<TcpStream, S> for Connections {
+    type Stream = Stream;
+    type Service = AddExtension<S, Connection>;
+    type Future = Ready<io::Result<(Self::Stream, Self::Service)>>;
+
+    fn accept(&self, socket: TcpStream, service: S) -> Self::Future {
+        let added = socket.set_nodelay(true).and_then(|()| self.add(socket.peer_addr()?.ip()));
+        future::ready(added.map(|(connection, closed)| {
+            let service = Extension(connection.clone()).layer(service);
+            (Stream::new(socket, connection, closed, Arc::clone(&self.admission)), service)
+        }))
+    }
+}
+
 impl Stream {
-    pub(super) fn new(
+    fn new(
         socket: TcpStream,
         connection: Connection,
         closed: Option<oneshot::Receiver<()>>,

@@ -11,6 +11,7 @@ mod objects;
 mod openapi;
 mod page;
 mod parameters;
+mod refusals;
 mod reservation;
 mod rows;
 mod status;

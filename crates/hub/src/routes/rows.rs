@@ -20,8 +20,8 @@ use super::{
     cells::{QueryReader, Unreadable, cell_of_json},
     compute, json,
     objects::{Columns, PredictResponse},
-    openapi::Errors,
     parameters::Parameters,
+    refusals::Errors,
     warnings::Asked,
 };
 use crate::admission::Ticket;

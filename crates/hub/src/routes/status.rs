@@ -9,7 +9,7 @@ use confero_task::Task;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Rejection, call::Call, compute, openapi::Errors};
+use super::{Rejection, call::Call, compute, refusals::Errors};
 use crate::{
     Account, Role,
     metrics::{JobOutcome, Metrics},

@@ -4,11 +4,12 @@ mod accounts;
 mod backup;
 mod certificate;
 mod identity;
+mod init;
 mod schema;
 mod units;
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{File, TryLockError},
     path::{Path, PathBuf},
     thread,
     time::Duration,
@@ -65,18 +66,6 @@ pub struct State {
 }
 
 impl State {
-    /// Makes a new hub in `folder`. Without `supplied`, the hub is its own certificate authority.
-    pub fn init(folder: &Path, url: HubUrl, supplied: Option<Supplied>) -> Result<Self, HubError> {
-        let path = Self::vacant_path(folder)?;
-        confero_store::create_private(&path)?;
-        let fill = || {
-            let state = Self { folder: folder.to_owned(), database: confero_store::open(&path, &MIGRATIONS)?, url };
-            state.set("url", &state.url)?;
-            state.first_certificate(supplied).map(|()| state)
-        };
-        fill().inspect_err(|_| drop(fs::remove_file(&path)))
-    }
-
     pub fn open(folder: &Path) -> Result<Self, HubError> {
         let path = folder.join(DATABASE);
         let no_hub = || {

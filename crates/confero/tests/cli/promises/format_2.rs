@@ -4,9 +4,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use serde_json::{Map, Value, json};
 
-use super::stored::{
-    assert_same_audit, assert_same_cells, assert_same_predictions, container_of, models, stored, stored_hub, text,
-};
+use super::stored::{assert_same_audit, assert_same_cells, assert_same_predictions, models, stored, stored_hub, text};
 use crate::support::{Printed, assert_mentions};
 
 #[test]
@@ -14,8 +12,12 @@ fn models_give_the_answers_that_they_gave() {
     assert_same_predictions("format-2");
 }
 
+/// Read here without the program's own decoder.
 fn header_of(model: &Path) -> Map<String, Value> {
-    serde_json::from_str(container_of(model)["__metadata__"]["confero"].as_str().unwrap()).unwrap()
+    let bytes = fs::read(model).unwrap();
+    let (length, rest) = bytes.split_first_chunk().unwrap();
+    let container: Value = serde_json::from_slice(&rest[..u64::from_le_bytes(*length) as usize]).unwrap();
+    serde_json::from_str(container["__metadata__"]["confero"].as_str().unwrap()).unwrap()
 }
 
 #[test]

@@ -11,22 +11,40 @@ use super::{
 
 const READING: &str = "--missing -999 --categorical code --date-order day-first --width 8";
 
-/// Makes the samples from the table of format 2, and from a staircase, which trees follow better than networks do.
+/// Every kind of cell that a model remembers how to read, and noise that grows with `size`.
+fn visits(first: usize, rows: usize) -> String {
+    let line = |row: usize| {
+        let size = 0.5 + (row * 37 % 110) as f64 / 20.0;
+        let y = 5.0 + 2.0 * size + (row % 3) as f64 + ((row * row) as f64).sin().powi(4) * size * size / 4.0;
+        let size = if size < 1.0 { "<1".to_owned() } else { format!("{size:.2}") };
+        let gappy = [(7, ""), (13, "-999")].iter().find(|(every, _)| row.is_multiple_of(*every));
+        let gappy = gappy.map_or((row % 11).to_string(), |(_, cell)| (*cell).to_owned());
+        let day = format!("{:02}/{:02}/2024", 1 + row % 14 * 2, 1 + row / 14);
+        let (colour, code) = (["red", "green", "None"][row % 3], ["250.1", "250.10"][row * 5 % 7 % 2]);
+        let kind = ["low", "middle", "high"][usize::from(y > 11.0) + usize::from(y > 16.0)];
+        format!("{},{size},{gappy},{day},{colour},{code},{kind},{y:.2}\n", row / 2)
+    };
+    format!("person,size,gappy,day,colour,code,kind,y\n{}", (first..first + rows).map(line).collect::<String>())
+}
+
 fn record() {
     let folder = stored("format-2");
+    folder.write("rows.csv", visits(0, 120));
+    folder.write("few.csv", visits(120, 40));
+    // Trees follow a staircase better than narrow networks do.
     let step = |row: u32| format!("{},{},{}\n", row % 97, row % 89, row % 97 / 12 * 5 % 3 + row % 89 / 22 % 2);
     folder.write("steps.csv", format!("size,gappy,y\n{}", (0..1000).map(step).collect::<String>()));
-    let numbers = format!("rows.csv --target y --ignore kind {READING}");
-    let classes = format!("rows.csv --target kind --ignore y --ignore person {READING}");
+    let numbers = format!("--target y --ignore kind {READING}");
+    let classes = format!("--target kind --ignore y --ignore person {READING}");
     let samples = [
-        ("grouped", format!("train {numbers} --group person --target-min 0 --target-max 60")),
-        ("timed", format!("train {numbers} --ignore person --time day --noise variational")),
-        ("thesis", format!("train {numbers} --ignore person --recipe thesis --noise dropconnect")),
-        ("classes", format!("train {classes}")),
+        ("grouped", format!("train rows.csv {numbers} --group person --target-min 0 --target-max 60")),
+        ("timed", format!("train rows.csv {numbers} --ignore person --time day --noise variational")),
+        ("thesis", format!("train rows.csv {numbers} --ignore person --recipe thesis --noise dropconnect")),
+        ("classes", format!("train rows.csv {classes}")),
         ("steps", "train steps.csv --target y --width 8 --depth 1".to_owned()),
         ("steps-of-classes", "train steps.csv --target y --width 8 --depth 1 --task classification".to_owned()),
-        ("pupil", format!("learn {numbers} --ignore person --budget 500 --model south.model")),
-        ("pupil-of-classes", format!("learn {classes} --budget 500 --model two-classes.model")),
+        ("pupil", format!("learn few.csv {numbers} --ignore person --budget 500 --model timed.model")),
+        ("pupil-of-classes", format!("learn few.csv {classes} --budget 500 --model classes.model")),
     ];
     let mut files = vec!["queries.csv".to_owned(), "predictions.json".to_owned()];
     let mut federations = vec!["grouped.model timed.model thesis.model".to_owned()];

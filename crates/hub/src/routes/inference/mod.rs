@@ -20,16 +20,12 @@ use super::{
     Rejection,
     call::{Admitted, Call},
     compute,
-    openapi::Errors,
+    refusals::Errors,
 };
 use crate::{Role, admission::stopping, fanout::roster};
 use request::InferRequest;
-use response::InferResponse;
+use response::{InferResponse, JSON_LENGTH_HEADER, MODEL};
 use tensor::Datatype;
-
-const MODEL: &str = "confero";
-/// The length of the JSON at the start of a body whose rest is binary.
-const JSON_LENGTH_HEADER: &str = "inference-header-content-length";
 
 #[derive(Serialize, ToSchema)]
 pub struct ServerMetadata {

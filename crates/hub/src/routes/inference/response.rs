@@ -16,11 +16,14 @@ use utoipa::{
 };
 
 use super::{
-    JSON_LENGTH_HEADER, MODEL,
     request::ResponseForm,
     tensor::{Datatype, TensorParameters},
 };
 use crate::routes::bad_request;
+
+pub(super) const MODEL: &str = "confero";
+/// The length of the JSON at the start of a body whose rest is binary.
+pub(super) const JSON_LENGTH_HEADER: &str = "inference-header-content-length";
 
 #[derive(Serialize, ToSchema)]
 pub struct InferResponse<'a> {
