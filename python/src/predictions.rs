@@ -9,10 +9,10 @@ use crate::arrays::{Array, array, floats};
 pub(crate) struct Predictions(pub(crate) confero_fusion::Predictions);
 
 /// A column's name, its NumPy type and its cells.
-type Column<'py> = (String, &'static str, Cells<'py>);
+type Column<'py> = (String, &'static str, ColumnData<'py>);
 
 #[derive(IntoPyObject)]
-enum Cells<'py> {
+enum ColumnData<'py> {
     Packed(Array<'py>),
     Texts(Vec<String>),
 }
@@ -22,12 +22,12 @@ impl Predictions {
     /// The columns of the output, with those that explain each of `sites`.
     fn table<'py>(&self, py: Python<'py>, sites: Vec<String>) -> PyResult<Vec<Column<'py>>> {
         let column = |(name, values)| match values {
-            Values::Numbers(numbers) => Ok((name, "float64", Cells::Packed(floats(py, &numbers)?))),
-            Values::Flags(flags) => Ok((name, "bool", Cells::Packed(array(py, flags, |flag| [flag.into()])?))),
+            Values::Numbers(numbers) => Ok((name, "float64", ColumnData::Packed(floats(py, &numbers)?))),
+            Values::Flags(flags) => Ok((name, "bool", ColumnData::Packed(array(py, flags, |flag| [flag.into()])?))),
             Values::Counts(counts) => {
-                Ok((name, "int64", Cells::Packed(array(py, &counts, |count| i64::from(count).to_ne_bytes())?)))
+                Ok((name, "int64", ColumnData::Packed(array(py, &counts, |count| i64::from(count).to_ne_bytes())?)))
             }
-            Values::Texts(texts) => Ok((name, "object", Cells::Texts(texts))),
+            Values::Texts(texts) => Ok((name, "object", ColumnData::Texts(texts))),
         };
         self.0.table(&sites).into_iter().map(column).collect()
     }

@@ -20,7 +20,7 @@ NAMES = np.array(["cold", "flu", "mumps"])
 
 
 def patients(rows, seed=0, names=NAMES):
-    """Each class is a normal cloud, two spreads from the next."""
+    """Each class is a normal cloud, two standard deviations from the next."""
     generator = np.random.default_rng(seed)
     codes = generator.integers(len(names), size=rows)
     X = pd.DataFrame(generator.normal(size=(rows, 2)) + np.outer(codes, [2, 0]), columns=["a", "b"])

@@ -28,7 +28,7 @@ def awkward_frame(rows=90):
         digits=generator.choice(["01", "2.5", "30"], rows),
         grade=pd.Categorical(generator.integers(1, 4, rows)),
         code=generator.choice([2**60 + 1, 2**60 + 2], rows),
-        wild=np.where(np.arange(rows) == 5, np.inf, frame["b"] ** 3),
+        outlying=np.where(np.arange(rows) == 5, np.inf, frame["b"] ** 3),
         moment=gapped(moments, "datetime64[ms]"),
         zoned=moments.tz_localize("UTC").tz_convert("Asia/Tokyo"),
         day=moments.date,

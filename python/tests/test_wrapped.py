@@ -63,7 +63,7 @@ def test_intervals_follow_the_noise_the_gaps_and_the_distance():
     assert far > 5 * near
 
 
-def test_a_wild_target_is_named_and_left_out():
+def test_an_outlier_is_named_and_left_out():
     rows = uneven(200, 0)
     with pytest.warns(UserWarning, match="9999 in data row 201.*left out"):
         site = confero.WrappedRegressor(LinearRegression()).fit(*split(pd.concat([rows, rows[:1].assign(y=9999)])))

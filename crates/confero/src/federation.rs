@@ -30,7 +30,7 @@ impl Fusion {
         Self { options: FusionOptions { alpha: Some(alpha), ..self.options }, ..self }
     }
 
-    /// The unit in which rules compare means and variances. The default is the target's spread over all sites.
+    /// The unit in which rules compare means and variances. The default is the target's sd over all sites.
     pub fn target_scale(self, scale: f64) -> Self {
         Self { options: FusionOptions { target_scale: Some(scale), ..self.options }, ..self }
     }

@@ -20,16 +20,16 @@ use crate::{
 const BINS: usize = 10;
 
 /// All that was said of the rows, and what was true.
-pub(crate) struct Evidence {
+pub(crate) struct Comparison {
     pub truth: Truth,
     /// The model's is first.
     forecasts: Vec<(Role, String, Forecast)>,
     /// Ascending by level.
-    levels: Vec<LevelEvidence>,
+    levels: Vec<LevelOutcomes>,
 }
 
 /// At one level: `[rows]` each, with `None` for a row that was not asked about.
-pub(crate) struct LevelEvidence {
+pub(crate) struct LevelOutcomes {
     level: f64,
     covered_and_size: Vec<Option<(bool, f64)>>,
 }
@@ -89,7 +89,7 @@ pub(crate) struct Coverage {
     pub size: f64,
 }
 
-impl LevelEvidence {
+impl LevelOutcomes {
     /// `predictions` are those of `rows`.
     pub(crate) fn new(level: f64, cases: &Cases, truth: &Truth, rows: &[usize], predictions: &Predictions) -> Self {
         let mut covered_and_size = vec![None; cases.rows()];
@@ -111,13 +111,13 @@ impl LevelEvidence {
     }
 }
 
-impl Evidence {
+impl Comparison {
     pub(crate) fn new(
         cases: &Cases,
         truth: Truth,
         predictions: &Predictions,
         sites: &[SiteFacts],
-        mut levels: Vec<LevelEvidence>,
+        mut levels: Vec<LevelOutcomes>,
     ) -> Self {
         let model = Forecast::of(predictions);
         let width = model.width;
@@ -140,7 +140,7 @@ impl Evidence {
 
     /// `[rows]`: 1 where the interval or set at `level` misses the truth. All rows were asked about at that level.
     pub(crate) fn misses(&self, level: f64) -> Vec<f64> {
-        let at_level = self.levels.iter().filter(|evidence| evidence.level == level);
+        let at_level = self.levels.iter().filter(|outcomes| outcomes.level == level);
         at_level.flat_map(|it| it.covered_and_size.iter().flatten()).map(|(covered, _)| f64::from(!covered)).collect()
     }
 
@@ -164,11 +164,11 @@ impl Evidence {
             Errors { predictor: *role, site: (*role == Role::Site).then(|| name.clone()), measures, gain, finding }
         };
         // Of a level that only some rows were asked at, a subgroup may hold too few.
-        let levels = self.levels.iter().filter(|evidence| is_whole || evidence.is_complete());
+        let levels = self.levels.iter().filter(|outcomes| is_whole || outcomes.is_complete());
         Assessment {
             errors: self.forecasts.iter().map(errors).collect(),
             calibration: self.calibration(sample),
-            coverage: levels.map(|evidence| evidence.coverage(cases, sample)).collect(),
+            coverage: levels.map(|outcomes| outcomes.coverage(cases, sample)).collect(),
         }
     }
 

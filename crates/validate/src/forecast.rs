@@ -76,7 +76,7 @@ impl Truth {
         sample.values(|row| self.loss(row, forecast.row(row)))
     }
 
-    /// Absolute errors or log losses, which one wild row moves less than it moves a squared error.
+    /// Absolute errors or log losses, which one outlier moves less than it moves a squared error.
     pub(crate) fn steady_losses(&self, sample: &Sample, forecast: &Forecast) -> Vec<f64> {
         sample.values(|row| self.error_of(self.loss(row, forecast.row(row))))
     }

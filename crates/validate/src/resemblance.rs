@@ -1,7 +1,7 @@
 //! Signs that the rows are those that a model was trained on, which would flatter it. No model holds a row, so only
 //! signs can be had.
 
-use confero_statistics::mean_and_sd;
+use confero_statistics::{mean_and_sd};
 use nalgebra::{DMatrix, DVector};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
@@ -47,9 +47,9 @@ fn pooled(sites: &[&SiteFacts], mean: impl Fn(&SiteFacts) -> Option<f64>) -> Opt
 
 fn has_same_targets(truth: &Truth, sites: &[&SiteFacts]) -> bool {
     let Truth::Numbers(values) = truth else { return false };
-    let (ours, spread) = mean_and_sd(values.iter().copied());
+    let (ours, sd) = mean_and_sd(values.iter().copied());
     let theirs = pooled(sites, |site| Some(site.target.mean));
-    rows_of(sites) == values.len() as f64 && theirs.is_some_and(|theirs| (ours - theirs).abs() < 1e-6 * spread)
+    rows_of(sites) == values.len() as f64 && theirs.is_some_and(|theirs| (ours - theirs).abs() < 1e-6 * sd)
 }
 
 /// Two tables that share most of their rows differ less than two samples do. This is the lower tail of Hotelling's
@@ -62,14 +62,14 @@ fn chance_of_nearer_means(cases: &Cases, sites: &[&SiteFacts]) -> Option<f64> {
         let Some(theirs) = pooled(sites, |site| Some(site.column(name)?.centre)) else { continue };
         let values = column.numbers();
         let filled: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
-        let spread = mean_and_sd(filled.iter().copied()).1;
-        if spread > 0.0 && differences.len() < MOST_COLUMNS.min(rows / 4) {
+        let sd = mean_and_sd(filled.iter().copied()).1;
+        if sd > 0.0 && differences.len() < MOST_COLUMNS.min(rows / 4) {
             let centre = mean(&filled);
             // A row's influence on the mean of the filled cells, times the number of rows.
-            let scale = values.len() as f64 / filled.len() as f64 / spread;
+            let scale = values.len() as f64 / filled.len() as f64 / sd;
             deviations
                 .extend(values[..rows].iter().map(|value| if value.is_nan() { 0.0 } else { (value - centre) * scale }));
-            differences.push((centre - theirs) / spread);
+            differences.push((centre - theirs) / sd);
         }
     }
     if differences.len() < 2 {
@@ -114,7 +114,7 @@ mod tests {
                 let cells: Vec<f64> =
                     shared.iter().map(|it| (0.5 * it + 0.1 * standard_normal(&mut random)).exp()).collect();
                 features.push(&name, Column::Numbers(cells[rows.clone()].to_vec())).unwrap();
-                site.columns.push(ColumnFacts { name, centre: mean(&cells[..100]), spread: 1.0 });
+                site.columns.push(ColumnFacts { name, centre: mean(&cells[..100]), sd: 1.0 });
             }
             let cases = Cases { features, ..Cases::of_groups((0..rows.len() as u32).collect()) };
             sign_of_training_rows(&cases, None, None, &[site]).is_some()

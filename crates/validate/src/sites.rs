@@ -54,7 +54,7 @@ pub(crate) struct TargetFacts {
 pub(crate) struct ColumnFacts {
     pub name: String,
     pub centre: f64,
-    pub spread: f64,
+    pub sd: f64,
 }
 
 impl SiteFacts {
@@ -73,7 +73,7 @@ impl SiteFacts {
             target: TargetFacts { mean: target_mean, rmse: validation_mse.sqrt() },
             columns: Vec::new(),
         };
-        let column = |name: &String, centre, spread| ColumnFacts { name: name.clone(), centre, spread };
+        let column = |name: &String, centre, sd| ColumnFacts { name: name.clone(), centre, sd };
         let Some(model) = local.and_then(Site::model) else {
             let scales = local.into_iter().flat_map(|site| &site.profile().scales);
             facts.columns = scales.map(|it| column(&it.column, it.centre, it.spread)).collect();

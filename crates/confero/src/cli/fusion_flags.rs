@@ -13,7 +13,7 @@ pub struct FusionFlags {
     #[arg(long, value_name = "A", allow_negative_numbers = true)]
     alpha: Option<f64>,
 
-    /// The unit in which rules compare means and variances [default: the target's spread over all sites]
+    /// The unit in which rules compare means and variances [default: the target's sd over all sites]
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     target_scale: Option<f64>,
 

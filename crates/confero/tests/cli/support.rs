@@ -67,8 +67,8 @@ impl Printed {
 pub fn site_csv(rows: usize, centre: f64) -> String {
     let mut csv = String::from("a,b,colour,y\n");
     for row in 0..rows {
-        let spread = |step: f64| 2.0 * ((row as f64 + centre.abs()) * step).fract() - 1.0;
-        let (a, b, noise) = (centre + spread(0.754_877), spread(0.569_840), 0.1 * spread(0.414_213));
+        let uniform = |step: f64| 2.0 * ((row as f64 + centre.abs()) * step).fract() - 1.0;
+        let (a, b, noise) = (centre + uniform(0.754_877), uniform(0.569_840), 0.1 * uniform(0.414_213));
         let (colour, bonus) = [("red", 0.0), ("green", 1.0), ("blue", -1.0)][row % 3];
         writeln!(csv, "{a:.4},{b:.4},{colour},{:.4}", 2.0 * a + b * b + bonus + noise).unwrap();
     }

@@ -6,7 +6,7 @@ use confero_fusion::Predictions;
 use confero_table::{Column, Levels, lists_name};
 use serde::Serialize;
 
-use super::{Cells, changed, drawn};
+use super::{Replacement, changed, drawn};
 use crate::{cases::Cases, inquiry::Inquiry, sites::SiteFacts, statistics::Estimate};
 
 /// A site calls about one in a hundred of its own new rows unfamiliar, and a small site a few. More is drift.
@@ -94,8 +94,8 @@ impl ColumnDrift {
         let filled: Vec<usize> = (0..cases.rows()).filter(|&row| cells.is_filled(row)).collect();
         let centre =
             summaries.numbers.iter().find(|it| it.name == name && cases.are_enough(&filled)).map(|it| it.centre);
-        let theirs = sites.iter().filter_map(|site| site.column(name)).filter(|column| column.spread > 0.0);
-        let shifts = theirs.filter_map(|column| Some(((centre? - column.centre) / column.spread, column.centre)));
+        let theirs = sites.iter().filter_map(|site| site.column(name)).filter(|column| column.sd > 0.0);
+        let shifts = theirs.filter_map(|column| Some(((centre? - column.centre) / column.sd, column.centre)));
         let is_between = shifts.clone().any(|(shift, _)| shift > 0.0) && shifts.clone().any(|(shift, _)| shift < 0.0);
         let (shift, usual) = shifts.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).unzip();
         let mut tallies = predictions.findings.column_tallies.iter().filter(|tally| lists_name([&tally.name], name));
@@ -106,7 +106,7 @@ impl ColumnDrift {
             far_out: share(marked(&predictions.far_out)),
             unseen: share(marked(&predictions.findings.unseen)),
             empty: share(cases.rows() - filled.len()),
-            // Rounded, since a mean would tell of one wild cell.
+            // Rounded, since a mean would tell of one outlier.
             shift: shift.map(|shift| if is_between { 0.0 } else { (100.0 * shift).round() / 100.0 + 0.0 }),
             usual,
             is_one_sided: tallies.any(|tally| 2 * tally.above.max(tally.below) > tally.rows),
@@ -144,11 +144,11 @@ fn mended_shares(
     let donors = drawn(known, count, 4);
     let share = |ColumnDrift { column: name, usual, .. }: &ColumnDrift| {
         let cells = match (usual, cases.queries.get(name)?) {
-            _ if !donors.is_empty() => Cells::OfRows(&donors),
-            (Some(mean), _) => Cells::Given(Column::Numbers(vec![*mean; count])),
-            (None, Column::Numbers(_)) => Cells::Given(Column::Numbers(vec![f64::NAN; count])),
-            (None, Column::Dates(_)) => Cells::Given(Column::Dates(vec![f64::NAN; count])),
-            (None, Column::Levels(_)) => Cells::Given(Column::Levels(Levels::from_iter(vec![None::<&str>; count]))),
+            _ if !donors.is_empty() => Replacement::OfRows(&donors),
+            (Some(mean), _) => Replacement::Given(Column::Numbers(vec![*mean; count])),
+            (None, Column::Numbers(_)) => Replacement::Given(Column::Numbers(vec![f64::NAN; count])),
+            (None, Column::Dates(_)) => Replacement::Given(Column::Dates(vec![f64::NAN; count])),
+            (None, Column::Levels(_)) => Replacement::Given(Column::Levels(Levels::from_iter(vec![None::<&str>; count]))),
         };
         let said = inquiry.ask_again(&changed(&cases.queries, &rows, name, cells))?;
         Some(said.familiar.iter().filter(|&&is_familiar| is_familiar).count() as f64 / count as f64)

@@ -3,7 +3,7 @@
 use confero_table::Column;
 use serde::Serialize;
 
-use super::{Cells, Rounding, changed, drawn};
+use super::{Replacement, Rounding, changed, drawn};
 use crate::{
     cases::Cases,
     forecast::Forecast,
@@ -48,7 +48,7 @@ pub(crate) fn effects(cases: &Cases, names: &[&str], count: usize, inquiry: &mut
         let each_row = || trials.iter().flat_map(|trial| std::iter::repeat_n(trial, count));
         let donors: Vec<usize> = each_row().map(|trial| trial.row).collect();
         let numbers: Option<Vec<f64>> = each_row().map(|trial| trial.number).collect();
-        let cells = numbers.map_or(Cells::OfRows(&donors), |numbers| Cells::Given(Column::Numbers(numbers)));
+        let cells = numbers.map_or(Replacement::OfRows(&donors), |numbers| Replacement::Given(Column::Numbers(numbers)));
         let said =
             Forecast::of(&inquiry.ask_again(&changed(&cases.queries, &rows.repeat(trials.len()), name, cells))?);
         let point = |(Trial { label, number, .. }, values): (Trial, &[f64])| {

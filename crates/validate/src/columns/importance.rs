@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Cells, changed, drawn};
+use super::{Replacement, changed, drawn};
 use crate::{
     cases::Cases,
     forecast::{Forecast, Truth},
@@ -38,7 +38,7 @@ pub(crate) fn importances(
     let donors = drawn(0..cases.rows(), count, 1);
     let mut importances = Vec::new();
     for (name, _) in cases.queries.columns().filter(|_| count > 0) {
-        let shuffled = changed(&cases.queries, &sample.rows, name, Cells::OfRows(&donors));
+        let shuffled = changed(&cases.queries, &sample.rows, name, Replacement::OfRows(&donors));
         let after = Forecast::of(&inquiry.ask_again(&shuffled)?);
         let pairs = || sample.rows.iter().enumerate().map(|(place, &row)| (row, after.row(place)));
         let movements: Vec<f64> = pairs().map(|(row, after)| distance(model.row(row), after)).collect();

@@ -15,20 +15,20 @@ pub(crate) use importance::{Importance, importances};
 pub(crate) use rounding::Rounding;
 
 /// What stands in a column in place of its own cells.
-enum Cells<'a> {
+enum Replacement<'a> {
     /// `[rows]`: those of other rows of the table, in every reading that they have.
     OfRows(&'a [usize]),
     Given(Column),
 }
 
 /// These `rows` of `table`, with other cells in the column `name`.
-fn changed(table: &Table, rows: &[usize], name: &str, cells: Cells<'_>) -> Table {
+fn changed(table: &Table, rows: &[usize], name: &str, cells: Replacement<'_>) -> Table {
     let mut changed = table.filter_columns(|other| other != name).take(rows.iter().copied());
     let added = match cells {
-        Cells::OfRows(donors) => {
+        Replacement::OfRows(donors) => {
             changed.append(table.filter_columns(|other| other == name).take(donors.iter().copied()))
         }
-        Cells::Given(column) => changed.push(name, column),
+        Replacement::Given(column) => changed.push(name, column),
     };
     added.expect("the column was taken out, and has as many rows");
     changed

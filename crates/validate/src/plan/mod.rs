@@ -9,7 +9,7 @@ use confero_table::Table;
 
 use crate::{
     Limits, ValidateError, ValidateOptions, Validation,
-    assessment::{Evidence, LevelEvidence, Role},
+    assessment::{Comparison, LevelOutcomes, Role},
     budget::Budget,
     cases::Cases,
     columns::{Drift, drawn, effects, importances},
@@ -65,9 +65,9 @@ impl<'a> Plan<'a> {
 
         let all = cases.sample(0..cases.rows());
         let truth = cases.truth.as_ref();
-        let evidence = truth.map(|truth| self.evidence(truth, &said, &mut inquiry));
-        let overall = evidence.as_ref().map(|evidence| evidence.assess(cases, &all));
-        warnings.extend(evidence.iter().flat_map(|evidence| self.warnings_of(evidence, &all)));
+        let comparison = truth.map(|truth| self.comparison(truth, &said, &mut inquiry));
+        let overall = comparison.as_ref().map(|comparison| comparison.assess(cases, &all));
+        warnings.extend(comparison.iter().flat_map(|comparison| self.warnings_of(comparison, &all)));
         let error = overall.as_ref().map(|overall| overall.of(Role::Model).error().1);
         let sign = sign_of_training_rows(cases, truth, error, &sites);
         if let Some(sign) = &sign {
@@ -75,7 +75,7 @@ impl<'a> Plan<'a> {
             warnings.insert(0, warning);
         }
         let is_unfamiliar = all.values(|row| f64::from(!predictions.familiar[row]));
-        let subgroups = subgroups(cases, &is_unfamiliar, evidence.as_ref(), level, &mut warnings);
+        let subgroups = subgroups(cases, &is_unfamiliar, comparison.as_ref(), level, &mut warnings);
 
         let importance = importances(cases, &Forecast::of(predictions), truth, budget.shuffled_rows, &mut inquiry);
         let importance = importance.unwrap_or_default();
@@ -103,7 +103,7 @@ impl<'a> Plan<'a> {
             looks_like_training_rows: sign.is_some(),
             warnings,
             overall,
-            calibration_curve: evidence.map(|evidence| evidence.calibration_curve(cases)).unwrap_or_default(),
+            calibration_curve: comparison.map(|comparison| comparison.calibration_curve(cases)).unwrap_or_default(),
             subgroups,
             importance,
             effects,
@@ -115,17 +115,17 @@ impl<'a> Plan<'a> {
     }
 
     /// `said` is `[the first levels]`. At the others, a sample is asked about.
-    fn evidence(&self, truth: &Truth, said: &[Predictions], inquiry: &mut Inquiry<'_>) -> Evidence {
+    fn comparison(&self, truth: &Truth, said: &[Predictions], inquiry: &mut Inquiry<'_>) -> Comparison {
         let cases = &self.cases;
         let all: Vec<usize> = (0..cases.rows()).collect();
-        let of_all = |(&level, said): (&f64, &Predictions)| LevelEvidence::new(level, cases, truth, &all, said);
-        let mut levels: Vec<LevelEvidence> = self.levels.iter().zip(said).map(of_all).collect();
+        let of_all = |(&level, said): (&f64, &Predictions)| LevelOutcomes::new(level, cases, truth, &all, said);
+        let mut levels: Vec<LevelOutcomes> = self.levels.iter().zip(said).map(of_all).collect();
         let some = drawn(0..cases.rows(), self.budget.level_rows, 5);
         for &level in self.levels[said.len()..].iter().filter(|_| cases.are_enough(&some)) {
             let said = inquiry.ask_again_at(&cases.queries.take(some.iter().copied()), level);
-            levels.extend(said.map(|said| LevelEvidence::new(level, cases, truth, &some, &said)));
+            levels.extend(said.map(|said| LevelOutcomes::new(level, cases, truth, &some, &said)));
         }
-        Evidence::new(cases, truth.clone(), &said[0], &self.panel.sites, levels)
+        Comparison::new(cases, truth.clone(), &said[0], &self.panel.sites, levels)
     }
 
     fn sites(&self, predictions: &Predictions) -> Vec<SiteFacts> {

@@ -6,7 +6,7 @@ use confero_report::percent;
 
 use super::Plan;
 use crate::{
-    assessment::Evidence,
+    assessment::Comparison,
     forecast::Truth,
     statistics::{Sample, mean},
 };
@@ -69,19 +69,19 @@ impl Plan<'_> {
         warnings
     }
 
-    pub(super) fn warnings_of(&self, evidence: &Evidence, all: &Sample) -> Vec<String> {
+    pub(super) fn warnings_of(&self, comparison: &Comparison, all: &Sample) -> Vec<String> {
         let mut warnings = Vec::new();
-        let losses = all.sums(evidence.truth.losses(all, evidence.model()));
+        let losses = all.sums(comparison.truth.losses(all, comparison.model()));
         let share = losses.iter().copied().fold(0.0, f64::max) / losses.iter().sum::<f64>();
         if share >= TELLING_SHARE.max(10.0 / losses.len() as f64) {
             let one = if self.cases.group_column.is_some() { "group" } else { "row" };
-            let loss = if matches!(evidence.truth, Truth::Numbers(_)) { "squared error" } else { "log loss" };
+            let loss = if matches!(comparison.truth, Truth::Numbers(_)) { "squared error" } else { "log loss" };
             warnings.push(format!(
                 "one {one} makes over a quarter of the {loss}, so that figure and its confidence interval are \
                  unsteady: look for a mistyped truth"
             ));
         }
-        if let Truth::Classes { codes, known } = &evidence.truth
+        if let Truth::Classes { codes, known } = &comparison.truth
             && codes.contains(known)
         {
             let share = percent(mean(&all.values(|row| f64::from(codes[row] == *known))));

@@ -40,11 +40,11 @@ pub(crate) fn auc(
         areas.push(area);
     }
     let value = mean(&areas);
-    let spread = value * (1.0 - value);
-    if spread == 0.0 {
+    let variance = value * (1.0 - value);
+    if variance == 0.0 {
         return Estimate { value, ..Estimate::NONE };
     }
     // Even on the scale of log odds, so that it stays between 0 and 1.
-    let odds = sample.around((value / (1.0 - value)).ln(), influences.into_iter().map(|influence| influence / spread));
+    let odds = sample.around((value / (1.0 - value)).ln(), influences.into_iter().map(|influence| influence / variance));
     Estimate { value, ..odds.map(|log_odds| 1.0 / (1.0 + (-log_odds).exp())) }
 }

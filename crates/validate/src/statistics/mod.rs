@@ -67,8 +67,8 @@ impl Sample {
             position
         };
         let groups = rows.iter().map(&mut join).collect();
-        let law = students_t(sizes.len() as f64 - 1.0);
-        let reach = law.map_or(f64::NAN, |law| law.inverse_cdf(0.5 + Gain::CONFIDENCE / 2.0));
+        let distribution = students_t(sizes.len() as f64 - 1.0);
+        let reach = distribution.map_or(f64::NAN, |distribution| distribution.inverse_cdf(0.5 + Gain::CONFIDENCE / 2.0));
         Self { rows, groups, sizes, reach }
     }
 
@@ -123,11 +123,11 @@ impl Sample {
     /// Of values that are 0 or 1. It is Wilson's interval, for as many independent rows as would vary as much.
     pub(crate) fn share(&self, values: &[f64]) -> Estimate {
         let value = mean(values);
-        let spread = value * (1.0 - value);
-        let rows = if spread > 0.0 { spread / self.variance(influences(values)) } else { self.groups() as f64 };
+        let variance = value * (1.0 - value);
+        let rows = if variance > 0.0 { variance / self.variance(influences(values)) } else { self.groups() as f64 };
         let pull = self.reach.powi(2) / rows.min(values.len() as f64);
         let centre = (value + pull / 2.0) / (1.0 + pull);
-        let margin = (pull * spread + pull * pull / 4.0).sqrt() / (1.0 + pull);
+        let margin = (pull * variance + pull * pull / 4.0).sqrt() / (1.0 + pull);
         Estimate { value, lower: (centre - margin).max(0.0), upper: (centre + margin).min(1.0) }
     }
 }

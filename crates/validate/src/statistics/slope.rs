@@ -1,6 +1,6 @@
 //! The calibration slope: that of a regression of what happened on what was predicted. It should be 1.
 
-use confero_statistics::mean_and_sd;
+use confero_statistics::{mean_and_sd};
 use nalgebra::{Matrix2, Vector2};
 
 use super::{Estimate, Sample};
@@ -42,11 +42,11 @@ impl Link {
 /// By Newton's method. There is no slope if the predictions are all the same, or part the classes without a mistake.
 pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], link: Link) -> Estimate {
     let scores = || predicted.iter().map(|&predicted| link.apply(predicted));
-    let (centre, spread) = mean_and_sd(scores());
-    if spread == 0.0 {
+    let (centre, sd) = mean_and_sd(scores());
+    if sd == 0.0 {
         return Estimate::NONE;
     }
-    let inputs: Vec<Vector2<f64>> = scores().map(|score| Vector2::new(1.0, (score - centre) / spread)).collect();
+    let inputs: Vec<Vector2<f64>> = scores().map(|score| Vector2::new(1.0, (score - centre) / sd)).collect();
     let mut weights = Vector2::zeros();
     for _ in 0..MOST_STEPS {
         let mut curvature = Matrix2::zeros();
@@ -60,7 +60,7 @@ pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], link: 
         let step = inverse * pulls.iter().sum::<Vector2<f64>>();
         weights += step;
         if step.norm() <= 1e-8 * weights.norm() {
-            return sample.around(weights.y / spread, pulls.iter().map(|pull| (inverse * pull).y / spread));
+            return sample.around(weights.y / sd, pulls.iter().map(|pull| (inverse * pull).y / sd));
         }
     }
     Estimate::NONE

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    assessment::{Assessment, Evidence},
+    assessment::{Assessment, Comparison},
     cases::Cases,
     statistics::{Estimate, Sample},
 };
@@ -44,7 +44,7 @@ pub(crate) struct Subgroup {
 pub(crate) fn subgroups(
     cases: &Cases,
     is_unfamiliar: &[f64],
-    evidence: Option<&Evidence>,
+    comparison: Option<&Comparison>,
     level: f64,
     warnings: &mut Vec<String>,
 ) -> Vec<Subgroup> {
@@ -56,16 +56,16 @@ pub(crate) fn subgroups(
         label: label.clone(),
         rows: sample.rows.len(),
         unfamiliar: sample.share(&sample.values(|row| is_unfamiliar[row])),
-        assessment: evidence.map(|evidence| evidence.assess(cases, sample)),
+        assessment: comparison.map(|comparison| comparison.assess(cases, sample)),
         error_ratio: None,
         errs_more: false,
         is_biased: false,
         is_covered_less: false,
     };
     let mut subgroups: Vec<Subgroup> = parts.par_iter().map(describe).collect();
-    if let Some(evidence) = evidence {
+    if let Some(comparison) = comparison {
         let samples: Vec<&Sample> = parts.iter().map(|(_, _, sample)| sample).collect();
-        name_the_worse(&mut subgroups, &samples, cases, evidence, level);
+        name_the_worse(&mut subgroups, &samples, cases, comparison, level);
     }
     subgroups
 }
@@ -90,11 +90,11 @@ fn shown_columns<'a>(cases: &'a Cases, warnings: &mut Vec<String>) -> Vec<(&'a s
 }
 
 /// Error, bias and coverage are tested in every subgroup, and all those tests share one allowance of false alarms.
-fn name_the_worse(subgroups: &mut [Subgroup], samples: &[&Sample], cases: &Cases, evidence: &Evidence, level: f64) {
+fn name_the_worse(subgroups: &mut [Subgroup], samples: &[&Sample], cases: &Cases, comparison: &Comparison, level: f64) {
     let all = cases.sample(0..cases.rows());
-    let excesses = evidence.excesses(&all);
+    let excesses = comparison.excesses(&all);
     let shortfalls = excesses.iter().map(|excess| -excess).collect();
-    let tested = [evidence.truth.steady_losses(&all, evidence.model()), evidence.misses(level), excesses, shortfalls];
+    let tested = [comparison.truth.steady_losses(&all, comparison.model()), comparison.misses(level), excesses, shortfalls];
     let of_subgroup = |sample: &&Sample| tested.each_ref().map(|values| Contrast::new(&all, sample, values));
     let contrasts: Vec<[Contrast; 4]> = samples.par_iter().map(of_subgroup).collect();
     let clear = beyond_chance(contrasts.as_flattened());

@@ -15,7 +15,7 @@ fn classes(rows: usize, seed: u64, name: impl Fn([f64; 4], f64) -> Option<&'stat
 }
 
 fn ill(row: [f64; 4], error: f64) -> Option<&'static str> {
-    Some(if law(row) + NOISE * error > 0.0 { "ill" } else { "well" })
+    Some(if signal(row) + NOISE * error > 0.0 { "ill" } else { "well" })
 }
 
 /// A third class takes over where d is high.
@@ -115,7 +115,7 @@ fn teachers_of_another_law_cost_little_and_those_of_numbers_are_refused() {
     assert_ne!(learn(&folder, "other noise")["verdict"]["finding"], "helps");
     assert!(score(&folder, "learned").0 < 1.02 * score(&folder, "member").0);
 
-    train(&folder, "numbers", lawful(40, 4));
+    train(&folder, "numbers", with_signal(40, 4));
     assert_mentions(
         &folder.refused(&learn_line("numbers")),
         &["task is regression, and the member's is classification"],

@@ -16,7 +16,7 @@ const QUICK: &str = "--width 32 --epochs 30 --learning-rate 0.01";
 const NOISE: f64 = 0.3;
 
 /// What most sites here follow. Forty rows are too few to find it.
-fn law([a, b, c, _]: [f64; 4]) -> f64 {
+fn signal([a, b, c, _]: [f64; 4]) -> f64 {
     (2.0 * a).sin() + b * c + 0.5 * a
 }
 
@@ -31,8 +31,8 @@ fn csv(rows: usize, seed: u64, target: impl Fn([f64; 4], f64) -> f64) -> String 
     csv
 }
 
-fn lawful(rows: usize, seed: u64) -> String {
-    csv(rows, seed, |row, error| law(row) + NOISE * error)
+fn with_signal(rows: usize, seed: u64) -> String {
+    csv(rows, seed, |row, error| signal(row) + NOISE * error)
 }
 
 fn train(folder: &Folder, name: &str, csv: String) {
@@ -43,10 +43,10 @@ fn train(folder: &Folder, name: &str, csv: String) {
 /// A member of 40 rows, two teachers of 500, and new rows in test.csv.
 fn consortium() -> Folder {
     let folder = Folder::new();
-    train(&folder, "member", lawful(40, 0));
-    train(&folder, "east", lawful(500, 1));
-    train(&folder, "west", lawful(500, 2));
-    folder.write("test.csv", lawful(1000, 3));
+    train(&folder, "member", with_signal(40, 0));
+    train(&folder, "east", with_signal(500, 1));
+    train(&folder, "west", with_signal(500, 2));
+    folder.write("test.csv", with_signal(1000, 3));
     folder
 }
 
@@ -84,7 +84,7 @@ fn a_small_member_learns_the_law_and_is_told_so() {
     assert!(summary["teachers"].as_array().unwrap().iter().all(|teacher| teacher["helped"] == true), "{summary}");
     assert_eq!(summary["absent"], serde_json::json!([{ "site": "member", "reason": "it is the member's own" }]));
 
-    folder.write("member.csv", lawful(40, 0) + "0,0,0,0,9999\n");
+    folder.write("member.csv", with_signal(40, 0) + "0,0,0,0,9999\n");
     let warnings = folder.run(&learn_line("east west")).stderr;
     assert_mentions(&warnings, &["9999 in data row 41", "left out", "--target-max"]);
     let (with_slip, coverage) = score(&folder, "learned");
@@ -111,8 +111,8 @@ fn the_model_depends_on_the_seed_and_the_answers_alone_and_tells_its_teachers() 
 #[test]
 fn without_a_teacher_an_existing_model_stays() {
     let folder = Folder::new();
-    train(&folder, "member", lawful(40, 0));
-    train(&folder, "renamed", lawful(40, 0));
+    train(&folder, "member", with_signal(40, 0));
+    train(&folder, "renamed", with_signal(40, 0));
     folder.write("learned.model", "earlier");
     let refusal = folder.refused(&learn_line("member renamed"));
     assert_mentions(&refusal, &["no other site", "\"renamed\" is left out: it was trained on the member's own rows"]);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use confero_statistics::membership_auc;
 
-use super::{csv, lawful};
+use super::{csv, with_signal};
 use crate::support::{Folder, assert_mentions};
 
 fn dry_run(folder: &Folder, member: &str, flags: &str) -> String {
@@ -21,7 +21,7 @@ fn points(csv: &str) -> Vec<Vec<f64>> {
 #[test]
 fn no_cell_and_nothing_of_the_target_is_sent() {
     let folder = Folder::new();
-    let member = lawful(50, 0);
+    let member = with_signal(50, 0);
     let sent = dry_run(&folder, &member, "--budget 500");
     assert!(sent.starts_with("a,b,c,d\n") && (450..=501).contains(&sent.lines().count()));
     let cells = |csv: &str| points(csv).concat().into_iter().map(f64::to_bits).collect::<HashSet<_>>();
@@ -73,12 +73,12 @@ fn the_nearest_query_hardly_tells_a_row_of_the_member_from_a_new_one() {
     const SEEDS: u64 = 20;
     let folder = Folder::new();
     let auc = |seed: u64| {
-        let member = lawful(30, seed);
+        let member = with_signal(30, seed);
         let sent = points(&dry_run(&folder, &member, "--budget 2000"));
         let distance = |row: &[f64], query: &[f64]| row.iter().zip(query).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
         let nearness = |row: &Vec<f64>| -sent.iter().map(|query| distance(row, query)).fold(f64::INFINITY, f64::min);
         let of_all = |csv: &str| points(csv).iter().map(nearness).collect::<Vec<_>>();
-        membership_auc(&of_all(&member), &of_all(&lawful(60, 100 + seed)))
+        membership_auc(&of_all(&member), &of_all(&with_signal(60, 100 + seed)))
     };
     let mean = (0..SEEDS).map(auc).sum::<f64>() / SEEDS as f64;
     assert!((0.45..=0.55).contains(&mean), "{mean}");
@@ -87,23 +87,23 @@ fn the_nearest_query_hardly_tells_a_row_of_the_member_from_a_new_one() {
 #[test]
 fn a_public_table_is_sent_without_its_target_and_the_members_own_is_refused() {
     let folder = Folder::new();
-    let public = lawful(80, 1);
+    let public = with_signal(80, 1);
     folder.write("public.csv", &public);
-    let sent = dry_run(&folder, &lawful(60, 0), "--queries public.csv");
+    let sent = dry_run(&folder, &with_signal(60, 0), "--queries public.csv");
     assert!(sent.starts_with("a,b,c,d\n"));
     assert!(points(&sent).len() == 80 && points(&sent).iter().all(|row| points(&public).contains(row)));
     let without_a =
-        lawful(60, 0).lines().map(|line| line.split_once(',').unwrap().1.to_owned() + "\n").collect::<String>();
+        with_signal(60, 0).lines().map(|line| line.split_once(',').unwrap().1.to_owned() + "\n").collect::<String>();
     folder.write("copy.csv", without_a);
     let refusal = folder.refused("learn member.csv --target y --dry-run sent.csv --queries copy.csv");
     assert_mentions(&refusal, &["60 rows of the public table are rows of the member's own"]);
 }
 
 #[test]
-fn the_size_of_a_wild_cell_does_not_show() {
+fn the_size_of_an_outlier_does_not_show() {
     let folder = Folder::new();
-    let largest = |wild: f64| {
-        let sent = dry_run(&folder, &format!("{}{wild},0.5,0.5,0.5,1\n", lawful(200, 0)), "");
+    let largest = |outlier: f64| {
+        let sent = dry_run(&folder, &format!("{}{outlier},0.5,0.5,0.5,1\n", with_signal(200, 0)), "");
         points(&sent).iter().map(|row| row[0]).fold(0.0, f64::max)
     };
     assert!(largest(1e6) < 40.0 && largest(1e200) < 40.0);
