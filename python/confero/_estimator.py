@@ -19,6 +19,7 @@ from confero._tables import as_names, as_target, part_with_groups, whole_table
 from confero._types import ColumnLike, Path, Rows, TableLike
 
 UNNAMED_SITE = "site"
+ESTIMATOR_OF_TASK = {"regression": "regressor", "classification": "classifier"}
 
 
 class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn ships no types
@@ -61,12 +62,11 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
         those that a classifier was fitted to.
         """
         panel = LocalPanel(fitted, order)
-        if bool(classes := panel.sites.classes) != isinstance(self, Classifier):
-            predicted, kind = ("classes", "classifier") if classes else ("numbers", "regressor")
-            cause = f"site {fitted[0].name!r} predicts {predicted}"
-            raise ValueError(f"{cause}, so it needs a {kind}, and {type(self).__name__} is none")
-        if classes:
-            self.classes_ = labels_for(classes, labels)
+        if (task := panel.sites.task) != self._task:
+            cause = f"site {fitted[0].name!r} predicts {panel.sites.noun}"
+            raise ValueError(f"{cause}, so it needs a {ESTIMATOR_OF_TASK[task]}, and {type(self).__name__} is none")
+        if isinstance(self, Classifier):
+            self.classes_ = labels_for(panel.sites.labels, labels)
         self._panel = panel
         names = list(panel.order or panel.sites.columns.names)
         self.n_features_in_ = len(names)

@@ -76,19 +76,21 @@ class Hub(NumberPredictor, ClassPredictor):
         sites = _native.Sites.connect(url, token, ca, retry_for)
         warn(sites.warnings)
         self._panel = Panel(sites)
-        if sites.has_classes:
-            if not sites.classes:
+        if sites.task == "classification":
+            if not sites.labels:
                 raise ConnectionError("no site is connected, so the hub's classes are not known")
-            self.classes_ = labels_for(sites.classes)
+            self.classes_ = labels_for(sites.labels)
 
     def predict(self, X: TableLike) -> NDArray[Any]:
         """Predict each row's target, or its likeliest class."""
-        return ClassPredictor.predict(self, X) if self._panel.sites.has_classes else NumberPredictor.predict(self, X)
+        if self._panel.sites.task == "classification":
+            return ClassPredictor.predict(self, X)
+        return NumberPredictor.predict(self, X)
 
     def predict_interval(self, X: TableLike, level: float = 0.9) -> Floats:
         """As `FederatedRegressor.predict_interval`."""
-        if self._panel.sites.has_classes:
-            raise TypeError("the sites predict classes, so there are no intervals: use `predict_set`")
+        if self._panel.sites.task != "regression":
+            raise TypeError(f"the sites predict {self._panel.sites.noun}, so there are no intervals: use `predict_set`")
         return super().predict_interval(X, level)
 
     def _get_panel(self) -> Panel:

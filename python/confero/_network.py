@@ -166,4 +166,5 @@ class SiteClassifier(Classifier, NetworkSite):
 def load_site(path: Path) -> NetworkSite:
     """A regressor or a classifier, whichever the file holds."""
     model = _native.Model.load(path)
-    return (SiteClassifier if model.classes else SiteRegressor)._around(model)
+    kinds: list[type[NetworkSite]] = [SiteRegressor, SiteClassifier]
+    return {kind._task: kind for kind in kinds}[model.task]._around(model)

@@ -126,9 +126,9 @@ class ClassPredictor(Predictor):
 
     def _by_class(self, part: _native.Predictions) -> tuple[Floats, NDArray[np.bool_]]:
         """The probabilities and the sets, in the order of `classes_`."""
-        if (classes := part.classes()) is None:
-            raise TypeError("the sites predict numbers, so there are no probabilities and no sets")
-        names, probabilities, in_set = classes
+        if (sites := self._get_panel().sites).task != "classification":
+            raise TypeError(f"the sites predict {sites.noun}, so there are no probabilities and no sets")
+        names, probabilities, in_set = part.by_label()
         if {key_of(name) for name in names} != {key_of(label) for label in self.classes_}:
             raise ConnectionError("the sites' classes have changed since this client connected: connect again")
         shape = (-1, len(names))

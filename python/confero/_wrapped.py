@@ -57,10 +57,9 @@ class WrappedSite(Site):
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
     ) -> tuple[FittedSite, list[str]]:
-        noticed = table.concerns(target, settings)
-        table, outliers = _native.Wrapper.without_outliers(table, target, settings)
-        noticed += outliers
-        kept, targets, names = _native.Wrapper.targets(table, target, settings)
+        wrapping = _native.Wrapping(table, settings["name"], target, settings)
+        noticed = wrapping.warnings
+        kept, targets, names = wrapping.truths()
         restorer = Restorer(rows, table)
         X, y = restorer.restore(table).take(kept, axis=0), np.array(targets)
         if names:
@@ -71,20 +70,19 @@ class WrappedSite(Site):
             names = with_classes_of(estimator, names) if names else names
             judged, held_out = np.arange(len(y)), _answers(estimator, X, names)
         else:
-            folds = self._folds(X, y, _native.Folds(table, target, settings), settings["random_state"])
+            folds = self._folds(X, y, wrapping.folds(), settings["random_state"])
             judged, held_out = self._out_of_fold(X, y, names, folds, settings["name"])
             estimator = self._fitted(X, y)
-        probes = [] if names else _native.Wrapper.probes(table, target, settings)
+        probes = [] if names else wrapping.probes()
         probed = [_attempt(estimator, restorer, probe) for probe in probes]
         judged_rows = np.array(kept)[judged].tolist()
-        answered = (judged_rows, held_out.ravel(), probed)
-        wrapper = _native.Wrapper.fit(table, settings["name"], target, answered, names, settings)
+        wrapper = wrapping.fit(judged_rows, held_out.ravel(), probed, names, settings)
         if not names:
             errors = (y[judged] - held_out).tolist()
-            noticed += _native.Wrapper.outlier_warnings(table, target, judged_rows, errors, settings)
+            noticed += wrapping.outlier_warnings(judged_rows, errors)
         # Whoever gives a splitter has chosen which rows belong together.
         if isinstance(self.cv, int | np.integer):
-            noticed += table.dependence(target, settings)
+            noticed += wrapping.dependence_warnings()
         self.estimator_ = estimator
         return FittedSite(settings["name"], wrapper, Means(estimator, restorer, wrapper, tuple(names))), noticed
 

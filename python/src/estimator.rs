@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use confero_answerer::Estimates;
+use confero_answerer::{Estimates, Site};
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
 use pyo3::{buffer::PyBuffer, prelude::*};
 
-use crate::{table::Table, wrapper::WrappedSite};
+use crate::table::Table;
 
 /// `[rows]`, or `[rows, classes]`. `None` makes the site abstain.
 pub(crate) type Means = Option<Vec<f64>>;
 
 #[derive(Clone)]
 pub(crate) struct Estimator {
-    pub(crate) site: Arc<WrappedSite>,
+    pub(crate) site: Arc<Site<()>>,
     /// From a table to its means, or to `None`.
     pub(crate) predictor: Arc<Py<PyAny>>,
 }
@@ -34,7 +34,7 @@ impl Estimator {
 }
 
 struct Answering<F> {
-    site: Arc<WrappedSite>,
+    site: Arc<Site<()>>,
     means: F,
 }
 
@@ -44,13 +44,6 @@ impl<F: Fn(&confero_table::Table) -> Means + Send + Sync> Answerer for Answering
     }
 
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
-        let site = &self.site;
-        let estimates = (self.means)(query.rows).map(|mut mean| {
-            if let Some((tempering, classes)) = site.predictor.zip(site.profile.classes.as_ref()) {
-                tempering.apply(classes, &mut mean);
-            }
-            Estimates { mean, uncertainty: None }
-        });
-        site.answer_by(&estimates, query)
+        self.site.answer_by(&(self.means)(query.rows).map(|mean| Estimates { mean, uncertainty: None }), query)
     }
 }

@@ -14,6 +14,7 @@ use confero_site::SiteError;
 use confero_sites::SitesError;
 use confero_study::StudyError;
 use confero_table::TableError;
+use confero_task::TargetError;
 use confero_validate::ValidateError;
 use confero_wire::WireError;
 use pyo3::{
@@ -135,12 +136,21 @@ impl From<ReadError> for Failure {
     }
 }
 
+impl From<TargetError> for Failure {
+    fn from(error: TargetError) -> Self {
+        match error {
+            // scikit-learn's checks look for its own word for the count.
+            TargetError::TooFewRows(rows) => Self::input(format_args!("{error} (n_samples={rows})")),
+            error => Self::either(true, error),
+        }
+    }
+}
+
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
-        match &error {
-            ModelError::Read { source, .. } | ModelError::Write { source, .. } => Self::system(source, &error),
-            // scikit-learn's checks look for its own word for the count.
-            ModelError::TooFewRows(rows) => Self::input(format_args!("{error} (n_samples={rows})")),
+        match error {
+            ModelError::Read { ref source, .. } | ModelError::Write { ref source, .. } => Self::system(source, &error),
+            ModelError::Target(error) => error.into(),
             _ => Self::either(error.is_input(), error),
         }
     }
@@ -156,8 +166,8 @@ impl From<LearnError> for Failure {
     fn from(error: LearnError) -> Self {
         match error {
             LearnError::Model(error) => error.into(),
-            LearnError::Table(error) => error.into(),
-            error => Self::input(error),
+            LearnError::Target(error) => error.into(),
+            error => Self::either(true, error),
         }
     }
 }

@@ -2,34 +2,21 @@
 
 use confero_split::{Fold, Split};
 use confero_table::Structure;
-use confero_task::Truths;
 use pyo3::prelude::*;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
-use crate::{
-    failure::{Failure, Outcome},
-    keywords::Keywords,
-    table::Table,
-};
+use crate::failure::{Failure, Outcome};
 
 /// Rows are counted among those that have a target.
 #[pyclass(frozen, module = "confero._native")]
 pub(crate) struct Folds {
-    rows: usize,
-    structure: Structure,
-    seed: u64,
+    pub(crate) rows: usize,
+    pub(crate) structure: Structure,
+    pub(crate) seed: u64,
 }
 
 #[pymethods]
 impl Folds {
-    #[new]
-    fn new(table: &Table, target: &str, keywords: Keywords<'_>) -> Outcome<Self> {
-        let framing = keywords.framing()?;
-        let rows = Truths::of(&table.table, target, &framing)?.rows;
-        let structure = framing.structure(&table.table, target)?.take(&rows);
-        Ok(Self { rows: rows.len(), structure, seed: keywords.count("random_state")?.unwrap_or(0) })
-    }
-
     /// `[rows]`: a code for each row's group.
     #[getter]
     fn groups(&self) -> Option<Vec<u32>> {

@@ -21,6 +21,7 @@ mod table;
 mod threads;
 mod validation;
 mod wrapper;
+mod wrapping;
 
 #[pyo3::pymodule]
 mod _native {
@@ -44,6 +45,7 @@ mod _native {
         table::{Columns, Table, TableReader},
         validation::{validate, validation_columns, validation_notice},
         wrapper::Wrapper,
+        wrapping::Wrapping,
     };
 
     #[pymodule_export]

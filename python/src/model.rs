@@ -74,10 +74,9 @@ impl Model {
         &self.site.model.profile().name
     }
 
-    /// Empty for numbers.
     #[getter]
-    fn classes(&self) -> &[String] {
-        self.site.model.profile().class_names()
+    fn task(&self) -> &'static str {
+        self.site.model.profile().task().name()
     }
 
     /// As JSON.
@@ -89,6 +88,6 @@ impl Model {
     /// As JSON.
     #[getter]
     fn settings(&self) -> Outcome<String> {
-        serde_json::to_string(&confero_model::v1::Settings::from(*self.site.model.settings())).map_err(Failure::other)
+        serde_json::to_string(self.site.model.settings()).map_err(Failure::other)
     }
 }

@@ -32,11 +32,10 @@ impl Predictions {
         self.0.table(&sites).into_iter().map(column).collect()
     }
 
-    /// The classes, and their `[rows, classes]` probabilities and places in the sets. `None` for numbers.
-    fn classes<'py>(&self, py: Python<'py>) -> PyResult<Option<(&[String], Array<'py>, Array<'py>)>> {
-        let Some(classes) = &self.0.classes else { return Ok(None) };
-        let in_set = array(py, &classes.in_set, |flag| [flag.into()])?;
-        Ok(Some((&classes.names, floats(py, &classes.probabilities)?, in_set)))
+    /// The labels, and their `[rows, labels]` means and places in the sets.
+    fn by_label<'py>(&self, py: Python<'py>) -> PyResult<(&[String], Array<'py>, Array<'py>)> {
+        let confero_fusion::Predictions { outcome, forecast, .. } = &self.0;
+        Ok((&outcome.labels, floats(py, &forecast.mean)?, array(py, forecast.sets(), |flag| [flag.into()])?))
     }
 
     /// Every site that was asked.

@@ -56,7 +56,7 @@ pub(crate) struct Sites {
     pub(crate) columns: Py<Columns>,
     /// Empty for numbers.
     #[pyo3(get)]
-    classes: Vec<String>,
+    labels: Vec<String>,
     #[pyo3(get)]
     warnings: Vec<String>,
     #[pyo3(get)]
@@ -87,8 +87,14 @@ impl Sites {
     }
 
     #[getter]
-    fn has_classes(&self) -> bool {
-        self.task == Task::Classification
+    fn task(&self) -> &'static str {
+        self.task.name()
+    }
+
+    /// As in "the sites predict numbers".
+    #[getter]
+    fn noun(&self) -> &'static str {
+        self.task.noun()
     }
 
     /// The first of `keep` that would give the predictions two columns of one name.
@@ -109,9 +115,9 @@ impl Sites {
         Ok(Self {
             source,
             estimators,
-            task: sites.task(),
+            task: sites.roster().outcome.task,
             columns: Py::new(py, columns)?,
-            classes: sites.roster().classes.clone(),
+            labels: sites.roster().outcome.labels.clone(),
             warnings: sites.warnings(),
             chunk_rows: confero_jobs::chunk_rows(sites, 0),
         })

@@ -1,6 +1,6 @@
 //! What a federation returns.
 
-use confero_fusion::meaning;
+use confero_task::{Forecast, Outcome, Task, likeliest};
 
 /// Fused predictions in the target's units, one per row of the queries. An empty number is NaN, and an
 /// unbounded one is infinite.
@@ -9,15 +9,15 @@ use confero_fusion::meaning;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Predictions {
-    #[doc = meaning!(prediction)]
+    /// The weighted mean of the sites' answers. It is empty if no site answered.
     pub prediction: Vec<f64>,
-    #[doc = meaning!(lower)]
+    /// The interval's lower end. It is unbounded where the sites have too few rows to vouch for the level.
     pub lower: Vec<f64>,
-    #[doc = meaning!(upper)]
+    /// The interval's upper end. It is unbounded where the lower end is.
     pub upper: Vec<f64>,
     /// `None` if the sites predict numbers.
     pub classes: Option<Classes>,
-    #[doc = meaning!(familiar)]
+    /// Whether any site knows rows like this one.
     pub familiar: Vec<bool>,
     /// The names of the sites that were fused, in ascending order.
     pub answered: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Predictions {
 pub struct Classes {
     /// The classes of all sites that were asked: numbers by size, and then words by their letters.
     pub names: Vec<String>,
-    #[doc = meaning!(class)]
+    /// The likeliest class. It is empty if no site answered.
     pub likeliest: Vec<String>,
     /// For each row, the probability of each of `names`. They sum to 1.
     pub probabilities: Vec<Vec<f64>>,
@@ -45,14 +45,16 @@ pub struct Classes {
 }
 
 impl Classes {
-    fn of(fused: &confero_fusion::Predictions) -> Option<Self> {
-        let classes = fused.classes.as_ref()?;
-        Some(Self {
-            names: classes.names.clone(),
-            likeliest: fused.likeliest_classes()?,
-            probabilities: classes.probabilities.chunks(classes.names.len()).map(<[f64]>::to_vec).collect(),
-            sets: classes.sets().map(|set| set.into_iter().map(str::to_owned).collect()).collect(),
-        })
+    /// `likeliest` is `[rows]`: a position in `names`, or NaN.
+    fn new(names: Vec<String>, forecast: &Forecast, likeliest: &[f64]) -> Self {
+        let name = |&class: &f64| if class.is_nan() { String::new() } else { names[class as usize].clone() };
+        let set = |in_set: &[bool]| names.iter().zip(in_set).filter(|it| *it.1).map(|it| it.0.clone()).collect();
+        Self {
+            likeliest: likeliest.iter().map(name).collect(),
+            probabilities: forecast.mean.chunks(forecast.width).map(<[f64]>::to_vec).collect(),
+            sets: forecast.sets().chunks(forecast.width).map(set).collect(),
+            names,
+        }
     }
 }
 
@@ -62,12 +64,12 @@ impl Classes {
 pub struct Share {
     /// The site's name.
     pub site: String,
-    #[doc = meaning!(site.weight)]
+    /// The site's weight. In each row, the weights of all sites sum to 1.
     pub weight: Vec<f64>,
-    #[doc = meaning!(site.mean)]
+    /// What the site predicts by itself.
     /// For classes, each row has one number for each of [`Classes::names`], which is NaN if the site lacks the class.
     pub mean: Vec<f64>,
-    #[doc = meaning!(site.uncertainty)]
+    /// The variance u of the site's passes, if its model has one.
     pub uncertainty: Option<Vec<f64>>,
 }
 
@@ -83,11 +85,26 @@ pub struct Absence {
 
 impl Predictions {
     pub(crate) fn new(fused: confero_fusion::Predictions, warnings: Vec<String>) -> Self {
-        let classes = Classes::of(&fused);
-        let confero_fusion::Predictions { prediction, lower, upper, familiar, answered, absent, shares, .. } = fused;
+        let confero_fusion::Predictions { outcome, forecast, familiar, answered, absent, shares, .. } = fused;
+        let Outcome { task, labels } = outcome;
+        let [lower, upper] = forecast.intervals().map(<[f64]>::to_vec);
+        let (prediction, classes) = match task {
+            Task::Regression => (forecast.mean, None),
+            Task::Classification => {
+                let class =
+                    |row| if forecast.is_answered(row) { likeliest(forecast.row(row)) as f64 } else { f64::NAN };
+                let positions: Vec<f64> = (0..forecast.rows()).map(class).collect();
+                let classes = Classes::new(labels, &forecast, &positions);
+                (positions, Some(classes))
+            }
+        };
         let absence = |confero_fusion::Absence { site, reason }| Absence { site, reason };
-        let share =
-            |confero_fusion::Share { site, weight, mean, uncertainty, .. }| Share { site, weight, mean, uncertainty };
+        let share = |confero_fusion::Share { site, weight, uncertainty, alone }| Share {
+            site,
+            weight,
+            mean: alone.mean,
+            uncertainty,
+        };
         let (absent, shares) = (absent.into_iter().map(absence).collect(), shares.into_iter().map(share).collect());
         Self { prediction, lower, upper, classes, familiar, answered, absent, shares, warnings }
     }

@@ -21,6 +21,8 @@ pub enum JobError {
     Learn(#[from] LearnError),
     #[error(transparent)]
     Sites(#[from] SitesError),
+    #[error(transparent)]
+    Truth(confero_task::TargetError),
     #[error("{file}: {source}")]
     Table { file: String, source: TableError },
     /// Found before the work.

@@ -21,7 +21,7 @@ pub struct SiteTable {
 impl SiteTable {
     pub fn new(name: String, table: &Table, target: String, framing: Framing) -> Result<Self, ModelError> {
         let table = table.for_training();
-        Truths::of(&table, &target, &framing)?;
+        Truths::for_training(&table, &target, &framing)?;
         framing.structure(&table, &target)?;
         if framing.features(&table, &target)?.columns().len() == 0 {
             return Err(ModelError::NoFeatures);

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use confero_answers::{Answerer, Profile, Query, Roster, require_sites};
-use confero_fusion::{FusionError, FusionSettings, Predictions, Reply};
+use confero_fusion::{FusionError, FusionSettings, Predictions, Reply, fuse};
 use confero_table::Table;
 use confero_units::UnitCheck;
 use rayon::prelude::*;
@@ -58,7 +58,7 @@ impl LocalSites {
     ) -> Result<Vec<Predictions>, FusionError> {
         let answers: Vec<_> = self.sites.par_iter().map(|site| site.answer(self.query(rows))).collect();
         let replies = Reply::uncapped(self.profiles(), &answers);
-        settings.iter().map(|settings| self.units.fuse(&replies, rows, settings)).collect()
+        settings.iter().map(|settings| fuse(&replies, rows, &self.units, settings)).collect()
     }
 
     fn query<'a>(&'a self, rows: &'a Table) -> Query<'a> {

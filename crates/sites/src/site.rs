@@ -5,6 +5,7 @@ use std::{path::Path, sync::Arc};
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
 use confero_model::{Model, ModelError};
 use confero_table::Declared;
+use confero_task::TargetSummary;
 
 use crate::{Acceptance, SitesError};
 
@@ -90,14 +91,14 @@ pub struct SiteSummary {
     pub rows: u64,
     /// The hash of its model.
     pub model: String,
-    pub target_mean: f64,
+    pub summary: TargetSummary,
     /// On rows that were held out in training.
-    pub validation_mse: f64,
+    pub mean_squared_error: f64,
 }
 
 impl From<&Profile> for SiteSummary {
     fn from(profile: &Profile) -> Self {
-        let &Profile { rows, target_mean, validation_mse, .. } = profile;
-        Self { name: profile.name.clone(), rows, model: profile.hash.clone(), target_mean, validation_mse }
+        let Profile { name, rows, hash: model, summary, errors, .. } = profile.clone();
+        Self { name, rows, model, summary, mean_squared_error: errors.mean_squared }
     }
 }

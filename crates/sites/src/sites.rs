@@ -10,7 +10,6 @@ use confero_fusion::{FusionOptions, Predictions};
 use confero_learn::{Member, Queries, Replies};
 use confero_model::OnProgress;
 use confero_table::{Declared, Feature, Kind, Table};
-use confero_task::Task;
 
 #[cfg(feature = "hub")]
 use crate::Hub;
@@ -40,14 +39,6 @@ impl Sites {
             Self::Local(local) => &local.roster,
             #[cfg(feature = "hub")]
             Self::Hub(hub) => &hub.roster,
-        }
-    }
-
-    pub fn task(&self) -> Task {
-        match self {
-            Self::Local(local) => local.roster.task(),
-            #[cfg(feature = "hub")]
-            Self::Hub(hub) => hub.client.schema().task.unwrap_or(Task::Regression),
         }
     }
 

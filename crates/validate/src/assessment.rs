@@ -1,19 +1,19 @@
 //! Errors, calibration and coverage on some rows: all of them, or a subgroup.
 
-use std::collections::BTreeMap;
-
 use confero_baselines::fill_lacking_classes;
 use confero_fusion::Predictions;
 use confero_learn::{Finding, Gain, Pair};
-use serde::Serialize;
+use confero_task::{Forecast, Held, Truths};
+use serde::{Serialize, Serializer};
 
 use crate::{
     baselines::cross_fitted,
     cases::Cases,
-    forecast::{Forecast, Measure, Truth},
+    measures::{AUC, Reported, losses},
     sites::SiteFacts,
-    statistics::{Estimate, Sample, mean, slope},
+    statistics::{Estimate, Sample, Scale, mean, slope},
     subgroups::ranks_of,
+    tasks::card,
 };
 
 /// The most points of a calibration curve.
@@ -21,7 +21,7 @@ const BINS: usize = 10;
 
 /// All that was said of the rows, and what was true.
 pub(crate) struct Comparison {
-    pub truth: Truth,
+    pub truths: Truths<'static>,
     /// The model's is first.
     forecasts: Vec<(Role, String, Forecast)>,
     /// Ascending by level.
@@ -31,7 +31,7 @@ pub(crate) struct Comparison {
 /// At one level: `[rows]` each, with `None` for a row that was not asked about.
 pub(crate) struct LevelOutcomes {
     level: f64,
-    covered_and_size: Vec<Option<(bool, f64)>>,
+    held: Vec<Option<Held>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -40,6 +40,9 @@ pub(crate) struct Assessment {
     pub errors: Vec<Errors>,
     pub calibration: Calibration,
     pub coverage: Vec<Coverage>,
+    /// What a bias is large or small beside: the error, or for a probability the rate of the rarer outcome.
+    #[serde(skip)]
+    pub unit_of_bias: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -55,8 +58,9 @@ pub(crate) enum Role {
 pub(crate) struct Errors {
     pub predictor: Role,
     pub site: Option<String>,
-    #[serde(flatten)]
-    pub measures: BTreeMap<Measure, Estimate>,
+    /// The task's error is first.
+    #[serde(flatten, serialize_with = "by_key")]
+    pub measures: Vec<(&'static Reported, Estimate)>,
     /// The share by which the model's error is lower than this one's. A subgroup has none for a site.
     pub gain: Option<Estimate>,
     pub finding: Option<Finding>,
@@ -91,22 +95,29 @@ pub(crate) struct Coverage {
 
 impl LevelOutcomes {
     /// `predictions` are those of `rows`.
-    pub(crate) fn new(level: f64, cases: &Cases, truth: &Truth, rows: &[usize], predictions: &Predictions) -> Self {
-        let mut covered_and_size = vec![None; cases.rows()];
+    pub(crate) fn new(
+        level: f64,
+        cases: &Cases,
+        truths: &Truths<'_>,
+        rows: &[usize],
+        predictions: &Predictions,
+    ) -> Self {
+        let mut held = vec![None; cases.rows()];
         for (place, &row) in rows.iter().enumerate() {
-            covered_and_size[row] = Some(truth.covered_and_size(row, predictions, place));
+            held[row] = predictions.forecast.held(place, truths.values[row]);
         }
-        Self { level, covered_and_size }
+        Self { level, held }
     }
 
     fn is_complete(&self) -> bool {
-        self.covered_and_size.iter().all(Option::is_some)
+        self.held.iter().all(Option::is_some)
     }
 
     fn coverage(&self, cases: &Cases, sample: &Sample) -> Coverage {
-        let asked = cases.sample(sample.rows.iter().copied().filter(|&row| self.covered_and_size[row].is_some()));
-        let outcomes = asked.rows.iter().filter_map(|&row| self.covered_and_size[row]);
-        let (covered, sizes): (Vec<f64>, Vec<f64>) = outcomes.map(|(covered, size)| (f64::from(covered), size)).unzip();
+        let asked = cases.sample(sample.rows.iter().copied().filter(|&row| self.held[row].is_some()));
+        let outcomes = asked.rows.iter().filter_map(|&row| self.held[row]);
+        let (covered, sizes): (Vec<f64>, Vec<f64>) =
+            outcomes.map(|held| (f64::from(held.has_truth), held.size)).unzip();
         Coverage { level: self.level, rows: covered.len(), share: asked.share(&covered), size: mean(&sizes) }
     }
 }
@@ -114,24 +125,22 @@ impl LevelOutcomes {
 impl Comparison {
     pub(crate) fn new(
         cases: &Cases,
-        truth: Truth,
+        truths: Truths<'static>,
         predictions: &Predictions,
         sites: &[SiteFacts],
         mut levels: Vec<LevelOutcomes>,
     ) -> Self {
-        let model = Forecast::of(predictions);
-        let width = model.width;
-        let [constant, linear] = cross_fitted(cases, &truth);
-        let ours = [(Role::Model, model), (Role::Constant, constant), (Role::Linear, linear)];
+        let [constant, linear] = cross_fitted(cases, &truths);
+        let ours = [(Role::Model, predictions.forecast.clone()), (Role::Constant, constant), (Role::Linear, linear)];
         let mut forecasts = Vec::from(ours.map(|(role, forecast)| (role, String::new(), forecast)));
         for share in predictions.shares.iter().filter(|_| predictions.shares.len() > 1) {
             let rows = sites.iter().find(|site| site.name == share.site).map_or(1, |site| site.rows);
-            let mut values = share.mean.clone();
-            values.chunks_mut(width).for_each(|row| fill_lacking_classes(row, rows));
-            forecasts.push((Role::Site, share.site.clone(), Forecast { values, width }));
+            let mut alone = Forecast::of_means(share.alone.mean.clone(), share.alone.width);
+            alone.mean.chunks_mut(alone.width).for_each(|row| fill_lacking_classes(row, rows));
+            forecasts.push((Role::Site, share.site.clone(), alone));
         }
         levels.sort_by(|a, b| a.level.total_cmp(&b.level));
-        Self { truth, forecasts, levels }
+        Self { truths, forecasts, levels }
     }
 
     pub(crate) fn model(&self) -> &Forecast {
@@ -141,7 +150,7 @@ impl Comparison {
     /// `[rows]`: 1 where the interval or set at `level` misses the truth. All rows were asked about at that level.
     pub(crate) fn misses(&self, level: f64) -> Vec<f64> {
         let at_level = self.levels.iter().filter(|outcomes| outcomes.level == level);
-        at_level.flat_map(|it| it.covered_and_size.iter().flatten()).map(|(covered, _)| f64::from(!covered)).collect()
+        at_level.flat_map(|it| it.held.iter().flatten()).map(|held| f64::from(!held.has_truth)).collect()
     }
 
     /// `[rows]`: what was predicted less what happened.
@@ -153,23 +162,26 @@ impl Comparison {
     pub(crate) fn assess(&self, cases: &Cases, sample: &Sample) -> Assessment {
         let is_whole = sample.rows.len() == cases.rows();
         let errors = |(role, name, forecast): &(Role, String, Forecast)| {
-            let measures = self.truth.measures().iter().copied().zip(self.truth.measure(sample, forecast));
-            let mut measures: BTreeMap<_, _> = measures.collect();
-            if *role == Role::Constant {
-                // It ranks no rows, but for the small differences between its folds.
-                measures.entry(Measure::Auc).and_modify(|auc| *auc = Estimate::NONE);
-            }
+            let estimate = |&measure: &&'static Reported| {
+                // A constant ranks no rows, but for the small differences between its folds.
+                let is_void = *role == Role::Constant && measure.key == AUC.key;
+                (measure, if is_void { Estimate::NONE } else { measure.estimate(sample, forecast, &self.truths) })
+            };
+            let measures = card(self.truths.outcome.task).measures.iter().map(estimate).collect();
             let is_compared = *role != Role::Model && (is_whole || *role != Role::Site);
             let (gain, finding) = is_compared.then(|| self.gain(sample, forecast)).unzip();
             Errors { predictor: *role, site: (*role == Role::Site).then(|| name.clone()), measures, gain, finding }
         };
         // Of a level that only some rows were asked at, a subgroup may hold too few.
         let levels = self.levels.iter().filter(|outcomes| is_whole || outcomes.is_complete());
-        Assessment {
-            errors: self.forecasts.iter().map(errors).collect(),
-            calibration: self.calibration(sample),
-            coverage: levels.map(|outcomes| outcomes.coverage(cases, sample)).collect(),
-        }
+        let errors: Vec<Errors> = self.forecasts.iter().map(errors).collect();
+        let calibration = self.calibration(sample);
+        let unit_of_bias = match self.scale() {
+            Scale::TargetUnits => errors[0].error().value,
+            Scale::Probability => calibration.observed.min(1.0 - calibration.observed),
+        };
+        let coverage = levels.map(|outcomes| outcomes.coverage(cases, sample)).collect();
+        Assessment { errors, calibration, coverage, unit_of_bias }
     }
 
     pub(crate) fn calibration_curve(&self, cases: &Cases) -> Vec<Bin> {
@@ -177,9 +189,9 @@ impl Comparison {
         let bin = |rows: Vec<usize>| {
             let sample = cases.sample(rows);
             let values = sample.values(|row| observed[row]);
-            let observed = match self.truth {
-                Truth::Numbers(_) => sample.mean(&values),
-                Truth::Classes { .. } => sample.share(&values),
+            let observed = match self.scale() {
+                Scale::TargetUnits => sample.mean(&values),
+                Scale::Probability => sample.share(&values),
             };
             Bin { rows: values.len(), predicted: mean(&sample.values(|row| predicted[row])), observed }
         };
@@ -192,21 +204,23 @@ impl Comparison {
             predicted: mean(&predicted),
             observed: mean(&observed),
             bias: sample.mean(&self.excesses(sample)),
-            slope: slope(sample, &predicted, &observed, self.truth.link()),
+            slope: slope(sample, &predicted, &observed, self.scale()),
         }
     }
 
     fn predicted_and_observed(&self, rows: impl Iterator<Item = usize>) -> (Vec<f64>, Vec<f64>) {
-        rows.map(|row| self.truth.predicted_and_observed(row, self.model().row(row))).unzip()
+        let Truths { outcome, values, .. } = &self.truths;
+        rows.map(|row| outcome.task.predicted_and_observed(self.model().row(row), values[row])).unzip()
+    }
+
+    fn scale(&self) -> Scale {
+        card(self.truths.outcome.task).scale
     }
 
     fn gain(&self, sample: &Sample, base: &Forecast) -> (Estimate, Finding) {
-        let [ours, base] = [self.model(), base].map(|forecast| sample.sums(self.truth.losses(sample, forecast)));
+        let [ours, base] = [self.model(), base].map(|forecast| sample.sums(losses(sample, forecast, &self.truths)));
         let pairs = (0..sample.groups()).map(|row| Pair { row, seed: 0, ours: ours[row], base: base[row] });
-        let gain = match self.truth {
-            Truth::Numbers(_) => Gain::of(pairs.collect()),
-            Truth::Classes { .. } => Gain::of_means(pairs.collect()),
-        };
+        let gain = Gain::of(pairs.collect(), self.truths.outcome.task.error());
         (Estimate { value: gain.estimate, lower: gain.lower, upper: gain.upper }, gain.finding)
     }
 }
@@ -216,14 +230,6 @@ impl Assessment {
         self.errors.iter().find(|errors| errors.predictor == role).expect("every role but a site's is assessed")
     }
 
-    /// What a bias is large or small beside: the RMSE, or the rate of the rarer outcome.
-    pub(crate) fn unit_of_bias(&self) -> f64 {
-        match self.of(Role::Model).error() {
-            (Measure::Rmse, rmse) => rmse.value,
-            _ => self.calibration.observed.min(1.0 - self.calibration.observed),
-        }
-    }
-
     /// `level` is the one that the validation was asked for.
     pub(crate) fn coverage_at(&self, level: f64) -> &Coverage {
         self.coverage.iter().find(|coverage| coverage.level == level).expect("all rows were asked at that level")
@@ -231,8 +237,16 @@ impl Assessment {
 }
 
 impl Errors {
-    /// The RMSE or the log loss.
-    pub(crate) fn error(&self) -> (Measure, Estimate) {
-        self.measures.first_key_value().map(|(measure, error)| (*measure, *error)).expect("there are measures")
+    /// The task's own.
+    pub(crate) fn error(&self) -> Estimate {
+        self.measures[0].1
     }
+
+    pub(crate) fn of(&self, measure: &Reported) -> Estimate {
+        self.measures.iter().find(|(own, _)| own.key == measure.key).map_or(Estimate::NONE, |(_, estimate)| *estimate)
+    }
+}
+
+fn by_key<S: Serializer>(measures: &[(&Reported, Estimate)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(measures.iter().map(|(measure, estimate)| (measure.key, estimate)))
 }

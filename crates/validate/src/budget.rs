@@ -36,7 +36,7 @@ impl Budget {
         let budget = given.unwrap_or(default);
         let rows = cases.rows();
         let columns = cases.queries.columns().len();
-        let levels = if panel.is_remote() && cases.truth.is_some() { further_levels } else { 0 };
+        let levels = if panel.is_remote() && cases.truths.is_some() { further_levels } else { 0 };
         let shuffles = if panel.is_remote() { 1 } else { SHUFFLES };
 
         // A part takes at most so many tenths of what is left, and is asked `times` over.

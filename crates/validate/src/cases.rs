@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use confero_fusion::ClassPredictions;
 use confero_table::{Column, Levels, Table, lists_name};
+use confero_task::{Outcome, TargetKind, Truths};
 
-use crate::{
-    ValidateError, ValidateOptions, forecast::Truth, options::FEWEST_GROUPS, panel::Panel, statistics::Sample,
-};
+use crate::{ValidateError, ValidateOptions, options::FEWEST_GROUPS, panel::Panel, statistics::Sample};
 
 /// Bounds the memory of all sites' answers: rows × sites × classes.
 const MOST_ANSWERS: usize = 20_000_000;
@@ -18,7 +16,7 @@ pub(crate) struct Cases {
     pub queries: Table,
     /// The same, as a model reads them: for what is worked out here.
     pub features: Table,
-    pub truth: Option<Truth>,
+    pub truths: Option<Truths<'static>>,
     pub by: Vec<(String, Column)>,
     pub group_column: Option<String>,
     /// `[rows]`. Without a column, or with an empty cell in it, a row is a group of its own.
@@ -32,18 +30,18 @@ impl Cases {
     pub(crate) fn new(table: &Table, panel: &Panel<'_>, options: &ValidateOptions) -> Result<Self, ValidateError> {
         let used = || panel.columns.iter().map(|column| &column.name);
         let given = table.rows();
-        let (table, truth) = match &options.truth {
+        let (table, truths) = match &options.truth {
             Some(name) if lists_name(used(), name) => return Err(ValidateError::TruthIsFeature(name.clone())),
             Some(name) => {
-                let (rows, truth) = read_truth(table, name, panel.classes)?;
-                (table.take(rows), Some(truth))
+                let truths = read_truths(table, name, panel.outcome)?;
+                (table.take(truths.rows.iter().copied()), Some(truths.take(&truths.rows)))
             }
             None => (table.clone(), None),
         };
         let found = table.rows();
         let needed = options.fewest_rows();
         if found < needed {
-            return Err(ValidateError::TooFewRows { found, needed, with_truth: truth.is_some() });
+            return Err(ValidateError::TooFewRows { found, needed, with_truth: truths.is_some() });
         }
         let most = (MOST_ANSWERS / panel.answers_per_row()).min(MOST_ROWS);
         if found > most {
@@ -55,7 +53,7 @@ impl Cases {
         Ok(Self {
             queries: table.filter_columns(|name| lists_name(used(), name)),
             features: read.filter_columns(|name| lists_name(used(), name)),
-            truth,
+            truths,
             by: subgroup_columns(&read, options)?,
             groups: groups(&table, group_column.as_deref())?,
             group_column,
@@ -80,21 +78,17 @@ impl Cases {
     }
 }
 
-/// The rows that have a truth, and theirs. `classes` is empty for numbers.
-fn read_truth(table: &Table, name: &str, classes: &[String]) -> Result<(Vec<usize>, Truth), ValidateError> {
-    if classes.is_empty() {
-        let target = table.target(name)?;
-        let values = target.rows.iter().map(|&row| target.values[row]).collect();
-        return Ok((target.rows, Truth::Numbers(values)));
+fn read_truths<'a>(table: &'a Table, name: &str, outcome: &Outcome) -> Result<Truths<'a>, ValidateError> {
+    match outcome.task.kind() {
+        TargetKind::Quantity => Ok(Truths { outcome: outcome.clone(), ..Truths::read(table, name, outcome.task)? }),
+        TargetKind::Category => {
+            let truths = Truths::for_judging(table, name, outcome)?;
+            if truths.count_unknown() == truths.rows.len() {
+                return Err(ValidateError::NoKnownClass { column: name.to_owned(), classes: outcome.labels.clone() });
+            }
+            Ok(truths)
+        }
     }
-    table.column(name)?;
-    let truths = ClassPredictions { names: classes.to_vec(), ..ClassPredictions::default() }.truths_in(table, name);
-    let filled = truths.into_iter().flatten().enumerate().filter_map(|(row, code)| Some((row, code?)));
-    let (rows, codes): (Vec<usize>, Vec<usize>) = filled.unzip();
-    if codes.iter().all(|&code| code == classes.len()) {
-        return Err(ValidateError::NoKnownClass { column: name.to_owned(), classes: classes.to_vec() });
-    }
-    Ok((rows, Truth::Classes { codes, known: classes.len() }))
 }
 
 fn subgroup_columns(table: &Table, options: &ValidateOptions) -> Result<Vec<(String, Column)>, ValidateError> {
@@ -135,7 +129,7 @@ impl Cases {
         Self {
             queries: table.clone(),
             features: table,
-            truth: None,
+            truths: None,
             by: Vec::new(),
             group_column: None,
             groups,

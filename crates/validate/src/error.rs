@@ -9,6 +9,8 @@ pub enum ValidateError {
     #[error(transparent)]
     Table(#[from] TableError),
     #[error(transparent)]
+    Target(#[from] confero_task::TargetError),
+    #[error(transparent)]
     Fusion(#[from] FusionError),
     #[error(transparent)]
     Sites(#[from] SitesError),

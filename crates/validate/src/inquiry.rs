@@ -27,11 +27,11 @@ impl<'a> Inquiry<'a> {
     pub(crate) fn ask_first(&mut self, rows: &Table, levels: &[f64]) -> Result<Vec<Predictions>, ValidateError> {
         let all = self.ask(rows, levels, true)?;
         let first = &all[0];
-        if first.answered.is_empty() || first.prediction.iter().any(|prediction| prediction.is_nan()) {
+        if first.answered.is_empty() || first.forecast.mean.iter().any(|mean| mean.is_nan()) {
             let reasons = first.absent.iter().map(|it| format!("site {:?}: {}", it.site, it.reason));
             return Err(ValidateError::NoAnswer(reasons.collect::<Vec<_>>().join("; ")));
         }
-        if first.findings.swaps.iter().any(|swap| swap.row > 0) || first.class_names() != self.panel.classes {
+        if first.findings.swaps.iter().any(|swap| swap.row > 0) || first.outcome != *self.panel.outcome {
             return Err(ValidateError::SitesChanged);
         }
         self.answered.clone_from(&first.answered);

@@ -9,9 +9,9 @@ mod budget;
 mod cases;
 mod columns;
 mod error;
-mod forecast;
 mod inquiry;
 mod limits;
+mod measures;
 mod options;
 mod output;
 mod panel;
@@ -21,6 +21,7 @@ mod resemblance;
 mod sites;
 mod statistics;
 mod subgroups;
+mod tasks;
 mod validation;
 mod verdict;
 

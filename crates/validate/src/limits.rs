@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{ValidateError, Validation, error::require};
+use crate::{ValidateError, error::require};
 
 /// Each is compared with the figure itself, and not with an end of its confidence interval.
 #[derive(Debug, Clone, Copy, Default)]
@@ -47,13 +47,9 @@ impl Limits {
         }
     }
 
-    pub(crate) fn checks(&self, validation: &Validation) -> Vec<LimitCheck> {
-        let error = validation.error().map_or(f64::NAN, |error| error.value);
-        let coverage = validation.overall.as_ref().map(|overall| overall.coverage_at(validation.level));
-        let coverage = coverage.filter(|it| it.size.is_finite()).map_or(f64::NAN, |it| it.share.value);
-        // Where a site withholds which rows it knows, the share is only an upper bound.
-        let unfamiliar = validation.unfamiliar().value;
-        let is_unknown = validation.drift.is_withheld && self.max_unfamiliar.is_some_and(|limit| unfamiliar > limit);
+    /// A figure that does not exist is NaN. With `is_withheld`, the share of unfamiliar rows is only an upper bound.
+    pub(crate) fn checks(&self, error: f64, coverage: f64, unfamiliar: f64, is_withheld: bool) -> Vec<LimitCheck> {
+        let is_unknown = is_withheld && self.max_unfamiliar.is_some_and(|limit| unfamiliar > limit);
         let figures = [
             (Limit::MaxError, self.max_error, error),
             (Limit::MinCoverage, self.min_coverage, coverage),

@@ -4,7 +4,7 @@ use confero_fusion::{FusionOptions, Predictions};
 use confero_model::Model;
 use confero_sites::{Site, Sites};
 use confero_table::{Declared, Feature, Kind, Table, lists_name};
-use confero_task::Task;
+use confero_task::Outcome;
 
 use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
 
@@ -14,14 +14,13 @@ pub(crate) struct Panel<'a> {
     pub target: &'a str,
     /// Those that some site uses.
     pub columns: Vec<Feature>,
-    /// Those that any site knows. Empty for numbers.
-    pub classes: &'a [String],
+    pub outcome: &'a Outcome,
     pub sites: Vec<SiteFacts>,
 }
 
 /// The columns that a validation reads, each with its kind. [`Kind::Empty`] leaves that to the cells.
 pub fn columns_to_read(sites: &Sites, options: &ValidateOptions) -> Vec<Feature> {
-    let truth_kind = if sites.task() == Task::Classification { Kind::Level } else { Kind::Number };
+    let truth_kind = sites.roster().outcome.task.kind().column_kind();
     let truth = options.truth.iter().map(|name| (name.clone(), truth_kind));
     let of_levels = options.categorical.iter().chain(&options.group).cloned().chain(group_columns(sites));
     let of_any_kind = options.by.iter().map(|name| (name.clone(), Kind::Empty));
@@ -56,13 +55,9 @@ impl<'a> Panel<'a> {
             fusion,
             target: &roster.target,
             columns: asked.used_columns(),
-            classes: &roster.classes,
+            outcome: &roster.outcome,
             sites,
         })
-    }
-
-    pub(crate) fn has_classes(&self) -> bool {
-        !self.classes.is_empty()
     }
 
     /// The columns by which models kept rows together in training.
@@ -76,7 +71,7 @@ impl<'a> Panel<'a> {
 
     /// The most that one row takes from a site's budget.
     pub(crate) fn charge_per_row(&self) -> usize {
-        self.classes.len().max(2) - 1
+        self.outcome.width().max(2) - 1
     }
 
     pub(crate) fn is_remote(&self) -> bool {
@@ -84,7 +79,7 @@ impl<'a> Panel<'a> {
     }
 
     pub(crate) fn answers_per_row(&self) -> usize {
-        self.sites.len() * self.classes.len().max(1)
+        self.sites.len() * self.outcome.width()
     }
 
     /// `table` as the first model reads it.

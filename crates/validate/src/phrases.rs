@@ -1,12 +1,14 @@
 //! The words and figures that the verdict, the tables and the plots share.
 
-use confero_report::{four_digits, like, percent};
+use confero_report::{like, percent};
 
 use crate::{
     Estimate, Validation,
     assessment::{Errors, Role},
     columns::ColumnDrift,
-    forecast::Measure,
+    measures::Reported,
+    statistics::Scale,
+    tasks::{RegionKind, TaskCard, card},
 };
 
 /// No more names than this stand in a sentence.
@@ -23,10 +25,6 @@ pub(crate) fn signed_percent(share: f64) -> String {
 
 pub(crate) fn two_decimals(value: f64) -> String {
     format!("{value:.2}")
-}
-
-fn three_decimals(value: f64) -> String {
-    format!("{value:.3}")
 }
 
 /// As in 90% or 97.5%.
@@ -61,46 +59,6 @@ impl Estimate {
     }
 }
 
-impl Measure {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Rmse => "RMSE",
-            Self::Mae => "MAE",
-            Self::R2 => "R²",
-            Self::LogLoss => "log loss",
-            Self::Brier => "Brier score",
-            Self::Accuracy => "accuracy",
-            Self::Auc => "AUC",
-        }
-    }
-
-    /// As the head of a column.
-    pub(crate) fn title(self) -> String {
-        let (first, rest) = self.name().split_at(1);
-        first.to_uppercase() + rest
-    }
-
-    pub(crate) fn style(self) -> fn(f64) -> String {
-        match self {
-            Self::Rmse | Self::Mae => four_digits,
-            Self::R2 | Self::LogLoss | Self::Brier | Self::Auc => three_decimals,
-            Self::Accuracy => percent,
-        }
-    }
-}
-
-impl Errors {
-    pub(crate) fn label(&self) -> String {
-        match (self.predictor, &self.site) {
-            (_, Some(site)) => format!("Site {site} alone"),
-            (Role::Constant, _) => "A constant".to_owned(),
-            (Role::Linear, _) if self.measures.contains_key(&Measure::LogLoss) => "A logistic regression".to_owned(),
-            (Role::Linear, _) => "A linear regression".to_owned(),
-            _ => "The model".to_owned(),
-        }
-    }
-}
-
 impl ColumnDrift {
     /// What is amiss, as far as it shows.
     pub(crate) fn signs(&self) -> Vec<String> {
@@ -125,29 +83,45 @@ impl ColumnDrift {
 }
 
 impl Validation {
-    pub(crate) fn measure(&self) -> Measure {
-        if self.classes.is_some() { Measure::LogLoss } else { Measure::Rmse }
+    pub(crate) fn card(&self) -> &'static TaskCard {
+        card(self.outcome.task)
+    }
+
+    /// The task's error.
+    pub(crate) fn measure(&self) -> &'static Reported {
+        self.card().measures[0]
+    }
+
+    pub(crate) fn label(&self, errors: &Errors) -> String {
+        match errors.predictor {
+            Role::Model => "The model".to_owned(),
+            Role::Constant => "A constant".to_owned(),
+            Role::Linear => format!("A {}", self.card().regression),
+            Role::Site => format!("Site {} alone", errors.site.as_deref().unwrap_or_default()),
+        }
     }
 
     /// What holds the truth at a level.
     pub(crate) fn ranges(&self) -> &'static str {
-        if self.classes.is_some() { "sets of classes" } else { "intervals" }
+        match self.card().region {
+            RegionKind::Intervals => "intervals",
+            RegionKind::Sets => "sets of classes",
+        }
     }
 
     /// What calibration is measured on.
     pub(crate) fn quantity(&self) -> String {
-        match self.classes.as_deref() {
-            None => self.target.clone(),
-            Some([_, second]) => format!("the chance that {} is {second}", self.target),
-            Some(_) => "the chance that the likeliest class is right".to_owned(),
-        }
+        (self.card().quantity)(&self.target, &self.outcome.labels)
     }
 
     /// Of a prediction, or of a difference of two. Numbers get the decimals of the error, or of the largest movement.
     pub(crate) fn style(&self) -> impl Style + use<> {
-        let has_classes = self.classes.is_some();
+        let scale = self.card().scale;
         let leading = self.error().or(self.importance.first().map(|it| it.movement)).filter(|it| it.value > 0.0);
-        move |value| if has_classes { percent(value) } else { like(value, leading.map_or(value, |it| it.value)) }
+        move |value| match scale {
+            Scale::TargetUnits => like(value, leading.map_or(value, |it| it.value)),
+            Scale::Probability => percent(value),
+        }
     }
 
     /// Of [`Importance::size`](crate::columns::Importance::size).

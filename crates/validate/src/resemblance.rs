@@ -1,11 +1,12 @@
 //! Signs that the rows are those that a model was trained on, which would flatter it. No model holds a row, so only
 //! signs can be had.
 
-use confero_statistics::{mean_and_sd};
+use confero_statistics::mean_and_sd;
+use confero_task::Truths;
 use nalgebra::{DMatrix, DVector};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use crate::{Estimate, cases::Cases, forecast::Truth, sites::SiteFacts, statistics::mean};
+use crate::{Estimate, cases::Cases, sites::SiteFacts, statistics::mean};
 
 /// The chance that other rows of a site's own population have means as near to its own.
 const FALSE_ALARMS: f64 = 1e-3;
@@ -17,7 +18,7 @@ const SUSPECT_ERROR: f64 = 0.6;
 /// Why the rows look like training rows, if they do.
 pub(crate) fn sign_of_training_rows(
     cases: &Cases,
-    truth: Option<&Truth>,
+    truths: Option<&Truths<'_>>,
     error: Option<Estimate>,
     sites: &[SiteFacts],
 ) -> Option<String> {
@@ -25,14 +26,15 @@ pub(crate) fn sign_of_training_rows(
     let mut candidates = all.chunks(1).chain((all.len() > 1).then_some(&all[..]));
     let by_means = candidates.find_map(|sites| {
         let whose = if let [site] = sites { format!("site {:?}", site.name) } else { "all sites together".to_owned() };
-        if truth.is_some_and(|truth| has_same_targets(truth, sites)) {
+        if truths.is_some_and(|truths| has_same_targets(truths, sites)) {
             return Some(format!("their number and the mean of their truth are those of {whose}"));
         }
         let is_near = chance_of_nearer_means(cases, sites)? < FALSE_ALARMS / all.len() as f64;
         is_near.then(|| format!("their columns' means are nearer to those of {whose} than other rows' would be"))
     });
-    let is_suspect = |site: &SiteFacts| error.is_some_and(|error| error.upper < SUSPECT_ERROR * site.target.rmse);
-    let is_too_good = matches!(truth, Some(Truth::Numbers(_))) && !sites.is_empty() && sites.iter().all(is_suspect);
+    let is_suspect =
+        |site: &SiteFacts| site.target.zip(error).is_some_and(|(own, error)| error.upper < SUSPECT_ERROR * own.rmse);
+    let is_too_good = !sites.is_empty() && sites.iter().all(is_suspect);
     by_means.or(is_too_good.then(|| "the error is far below the one on rows that were held out in training".to_owned()))
 }
 
@@ -45,10 +47,9 @@ fn pooled(sites: &[&SiteFacts], mean: impl Fn(&SiteFacts) -> Option<f64>) -> Opt
     sites.iter().map(|site| Some(mean(site)? * site.rows as f64 / rows_of(sites))).sum()
 }
 
-fn has_same_targets(truth: &Truth, sites: &[&SiteFacts]) -> bool {
-    let Truth::Numbers(values) = truth else { return false };
+fn has_same_targets(Truths { values, .. }: &Truths<'_>, sites: &[&SiteFacts]) -> bool {
     let (ours, sd) = mean_and_sd(values.iter().copied());
-    let theirs = pooled(sites, |site| Some(site.target.mean));
+    let theirs = pooled(sites, |site| Some(site.target?.mean));
     rows_of(sites) == values.len() as f64 && theirs.is_some_and(|theirs| (ours - theirs).abs() < 1e-6 * sd)
 }
 
@@ -105,8 +106,8 @@ mod tests {
                 name: "site".into(),
                 rows: 100,
                 model: String::new(),
-                target_mean: 0.0,
-                validation_mse: 1.0,
+                summary: confero_task::Task::Regression.summarise(&[0.0, 1.0], &[], Default::default()),
+                mean_squared_error: 1.0,
             };
             let mut site = SiteFacts::new(summary, None);
             let mut features = Table::with_rows(rows.len());

@@ -22,8 +22,9 @@ pub(crate) struct SiteFacts {
     pub learned: Option<Learned>,
     #[serde(skip)]
     pub framing: Framing,
+    /// `None` unless the target has a unit.
     #[serde(skip)]
-    pub target: TargetFacts,
+    pub target: Option<TargetFacts>,
     /// Of the columns of numbers.
     #[serde(skip)]
     pub columns: Vec<ColumnFacts>,
@@ -59,8 +60,8 @@ pub(crate) struct ColumnFacts {
 
 impl SiteFacts {
     /// `local` is the site itself, if it is in this process.
-    pub(crate) fn new(summary: SiteSummary, local: Option<&Site>) -> Self {
-        let SiteSummary { name, rows, model, target_mean, validation_mse } = summary;
+    pub(crate) fn new(told: SiteSummary, local: Option<&Site>) -> Self {
+        let SiteSummary { name, rows, model, summary, mean_squared_error } = told;
         let mut facts = Self {
             name,
             rows,
@@ -70,13 +71,13 @@ impl SiteFacts {
             membership_auc: None,
             learned: None,
             framing: Framing::NONE,
-            target: TargetFacts { mean: target_mean, rmse: validation_mse.sqrt() },
+            target: summary.mean().map(|mean| TargetFacts { mean, rmse: mean_squared_error.sqrt() }),
             columns: Vec::new(),
         };
         let column = |name: &String, centre, sd| ColumnFacts { name: name.clone(), centre, sd };
         let Some(model) = local.and_then(Site::model) else {
             let scales = local.into_iter().flat_map(|site| &site.profile().scales);
-            facts.columns = scales.map(|it| column(&it.column, it.centre, it.spread)).collect();
+            facts.columns = scales.map(|it| column(&it.column, it.centre, it.sd)).collect();
             return facts;
         };
         let numbers = model.site().population().columns().numbers.iter().filter(|it| !it.is_date);
@@ -86,7 +87,7 @@ impl SiteFacts {
             framing: model.framing().clone(),
             membership_auc: Some(model.disclosure()),
             learned: model.lineage().map(Learned::of),
-            columns: numbers.map(|it| column(&it.name, it.centre, it.spread)).collect(),
+            columns: numbers.map(|it| column(&it.name, it.centre, it.sd)).collect(),
             ..facts
         }
     }

@@ -1,6 +1,7 @@
 //! What a validation found. No figure in it rests on a few rows, and it holds no cell but the common levels.
 
-use serde::Serialize;
+use confero_task::Outcome;
+use serde::{Serialize, Serializer};
 
 use crate::{
     Estimate,
@@ -9,17 +10,14 @@ use crate::{
     limits::LimitCheck,
     sites::SiteFacts,
     subgroups::Subgroup,
-    verdict::Answer,
 };
-
-/// Of the JSON. Keys may be added under one version, and none is taken away or changes its meaning.
-const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Validation {
     pub(crate) target: String,
-    /// In the order of an effect's predictions. `None` for numbers.
-    pub(crate) classes: Option<Vec<String>>,
+    /// Its labels are in the order of an effect's predictions.
+    #[serde(rename = "classes", serialize_with = "labels_or_null")]
+    pub(crate) outcome: Outcome,
     pub(crate) rows: usize,
     pub(crate) group_column: Option<String>,
     pub(crate) groups: usize,
@@ -43,22 +41,11 @@ pub struct Validation {
     pub(crate) sites: Vec<SiteFacts>,
 }
 
-#[derive(Serialize)]
-struct Json<'a> {
-    version: u32,
-    passed: bool,
-    verdict: Vec<Answer>,
-    #[serde(flatten)]
-    validation: &'a Validation,
+fn labels_or_null<S: Serializer>(outcome: &Outcome, serializer: S) -> Result<S::Ok, S::Error> {
+    Some(&outcome.labels).filter(|labels| !labels.is_empty()).serialize(serializer)
 }
 
 impl Validation {
-    /// A figure that does not exist, or is infinite, is null.
-    pub fn json(&self) -> String {
-        let json = Json { version: VERSION, passed: self.passed(), verdict: self.verdict(), validation: self };
-        serde_json::to_string_pretty(&json).expect("all keys are text") + "\n"
-    }
-
     /// Whether every limit is met.
     pub fn passed(&self) -> bool {
         self.limits.iter().all(|check| check.is_met)
@@ -66,7 +53,7 @@ impl Validation {
 
     /// The RMSE, or the log loss for classes. It needs a truth.
     pub fn error(&self) -> Option<Estimate> {
-        Some(self.overall.as_ref()?.of(Role::Model).error().1)
+        Some(self.overall.as_ref()?.of(Role::Model).error())
     }
 
     /// The share of the intervals or sets that hold the truth.

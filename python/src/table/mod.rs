@@ -7,8 +7,7 @@ use pyo3::{buffer::PyBuffer, prelude::*};
 
 use crate::{
     arrays::{Array, array, floats},
-    failure::{Failure, Outcome, worded},
-    keywords::Keywords,
+    failure::{Failure, Outcome},
 };
 pub(crate) use reader::{Columns, TableReader};
 
@@ -61,22 +60,6 @@ impl Table {
     fn read_as(&self, declared: &str) -> Outcome<Self> {
         let declared: Declared = serde_json::from_str(declared).map_err(Failure::input)?;
         Ok(declared.apply(&self.table).into())
-    }
-
-    fn concerns(&self, py: Python<'_>, target: &str, keywords: Keywords<'_>) -> Outcome<Vec<String>> {
-        let framing = keywords.framing()?;
-        Ok(py
-            .detach(|| confero_diagnostics::concerns(&self.table, target, &framing))?
-            .into_iter()
-            .map(worded)
-            .collect())
-    }
-
-    /// Warnings of rows that come in clusters or run in time.
-    fn dependence(&self, py: Python<'_>, target: &str, keywords: Keywords<'_>) -> Outcome<Vec<String>> {
-        let framing = keywords.framing()?;
-        let notices = py.detach(|| confero_diagnostics::notice_dependence(&self.table, target, &framing))?;
-        Ok(notices.into_iter().map(worded).collect())
     }
 
     fn holds_levels(&self, name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use confero_formats::ReadOptions;
-use confero_table::{TableError, lists_name, name_key};
+use confero_table::{Kind, lists_name, name_key};
 use confero_task::{Framing, FramingOptions, Task};
 
 use super::{Failure, reading_flags::ReadingFlags};
@@ -12,7 +12,7 @@ use super::{Failure, reading_flags::ReadingFlags};
 pub struct FramingFlags {
     /// Predict a number or a class [default: classification for a target of words, and else regression]
     #[arg(long, value_name = "TASK")]
-    #[arg(value_parser = PossibleValuesParser::new(Task::ALL.map(Task::name)).try_map(|name| name.parse::<Task>()))]
+    #[arg(value_parser = PossibleValuesParser::new(Task::ALL.iter().map(|task| task.name())).try_map(|name| name.parse::<Task>()))]
     task: Option<Task>,
 
     /// The column that tells which person or machine a row is of. Its rows are held out together, so that errors are
@@ -39,7 +39,7 @@ impl FramingFlags {
         let Self { task, target_min, target_max, .. } = *self;
         let options =
             FramingOptions { task, group: self.group.clone(), time: self.time.clone(), target_min, target_max };
-        Ok(options.check().map_err(TableError::from)?)
+        options.check().map_err(Failure::input)
     }
 
     /// How to read a table that is trained on.
@@ -49,7 +49,7 @@ impl FramingFlags {
             return Err(Failure::input(format_args!("--ignore names the {role}, {column:?}")));
         }
         // As numbers, two long identifiers could round to one, and the classes yes and no would lose their names.
-        let classes = (self.task == Some(Task::Classification)).then_some(target);
+        let classes = self.task.filter(|task| task.kind().column_kind() == Kind::Level).map(|_| target);
         let group = self.group.as_deref().filter(|group| name_key(group) != name_key(target));
         let levels = group.into_iter().chain(classes).filter(|column| !lists_name(&options.numeric, column));
         options.categorical.extend(levels.map(str::to_owned));

@@ -10,8 +10,9 @@ use confero_answers::Answerer;
 use confero_cautions::{Caution, Topic};
 use confero_formats::{OutputFormat, file_name};
 use confero_fusion::{FusionError, FusionOptions};
-use confero_jobs::{Batch, FilePrediction, Measure, Scores};
+use confero_jobs::{Batch, FilePrediction, Scoreboard};
 use confero_sites::{Sites, SitesError};
+use confero_task::{Measure, Region, Scores, Statistic};
 
 use super::{
     Failure,
@@ -110,7 +111,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let sites = args.hub.sites_or(&args.models)?;
     sites.warnings().into_iter().for_each(warn);
     let worded = |caution: Caution| with_advice(&caution, &sites, &args.models);
-    let mut scores = args.truth.map(|column| Scores::new(column, sites.task()));
+    let mut scores = args.truth.map(|column| Scoreboard::new(column, sites.roster().outcome.task));
 
     let progress = Progress::counter("rows predicted");
     let warnings = job.run::<Failure>(&sites, scores.as_mut(), |chunk| {
@@ -127,7 +128,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     drop(progress);
     warnings.into_iter().for_each(warn);
     batch.last_warnings().into_iter().map(worded).for_each(warn);
-    match scores.map(|scores| report(&scores, batch.level())).transpose()? {
+    match scores.map(|scores| report(&scores, &sites, batch.level())).transpose()? {
         Some(report) if out.is_some() => Ok(writeln!(io::stdout(), "{report}")?),
         Some(report) => Ok(writeln!(io::stderr(), "{report}")?),
         None => Ok(()),
@@ -151,32 +152,49 @@ fn with_advice(caution: &Caution, sites: &Sites, models: &[PathBuf]) -> String {
     }
 }
 
-fn report(scores: &Scores, level: f64) -> Result<String, Failure> {
-    let mut table = comfy_table::Table::new();
-    table.load_style(NOTHING);
-    for (site, measures) in scores.measures()? {
-        let label = ("", site.map_or_else(|| "fused".to_owned(), |site| format!("site {site:?}")));
-        let (names, cells): (Vec<_>, Vec<_>) = [label].into_iter().chain(measures.into_iter().map(cell)).unzip();
-        table.set_header(names).add_row(cells);
-    }
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    scores.warning().into_iter().for_each(warn);
-    let (column, table) = (scores.column(), table.trim_fmt());
-    Ok(match scores.sets() {
-        Some((coverage, size)) => format!(
-            "Against column {column:?}:\n{table}\nThe sets at level {level} have a coverage of {coverage:.3}, with \
-             {size:.2} classes on average."
+fn report(board: &Scoreboard, sites: &Sites, level: f64) -> Result<String, Failure> {
+    board.check()?.into_iter().for_each(warn);
+    let column = &board.column;
+    Ok(match sites.roster().outcome.unanswered(0).region {
+        Region::Intervals { .. } => {
+            format!("Against column {column:?}, with intervals at level {level}:\n{}", table(board, true))
+        }
+        Region::Sets(_) => format!(
+            "Against column {column:?}:\n{}\nThe sets at level {level} have a coverage of {:.3}, with {:.2} classes on \
+             average.",
+            table(board, false),
+            board.fused.coverage.share(),
+            board.fused.coverage.mean_size()
         ),
-        None => format!("Against column {column:?}, with intervals at level {level}:\n{table}"),
+        Region::Unstated => format!("Against column {column:?}:\n{}", table(board, false)),
     })
 }
 
-fn cell(measure: Measure) -> (&'static str, String) {
-    match measure {
-        Measure::Count(name, count) => (name, count.to_string()),
-        Measure::Amount(name, amount) => (name, figure(amount)),
+fn table(board: &Scoreboard, has_intervals: bool) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_style(NOTHING);
+    let mut add = |label: String, scores: &Scores, weight: f64| {
+        let mut cells = vec![("", label), ("rows", scores.rows().to_string())];
+        cells.extend(scores.figures().map(|(measure, value)| (measure.name, measured(measure, value))));
+        if has_intervals {
+            cells.push(("coverage", format!("{:.3}", scores.coverage.share())));
+            cells.push(("width", figure(scores.coverage.mean_size())));
+        }
+        cells.push(("weight", format!("{weight:.3}")));
+        let (names, cells): (Vec<_>, Vec<_>) = cells.into_iter().unzip();
+        table.set_header(names).add_row(cells);
+    };
+    add("fused".to_owned(), &board.fused, 1.0);
+    board.sites().for_each(|(site, scores, weight)| add(format!("site {site:?}"), scores, weight));
+    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.trim_fmt()
+}
+
+fn measured(measure: Measure, value: f64) -> String {
+    match measure.statistic {
+        Statistic::Mean(_) | Statistic::RootMean(_) => figure(value),
         // Rows of one class alone have no AUC.
-        Measure::Share(name, share) if share.is_nan() => (name, "none".to_owned()),
-        Measure::Share(name, share) => (name, format!("{share:.3}")),
+        _ if value.is_nan() => "none".to_owned(),
+        Statistic::Share(_) | Statistic::Overall(_) => format!("{value:.3}"),
     }
 }

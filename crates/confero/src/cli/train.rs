@@ -7,7 +7,7 @@ use std::{
 
 use confero_answers::Answerer;
 use confero_jobs::model_warnings;
-use confero_model::plain_log_loss;
+use confero_task::TargetKind;
 
 use super::{
     Failure,
@@ -54,20 +54,16 @@ pub fn run(args: Args) -> Result<(), Failure> {
     model_warnings(&model).for_each(warn);
     model.save(&args.out)?;
     let profile = model.profile();
-    let error = match model.log_loss().zip(profile.classes.as_ref()) {
-        Some((loss, classes)) => {
-            let count = if classes.names.len() == 1 {
-                "1 class".to_owned()
-            } else {
-                format!("{} classes", classes.names.len())
-            };
-            let plain = figure(plain_log_loss(classes));
-            format!(
-                "{count}, log loss {} on held-out rows, against {plain} for the classes' shares alone",
-                figure(loss)
-            )
+    let measure = profile.task().error().name;
+    let held_out = format!("{measure} {} on held-out rows", figure(model.held_out_error()));
+    let error = match profile.task().kind() {
+        TargetKind::Quantity => held_out,
+        TargetKind::Category => {
+            let count = profile.summary.width();
+            let classes = if count == 1 { "class" } else { "classes" };
+            let plain = figure(profile.summary.plain_error());
+            format!("{count} {classes}, {held_out}, against {plain} for the classes' shares alone")
         }
-        None => format!("RMSE {} on held-out rows", figure(profile.validation_mse.sqrt())),
     };
     let summary = format!("site {:?}, {} rows, {error}", profile.name, profile.rows);
     Ok(writeln!(io::stdout(), "Wrote {}: {summary}.", args.out.display())?)

@@ -16,7 +16,7 @@ const NUMBERS_PER_CLASS: usize = 4;
 
 /// How many rows to ask about at once, when each carries `other_columns` beside those of the sites.
 pub fn chunk_rows(sites: &Sites, other_columns: usize) -> usize {
-    let numbers_per_site = NUMBERS_PER_SITE + NUMBERS_PER_CLASS * sites.roster().classes.len();
+    let numbers_per_site = NUMBERS_PER_SITE + NUMBERS_PER_CLASS * sites.roster().outcome.labels.len();
     let numbers_per_row = sites.columns().count() + other_columns + numbers_per_site * sites.count();
     (CHUNK_NUMBERS / numbers_per_row.max(1)).clamp(256, 16_384)
 }

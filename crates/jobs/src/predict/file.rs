@@ -8,7 +8,7 @@ use confero_notice::Notice;
 use confero_sites::Sites;
 use confero_table::{Table, TableError, lists_name};
 
-use super::{Scores, chunk_rows, output::Output};
+use super::{Scoreboard, chunk_rows, output::Output};
 use crate::JobError;
 
 pub struct FilePrediction<'a> {
@@ -29,34 +29,36 @@ impl FilePrediction<'_> {
     pub fn run<E: From<JobError> + From<ReadError>>(
         mut self,
         sites: &Sites,
-        mut scores: Option<&mut Scores>,
+        mut scores: Option<&mut Scoreboard>,
         mut predict: impl FnMut(&Table) -> Result<Predictions, E>,
     ) -> Result<Vec<Notice>, E> {
         let wanted = self.wanted(sites, scores.as_deref())?;
         self.reading.remember(sites.declared());
         let mut output = Output::new(self.out, self.format, self.keep, self.explain);
         let mut warnings = stream_table(self.queries, &self.reading, &wanted, |chunk| -> Result<(), E> {
-            let truth = scores.as_ref().map(|scores| scores.column());
+            let truth = scores.as_ref().map(|scores| scores.column.as_str());
             let queries = chunk.table.without(truth.as_slice()).map_err(|_| {
                 let name = truth.unwrap_or_default().to_owned();
                 let source = TableError::NoSuchColumn { name, present: chunk.header.to_vec() };
                 JobError::Table { file: file_name(self.queries), source }
             })?;
             let predictions = predict(&queries)?;
-            scores.iter_mut().for_each(|scores| scores.add(&predictions, &chunk.table));
+            if let Some(scores) = &mut scores {
+                scores.add(&predictions, &chunk.table).map_err(JobError::Truth)?;
+            }
             Ok(output.write(&chunk.kept, &predictions)?)
         })?;
         warnings.extend(output.finish()?);
         Ok(warnings)
     }
 
-    fn wanted(&self, sites: &Sites, scores: Option<&Scores>) -> Result<Wanted, JobError> {
-        if let Some(name) = clashing_name(self.keep, sites.task(), self.explain) {
+    fn wanted(&self, sites: &Sites, scores: Option<&Scoreboard>) -> Result<Wanted, JobError> {
+        if let Some(name) = clashing_name(self.keep, sites.roster().outcome.task, self.explain) {
             return Err(JobError::ClashingName(name));
         }
         let mut columns: Vec<_> = sites.columns().map(|column| (column.name.clone(), column.kind)).collect();
         if let Some(scores) = scores {
-            let truth = scores.column().to_owned();
+            let truth = scores.column.clone();
             if lists_name(columns.iter().map(|(name, _)| name), &truth) {
                 return Err(JobError::TruthIsFeature(truth));
             }

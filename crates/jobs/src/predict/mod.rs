@@ -7,4 +7,4 @@ mod scores;
 
 pub use batch::{Batch, chunk_rows};
 pub use file::FilePrediction;
-pub use scores::{Measure, Scores};
+pub use scores::Scoreboard;

@@ -20,7 +20,7 @@ pub(super) struct Output<'a> {
 struct Started {
     writer: TableWriter,
     explained_sites: Vec<String>,
-    classes: Vec<String>,
+    labels: Vec<String>,
 }
 
 impl<'a> Output<'a> {
@@ -31,7 +31,7 @@ impl<'a> Output<'a> {
     /// `kept` is `[kept columns][rows]`.
     pub(super) fn write(&mut self, kept: &[Vec<String>], predictions: &Predictions) -> Result<(), JobError> {
         let mut started = self.started.take().map_or_else(|| self.start(predictions), Ok)?;
-        if started.classes != predictions.class_names() {
+        if started.labels != predictions.outcome.labels {
             return Err(JobError::ClassesChanged);
         }
         self.has_unexplained_site |=
@@ -56,7 +56,7 @@ impl<'a> Output<'a> {
         let own_names = first.table(&explained_sites).into_iter().map(|(name, _)| name);
         let names = self.kept_names.iter().cloned().chain(own_names).collect();
         let writer = TableWriter::create(self.path, self.format, names).map_err(|cause| self.error(cause))?;
-        Ok(Started { writer, explained_sites, classes: first.class_names().to_vec() })
+        Ok(Started { writer, explained_sites, labels: first.outcome.labels.clone() })
     }
 
     fn error(&self, source: io::Error) -> JobError {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use confero_fusion::Absence;
 use confero_learn::{Replies, Reply};
 use confero_table::Table;
+use confero_task::Outcome;
 
 use super::journal::{Answers, Batch};
 
@@ -26,9 +27,9 @@ impl Collected {
         self.stopped.insert(site.to_owned(), reason.to_owned());
     }
 
-    /// The sites that have answered, each with its rows.
-    pub(super) fn sites(&self) -> impl Iterator<Item = (String, u64)> {
-        self.sites.values().map(|reply| (reply.site.clone(), reply.rows))
+    /// The sites that have answered.
+    pub(super) fn sites(&self) -> impl Iterator<Item = &Reply> {
+        self.sites.values()
     }
 
     fn leave_out(&mut self, site: &str, reason: &str) {
@@ -56,18 +57,17 @@ impl Collected {
     }
 
     fn add_answers(&mut self, answers: Answers) {
-        let Answers { site, model, rows, target_spread, classes, mean, log_density, unseen_levels } = answers;
-        let classes = classes.map(Into::into);
+        let Answers { site, model, rows, summary, mean, log_density, unseen_levels } = answers;
         match self.sites.get_mut(&site) {
             _ if self.stopped.contains_key(&site) => {}
-            Some(reply) if reply.model == model && reply.classes == classes => {
+            Some(reply) if reply.model == model && Outcome::from(&reply.summary) == Outcome::from(&summary) => {
                 reply.mean.extend(mean);
                 reply.log_density = reply.log_density.take().zip(log_density).map(|(all, more)| [all, more].concat());
                 reply.unseen_levels.extend(unseen_levels);
             }
             Some(_) => self.leave_out(&site, "it swapped its model meanwhile"),
             None if self.rows.is_empty() => {
-                let reply = Reply { site, model, rows, target_spread, classes, mean, log_density, unseen_levels };
+                let reply = Reply { site, model, rows, summary, mean, log_density, unseen_levels };
                 self.sites.insert(reply.site.clone(), reply);
             }
             None => self.leave_out(&site, "it joined meanwhile"),

@@ -8,16 +8,16 @@ use std::{
     path::Path,
 };
 
-use confero_fusion::v2;
-use confero_task::Classes;
-use serde::{Deserialize, Serialize};
+use confero_statistics::is_moderate;
+use confero_task::{Bounds, Classes, NumberSummary, TargetSummary};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
 use crate::SitesError;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Head {
     confero_answers: u32,
     /// A hash of the hub's address and of the queries.
@@ -49,24 +49,40 @@ pub(super) struct Answers {
     pub site: String,
     pub model: String,
     pub rows: u64,
-    pub target_spread: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub classes: Option<v2::Classes>,
+    #[serde(flatten, serialize_with = "write_summary", deserialize_with = "read_summary")]
+    pub summary: TargetSummary,
     pub mean: Vec<f64>,
     pub log_density: Option<Vec<f64>>,
     pub unseen_levels: Vec<u8>,
 }
 
 impl Answers {
-    /// Whether they are `rows` numbers each, all of which can be squared, or `rows` sets of probabilities.
+    /// Whether they answer `rows` rows as the site's task asks, with numbers that can be squared.
     pub(super) fn are_usable(&self, rows: usize) -> bool {
-        let is_usable = |values: &Vec<f64>| values.len() == rows && values.iter().all(|value| value.abs() <= 1e150);
-        let are_means_usable = match self.classes.clone().map(Classes::from) {
-            Some(classes) => classes.check().is_ok() && classes.are_probabilities(&self.mean, rows),
-            None => is_usable(&self.mean),
-        };
-        are_means_usable && self.log_density.iter().all(is_usable) && self.unseen_levels.len() == rows
+        let is_usable = |values: &[f64], count: usize| values.len() == count && values.iter().copied().all(is_moderate);
+        self.summary.check().is_ok()
+            && is_usable(&self.mean, rows.saturating_mul(self.summary.width()))
+            && self.summary.check_means(&self.mean).is_ok()
+            && self.log_density.iter().all(|densities| is_usable(densities, rows))
+            && self.unseen_levels.len() == rows
     }
+}
+
+fn write_summary<S: Serializer>(summary: &TargetSummary, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([("summary", summary)])
+}
+
+fn read_summary<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TargetSummary, D::Error> {
+    /// Version 1 has the last two in place of the first. Learning reads no teacher's mean or bounds.
+    #[derive(Deserialize)]
+    struct Keys {
+        summary: Option<TargetSummary>,
+        classes: Option<Classes>,
+        target_spread: Option<f64>,
+    }
+    let Keys { summary, classes, target_spread } = Keys::deserialize(deserializer)?;
+    let numbers = NumberSummary { mean: 0.0, sd: target_spread.unwrap_or(0.0), bounds: Bounds::default() };
+    Ok(summary.or(classes.map(TargetSummary::Classification)).unwrap_or(TargetSummary::Regression(numbers)))
 }
 
 /// Where a run keeps its answers.
@@ -99,24 +115,17 @@ impl Journal<'_> {
             return Err(self.failure(io::Error::other("a newer confero wrote it: go on with that one, or delete it")));
         }
         let key = format!("{:x}", Sha256::new().chain_update(self.url).chain_update(queries).finalize());
-        let head = Head { confero_answers: VERSION, key };
-        let (entries, length) = parse(&bytes, &head);
-        self.open().and_then(|file| file.set_len(length as u64)).map_err(|error| self.failure(error))?;
-        if length == 0 {
-            self.append(&head)?;
-        }
+        let entries = parse(&bytes, &key);
+        // Written anew, so that what is appended follows whole lines of this version.
+        let mut kept = line(&Head { confero_answers: VERSION, key });
+        kept.extend(entries.iter().flat_map(line));
+        confero_files::replace_file(self.path, &kept).map_err(|error| self.failure(error))?;
         Ok(entries)
     }
 
-    pub(super) fn append(&self, entry: &impl Serialize) -> Result<(), SitesError> {
-        let mut line = serde_json::to_vec(entry).expect("an entry is plain data");
-        line.push(b'\n');
-        let write = |mut file: File| file.write_all(&line).and_then(|()| file.sync_data());
-        self.open().and_then(write).map_err(|error| self.failure(error))
-    }
-
-    fn open(&self) -> io::Result<File> {
-        File::options().create(true).append(true).open(self.path)
+    pub(super) fn append(&self, entry: &Entry) -> Result<(), SitesError> {
+        let write = |mut file: File| file.write_all(&line(entry)).and_then(|()| file.sync_data());
+        File::options().append(true).open(self.path).and_then(write).map_err(|error| self.failure(error))
     }
 
     fn failure(&self, source: io::Error) -> SitesError {
@@ -130,52 +139,51 @@ fn is_of_later_version(bytes: &[u8]) -> bool {
     head.and_then(|head| head.ok()?["confero_answers"].as_u64()).is_some_and(|version| version > VERSION.into())
 }
 
-/// The sound entries under `head`, and how many bytes hold them.
-fn parse(bytes: &[u8], head: &Head) -> (Vec<Entry>, usize) {
+fn line(value: &impl Serialize) -> Vec<u8> {
+    (serde_json::to_string(value).expect("a line is plain data") + "\n").into_bytes()
+}
+
+/// The entries up to the first that is not sound, if the head has `key`.
+fn parse(bytes: &[u8], key: &str) -> Vec<Entry> {
     let mut lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
-    let is_ours = |line: &&[u8]| serde_json::from_slice::<Head>(line).is_ok_and(|found| found == *head);
-    let Some(first) = lines.next().filter(is_ours) else { return (Vec::new(), 0) };
+    let head = lines.next().and_then(|line| serde_json::from_slice::<Head>(line).ok());
+    if head.is_none_or(|head| head.key != key) {
+        return Vec::new();
+    }
     let is_sound = |entry: &Entry| match entry {
         Entry::Sent { .. } => true,
         Entry::Answered(batch) => batch.answers.iter().all(|answers| answers.are_usable(batch.rows)),
     };
-    let mut entries = Vec::new();
-    let mut length = first.len();
-    for line in lines {
-        let Some(entry) = serde_json::from_slice(line).ok().filter(is_sound) else { break };
-        entries.push(entry);
-        length += line.len();
-    }
-    (entries, length)
+    lines.map_while(|line| serde_json::from_slice(line).ok().filter(is_sound)).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
 
     #[test]
     fn a_journal_cut_at_any_byte_gives_its_whole_entries_and_no_others() {
-        let head = Head { confero_answers: VERSION, key: "key".into() };
+        let classes = Classes { names: vec!["no".into(), "yes".into()], counts: vec![6, 3] };
         let answers = Answers {
             site: "a\nb".into(),
             model: String::new(),
             rows: 9,
-            target_spread: None,
-            classes: Some(Classes { names: vec!["no".into(), "yes".into()], counts: vec![6, 3] }.into()),
+            summary: TargetSummary::Classification(classes),
             mean: vec![0.7, 0.1 + 0.2],
             log_density: None,
             unseen_levels: vec![0],
         };
         let batch = Batch { start: 0, rows: 1, answers: vec![answers], absent: Vec::new() };
         let entries = [Entry::Sent { rows: 1 }, Entry::Answered(batch)];
-        let mut text = serde_json::to_string(&head).unwrap() + "\n";
-        entries.iter().for_each(|entry| text += &(serde_json::to_string(entry).unwrap() + "\n"));
-        for cut in 0..=text.len() {
-            let (found, length) = parse(&text.as_bytes()[..cut], &head);
-            assert_eq!(length, text[..cut].rfind('\n').map_or(0, |end| end + 1));
-            assert_eq!(found, entries[..text[..cut].matches('\n').count().saturating_sub(1)]);
+        let mut bytes = line(&Head { confero_answers: VERSION, key: "key".into() });
+        bytes.extend(entries.iter().flat_map(line));
+        for cut in 0..=bytes.len() {
+            let lines = bytes[..cut].iter().filter(|&&byte| byte == b'\n').count();
+            assert_eq!(parse(&bytes[..cut], "key"), entries[..lines.saturating_sub(1)]);
         }
-        assert_eq!(parse(text.as_bytes(), &Head { key: "other".into(), ..head }), (Vec::new(), 0));
+        assert_eq!(parse(&bytes, "other"), []);
     }
 
     #[test]
@@ -183,18 +191,27 @@ mod tests {
         let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../confero/tests/released/format-2");
         for name in ["y.answers", "kind.answers"] {
             let text = fs::read_to_string(samples.join(name)).unwrap();
-            let (head, lines) = text.split_once('\n').unwrap();
-            let head = Head { confero_answers: VERSION, ..serde_json::from_str(head).unwrap() };
-            let (entries, _) = parse(text.as_bytes(), &head);
-            assert!(matches!(entries[..], [Entry::Sent { .. }, Entry::Answered(_)]));
-            assert!(entries.iter().map(|entry| serde_json::to_string(entry).unwrap()).eq(lines.lines()));
+            let lines: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+            let entries = parse(text.as_bytes(), lines[0]["key"].as_str().unwrap());
+            let [Entry::Sent { .. }, Entry::Answered(batch)] = &entries[..] else { panic!("{entries:?}") };
+            let stored = lines[2]["answered"]["answers"].as_array().unwrap();
+            assert_eq!(batch.answers.len(), stored.len());
+            for (read, stored) in batch.answers.iter().zip(stored) {
+                for key in ["site", "model", "rows", "mean", "log_density", "unseen_levels"] {
+                    assert_eq!(json!(read)[key], stored[key]);
+                }
+                match &read.summary {
+                    TargetSummary::Classification(classes) => assert_eq!(json!(classes), stored["classes"]),
+                    summary => assert_eq!(summary.sd(), stored["target_spread"]),
+                }
+            }
         }
     }
 
     #[test]
     fn the_journal_of_a_newer_confero_is_refused_and_kept() {
         let path = std::env::temp_dir().join(format!("confero-journal-{}", std::process::id()));
-        let (journal, text) = (Journal { path: &path, url: "" }, "{\"confero_answers\":2}\n{}\n");
+        let (journal, text) = (Journal { path: &path, url: "" }, "{\"confero_answers\":3}\n{}\n");
         fs::write(&path, text).unwrap();
         assert!(journal.resume([0; 32]).unwrap_err().to_string().contains("a newer confero"));
         assert_eq!(fs::read_to_string(&path).unwrap(), text);

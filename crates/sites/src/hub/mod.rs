@@ -32,7 +32,7 @@ impl Hub {
         let client = Client::connect(url, token, ca)?.retrying_for(retry_for.unwrap_or(Client::RETRY_FOR));
         let roster = Roster {
             target: client.schema().target.clone(),
-            classes: client.classes().to_vec(),
+            outcome: client.outcome(),
             columns: client.schema().columns.clone(),
             uncompared: client.attendance().uncompared.clone(),
         };
@@ -40,12 +40,12 @@ impl Hub {
     }
 
     pub(crate) fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
-        let summary = |confero_wire::SiteSummary { name, rows, model, target, .. }| SiteSummary {
+        let summary = |confero_wire::SiteSummary { name, rows, model, summary, validation_mse }| SiteSummary {
             name,
             rows,
             model,
-            target_mean: target.mean,
-            validation_mse: target.validation_mse,
+            summary,
+            mean_squared_error: validation_mse,
         };
         Ok(self.client.sites()?.into_iter().map(summary).collect())
     }

@@ -3,10 +3,10 @@
 use std::{collections::BTreeMap, ops::Range, path::Path};
 
 use confero_fusion::Absence;
-use confero_learn::{Member, Queries, Replies, count_unseen, digest, may_be_own};
+use confero_learn::{Member, Queries, Replies, count_unseen, digest};
 use confero_model::{ModelError, OnProgress};
 use confero_table::name_key;
-use confero_wire::{Round, SiteAnswers, SiteSummary};
+use confero_wire::{Round, SiteAnswers};
 
 use super::{
     Hub,
@@ -75,25 +75,20 @@ impl Hub {
     /// site remains to be asked.
     fn exclude_own(&self, member: &Member<'_>, skip: &[String], collected: &mut Collected) -> Result<bool, SitesError> {
         let online = self.client.sites()?;
-        let moments = |site: &SiteSummary| site.classes.is_none().then_some((site.target.mean, site.target.sd));
-        let mut sites: BTreeMap<_, _> = collected.sites().map(|(site, rows)| (site, (rows, None))).collect();
-        sites.extend(online.iter().map(|site| (site.name.clone(), (site.rows, moments(site)))));
+        let answered = collected.sites().map(|reply| (reply.site.clone(), (reply.rows, reply.summary.clone())));
+        let mut sites: BTreeMap<_, _> = answered.collect();
+        sites.extend(online.iter().map(|site| (site.name.clone(), (site.rows, site.summary.clone()))));
         let is_named = |site: &String, name: &String| name_key(site) == name_key(name);
         for name in skip.iter().filter(|name| !sites.keys().any(|site| is_named(site, name))) {
             collected.warnings.push(format!("no site named {name:?} is connected, so none is skipped for it"));
         }
-        let is_own_found = sites.keys().any(|site| member.has_name(site));
-        let has_other_classes = |name: &String| {
-            let classes = online.iter().find(|site| site.name == *name).and_then(|site| site.classes.as_ref());
-            classes.is_some_and(|classes| !member.has_classes(classes))
-        };
-        for (site, &(rows, moments)) in &sites {
-            let is_alike = moments.is_none() && rows == member.rows() && !has_other_classes(site);
+        let own = member.own_site();
+        let is_own_found = sites.keys().any(|site| own.has_name(site));
+        for (site, (rows, summary)) in &sites {
             let skipped = skip.iter().any(|name| is_named(site, name)).then_some("it was to be skipped");
-            match skipped.or(member.recognise(site, rows, moments)) {
+            match skipped.or(own.recognise(site, *rows, summary, &[])) {
                 Some(reason) => collected.exclude(site, reason),
-                None if is_alike && !is_own_found => collected.warnings.push(may_be_own(site)),
-                None => {}
+                None => collected.warnings.extend(own.doubt(site, *rows, summary, &[]).filter(|_| !is_own_found)),
             }
         }
         let left_out = collected.left_out();
@@ -126,8 +121,7 @@ fn stored(SiteAnswers { site, mean, log_density, unseen, .. }: SiteAnswers, rows
         site: site.name,
         model: site.model,
         rows: site.rows,
-        target_spread: Some(site.target.sd),
-        classes: site.classes.map(Into::into),
+        summary: site.summary,
         mean,
         log_density,
         unseen_levels: count_unseen(&unseen.unwrap_or_default(), rows),

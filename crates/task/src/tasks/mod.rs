@@ -7,7 +7,7 @@ use std::{borrow::Cow, fmt, ops::Deref, str::FromStr};
 
 use confero_error_model::HeldOutErrors;
 use confero_notice::Notice;
-use confero_table::{Column, Table};
+use confero_table::{Column, Kind, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -106,6 +106,16 @@ pub enum TargetKind {
     Quantity,
     /// A position among the labels. Splits give each label its share of the rows.
     Category,
+}
+
+impl TargetKind {
+    /// How a column of such truths is read.
+    pub fn column_kind(self) -> Kind {
+        match self {
+            Self::Quantity => Kind::Number,
+            Self::Category => Kind::Level,
+        }
+    }
 }
 
 /// All that differs between tasks. Every summary that a method is given is of that task.

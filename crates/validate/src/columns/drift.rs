@@ -148,7 +148,9 @@ fn mended_shares(
             (Some(mean), _) => Replacement::Given(Column::Numbers(vec![*mean; count])),
             (None, Column::Numbers(_)) => Replacement::Given(Column::Numbers(vec![f64::NAN; count])),
             (None, Column::Dates(_)) => Replacement::Given(Column::Dates(vec![f64::NAN; count])),
-            (None, Column::Levels(_)) => Replacement::Given(Column::Levels(Levels::from_iter(vec![None::<&str>; count]))),
+            (None, Column::Levels(_)) => {
+                Replacement::Given(Column::Levels(Levels::from_iter(vec![None::<&str>; count])))
+            }
         };
         let said = inquiry.ask_again(&changed(&cases.queries, &rows, name, cells))?;
         Some(said.familiar.iter().filter(|&&is_familiar| is_familiar).count() as f64 / count as f64)

@@ -6,7 +6,6 @@ use serde::Serialize;
 use super::{Replacement, Rounding, changed, drawn};
 use crate::{
     cases::Cases,
-    forecast::Forecast,
     inquiry::Inquiry,
     subgroups::{are_codes, ascending, common_levels, month_of},
 };
@@ -48,14 +47,14 @@ pub(crate) fn effects(cases: &Cases, names: &[&str], count: usize, inquiry: &mut
         let each_row = || trials.iter().flat_map(|trial| std::iter::repeat_n(trial, count));
         let donors: Vec<usize> = each_row().map(|trial| trial.row).collect();
         let numbers: Option<Vec<f64>> = each_row().map(|trial| trial.number).collect();
-        let cells = numbers.map_or(Replacement::OfRows(&donors), |numbers| Replacement::Given(Column::Numbers(numbers)));
-        let said =
-            Forecast::of(&inquiry.ask_again(&changed(&cases.queries, &rows.repeat(trials.len()), name, cells))?);
+        let cells =
+            numbers.map_or(Replacement::OfRows(&donors), |numbers| Replacement::Given(Column::Numbers(numbers)));
+        let said = inquiry.ask_again(&changed(&cases.queries, &rows.repeat(trials.len()), name, cells))?.forecast;
         let point = |(Trial { label, number, .. }, values): (Trial, &[f64])| {
             let mean = |output| values.iter().skip(output).step_by(said.width).sum::<f64>() / count as f64;
             Point { label, number, predictions: (0..said.width).map(mean).collect() }
         };
-        let points = trials.into_iter().zip(said.values.chunks(count * said.width)).map(point).collect();
+        let points = trials.into_iter().zip(said.mean.chunks(count * said.width)).map(point).collect();
         effects.push(Effect { column: name.to_owned(), points });
     }
     Some(effects)

@@ -1,14 +1,10 @@
 //! Which columns matter: what happens when one column's cells are shuffled among the rows (Breiman, 2001).
 
+use confero_task::{Forecast, Truths};
 use serde::Serialize;
 
 use super::{Replacement, changed, drawn};
-use crate::{
-    cases::Cases,
-    forecast::{Forecast, Truth},
-    inquiry::Inquiry,
-    statistics::Estimate,
-};
+use crate::{cases::Cases, inquiry::Inquiry, measures::losses, statistics::Estimate};
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Importance {
@@ -30,7 +26,7 @@ impl Importance {
 pub(crate) fn importances(
     cases: &Cases,
     model: &Forecast,
-    truth: Option<&Truth>,
+    truths: Option<&Truths<'_>>,
     count: usize,
     inquiry: &mut Inquiry<'_>,
 ) -> Option<Vec<Importance>> {
@@ -39,12 +35,13 @@ pub(crate) fn importances(
     let mut importances = Vec::new();
     for (name, _) in cases.queries.columns().filter(|_| count > 0) {
         let shuffled = changed(&cases.queries, &sample.rows, name, Replacement::OfRows(&donors));
-        let after = Forecast::of(&inquiry.ask_again(&shuffled)?);
+        let after = inquiry.ask_again(&shuffled)?.forecast;
         let pairs = || sample.rows.iter().enumerate().map(|(place, &row)| (row, after.row(place)));
         let movements: Vec<f64> = pairs().map(|(row, after)| distance(model.row(row), after)).collect();
-        let error_growth = truth.map(|truth| {
-            let losses: Vec<f64> = pairs().map(|(row, after)| truth.loss(row, after)).collect();
-            sample.ratio(&losses, &truth.losses(&sample, model)).map(|ratio| truth.error_of(ratio) - 1.0)
+        let error_growth = truths.map(|truths| {
+            let error = truths.outcome.task.error();
+            let shuffled: Vec<f64> = pairs().map(|(row, after)| error.of_row(after, truths.values[row])).collect();
+            sample.ratio(&shuffled, &losses(&sample, model, truths)).map(|ratio| error.of_mean(ratio) - 1.0)
         });
         importances.push(Importance {
             column: name.to_owned(),

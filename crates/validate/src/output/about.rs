@@ -14,7 +14,7 @@ const HASH_DIGITS: usize = 12;
 /// A site's cell in one column, if it is known.
 type SiteCell<'a> = &'a dyn Fn(&SiteFacts) -> Option<String>;
 
-fn meanings<Message>(fields: &[Field<Message>], task: Task) -> String {
+fn meanings<Message, Told>(fields: &[Field<Message, Told>], task: Task) -> String {
     fields.iter().filter(|field| field.is_for(task)).map(|field| field.meaning).collect::<Vec<_>>().join("; ")
 }
 
@@ -79,7 +79,8 @@ impl Validation {
     pub(super) fn describe_training(&self) -> Vec<Block> {
         let mut columns: Vec<&str> = self.drift.columns.iter().map(|column| column.column.as_str()).collect();
         columns.sort_by_key(|name| name.to_lowercase());
-        let classes = self.classes.as_ref().map(|classes| format!(", which is one of {},", classes.join(", ")));
+        let labels = &self.outcome.labels;
+        let classes = (!labels.is_empty()).then(|| format!(", which is one of {},", labels.join(", ")));
         let rule = (self.sites.len() > 1).then(|| format!(" The sites' answers are fused by the rule {}.", self.rule));
         let summary = format!(
             "It predicts {}{} from these columns: {}.{}",
@@ -98,7 +99,7 @@ impl Validation {
     fn site_sheet(&self) -> Sheet {
         let note = "Each site trained on its own rows. Its weight is its mean share in the predictions for this table, \
                     and the hash tells its model from any other.";
-        let held_out = |site: &SiteFacts| self.classes.is_none().then(|| four_digits(site.target.rmse));
+        let held_out = |site: &SiteFacts| site.target.map(|target| four_digits(target.rmse));
         let columns: [(&str, SiteCell<'_>); 5] = [
             ("Rows", &|site| Some(site.rows.to_string())),
             ("Held-out RMSE", &held_out),
@@ -133,7 +134,7 @@ impl Validation {
             paragraphs.push(learning.to_owned());
         }
         if self.sites.iter().any(|site| site.learned.is_none()) {
-            let task = if self.classes.is_some() { Task::Classification } else { Task::Regression };
+            let task = self.outcome.task;
             paragraphs.push(format!(
                 "A site that serves its model to a hub sends no training row and no parameter. Once per model, it tells \
                  at most: {}. About each row of a query, it tells at most: {}. This has no formal guarantee of privacy: \
@@ -153,7 +154,7 @@ impl Validation {
             "The card itself holds no row. It shows figures over {} rows or more, counts, rounded edges of ranges, and \
              levels that so many rows have.{}",
             self.min_rows,
-            if self.classes.is_some() { " It names every class that a site knows, however rare." } else { "" }
+            if self.outcome.labels.is_empty() { "" } else { " It names every class that a site knows, however rare." }
         ));
         paragraphs.into_iter().map(Block::Paragraph).collect()
     }
@@ -187,8 +188,8 @@ fn describe_framing(SiteFacts { framing, .. }: &SiteFacts) -> Option<String> {
     let facts = [
         framing.group().map(|column| format!("kept the rows of one {column} together")),
         framing.time().map(|column| format!("was judged on the rows that are later by {column}")),
-        framing.target_min().map(|bound| format!("took the target to be at least {bound}")),
-        framing.target_max().map(|bound| format!("took the target to be at most {bound}")),
+        framing.bounds().min.map(|bound| format!("took the target to be at least {bound}")),
+        framing.bounds().max.map(|bound| format!("took the target to be at most {bound}")),
     ];
     Some(listed(facts.into_iter().flatten()))
         .filter(|facts| !facts.is_empty())

@@ -8,6 +8,7 @@ use crate::{
     assessment::{Assessment, Bin, Coverage, Errors, Role},
     columns::{Effect, Importance, Point},
     phrases::{Style, level_name},
+    statistics::Scale,
     subgroups::Subgroup,
 };
 
@@ -28,10 +29,10 @@ impl Validation {
                 Some(Finding::NoClearGain) => 2,
                 Some(Finding::Helps) => 3,
             };
-            dot_row(errors.label(), series, errors.error().1, 1.0, self.measure().style())
+            dot_row(self.label(errors), series, errors.error(), 1.0, self.measure().style)
         };
         let series = ["the model", "clearly better than it", "no clear difference", "clearly worse than it"];
-        let caption = format!("The {}, with its 95% interval. Lower is better.", self.measure().name());
+        let caption = format!("The {}, with its 95% interval. Lower is better.", self.measure().name);
         Figure::dots(caption, &series.map(String::from), PLAIN, &[untitled(overall.errors.iter().map(row))])
     }
 
@@ -46,7 +47,10 @@ impl Validation {
              lie on the dashed line.",
             self.quantity()
         );
-        let titles = if self.classes.is_some() { ["Predicted, %", "Observed, %"] } else { ["Predicted", "Observed"] };
+        let titles = match self.card().scale {
+            Scale::TargetUnits => ["Predicted", "Observed"],
+            Scale::Probability => ["Predicted, %", "Observed, %"],
+        };
         against_diagonal(caption, titles, self.calibration_curve.iter().map(point).collect())
     }
 
@@ -75,8 +79,8 @@ impl Validation {
             return vec![Figure::dots("The share of unfamiliar rows in each subgroup.", &[], PERCENT, &shares)];
         }
         let errors = panels(&|it| {
-            let (measure, error) = it.assessment.as_ref()?.of(Role::Model).error();
-            Some(dot_row(it.label.clone(), it.errs_more.into(), error, 1.0, measure.style()))
+            let error = it.assessment.as_ref()?.of(Role::Model).error();
+            Some(dot_row(it.label.clone(), it.errs_more.into(), error, 1.0, self.measure().style))
         });
         let coverage = panels(&|it| {
             let share = it.assessment.as_ref()?.coverage_at(self.level).share;
@@ -85,14 +89,14 @@ impl Validation {
         let series = ["not clearly worse", "clearly worse than the other rows"].map(String::from);
         let of_coverage = format!("The coverage in each subgroup, which should be {}.", level_name(self.level));
         vec![
-            Figure::dots(format!("The {} in each subgroup.", self.measure().name()), &series, PLAIN, &errors),
+            Figure::dots(format!("The {} in each subgroup.", self.measure().name), &series, PLAIN, &errors),
             Figure::dots(of_coverage, &series, DotAxis { includes_zero: false, ..PERCENT }, &coverage),
         ]
     }
 
     pub(super) fn importance_figure(&self) -> Figure {
         let (what, scale) = match self.overall {
-            Some(_) => (format!("How much the {} grows", self.measure().name()), 100.0),
+            Some(_) => (format!("How much the {} grows", self.measure().name), 100.0),
             None => ("How far a prediction moves".to_owned(), self.scale()),
         };
         let style = self.importance_style();
@@ -106,7 +110,7 @@ impl Validation {
     pub(super) fn effect_figures(&self) -> Vec<Figure> {
         let outputs = self.drawn_outputs();
         let series: Vec<String> =
-            self.classes.iter().flat_map(|names| outputs.iter().map(|&class| names[class].clone())).collect();
+            outputs.iter().filter_map(|&output| self.outcome.labels.get(output).cloned()).collect();
         let height = |point: &Point, output: usize| {
             let value = point.predictions[output];
             (Estimate { value, lower: value, upper: value }, format!("{}: {}", point.label, self.style()(value)))
@@ -132,9 +136,9 @@ impl Validation {
         let shown = || self.effects.iter().take(MOST_COLUMNS);
         let curves: Vec<CurvePanel> = shown().filter_map(curves).collect();
         let dots: Vec<DotPanel> = shown().filter(|effect| effect.points[0].number.is_none()).map(dots).collect();
-        let (what, up, unit) = match self.classes {
-            Some(_) => ("probability", "Probability, %", "%"),
-            None => ("prediction", "Prediction", ""),
+        let (what, up, unit) = match self.card().scale {
+            Scale::Probability => ("probability", "Probability, %", "%"),
+            Scale::TargetUnits => ("prediction", "Prediction", ""),
         };
         let caption = |values: &str| {
             let lesson = "It shows what the model does, and not what would happen if the value were changed.";
@@ -152,7 +156,7 @@ impl Validation {
 
     /// Positions in an effect's predictions. Of two classes, one tells all.
     fn drawn_outputs(&self) -> Vec<usize> {
-        let classes = self.classes.as_ref().map_or(1, Vec::len);
+        let classes = self.outcome.width();
         if classes <= 2 {
             return vec![classes - 1];
         }
@@ -167,7 +171,10 @@ impl Validation {
 
     /// From a prediction to what is drawn: probabilities are in percent.
     fn scale(&self) -> f64 {
-        if self.classes.is_some() { 100.0 } else { 1.0 }
+        match self.card().scale {
+            Scale::TargetUnits => 1.0,
+            Scale::Probability => 100.0,
+        }
     }
 }
 

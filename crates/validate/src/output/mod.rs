@@ -1,4 +1,4 @@
-//! A validation as text and as a model card. Both open with the verdict.
+//! A validation as JSON, as text and as a model card. Each opens with the verdict.
 
 mod about;
 mod figures;
@@ -6,13 +6,33 @@ mod sheets;
 
 use confero_report::{Block, Page, Section};
 
+use serde::Serialize;
+
 use crate::{Validation, verdict::Answer};
 pub use about::Origin;
 
 const DRIFT: &str = "A row is unfamiliar if it is less likely, at every site, than 99 in 100 of that site's own. Drift \
                      means that many rows are, or that a column has moved far from where it was in training.";
 
+/// Of the JSON. Keys may be added under one version, and none is taken away or changes its meaning.
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Json<'a> {
+    version: u32,
+    passed: bool,
+    verdict: Vec<Answer>,
+    #[serde(flatten)]
+    validation: &'a Validation,
+}
+
 impl Validation {
+    /// A figure that does not exist, or is infinite, is null.
+    pub fn json(&self) -> String {
+        let json = Json { version: VERSION, passed: self.passed(), verdict: self.verdict(), validation: self };
+        serde_json::to_string_pretty(&json).expect("all keys are text") + "\n"
+    }
+
     /// The verdict and the main tables, for a terminal. The warnings are not in it.
     pub fn text(&self) -> String {
         let mut blocks = vec![Block::Paragraph(self.describe_rows())];

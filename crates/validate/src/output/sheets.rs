@@ -7,15 +7,10 @@ use crate::{
     Estimate, Validation,
     assessment::{Assessment, Role},
     baselines::FOLDS,
-    forecast::Measure,
     phrases::{Style, level_name, signed_percent, two_decimals},
     subgroups::Subgroup,
+    tasks::RegionKind,
 };
-
-const NUMBER_MEASURES: &str = "The RMSE is the root of the mean squared error, and the MAE the mean absolute error. R² \
-                               is the share of the truth's variance that is explained.";
-const CLASS_MEASURES: &str = "The log loss and the Brier score judge the probabilities, and lower is better. The AUC is \
-                              the chance that a row of a class gets a higher probability of it than another row does.";
 
 impl Validation {
     pub(super) fn error_sheet(&self, overall: &Assessment) -> Sheet {
@@ -23,10 +18,10 @@ impl Validation {
             "{} The gain is the share by which the model's {} is lower. It is clear if its interval excludes zero and \
              it is not tiny, with or without any one row or group. The constant and the regression are cross-fitted: \
              the rows were dealt into {FOLDS} parts, and each was predicted by a fit to the others.",
-            if self.classes.is_some() { CLASS_MEASURES } else { NUMBER_MEASURES },
-            self.measure().name()
+            self.card().glossary,
+            self.measure().name
         );
-        let measures = overall.of(Role::Model).measures.keys().map(|measure| measure.title());
+        let measures = self.card().measures.iter().map(|measure| measure.title());
         let mut sheet = Sheet::new(
             "Errors, beside simple alternatives",
             note,
@@ -34,11 +29,11 @@ impl Validation {
             measures.chain(["The model's gain", "Finding"].map(String::from)),
         );
         for errors in &overall.errors {
-            let measures = errors.measures.iter().map(|(measure, estimate)| cell(*estimate, measure.style()));
+            let measures = errors.measures.iter().map(|(measure, estimate)| cell(*estimate, measure.style));
             let finding = errors.finding.map(|finding| finding.label().to_owned());
             let gain = cell(errors.gain.unwrap_or(Estimate::NONE), signed_percent);
             let finding = Cell::or_dash(finding).bold_if(errors.finding == Some(Finding::Harms));
-            sheet.push(&[&errors.label()], measures.chain([gain, finding]));
+            sheet.push(&[&self.label(errors)], measures.chain([gain, finding]));
         }
         sheet
     }
@@ -57,13 +52,16 @@ impl Validation {
     pub(super) fn coverage_sheet(&self, overall: &Assessment) -> Sheet {
         let note =
             format!("Coverage is the share of the {} that hold the truth. It should reach the level.", self.ranges());
-        let size = if self.classes.is_some() { "Classes in a set" } else { "Mean width" };
+        let size = match self.card().region {
+            RegionKind::Intervals => "Mean width",
+            RegionKind::Sets => "Classes in a set",
+        };
         let mut sheet = Sheet::new("Coverage at each level", note, &["Level"], ["Coverage", size, "Rows"]);
         for coverage in &overall.coverage {
-            let size = match coverage.size {
-                size if self.classes.is_some() => two_decimals(size),
-                size if size.is_finite() => self.style()(size),
-                _ => "unbounded".to_owned(),
+            let size = match self.card().region {
+                RegionKind::Sets => two_decimals(coverage.size),
+                RegionKind::Intervals if coverage.size.is_finite() => self.style()(coverage.size),
+                RegionKind::Intervals => "unbounded".to_owned(),
             };
             sheet.push(
                 &[&level_name(coverage.level)],
@@ -99,7 +97,7 @@ impl Validation {
                 ];
                 let faults: Vec<&str> = faults.iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| *fault).collect();
                 cells.extend([
-                    cell(assessment.of(Role::Model).error().1, measure.style()),
+                    cell(assessment.of(Role::Model).error(), measure.style),
                     cell(assessment.calibration.bias, self.style()),
                     cell(assessment.coverage_at(self.level).share, percent),
                     Cell::or_dash(subgroup.is_worse().then(|| faults.join(", "))).bold_if(subgroup.is_worse()),
@@ -114,7 +112,7 @@ impl Validation {
     /// What [`Self::subgroup_sheet`] leaves out, if there is a truth.
     pub(super) fn subgroup_detail_sheet(&self, subgroups: &[Subgroup]) -> Option<Sheet> {
         let measure = self.measure();
-        let second = if self.classes.is_some() { Measure::Auc } else { Measure::Mae };
+        let second = self.card().detail;
         let other_levels = |assessment: &Assessment| -> Vec<(f64, f64)> {
             assessment
                 .coverage
@@ -124,7 +122,7 @@ impl Validation {
                 .collect()
         };
         let mut head = vec![second.title(), "Slope".to_owned()];
-        head.extend(["Constant's", "Regression's"].map(|whose| format!("{whose} {}", measure.name())));
+        head.extend(["Constant's", "Regression's"].map(|whose| format!("{whose} {}", measure.name)));
         let levels = other_levels(subgroups[0].assessment.as_ref()?).into_iter();
         head.extend(levels.map(|(level, _)| format!("Coverage at {}", level_name(level))));
         let note = "The slope is that of the truth on the prediction. The constant and the regression were fitted across all subgroups.";
@@ -132,11 +130,11 @@ impl Validation {
         for subgroup in subgroups {
             let assessment = subgroup.assessment.as_ref()?;
             let own = [
-                cell(assessment.of(Role::Model).measures[&second], second.style()),
+                cell(assessment.of(Role::Model).of(second), second.style),
                 cell(assessment.calibration.slope, two_decimals),
             ];
             let baselines =
-                [Role::Constant, Role::Linear].map(|role| measure.style()(assessment.of(role).error().1.value));
+                [Role::Constant, Role::Linear].map(|role| (measure.style)(assessment.of(role).error().value));
             let coverage = other_levels(assessment).into_iter().map(|(_, share)| percent(share));
             sheet
                 .push(&[&subgroup.label], own.into_iter().chain(baselines.into_iter().chain(coverage).map(Cell::from)));
@@ -147,7 +145,7 @@ impl Validation {
     pub(super) fn importance_sheet(&self) -> Sheet {
         let note = "Each column's cells were shuffled among the rows in turn. Columns that tell the same thing share \
                     their importance, so one can look small while the information matters.";
-        let growth = self.overall.as_ref().map(|_| format!("Change in {}", self.measure().name()));
+        let growth = self.overall.as_ref().map(|_| format!("Change in {}", self.measure().name));
         let head = growth.into_iter().chain(["A prediction moves by".to_owned()]);
         let mut sheet = Sheet::new("When a column is shuffled", note, &["Column"], head);
         for importance in &self.importance {

@@ -6,6 +6,7 @@ use confero_fusion::{FusionOptions, Predictions};
 use confero_model::OnProgress;
 use confero_sites::Sites;
 use confero_table::Table;
+use confero_task::Truths;
 
 use crate::{
     Limits, ValidateError, ValidateOptions, Validation,
@@ -13,7 +14,6 @@ use crate::{
     budget::Budget,
     cases::Cases,
     columns::{Drift, drawn, effects, importances},
-    forecast::{Forecast, Truth},
     inquiry::Inquiry,
     panel::Panel,
     resemblance::sign_of_training_rows,
@@ -48,7 +48,7 @@ impl<'a> Plan<'a> {
         let fusion = fusion.check()?;
         let cases = Cases::new(table, &panel, options)?;
         let mut levels = vec![fusion.level()];
-        levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && cases.truth.is_some()));
+        levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && cases.truths.is_some()));
         let budget = Budget::new(options.budget, &cases, &panel, levels.len() - 1);
         Ok(Self { panel, cases, levels, rule: fusion.rule().to_string(), budget, limits: options.limits })
     }
@@ -64,12 +64,12 @@ impl<'a> Plan<'a> {
         let sites = self.sites(predictions);
 
         let all = cases.sample(0..cases.rows());
-        let truth = cases.truth.as_ref();
-        let comparison = truth.map(|truth| self.comparison(truth, &said, &mut inquiry));
+        let truths = cases.truths.as_ref();
+        let comparison = truths.map(|truths| self.comparison(truths, &said, &mut inquiry));
         let overall = comparison.as_ref().map(|comparison| comparison.assess(cases, &all));
         warnings.extend(comparison.iter().flat_map(|comparison| self.warnings_of(comparison, &all)));
-        let error = overall.as_ref().map(|overall| overall.of(Role::Model).error().1);
-        let sign = sign_of_training_rows(cases, truth, error, &sites);
+        let error = overall.as_ref().map(|overall| overall.of(Role::Model).error());
+        let sign = sign_of_training_rows(cases, truths, error, &sites);
         if let Some(sign) = &sign {
             let warning = format!("these may be rows that a model was trained on, which would flatter it: {sign}");
             warnings.insert(0, warning);
@@ -77,7 +77,7 @@ impl<'a> Plan<'a> {
         let is_unfamiliar = all.values(|row| f64::from(!predictions.familiar[row]));
         let subgroups = subgroups(cases, &is_unfamiliar, comparison.as_ref(), level, &mut warnings);
 
-        let importance = importances(cases, &Forecast::of(predictions), truth, budget.shuffled_rows, &mut inquiry);
+        let importance = importances(cases, &predictions.forecast, truths, budget.shuffled_rows, &mut inquiry);
         let importance = importance.unwrap_or_default();
         let ranked: Vec<&str> = importance.iter().map(|importance| importance.column.as_str()).collect();
         let effects = effects(cases, &ranked, budget.effect_rows, &mut inquiry).unwrap_or_default();
@@ -88,9 +88,16 @@ impl<'a> Plan<'a> {
             None => {}
         }
 
-        let mut validation = Validation {
+        let coverage = overall.as_ref().map(|overall| overall.coverage_at(level)).filter(|it| it.size.is_finite());
+        let limits = self.limits.checks(
+            error.map_or(f64::NAN, |error| error.value),
+            coverage.map_or(f64::NAN, |coverage| coverage.share.value),
+            drift.unfamiliar.value,
+            drift.is_withheld,
+        );
+        Ok(Validation {
             target: panel.target.to_owned(),
-            classes: panel.has_classes().then(|| panel.classes.to_vec()),
+            outcome: panel.outcome.clone(),
             rows: cases.rows(),
             group_column: cases.group_column.clone(),
             groups: all.groups(),
@@ -99,7 +106,7 @@ impl<'a> Plan<'a> {
             rule: self.rule.clone(),
             through_hub: panel.is_remote(),
             rows_asked: inquiry.rows,
-            limits: Vec::new(),
+            limits,
             looks_like_training_rows: sign.is_some(),
             warnings,
             overall,
@@ -109,23 +116,21 @@ impl<'a> Plan<'a> {
             effects,
             drift,
             sites,
-        };
-        validation.limits = self.limits.checks(&validation);
-        Ok(validation)
+        })
     }
 
     /// `said` is `[the first levels]`. At the others, a sample is asked about.
-    fn comparison(&self, truth: &Truth, said: &[Predictions], inquiry: &mut Inquiry<'_>) -> Comparison {
+    fn comparison(&self, truths: &Truths<'static>, said: &[Predictions], inquiry: &mut Inquiry<'_>) -> Comparison {
         let cases = &self.cases;
         let all: Vec<usize> = (0..cases.rows()).collect();
-        let of_all = |(&level, said): (&f64, &Predictions)| LevelOutcomes::new(level, cases, truth, &all, said);
+        let of_all = |(&level, said): (&f64, &Predictions)| LevelOutcomes::new(level, cases, truths, &all, said);
         let mut levels: Vec<LevelOutcomes> = self.levels.iter().zip(said).map(of_all).collect();
         let some = drawn(0..cases.rows(), self.budget.level_rows, 5);
         for &level in self.levels[said.len()..].iter().filter(|_| cases.are_enough(&some)) {
             let said = inquiry.ask_again_at(&cases.queries.take(some.iter().copied()), level);
-            levels.extend(said.map(|said| LevelOutcomes::new(level, cases, truth, &some, &said)));
+            levels.extend(said.map(|said| LevelOutcomes::new(level, cases, truths, &some, &said)));
         }
-        Comparison::new(cases, truth.clone(), &said[0], &self.panel.sites, levels)
+        Comparison::new(cases, truths.clone(), &said[0], &self.panel.sites, levels)
     }
 
     fn sites(&self, predictions: &Predictions) -> Vec<SiteFacts> {

@@ -5,11 +5,7 @@ use confero_fusion::Predictions;
 use confero_report::percent;
 
 use super::Plan;
-use crate::{
-    assessment::Comparison,
-    forecast::Truth,
-    statistics::{Sample, mean},
-};
+use crate::{assessment::Comparison, measures::losses, statistics::Sample, tasks::card};
 
 /// One group's share of the loss from which it is warned of, if that is also ten times an even share.
 const TELLING_SHARE: f64 = 0.25;
@@ -59,7 +55,7 @@ impl Plan<'_> {
                  together too, the confidence intervals are too narrow"
             ));
         }
-        if let Some(column) = self.panel.time_column().filter(|_| cases.truth.is_some()) {
+        if let Some(column) = self.panel.time_column().filter(|_| cases.truths.is_some()) {
             warnings.push(format!(
                 "the model was trained to forecast along column {column:?}, but these rows are taken to be unrelated \
                  in time. If errors run in time, the confidence intervals are too narrow, and the constant and the \
@@ -71,20 +67,19 @@ impl Plan<'_> {
 
     pub(super) fn warnings_of(&self, comparison: &Comparison, all: &Sample) -> Vec<String> {
         let mut warnings = Vec::new();
-        let losses = all.sums(comparison.truth.losses(all, comparison.model()));
+        let truths = &comparison.truths;
+        let losses = all.sums(losses(all, comparison.model(), truths));
         let share = losses.iter().copied().fold(0.0, f64::max) / losses.iter().sum::<f64>();
         if share >= TELLING_SHARE.max(10.0 / losses.len() as f64) {
             let one = if self.cases.group_column.is_some() { "group" } else { "row" };
-            let loss = if matches!(comparison.truth, Truth::Numbers(_)) { "squared error" } else { "log loss" };
+            let loss = card(truths.outcome.task).loss;
             warnings.push(format!(
                 "one {one} makes over a quarter of the {loss}, so that figure and its confidence interval are \
                  unsteady: look for a mistyped truth"
             ));
         }
-        if let Truth::Classes { codes, known } = &comparison.truth
-            && codes.contains(known)
-        {
-            let share = percent(mean(&all.values(|row| f64::from(codes[row] == *known))));
+        if let unknown @ 1.. = truths.count_unknown() {
+            let share = percent(unknown as f64 / truths.rows.len() as f64);
             warnings.push(format!("{share} of the rows have a class that no site knows, which counts as a full miss"));
         }
         warnings

@@ -45,6 +45,7 @@ pub(crate) fn auc(
         return Estimate { value, ..Estimate::NONE };
     }
     // Even on the scale of log odds, so that it stays between 0 and 1.
-    let odds = sample.around((value / (1.0 - value)).ln(), influences.into_iter().map(|influence| influence / variance));
+    let odds =
+        sample.around((value / (1.0 - value)).ln(), influences.into_iter().map(|influence| influence / variance));
     Estimate { value, ..odds.map(|log_odds| 1.0 / (1.0 + (-log_odds).exp())) }
 }

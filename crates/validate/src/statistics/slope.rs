@@ -1,6 +1,6 @@
 //! The calibration slope: that of a regression of what happened on what was predicted. It should be 1.
 
-use confero_statistics::{mean_and_sd};
+use confero_statistics::mean_and_sd;
 use nalgebra::{Matrix2, Vector2};
 
 use super::{Estimate, Sample};
@@ -9,18 +9,19 @@ const MOST_STEPS: usize = 30;
 /// Probabilities are kept this far from 0 and 1.
 const LEAST_PROBABILITY: f64 = 1e-6;
 
+/// What a prediction is in.
 #[derive(Clone, Copy)]
-pub(crate) enum Link {
-    Identity,
-    /// For probabilities: a logistic regression on their log odds (Cox, 1958).
-    Logit,
+pub(crate) enum Scale {
+    TargetUnits,
+    Probability,
 }
 
-impl Link {
-    fn apply(self, predicted: f64) -> f64 {
+/// The link of the regression. For probabilities it is logistic, on their log odds (Cox, 1958).
+impl Scale {
+    fn link(self, predicted: f64) -> f64 {
         match self {
-            Self::Identity => predicted,
-            Self::Logit => {
+            Self::TargetUnits => predicted,
+            Self::Probability => {
                 let probability = predicted.clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY);
                 (probability / (1.0 - probability)).ln()
             }
@@ -30,8 +31,8 @@ impl Link {
     /// The expected value at a score, and its derivative.
     fn expect(self, score: f64) -> (f64, f64) {
         match self {
-            Self::Identity => (score, 1.0),
-            Self::Logit => {
+            Self::TargetUnits => (score, 1.0),
+            Self::Probability => {
                 let probability = 1.0 / (1.0 + (-score).exp());
                 (probability, probability * (1.0 - probability))
             }
@@ -40,8 +41,8 @@ impl Link {
 }
 
 /// By Newton's method. There is no slope if the predictions are all the same, or part the classes without a mistake.
-pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], link: Link) -> Estimate {
-    let scores = || predicted.iter().map(|&predicted| link.apply(predicted));
+pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], scale: Scale) -> Estimate {
+    let scores = || predicted.iter().map(|&predicted| scale.link(predicted));
     let (centre, sd) = mean_and_sd(scores());
     if sd == 0.0 {
         return Estimate::NONE;
@@ -52,7 +53,7 @@ pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], link: 
         let mut curvature = Matrix2::zeros();
         let mut pulls = Vec::with_capacity(inputs.len());
         for (input, observed) in inputs.iter().zip(observed) {
-            let (expected, derivative) = link.expect(weights.dot(input));
+            let (expected, derivative) = scale.expect(weights.dot(input));
             curvature += input * input.transpose() * derivative;
             pulls.push(input * (observed - expected));
         }

@@ -54,8 +54,8 @@ fn intervals_of_the_auc_and_the_slopes_hold_the_truth() {
         let noisy: Vec<f64> = scores.iter().map(|score| 2.0 * score + score * standard_normal(&mut random)).collect();
         let found = [
             (auc(&sample, &classes, 2, |row, class| (chances[row] + class as f64 - 1.0).abs()), 0.760_25),
-            (slope(&sample, &chances, &observed, Link::Logit), 1.0),
-            (slope(&sample, &scores, &noisy, Link::Identity), 2.0),
+            (slope(&sample, &chances, &observed, Scale::Probability), 1.0),
+            (slope(&sample, &scores, &noisy, Scale::TargetUnits), 2.0),
         ];
         for (count, (found, truth)) in held.iter_mut().zip(found) {
             *count += usize::from((found.lower..=found.upper).contains(&truth));
@@ -72,7 +72,7 @@ fn figures_without_variation_claim_no_more_than_they_know() {
     assert!(all.value == 1.0 && (0.8..0.85).contains(&all.lower), "{all:?}");
     assert_eq!(sample.positive_mean(&[0.0; 20]), Estimate::exact(0.0));
     assert!(sample.ratio(&[1.0; 20], &[0.0; 20]).value.is_nan());
-    assert!(slope(&sample, &[0.5; 20], &[1.0; 20], Link::Identity).value.is_nan());
+    assert!(slope(&sample, &[0.5; 20], &[1.0; 20], Scale::TargetUnits).value.is_nan());
     let parted = sample.values(|row| f64::from(row >= 10));
-    assert!(slope(&sample, &each(&parted, |class| 0.2 + 0.6 * class), &parted, Link::Logit).value.is_nan());
+    assert!(slope(&sample, &each(&parted, |class| 0.2 + 0.6 * class), &parted, Scale::Probability).value.is_nan());
 }

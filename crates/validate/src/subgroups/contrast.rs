@@ -36,7 +36,8 @@ impl Contrast {
         let excess = (inside - outside) / own.max(common).sqrt();
         let rows_outside = all.sums(is_inside.iter().map(|is_inside| f64::from(!is_inside)));
         let groups_outside = rows_outside.iter().filter(|&&rows| rows > 0.0).count();
-        let distribution = students_t(subgroup.groups().min(groups_outside) as f64 - 1.0).filter(|_| excess.is_finite());
+        let distribution =
+            students_t(subgroup.groups().min(groups_outside) as f64 - 1.0).filter(|_| excess.is_finite());
         Self { inside, outside, chance: distribution.map_or(1.0, |distribution| distribution.sf(excess)) }
     }
 }

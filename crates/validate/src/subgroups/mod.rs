@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::{
     assessment::{Assessment, Comparison},
     cases::Cases,
+    measures::losses,
     statistics::{Estimate, Sample},
 };
 use contrast::{Contrast, beyond_chance};
@@ -94,12 +95,15 @@ fn name_the_worse(subgroups: &mut [Subgroup], samples: &[&Sample], cases: &Cases
     let all = cases.sample(0..cases.rows());
     let excesses = comparison.excesses(&all);
     let shortfalls = excesses.iter().map(|excess| -excess).collect();
-    let tested = [comparison.truth.steady_losses(&all, comparison.model()), comparison.misses(level), excesses, shortfalls];
+    // Each row's own error, such as its absolute error, which one outlier moves less than it moves a squared error.
+    let error = comparison.truths.outcome.task.error();
+    let errors = losses(&all, comparison.model(), &comparison.truths).into_iter().map(|loss| error.of_mean(loss));
+    let tested = [errors.collect(), comparison.misses(level), excesses, shortfalls];
     let of_subgroup = |sample: &&Sample| tested.each_ref().map(|values| Contrast::new(&all, sample, values));
     let contrasts: Vec<[Contrast; 4]> = samples.par_iter().map(of_subgroup).collect();
     let clear = beyond_chance(contrasts.as_flattened());
     for ((subgroup, [error, misses, high, low]), is_clear) in subgroups.iter_mut().zip(contrasts).zip(clear.chunks(4)) {
-        let least_bias = LEAST_BIAS * subgroup.assessment.as_ref().map_or(0.0, Assessment::unit_of_bias);
+        let least_bias = LEAST_BIAS * subgroup.assessment.as_ref().map_or(0.0, |it| it.unit_of_bias);
         // Where the other rows are the biased ones, the contrast is clear too.
         let is_worse = |side: Contrast| side.inside > least_bias.max(side.outside.abs());
         subgroup.is_biased = is_clear[2] && is_worse(high) || is_clear[3] && is_worse(low);

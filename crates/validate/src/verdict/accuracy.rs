@@ -7,9 +7,10 @@ use super::Answer;
 use crate::{
     Validation,
     assessment::{Assessment, Errors, Role},
-    forecast::Measure,
+    measures::Reported,
     phrases::{level_name, listed, two_decimals},
     subgroups::LEAST_SHORTFALL,
+    tasks::RegionKind,
 };
 
 /// Smaller faults of calibration are not named, however certain: a bias of this share of its unit,
@@ -22,7 +23,7 @@ const DOUBT: f64 = 3.0;
 impl Validation {
     pub(super) fn of_errors(&self, overall: &Assessment) -> Answer {
         let [model, constant, linear] = [Role::Model, Role::Constant, Role::Linear].map(|role| overall.of(role));
-        let regression = linear.label().to_lowercase();
+        let regression = self.label(linear).to_lowercase();
         let short = match (constant.finding, linear.finding) {
             (Some(Finding::Harms), _) => "No: a constant does better.".to_owned(),
             (_, Some(Finding::Harms)) => format!("No: {regression} does better."),
@@ -30,20 +31,9 @@ impl Validation {
             (Some(Finding::Helps), _) => format!("Better than a constant, but not clearly than {regression}."),
             _ => "Not clearly.".to_owned(),
         };
-        let figure = |measure: Measure| model.measures[&measure].text(measure.style());
-        let mut reasons = vec![match self.classes {
-            None => format!(
-                "It misses {} by {} on average. The RMSE, in which large errors count more, is {}.",
-                self.target,
-                figure(Measure::Mae),
-                figure(Measure::Rmse)
-            ),
-            Some(_) => format!(
-                "Its likeliest class is right in {} of the rows. The log loss, which judges the probabilities, is {}.",
-                figure(Measure::Accuracy),
-                figure(Measure::LogLoss)
-            ),
-        }];
+        let figure = |measure: &Reported| model.of(measure).text(measure.style);
+        let mut reasons =
+            vec![(self.card().opening)(&self.target, figure(self.card().headline), figure(self.measure()))];
         reasons.push(format!(
             "That is {} and {}. Both were fitted to this table, and judged on rows that they had not seen.",
             comparison(constant, "a constant"),
@@ -61,7 +51,7 @@ impl Validation {
     pub(super) fn of_calibration(&self, overall: &Assessment) -> Answer {
         let calibration = &overall.calibration;
         let (bias, slope, observed) = (calibration.bias, calibration.slope, calibration.observed);
-        let unit = overall.unit_of_bias();
+        let unit = overall.unit_of_bias;
         let is_bias_small = bias.lower.abs().max(bias.upper.abs()) <= DOUBT * LEAST_BIAS * unit;
         let is_slope_near = (slope.lower - 1.0).abs().max((slope.upper - 1.0).abs()) <= DOUBT * LEAST_SLOPE_ERROR;
         let mut faults = Vec::new();
@@ -105,11 +95,11 @@ impl Validation {
         };
         let mut reason =
             format!("They should in {} of the rows, and do in {}.", level_name(self.level), share.text(percent));
-        if self.classes.is_some() {
-            reason += &format!(" A set has {:.2} classes on average.", coverage.size);
-        } else if coverage.size.is_finite() {
-            reason += &format!(" They are {} wide on average.", self.style()(coverage.size));
-        }
+        reason += &match self.card().region {
+            RegionKind::Sets => format!(" A set has {:.2} classes on average.", coverage.size),
+            RegionKind::Intervals if !coverage.size.is_finite() => String::new(),
+            RegionKind::Intervals => format!(" They are {} wide on average.", self.style()(coverage.size)),
+        };
         Answer::new("coverage", format!("Do its {} hold the truth?", self.ranges()), short, vec![reason])
     }
 }

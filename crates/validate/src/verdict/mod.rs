@@ -66,11 +66,7 @@ impl Validation {
     fn describe_limit(&self, &LimitCheck { name, limit, value, .. }: &LimitCheck) -> String {
         match name {
             Limit::MaxError => {
-                format!(
-                    "The {} is {}, and may be at most {limit}.",
-                    self.measure().name(),
-                    self.measure().style()(value)
-                )
+                format!("The {} is {}, and may be at most {limit}.", self.measure().name, (self.measure().style)(value))
             }
             Limit::MinCoverage if value.is_nan() => {
                 "Some intervals are unbounded, so their coverage says nothing.".into()

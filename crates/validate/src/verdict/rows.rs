@@ -7,6 +7,7 @@ use crate::{
     Validation,
     columns::{ColumnDrift, MOST_UNFAMILIAR},
     phrases::listed,
+    statistics::Scale,
     subgroups::Subgroup,
 };
 
@@ -34,13 +35,13 @@ impl Validation {
     }
 
     fn describe_worse(&self, subgroup: &Subgroup) -> String {
-        let loss = if self.classes.is_some() { "log loss" } else { "average error" };
+        let loss = self.card().mean_error;
         let ratio = subgroup.error_ratio.filter(|_| subgroup.errs_more);
         let assessment = subgroup.assessment.as_ref();
         let bias = assessment.filter(|_| subgroup.is_biased).map(|it| it.calibration.bias.value);
-        let amount = |size: f64| match self.classes {
-            Some(_) => format!("{:.1} percentage points", 100.0 * size),
-            None => self.style()(size),
+        let amount = |size: f64| match self.card().scale {
+            Scale::Probability => format!("{:.1} percentage points", 100.0 * size),
+            Scale::TargetUnits => self.style()(size),
         };
         let side = |bias: f64| if bias > 0.0 { "high" } else { "low" };
         let coverage = assessment.filter(|_| subgroup.is_covered_less).map(|it| it.coverage_at(self.level));
@@ -84,7 +85,7 @@ impl Validation {
         let sizes = listed(clear.iter().map(|it| format!("{} for {}", style(it.size().value), it.column)));
         let reason = match has_truth {
             _ if clear.is_empty() => "Shuffling any one column among the rows makes no clear difference.".to_owned(),
-            true => format!("Shuffling a column among the rows changes the {} by {sizes}.", self.measure().name()),
+            true => format!("Shuffling a column among the rows changes the {} by {sizes}.", self.measure().name),
             false => format!("Shuffling a column among the rows moves a prediction by {sizes}, on average."),
         };
         let names =

@@ -21,7 +21,7 @@ pub fn text(summary: &Summary, out: &Path) -> String {
 }
 
 fn verdict(verdict: &Verdict) -> String {
-    let Verdict { finding, rows, rmse_alone, rmse_learned, gain, .. } = verdict;
+    let Verdict { finding, rows, errors: (measure, errors), gain, .. } = verdict;
     let undecided = format!("Learning shows no clear gain: one {} would decide.", verdict.draw.name());
     let headline = match finding {
         Finding::Helps => "Learning helps.",
@@ -29,10 +29,7 @@ fn verdict(verdict: &Verdict) -> String {
         Finding::NoClearGain => "Learning shows no clear gain.",
         Finding::Harms => "Learning harms: keep to a model from `confero train`.",
     };
-    let (measure, errors) = match verdict.log_loss_alone.zip(verdict.log_loss_learned) {
-        Some(losses) => ("log loss", losses.into()),
-        None => ("RMSE", [*rmse_alone, *rmse_learned]),
-    };
+    let measure = measure.name;
     let [alone, learned] = errors.map(figure);
     let [estimate, lower, upper] =
         [gain.estimate, gain.lower, gain.upper].map(|share| format!("{:.1}%", 100.0 * share));

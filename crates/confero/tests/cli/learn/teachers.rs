@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{NOISE, QUICK, consortium, csv, signal, with_signal, learn, learn_line, score, train};
+use super::{NOISE, QUICK, consortium, csv, learn, learn_line, score, signal, train, with_signal};
 use crate::support::Folder;
 
 #[test]
