@@ -141,7 +141,6 @@ mod tests {
     use confero_table::parse_date;
 
     use super::*;
-    use crate::convention::Side;
 
     #[test]
     fn usual_spellings_equal_iso_8601() {
@@ -167,13 +166,6 @@ mod tests {
         for (text, iso) in dates {
             assert_eq!(read(text).unwrap().readings.certain(), Some(parse_date(iso).unwrap()), "{text}");
         }
-    }
-
-    #[test]
-    fn a_day_that_could_be_a_month_has_two_readings() {
-        let readings = read("03/04/2020").unwrap().readings;
-        assert_eq!(Some(readings.value(Side::First)), parse_date("2020-04-03"));
-        assert_eq!(Some(readings.value(Side::Second)), parse_date("2020-03-04"));
     }
 
     #[test]

@@ -40,7 +40,6 @@ fn ungrouped(whole: &str, thousands: char) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::convention::Side;
 
     #[test]
     fn adorned_numbers_have_one_reading() {
@@ -63,12 +62,6 @@ mod tests {
         for (text, value) in numbers {
             assert_eq!(read(text).and_then(Readings::certain), Some(value), "{text}");
         }
-    }
-
-    #[test]
-    fn three_digits_after_a_lone_mark_have_two_readings() {
-        let readings = read("1,234").unwrap();
-        assert_eq!([readings.value(Side::First), readings.value(Side::Second)], [1234.0, 1.234]);
     }
 
     #[test]

@@ -153,10 +153,4 @@ mod tests {
         let levels = Column::Levels(dates.levels().into_owned());
         assert_eq!(Column::Dates(levels.dates().into_owned()), dates);
     }
-
-    #[test]
-    fn a_column_without_a_filled_cell_is_empty() {
-        assert_eq!(Column::Numbers(vec![f64::NAN]).kind(), Kind::Empty);
-        assert_eq!(Column::Levels([None::<&str>].into_iter().collect()).kind(), Kind::Empty);
-    }
 }

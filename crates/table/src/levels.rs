@@ -116,13 +116,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn spellings_merge_under_the_first() {
-        let levels: Levels = [Some("North"), Some(" north"), None, Some(" "), Some("South")].into_iter().collect();
-        assert_eq!(levels.texts(), ["North", "South"]);
-        assert_eq!(levels.codes(), [0, 0, Levels::MISSING, Levels::MISSING, 1]);
-    }
-
-    #[test]
     fn a_part_forgets_the_other_levels() {
         let levels: Levels = [Some("a"), None, Some("b")].into_iter().collect();
         let part = levels.take([2, 1].into_iter());

@@ -1,6 +1,5 @@
 //! ARFF and KEEL.
 
-use confero_formats::Fault;
 use confero_table::Table;
 use proptest::{
     collection::vec,
@@ -112,9 +111,7 @@ proptest! {
             let start = place.index(bytes.len());
             bytes.splice(start..bytes.len().min(start + removed), inserted.bytes());
         }
-        match read(&bytes) {
-            Ok(reading) => prop_assert!(reading.table.rows() < bytes.split(|byte| b"\r\n".contains(byte)).count()),
-            Err(error) => prop_assert!(!matches!(error.fault, Fault::Io(_) | Fault::Stopped), "{error}"),
-        }
+        let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
+        prop_assert!(rows_or_message(&bytes).is_none_or(|rows| rows < lines));
     }
 }

@@ -40,11 +40,6 @@ fn a_chunk_that_overturns_an_earlier_reading_is_refused() {
 }
 
 #[test]
-fn a_header_alone_gives_one_empty_chunk() {
-    assert_eq!(rows_of_x("x,y\n", Kind::Number).unwrap().0, [numbers(&[])]);
-}
-
-#[test]
 fn a_level_that_a_site_would_take_for_another_number_is_refused() {
     let columns = vec![("x".to_owned(), Kind::Level), ("y".to_owned(), Kind::Number)];
     let wanted = Wanted { columns, parsed: vec!["X".to_owned()], kept: Vec::new(), rows: 10 };

@@ -1,6 +1,6 @@
 //! Files that are cut, foreign or past a limit.
 
-use confero_formats::{Fault, ReadOptions, read_table};
+use confero_formats::{ReadOptions, read_table};
 use confero_table::Table;
 use proptest::{collection::vec, prelude::*, sample::Index};
 
@@ -65,10 +65,7 @@ proptest! {
 
     #[test]
     fn any_text_gives_a_table_or_a_message(text in r#"([ab"T,;.:/\t \r\n0-3é-]|2020|sep=|total){0,60}"#) {
-        match read(&text) {
-            Ok(reading) => prop_assert!(reading.table.rows() <= text.split(['\r', '\n']).count()),
-            Err(error) => prop_assert!(!matches!(error.fault, Fault::Io(_) | Fault::Stopped), "{error}"),
-        }
+        prop_assert!(rows_or_message(&text).is_none_or(|rows| rows <= text.split(['\r', '\n']).count()));
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray, TimestampMillisecondArray};
 use arrow_ipc::{
     CompressionType,
-    writer::{FileWriter, IpcWriteOptions, StreamWriter},
+    writer::{FileWriter, IpcWriteOptions},
 };
 use confero_table::{Column, Table};
 use jiff::Timestamp;
@@ -99,12 +99,6 @@ pub fn parquet(batch: &RecordBatch) -> Vec<u8> {
 pub fn arrow_file(batch: &RecordBatch) -> Vec<u8> {
     let options = IpcWriteOptions::default().try_with_compression(Some(CompressionType::LZ4_FRAME)).unwrap();
     let mut writer = FileWriter::try_new_with_options(Vec::new(), &batch.schema(), options).unwrap();
-    writer.write(batch).unwrap();
-    writer.into_inner().unwrap()
-}
-
-pub fn arrow_stream(batch: &RecordBatch) -> Vec<u8> {
-    let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
     writer.write(batch).unwrap();
     writer.into_inner().unwrap()
 }

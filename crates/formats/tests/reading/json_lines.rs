@@ -1,6 +1,6 @@
 //! JSON Lines.
 
-use confero_formats::{Fault, ReadOptions};
+use confero_formats::ReadOptions;
 use confero_table::Table;
 use proptest::prelude::*;
 
@@ -34,9 +34,6 @@ proptest! {
     fn any_lines_give_a_table_or_a_message(
         text in r#"(\{"[aAb ]?":(1|1e999|null|"x"|"<1"|\[\])(,"[ab]":(2\.5|true))?\}?\n?){1,5}"#,
     ) {
-        match read(&text) {
-            Ok(reading) => prop_assert_eq!(reading.table.rows(), text.lines().count()),
-            Err(error) => prop_assert!(!matches!(error.fault, Fault::Io(_) | Fault::Stopped), "{error}"),
-        }
+        prop_assert!(rows_or_message(&text).is_none_or(|rows| rows == text.lines().count()));
     }
 }

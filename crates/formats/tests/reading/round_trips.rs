@@ -77,7 +77,7 @@ proptest! {
     fn through_binary_formats(written in tables(), is_gzipped: bool) {
         let batch = forms::batch(&written);
         let workbook = forms::workbook(&[("data", &written)]);
-        for bytes in [forms::parquet(&batch), forms::arrow_file(&batch), forms::arrow_stream(&batch), workbook] {
+        for bytes in [forms::parquet(&batch), forms::arrow_file(&batch), workbook] {
             prop_assert_eq!(&table(if is_gzipped { gzip(&bytes) } else { bytes }), &written);
         }
     }

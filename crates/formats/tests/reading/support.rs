@@ -1,6 +1,6 @@
 use std::{error::Error, io::Write};
 
-use confero_formats::{ReadError, ReadOptions, Reading, read_table};
+use confero_formats::{Fault, ReadError, ReadOptions, Reading, read_table};
 use confero_notice::Notice;
 use confero_table::{Column, Declared, Table, parse_date};
 use flate2::{Compression, write::GzEncoder};
@@ -33,6 +33,12 @@ pub fn table(bytes: impl AsRef<[u8]>) -> Table {
 #[track_caller]
 pub fn refusal(bytes: impl AsRef<[u8]>) -> String {
     told(&read(bytes).unwrap_err().fault)
+}
+
+/// How many rows were read, or `None` after a refusal that names a fault of the text.
+pub fn rows_or_message(bytes: impl AsRef<[u8]>) -> Option<usize> {
+    let check = |error: ReadError| assert!(!matches!(error.fault, Fault::Io(_) | Fault::Stopped), "{error}");
+    read(bytes).map(|reading| reading.table.rows()).map_err(check).ok()
 }
 
 /// An error's text, and the name of its remedy.

@@ -14,6 +14,18 @@ use super::{
     tile::{Left, SIDE, Tile},
 };
 
+/// Replaces each of `sums` by what it and its vector of `values` merge into. A closure might not be inlined, and would
+/// then be compiled only for the oldest processors.
+macro_rules! combine {
+    ($simd:ident, $sums:ident, $values:expr, |$sum:ident, $value:ident| $merged:expr) => {
+        let values = &$values[..VECTORS * S::f32s::LEN];
+        for (vector, place) in $sums.iter_mut().enumerate() {
+            let ($sum, $value) = (*place, load($simd, values, vector * S::f32s::LEN));
+            *place = $merged;
+        }
+    };
+}
+
 /// What becomes of a product's sums, in this order.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Finish<'a> {
@@ -80,70 +92,26 @@ fn add_panel<S: Simd, const VECTORS: usize>(
         let mut sums = [zero; VECTORS];
         // Between tiles, the sums wait in the output.
         if tile.first_term > 0 {
-            combine(
-                simd,
-                &mut sums,
-                output,
-                #[inline(always)]
-                |_, earlier| earlier,
-            );
+            combine!(simd, sums, output, |_sum, earlier| earlier);
         }
         while pending != 0 {
             let term = pending.trailing_zeros() as usize;
             pending &= pending - 1;
             let factor = S::f32s::splat(simd, factors[term * tile.term_step]);
-            combine(
-                simd,
-                &mut sums,
-                &panel[term * right.stride..],
-                #[inline(always)]
-                |sum, value| value.mul_add(factor, sum),
-            );
+            combine!(simd, sums, panel[term * right.stride..], |sum, value| value.mul_add(factor, sum));
         }
         if let Some(biases) = biases {
-            combine(
-                simd,
-                &mut sums,
-                biases,
-                #[inline(always)]
-                |sum, bias| (sum + bias).max(0.0),
-            );
+            combine!(simd, sums, biases, |sum, bias| (sum + bias).max(0.0));
         }
         if let Some(mask) = finish.mask {
-            combine(
-                simd,
-                &mut sums,
-                &mask[at..],
-                #[inline(always)]
-                |sum, factor| sum * factor,
-            );
+            combine!(simd, sums, mask[at..], |sum, factor| sum * factor);
         }
         if let Some(activations) = finish.activations {
-            combine(
-                simd,
-                &mut sums,
-                &activations[at..],
-                #[inline(always)]
-                |sum, unit| unit.simd_eq(zero).select(zero, sum),
-            );
+            combine!(simd, sums, activations[at..], |sum, unit| unit.simd_eq(zero).select(zero, sum));
         }
         for (sum, output) in sums.iter().zip(output.chunks_exact_mut(S::f32s::LEN)) {
             sum.store_slice(output);
         }
     }
     width
-}
-
-/// Replaces each sum by `merge` of it and its vector of `values`.
-#[inline(always)]
-fn combine<S: Simd, const VECTORS: usize>(
-    simd: S,
-    sums: &mut [S::f32s; VECTORS],
-    values: &[f32],
-    merge: impl Fn(S::f32s, S::f32s) -> S::f32s,
-) {
-    let values = &values[..VECTORS * S::f32s::LEN];
-    for (vector, sum) in sums.iter_mut().enumerate() {
-        *sum = merge(*sum, load(simd, values, vector * S::f32s::LEN));
-    }
 }

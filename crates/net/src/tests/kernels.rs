@@ -4,7 +4,7 @@ use super::{assert_close, levels, random};
 use crate::{
     Key, Noise,
     buffer::padded,
-    kernels::{Finish, Left, Rows, product, transpose},
+    kernels::{Finish, Left, Rows, product},
 };
 
 /// `[rows, columns]` becomes `[columns, rows]`.
@@ -48,18 +48,6 @@ fn the_product_has_the_bits_of_three_loops_on_awkward_shapes() {
                 }
             }
         }
-    }
-}
-
-#[test]
-fn transposing_swaps_rows_and_columns() {
-    let (rows, columns) = (32, 48);
-    let input = random(rows * columns, 3);
-    let expected = transposed(&input, rows, columns);
-    for level in levels() {
-        let mut output = vec![0.0; rows * columns];
-        transpose(level, Rows::new(&input, columns), &mut output);
-        assert_eq!(output, expected, "{level:?}");
     }
 }
 

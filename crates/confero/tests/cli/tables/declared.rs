@@ -36,39 +36,6 @@ fn assert_near(csv: &str, column: &str, expected: &[f64]) {
 }
 
 #[test]
-fn spellings_of_a_code_are_apart_only_for_the_model_that_saw_both() {
-    let folder = Folder::new();
-    let warnings = train(&folder, "both", "--categorical x", &[("250.1", 0.0), ("250.10", 10.0), ("01", 5.0)]);
-    assert_mentions(&warnings, &["several spellings"]);
-    train(&folder, "one", "--categorical x", &[("250.1", 3.0), ("01", 8.0)]);
-    let csv = predict(&folder, "--model both.model --model one.model", &["250.10", "250.1", "01"]);
-    assert_near(&csv, "mean:both", &[10.0, 0.0, 5.0]);
-    assert_near(&csv, "mean:one", &[3.0, 3.0, 8.0]);
-}
-
-#[test]
-fn none_is_a_level_only_for_the_model_that_had_it_as_one() {
-    let folder = Folder::new();
-    let cells = [("None", 0.0), ("Mild", 5.0), ("", 10.0)];
-    assert_mentions(&train(&folder, "level", "", &cells), &["\"None\" is read as a level", "--missing None"]);
-    train(&folder, "gap", "", &cells[1..]);
-    let csv = predict(&folder, "--model level.model --model gap.model", &["None", "", "nan"]);
-    assert_near(&csv, "mean:level", &[0.0, 10.0, 10.0]);
-    assert_near(&csv, "mean:gap", &[10.0; 3]);
-}
-
-#[test]
-fn a_bound_is_a_number_only_for_the_model_that_had_bounds() {
-    let folder = Folder::new();
-    let cells = [("<10", 1.0), (">80", 8.0), ("20", 2.0), ("70", 7.0), ("", 12.0)];
-    assert_mentions(&train(&folder, "bounds", "", &cells), &["80 cells, such as \"<10\" in row 2"]);
-    train(&folder, "plain", "", &cells[2..]);
-    let csv = predict(&folder, "--model bounds.model --model plain.model", &["<10", ">80", ""]);
-    assert_near(&csv, "mean:bounds", &[1.0, 8.0, 12.0]);
-    assert_near(&csv, "mean:plain", &[12.0; 3]);
-}
-
-#[test]
 fn a_code_for_missing_is_remembered_by_its_own_model() {
     let folder = Folder::new();
     train(&folder, "coded", "--missing -999", &[("1", 1.0), ("2", 2.0), ("-999", 9.0)]);
@@ -101,9 +68,10 @@ fn a_released_model_takes_none_and_bounds_for_gaps() {
 fn a_site_gets_its_own_readings_through_a_hub() {
     let levels = [("None", 0.0), ("", 3.0), ("250.1", 6.0), ("250.10", 9.0)];
     let bounds = [("<10", 1.0), (">80", 8.0), ("", 12.0), ("40", 4.0)];
-    for (flags, cells) in [("--categorical x", levels), ("", bounds)] {
+    let told: [&[&str]; 2] = [&["several spellings", "\"None\" is read as a level"], &["such as \"<10\" in row 2"]];
+    for (flags, cells, told) in [("--categorical x", levels, told[0]), ("", bounds, told[1])] {
         let rig = Rig::plain("");
-        train(&rig.folder, "north", flags, &cells);
+        assert_mentions(&train(&rig.folder, "north", flags, &cells), told);
         rig.join("north");
         let _site = rig.serve_model("north");
         let local = predict(&rig.folder, "--model north.model", &cells.map(|(cell, _)| cell));

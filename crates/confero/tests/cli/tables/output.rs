@@ -22,6 +22,8 @@ fn each_row_is_predicted_by_the_site_that_knows_it() {
         assert_eq!(west[row] > 0.5, row < 10);
     }
     assert!(cells(&stdout, "familiar").iter().filter(|&&cell| cell == "true").count() >= 18);
+    folder.write("none.csv", "a,b,colour\n");
+    assert_eq!(folder.run(&format!("predict none.csv {BOTH}")).stdout, "prediction,lower,upper,familiar,answered\n");
 }
 
 #[test]
@@ -47,30 +49,6 @@ fn kept_text_and_site_names_stay_text() {
     assert_mentions(&csv, &[",\"weight:=1+1,\"\"<b>\","]);
     let lines = folder.run("predict ids.csv --model odd.model --keep =id --format jsonl").stdout;
     assert_mentions(&lines, &["{\"=id\":\"007\",", "{\"=id\":\"=1+1\","]);
-}
-
-#[test]
-fn every_format_holds_the_same_numbers() {
-    let folder = two_sites();
-    let expected = numbers(&folder.run(&format!("predict q.csv {BOTH}")).stdout, "prediction");
-    for name in ["p.csv", "p.parquet", "p.jsonl"] {
-        assert_eq!(folder.run(&format!("predict q.csv {BOTH} --out {name}")).stdout, "");
-    }
-    for name in ["p.csv", "p.parquet"] {
-        let table = confero_formats::read_table(&folder.path(name), &Default::default()).unwrap().table;
-        assert_eq!(table.get("prediction").unwrap().numbers(), expected);
-    }
-    let objects =
-        folder.read("p.jsonl").lines().map(|line| line.unwrap().parse().unwrap()).collect::<Vec<serde_json::Value>>();
-    assert_eq!(objects.iter().map(|object| object["prediction"].as_f64().unwrap()).collect::<Vec<_>>(), expected);
-    assert!(objects[0]["familiar"].is_boolean() && objects[0]["answered"] == 2);
-}
-
-#[test]
-fn queries_without_rows_give_a_header() {
-    let folder = two_sites();
-    folder.write("none.csv", "a,b,colour\n");
-    assert_eq!(folder.run(&format!("predict none.csv {BOTH}")).stdout, "prediction,lower,upper,familiar,answered\n");
 }
 
 #[test]

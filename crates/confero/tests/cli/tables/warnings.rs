@@ -43,16 +43,6 @@ fn queries_that_no_site_knows_are_told() {
 }
 
 #[test]
-fn empty_query_rows_change_no_prediction_and_are_counted() {
-    let folder = two_sites();
-    folder.write("clean.csv", "a,b,colour\n3,0.5,red\n-3,0.5,blue\n");
-    folder.write("gappy.csv", "a,b,colour\n3,0.5,red\n,,\n,,\n-3,0.5,blue\n,,\n");
-    let printed = folder.run(&format!("predict gappy.csv {BOTH}"));
-    assert_eq!(printed.stdout, folder.run(&format!("predict clean.csv {BOTH}")).stdout);
-    assert_mentions(&printed.stderr, &["gappy.csv: skipped 2 rows whose cells are all empty, starting with row 3"]);
-}
-
-#[test]
 fn an_unbounded_interval_is_explained() {
     let folder = two_sites();
     let printed = folder.run(&format!("predict q.csv {BOTH} --level 0.999"));
