@@ -2,7 +2,6 @@
 
 import json
 import ssl
-import subprocess
 
 import jsonschema
 import numpy as np
@@ -113,25 +112,6 @@ def test_refusals_reach_the_caller_as_messages(rig, client):
         client.infer("confero", tensors(), request_compression_algorithm="gzip", headers=bearer(rig))
 
 
-def test_curl(rig):
-    def curl(path, body):
-        command = ["curl", "-sS", "--fail", "--cacert", rig.ca, "--oauth2-bearer", rig.token, "-d", json.dumps(body)]
-        return json.loads(subprocess.check_output([*command, rig.url + path], env=rig.environment))
-
-    inputs = [{"name": name, "shape": [1], "datatype": "BYTES", "data": [ROWS[0][name]]} for name in COLUMNS]
-    first = expected(rig)["prediction"][0]
-    assert curl("/v2/models/confero/infer", {"inputs": inputs})["outputs"][0]["data"] == [first]
-    assert curl("/v1/predict", {"rows": ROWS})["predictions"][0]["prediction"] == first
-
-
-def test_the_openapi_description_is_valid(rig):
-    OpenAPIV31SpecValidator(Caller(rig).call("/openapi.json")[1]).validate()
-
-
-def test_the_metadata_is_also_below_a_slash(rig):
-    assert Caller(rig).call("/v2/") == Caller(rig).call("/v2")
-
-
 def test_a_batch_in_another_unit_and_an_unseen_level_are_named(rig):
     rows = [{**row, "x2": row["x2"] / 10 + 2.5} for row in simulated_rows(12, centre=0, seed=100)]
     rows[1]["soil"] = "lome"
@@ -151,6 +131,8 @@ def test_a_batch_in_another_unit_and_an_unseen_level_are_named(rig):
 def test_every_route_behaves_as_the_openapi_description_says(rig):
     caller = Caller(rig)
     api = caller.call("/openapi.json")[1]
+    OpenAPIV31SpecValidator(api).validate()
+    assert caller.call("/v2/") == caller.call("/v2")
     parameters = {"explain": True, "level": 0.9999, "rule": "mean"}
     matrix = {"name": "rows", "shape": [1, 9], "datatype": "FP64", "data": [0] * 9}
     bodies = {

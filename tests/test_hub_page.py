@@ -100,7 +100,7 @@ def test_a_query_shows_the_prediction_its_interval_and_each_share(rig, page):
         page.get_by_label(name, exact=True).fill(str(cell))
     page.locator("#rule").select_option("d-ens-norm")
     page.locator("#level").select_option("80%")
-    page.get_by_role("button", name="Predict").click()
+    predict(page)
 
     assert 1 <= float(files["upper"]) - float(files["lower"]) < 10, (
         "so that two decimals show three digits of the width"

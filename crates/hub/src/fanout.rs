@@ -24,22 +24,7 @@ type Connected = (Account, Arc<Profile>);
 
 impl Hub {
     /// `question` must hold only the schema's columns, and `ticket` must have reserved them.
-    pub async fn ask(
-        &self,
-        client: &Account,
-        question: Question,
-        ticket: &mut Ticket,
-    ) -> Result<Predictions, Rejection> {
-        Ok(self.ask_and_fuse(client, question, ticket).await?.predictions)
-    }
-
-    /// As [`Self::ask`], and says which models answered.
-    pub async fn ask_and_fuse(
-        &self,
-        client: &Account,
-        question: Question,
-        ticket: &mut Ticket,
-    ) -> Result<Fused, Rejection> {
+    pub async fn ask(&self, client: &Account, question: Question, ticket: &mut Ticket) -> Result<Fused, Rejection> {
         let start = Instant::now();
         let (settings, _) = question.options.check()?;
         let quorum = question.options.quorum;

@@ -1,9 +1,8 @@
 //! What all requests share.
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::{State, admission::Admission, metrics::Metrics, sessions::Sessions, units::Units};
 
@@ -34,7 +33,7 @@ impl Hub {
     pub fn units(&self) -> rusqlite::Result<Arc<Units>> {
         let state = self.state();
         let revision = state.units_revision()?;
-        let mut cached = self.units.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cached = self.units.lock();
         if let Some((_, units)) = cached.as_ref().filter(|(known, _)| *known == revision) {
             return Ok(Arc::clone(units));
         }
@@ -45,6 +44,6 @@ impl Hub {
 
     /// Reads take microseconds and never wait for a writer, so async code may make them.
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }

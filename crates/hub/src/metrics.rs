@@ -2,12 +2,12 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::{Mutex, PoisonError},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use prometheus_client::{
-    encoding::{EncodeLabelSet, text},
+    encoding::text,
     metrics::{
         counter::Counter,
         family::Family,
@@ -41,33 +41,23 @@ impl JobOutcome {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct RequestLabels {
-    route: String,
-    status: u16,
-}
+/// Each label's name and value.
+type Labels<const N: usize> = [(&'static str, String); N];
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct SiteLabels {
-    site: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct JobLabels {
-    site: String,
-    outcome: &'static str,
+fn job_labels(site: &str, outcome: JobOutcome) -> Labels<2> {
+    [("site", site.into()), ("outcome", outcome.name().into())]
 }
 
 pub(crate) struct Metrics {
     registry: Registry,
-    requests: Family<RequestLabels, Counter>,
+    requests: Family<Labels<2>, Counter>,
     rows: Counter,
     query_seconds: Histogram,
     in_flight: Gauge,
     reserved_bytes: Gauge,
-    jobs: Family<JobLabels, Counter>,
-    site_seconds: Family<SiteLabels, Histogram, fn() -> Histogram>,
-    site_online: Family<SiteLabels, Gauge>,
+    jobs: Family<Labels<2>, Counter>,
+    site_seconds: Family<Labels<1>, Histogram, fn() -> Histogram>,
+    site_online: Family<Labels<1>, Gauge>,
     recent: Mutex<HashMap<String, VecDeque<Duration>>>,
 }
 
@@ -101,7 +91,7 @@ impl Metrics {
     }
 
     pub fn count_request(&self, route: &str, status: u16) {
-        self.requests.get_or_create(&RequestLabels { route: route.to_owned(), status }).inc();
+        self.requests.get_or_create(&[("route", route.into()), ("status", status.to_string())]).inc();
     }
 
     pub fn count_query(&self, rows: usize, took: Duration) {
@@ -110,23 +100,23 @@ impl Metrics {
     }
 
     pub fn count_job(&self, site: &str, outcome: JobOutcome) {
-        self.jobs.get_or_create(&JobLabels { site: site.to_owned(), outcome: outcome.name() }).inc();
+        self.jobs.get_or_create(&job_labels(site, outcome)).inc();
     }
 
     pub fn time_reply(&self, site: &str, took: Duration) {
-        self.site_seconds.get_or_create(&SiteLabels { site: site.to_owned() }).observe(took.as_secs_f64());
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        self.site_seconds.get_or_create(&[("site", site.into())]).observe(took.as_secs_f64());
+        let mut recent = self.recent.lock();
         let times = recent.entry(site.to_owned()).or_default();
         times.truncate(RECENT - 1);
         times.push_front(took);
     }
 
     pub fn jobs(&self, site: &str, outcome: JobOutcome) -> u64 {
-        self.jobs.get(&JobLabels { site: site.to_owned(), outcome: outcome.name() }).map_or(0, |count| count.get())
+        self.jobs.get(&job_labels(site, outcome)).map_or(0, |count| count.get())
     }
 
     pub fn median_latency(&self, site: &str) -> Option<Duration> {
-        let mut times = Vec::from(self.recent.lock().unwrap_or_else(PoisonError::into_inner).get(site)?.clone());
+        let mut times = Vec::from(self.recent.lock().get(site)?.clone());
         times.sort();
         times.get(times.len() / 2).copied()
     }
@@ -136,7 +126,7 @@ impl Metrics {
         // Held so that two scrapes do not see each other's half-filled gauges.
         let _scraping = self.recent.lock();
         self.site_online.clear();
-        sites.for_each(|(site, online)| _ = self.site_online.get_or_create(&SiteLabels { site }).set(online.into()));
+        sites.for_each(|(site, online)| _ = self.site_online.get_or_create(&[("site", site)]).set(online.into()));
         self.in_flight.set(admission.in_flight() as i64);
         self.reserved_bytes.set(admission.memory_bytes() as i64);
         let mut page = String::new();

@@ -15,31 +15,37 @@ pub(crate) async fn compute<T: Send + 'static>(
 }
 
 /// The one place where errors become HTTP.
-#[derive(Debug)]
-pub(crate) struct Rejection(pub Refusal);
+#[derive(Debug, serde::Serialize)]
+pub(crate) struct Rejection {
+    #[serde(flatten)]
+    pub refusal: Refusal,
+    /// The column of the cell that is at fault, if one is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+}
 
 impl From<Refusal> for Rejection {
     fn from(refusal: Refusal) -> Self {
-        Self(refusal)
+        Self { refusal, column: None }
     }
 }
 
 impl From<rusqlite::Error> for Rejection {
     fn from(error: rusqlite::Error) -> Self {
         tracing::error!(%error, "the database failed");
-        Self(Code::Internal.because("the hub's database failed"))
+        Code::Internal.because("the hub's database failed").into()
     }
 }
 
 impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
-        let code = self.0.code;
+        let code = self.refusal.code;
         let status = StatusCode::from_u16(code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let advice = match code {
             Code::Credential => Some([(header::WWW_AUTHENTICATE, "Bearer")]),
             Code::Busy => Some([(header::RETRY_AFTER, "1")]),
             _ => None,
         };
-        (status, advice, Extension(code), Json(self.0)).into_response()
+        (status, advice, Extension(code), Json(self)).into_response()
     }
 }

@@ -30,10 +30,6 @@ impl Ledger {
         self.0.execute(insert, params![model, Timestamp::now().as_second(), String::from_utf8_lossy(json)]).map(drop)
     }
 
-    pub fn can_afford(&self, budget: Budget, profile: &Profile, job: &Job) -> rusqlite::Result<bool> {
-        can_afford(&self.0, budget, profile, job)
-    }
-
     /// Charges and logs the outcomes. Answers that pass the budget become abstentions: it is checked again here,
     /// since the earlier entries, or another process that shares the folder, may have spent it.
     pub fn record(&mut self, budget: Budget, profile: &Profile, entries: &mut [Entry]) -> rusqlite::Result<()> {
@@ -68,7 +64,12 @@ fn cost(profile: &Profile, job: &Job) -> u64 {
     (job.rows.rows() * per_row) as u64
 }
 
-fn can_afford(database: &Connection, budget: Budget, profile: &Profile, job: &Job) -> rusqlite::Result<bool> {
+pub(crate) fn can_afford(
+    database: &Connection,
+    budget: Budget,
+    profile: &Profile,
+    job: &Job,
+) -> rusqlite::Result<bool> {
     if budget == Budget::default() {
         return Ok(true);
     }

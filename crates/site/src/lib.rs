@@ -22,6 +22,6 @@ pub use audit::{Activity, Audit, ClientTotal, SentProfile, audit};
 pub use check::{Finding, Step, check};
 pub use control::Control;
 pub use error::SiteError;
-pub use membership::{Membership, join, name};
+pub use membership::{Membership, join};
 pub use policy::{Budget, Policy};
 pub use runner::serve;

@@ -87,11 +87,6 @@ pub fn join(folder: &Path, invitation: &str, ca: Option<&Path>) -> Result<Member
     Ok(membership)
 }
 
-/// The name under which the site in `folder` has joined its hub.
-pub fn name(folder: &Path) -> Result<String, SiteError> {
-    Ok(open(folder)?.1.name)
-}
-
 /// The state of a site that has joined.
 pub(crate) fn open(folder: &Path) -> Result<(Connection, Membership), SiteError> {
     let (path, not_joined) = (database_path(folder), || SiteError::NotJoined(folder.to_owned()));

@@ -48,7 +48,12 @@ impl Policy {
     }
 
     pub fn read(folder: &Path) -> Result<Self, SiteError> {
-        PolicyFile::new(folder).current()
+        let path = Self::path(folder);
+        let text = fs::read_to_string(&path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => "it is missing; the line `version = 1` alone gives the defaults".into(),
+            _ => error.to_string(),
+        });
+        text.and_then(|text| Self::parse(&text)).map_err(|cause| SiteError::Policy { path, cause })
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -109,33 +114,6 @@ fn restore_sum(probabilities: &mut [f64]) {
         probabilities[largest] = round(probabilities[largest] + (1.0 - sum), 15);
     } else {
         probabilities.iter_mut().for_each(|probability| *probability /= sum);
-    }
-}
-
-/// A policy file that is parsed again whenever its text changes.
-pub(crate) struct PolicyFile {
-    path: PathBuf,
-    parsed: Option<(String, Policy)>,
-}
-
-impl PolicyFile {
-    pub fn new(folder: &Path) -> Self {
-        Self { path: Policy::path(folder), parsed: None }
-    }
-
-    pub fn current(&mut self) -> Result<Policy, SiteError> {
-        let wrong = |cause| SiteError::Policy { path: self.path.clone(), cause };
-        let text = fs::read_to_string(&self.path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => wrong("it is missing; the line `version = 1` alone gives the defaults".into()),
-            _ => wrong(error.to_string()),
-        })?;
-        match &self.parsed {
-            Some((known, policy)) if *known == text => Ok(*policy),
-            _ => {
-                let policy = Policy::parse(&text).map_err(wrong)?;
-                Ok(self.parsed.insert((text, policy)).1)
-            }
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
+    path::{Path, PathBuf},
     time::Instant,
 };
 
@@ -12,27 +12,26 @@ use rusqlite::Connection;
 
 use crate::{
     Policy, SiteError,
-    ledger::{Entry, Ledger},
+    ledger::{Entry, Ledger, can_afford},
     outbox::Outgoing,
-    policy::PolicyFile,
 };
 
 pub(crate) struct Responder {
     ledger: Ledger,
-    policy: PolicyFile,
+    /// Its policy is read again for each batch.
+    folder: PathBuf,
 }
 
 impl Responder {
     pub fn new(folder: &Path, database: Connection) -> Result<Self, SiteError> {
-        let mut policy = PolicyFile::new(folder);
-        policy.current()?;
-        Ok(Self { ledger: Ledger(database), policy })
+        Policy::read(folder)?;
+        Ok(Self { ledger: Ledger(database), folder: folder.to_owned() })
     }
 
     /// The body of a hello, which is on record by the time that this returns.
     pub fn disclose(&mut self, profile: &Profile) -> Result<Vec<u8>, SiteError> {
         // A policy that cannot be read lets out the least.
-        let policy = self.policy.current().unwrap_or(Policy::STRICTEST);
+        let policy = Policy::read(&self.folder).unwrap_or(Policy::STRICTEST);
         let profile = policy.redact_profile(profile);
         self.ledger.record_profile(&profile.hash, &to_json(&disclosed(&profile)))?;
         Ok(to_json(&profile))
@@ -63,14 +62,14 @@ impl Responder {
 
     /// Fills in the outcomes, and records them all with one wait for the disk.
     fn answer(&mut self, model: &dyn Answerer, entries: &mut Vec<Entry>) -> Result<(), SiteError> {
-        let policy = self.policy.current()?;
+        let policy = Policy::read(&self.folder)?;
         let mut position = 0;
         while let Some(Entry { job, deadline, outcome }) = entries.get_mut(position) {
             if *deadline <= Instant::now() {
                 entries.remove(position);
                 continue;
             }
-            *outcome = if self.ledger.can_afford(policy.budget, model.profile(), job)? {
+            *outcome = if can_afford(&self.ledger.0, policy.budget, model.profile(), job)? {
                 let query = Query { rows: &job.rows, uncompared: &job.uncompared };
                 let answers = catch_unwind(AssertUnwindSafe(|| model.answer(query))).unwrap_or(Err(Abstention::Failed));
                 answers.map(|answers| policy.redact(answers, &model.profile().summary))

@@ -3,12 +3,13 @@
 use std::{
     convert::Infallible,
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use confero_answers::Answerer;
 use confero_wire::{Code, Incoming, Intent, Link, Poll, Welcome, WireError, limit, route};
+use parking_lot::Mutex;
 use tokio::{select, task, time::sleep};
 
 use crate::{
@@ -174,7 +175,7 @@ impl Runner<'_> {
 
     /// Starts a session with `model`, in place of any other.
     async fn hello(&mut self, model: Arc<dyn Answerer>) -> Result<(), SiteError> {
-        let profile = lock(&self.responder).disclose(model.profile())?;
+        let profile = self.responder.lock().disclose(model.profile())?;
         let Welcome { session, name } = self.link.call(route::HELLO, profile).await?;
         tracing::info!(site = name, model = model.profile().hash, "serving");
         self.outbox.replies.clear();
@@ -212,7 +213,7 @@ impl Runner<'_> {
         let batch = incoming.read().await?;
         let responder = Arc::clone(&self.responder);
         let model = Arc::clone(&self.model);
-        let work = move || lock(&responder).work(&*model, &batch, received);
+        let work = move || responder.lock().work(&*model, &batch, received);
         Ok(task::spawn_blocking(work).await.map_err(std::io::Error::other)??)
     }
 
@@ -231,8 +232,4 @@ impl Runner<'_> {
         }
         Ok(())
     }
-}
-
-fn lock(responder: &Mutex<Responder>) -> MutexGuard<'_, Responder> {
-    responder.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@ use confero_answers::{Abstention, Answers, FarOut};
 use confero_error_model::ErrorScales;
 use confero_fusion::{Absence, Findings, Predictions, Share};
 use confero_table::{Column, Table};
-use confero_task::{Bounds, Classes, Forecast, NumberSummary, Outcome, Region, TargetSummary, Task};
+use confero_task::{Classes, Forecast, Outcome, Region, TargetSummary, Task};
 use confero_units::{Doubt, Tally};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
@@ -92,11 +92,6 @@ fn findings() -> Findings {
     }
 }
 
-fn north() -> SiteSummary {
-    let summary = TargetSummary::Regression(NumberSummary { mean: 0.1 + 0.2, sd: 2.0, bounds: Bounds::default() });
-    SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), summary, validation_mse: 0.1 }
-}
-
 fn jobs_in(batch: &[u8]) -> Result<Vec<Job>, Malformed> {
     Batch::decode(batch)?.0.into_iter().map(|(_, job)| Job::decode(job)).collect()
 }
@@ -155,22 +150,6 @@ proptest! {
     }
 
     #[test]
-    fn rounds(
-        mean in numbers(),
-        uncertainty in option::of(numbers()),
-        log_density in option::of(numbers()),
-        mutations in mutations(),
-    ) {
-        let absent = vec![Absence { site: "south".into(), reason: "late".into() }];
-        let round = Round { answers: vec![SiteAnswers { site: north(), mean, uncertainty, log_density, unseen: Some(far_out()) }], absent };
-        let body = round.clone().encode();
-        prop_assert_eq!(Round::decode(&body, ROWS), Ok(round));
-        for found in Mutation::variants(&mutations, &body).flat_map(|body| Round::decode(&body, ROWS)) {
-            prop_assert!(found.answers.iter().all(|answers| answers.mean.len() == ROWS));
-        }
-    }
-
-    #[test]
     fn fused_classes((names, cells) in class_cells(), weight in numbers(), mutations in mutations()) {
         let region = Region::Sets(cells.iter().map(|&cell| cell > 0.5).collect());
         let forecast = Forecast { width: names.len(), mean: cells, region };
@@ -181,7 +160,7 @@ proptest! {
     }
 
     #[test]
-    fn answers_of_classifiers((names, mean) in class_cells(), mutations in mutations()) {
+    fn rounds((names, mean) in class_cells(), u in option::of(numbers()), density in option::of(numbers()), mutations in mutations()) {
         let answers = Answers { mean: mean.clone(), ..Answers::default() };
         let reply = Reply::encode(7, "hash", Ok(answers.clone()));
         let read = |width| Reply::decode(&reply)?.into_answers(ROWS, width);
@@ -189,9 +168,9 @@ proptest! {
         prop_assert!(read(names.len() + 1).is_err());
 
         let summary = TargetSummary::Classification(Classes { counts: vec![4; names.len()], names });
-        let site = SiteSummary { summary, ..north() };
-        let answers = vec![SiteAnswers { site, mean, uncertainty: None, log_density: None, unseen: None }];
-        let round = Round { answers, absent: Vec::new() };
+        let site = SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), summary, validation_mse: 0.1 + 0.2 };
+        let answers = vec![SiteAnswers { site, mean, uncertainty: u, log_density: density, unseen: Some(far_out()) }];
+        let round = Round { answers, absent: vec![Absence { site: "south".into(), reason: "late".into() }] };
         let body = round.clone().encode();
         prop_assert_eq!(Round::decode(&body, ROWS), Ok(round));
         for found in Mutation::variants(&mutations, &body).flat_map(|body| Round::decode(&body, ROWS)) {

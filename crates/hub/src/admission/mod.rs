@@ -7,13 +7,14 @@ mod ticket;
 use std::{
     collections::HashMap,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
     time::{Duration, Instant},
 };
 
 use confero_wire::{Code, Refusal};
+use parking_lot::Mutex;
 use tokio::{sync::Semaphore, time::sleep};
 
 use crate::Limits;
@@ -84,7 +85,7 @@ impl Admission {
     pub async fn give_up_after(&self, timeout: Duration) {
         let start = Instant::now();
         sleep(PATIENCE_UNDER_PRESSURE.min(timeout)).await;
-        while start.elapsed() < timeout && self.usage().last_refusal.is_none_or(|refusal| refusal < start) {
+        while start.elapsed() < timeout && self.usage.lock().last_refusal.is_none_or(|refusal| refusal < start) {
             sleep(PATIENCE_UNDER_PRESSURE / 8).await;
         }
     }
@@ -94,16 +95,12 @@ impl Admission {
     }
 
     pub fn in_flight(&self) -> usize {
-        self.usage().in_flight
+        self.usage.lock().in_flight
     }
 
     /// The bytes that are reserved now.
     pub fn memory_bytes(&self) -> usize {
-        self.usage().bytes
-    }
-
-    fn usage(&self) -> MutexGuard<'_, Usage> {
-        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+        self.usage.lock().bytes
     }
 }
 

@@ -1,8 +1,9 @@
 //! What one query holds of a hub's limits.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use confero_wire::{Code, Refusal, limit};
+use parking_lot::Mutex;
 use tokio::{sync::OwnedSemaphorePermit, task};
 
 use super::{Admission, Usage, share_of, stopping};
@@ -51,7 +52,7 @@ impl Admission {
         if self.is_closed() {
             return Err(stopping());
         }
-        let mut usage = self.usage();
+        let mut usage = self.usage.lock();
         usage.require_place(self.limits.requests)?;
         let share = share_of(self.limits.requests);
         let own = usage.clients.entry(client).or_default();
@@ -61,17 +62,14 @@ impl Admission {
             return Err(usage.busy(cause));
         }
         own.tickets += 1;
-        Ok(Ticket::new(Arc::clone(self), client))
+        let claim = Claim { admission: Arc::clone(self), client, held: Mutex::default(), turn: Mutex::default() };
+        Ok(Ticket(claim.into()))
     }
 }
 
 impl Claim {
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn set(&self, usage: &mut Usage, new: Held) {
-        let mut held = self.held();
+        let mut held = self.held.lock();
         let own = usage.clients.entry(self.client).or_default();
         own.bytes = own.bytes - held.bytes + new.bytes;
         usage.bytes = usage.bytes - held.bytes + new.bytes;
@@ -82,65 +80,56 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        let mut usage = self.admission.usage();
+        let mut usage = self.admission.usage.lock();
         self.set(&mut usage, Held::default());
         usage.clients.entry(self.client).or_default().tickets -= 1;
     }
 }
 
 impl Ticket {
-    /// The admission must have counted it among the client's tickets.
-    pub(super) fn new(admission: Arc<Admission>, client: i64) -> Self {
-        Self(Arc::new(Claim { admission, client, held: Mutex::default(), turn: Mutex::default() }))
-    }
-
     /// Waits until no other query is parsing long JSON, and keeps them from it until [`Self::end_parsing`].
     pub async fn wait_for_turn(&self) {
         let permit = Arc::clone(&self.0.admission.parser).acquire_owned().await.ok();
-        *self.0.turn.lock().unwrap_or_else(PoisonError::into_inner) = Some(Turn(permit));
+        *self.0.turn.lock() = Some(Turn(permit));
     }
 
     /// Call once the query is a table of so many cells. Gives back what parsing took, and the turn.
     pub fn end_parsing(&self, cells: usize) {
-        let mut usage = self.0.admission.usage();
-        let held = *self.0.held();
+        let mut usage = self.0.admission.usage.lock();
+        let held = *self.0.held.lock();
         // The texts of levels are no longer than the body.
         let bytes = held.bytes.min(held.body_bytes + cells * CELL_BYTES);
         self.0.set(&mut usage, Held { bytes, ..held });
         drop(usage);
-        self.end_turn();
-    }
-
-    fn end_turn(&self) {
-        self.0.turn.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.0.turn.lock().take();
     }
 
     /// Call once the body has arrived.
     pub fn start(&self) -> Result<(), Refusal> {
         let admission = &self.0.admission;
-        let mut usage = admission.usage();
+        let mut usage = admission.usage.lock();
         // Checked under the lock, so that a drain cannot miss this query.
         if admission.is_closed() {
             return Err(stopping());
         }
         usage.require_place(admission.limits.requests)?;
-        let bytes = self.0.held().bytes;
+        let bytes = self.0.held.lock().bytes;
         self.0.set(&mut usage, Held { bytes, body_bytes: bytes, is_in_flight: true });
         Ok(())
     }
 
     /// Call once the response is made: from then on, only its bytes are held.
     pub fn finish(&self, response_bytes: usize) {
-        self.end_turn();
-        self.0.set(&mut self.0.admission.usage(), Held { bytes: response_bytes, ..Held::default() });
+        self.0.turn.lock().take();
+        self.0.set(&mut self.0.admission.usage.lock(), Held { bytes: response_bytes, ..Held::default() });
     }
 
     /// Call before allocating.
     pub fn reserve(&mut self, more: usize) -> Result<(), Refusal> {
         let most = self.0.admission.limits.memory_bytes;
         let limit = || format!("the limit of {most} bytes of memory (--max-memory-bytes)");
-        let mut usage = self.0.admission.usage();
-        let held = *self.0.held();
+        let mut usage = self.0.admission.usage.lock();
+        let held = *self.0.held.lock();
         let bytes = held.bytes.saturating_add(more);
         if bytes > most {
             return Err(Code::TooLarge.because(format!("this query alone would pass {}: send fewer rows", limit())));

@@ -9,10 +9,11 @@ use std::{
     collections::HashMap,
     io,
     net::{IpAddr, Ipv6Addr},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::Instant,
 };
 
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::admission::Admission;
@@ -62,7 +63,7 @@ impl Connections {
 
     /// The receiver, if any, ends when the connection is to be closed.
     fn add(&self, address: IpAddr) -> io::Result<(Connection, Option<oneshot::Receiver<()>>)> {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         let connection = |id| Connection { open: Arc::clone(&self.open), id };
         if open.within_limit.len() >= self.admission.limits.connections {
             match open.idlest() {
@@ -116,7 +117,7 @@ impl Connection {
     }
 
     fn with_entry(&self, change: impl FnOnce(&mut Entry)) {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         if let Some(entry) = self.id.and_then(|id| open.within_limit.get_mut(&id)) {
             change(entry);
         }
@@ -124,7 +125,7 @@ impl Connection {
 
     /// Call once, when the socket closes.
     fn remove(&self) {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         match self.id {
             Some(id) => drop(open.within_limit.remove(&id)),
             None => open.overflow -= 1,
@@ -139,10 +140,6 @@ impl Drop for InUse {
             entry.last_used = Instant::now();
         });
     }
-}
-
-fn lock(open: &Mutex<Open>) -> MutexGuard<'_, Open> {
-    open.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

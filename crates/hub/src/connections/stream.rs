@@ -41,21 +41,13 @@ impl<S> Accept<TcpStream, S> for Connections {
         let added = socket.set_nodelay(true).and_then(|()| self.add(socket.peer_addr()?.ip()));
         future::ready(added.map(|(connection, closed)| {
             let service = Extension(connection.clone()).layer(service);
-            (Stream::new(socket, connection, closed, Arc::clone(&self.admission)), service)
+            let admission = Arc::clone(&self.admission);
+            (Stream { socket, connection, closed, admission, stall: None, fault: None }, service)
         }))
     }
 }
 
 impl Stream {
-    fn new(
-        socket: TcpStream,
-        connection: Connection,
-        closed: Option<oneshot::Receiver<()>>,
-        admission: Arc<Admission>,
-    ) -> Self {
-        Self { socket, connection, closed, admission, stall: None, fault: None }
-    }
-
     fn check_open(&mut self, context: &mut Context<'_>) -> io::Result<()> {
         if self.fault.is_none()
             && let Some(closed) = &mut self.closed

@@ -97,14 +97,8 @@ impl Call {
         Ok(admitted)
     }
 
-    pub async fn admit_binary(&mut self) -> Result<Admitted, Rejection> {
-        let admitted = self.receive().await?;
-        admitted.ticket.start()?;
-        Ok(admitted)
-    }
-
-    /// Checks credential and limits before it reads a byte.
-    async fn receive(&mut self) -> Result<Admitted, Rejection> {
+    /// Checks credential and limits before it reads a byte. The caller starts the ticket.
+    pub async fn receive(&mut self) -> Result<Admitted, Rejection> {
         let client = self.account_as(Role::Client)?;
         let mut ticket = self.hub.admission.enter(client.id)?;
         self.reservation.hold(Some(ticket.clone()));

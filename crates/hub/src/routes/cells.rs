@@ -1,40 +1,11 @@
 //! From the cells of a request to a table, read as a file's cells are.
 
-use axum::{
-    Extension, Json,
-    http::StatusCode,
-    response::{IntoResponse, Response},
-};
 use confero_cells::{Cell, CellError, Notation, Reading, TableReader};
 use confero_notice::Remedy;
 use confero_table::{Feature, Kind};
-use confero_wire::Refusal;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Rejection, bad_request, warnings::Asked};
-
-/// Why a request cannot be read.
-#[derive(Debug)]
-pub struct Unreadable {
-    pub refusal: Refusal,
-    /// The column of the cell that is at fault, if one is.
-    pub column: Option<String>,
-}
-
-impl From<Refusal> for Unreadable {
-    fn from(refusal: Refusal) -> Self {
-        Self { refusal, column: None }
-    }
-}
-
-impl IntoResponse for Unreadable {
-    fn into_response(self) -> Response {
-        let Some(column) = self.column else { return Rejection::from(self.refusal).into_response() };
-        let Refusal { error, code } = self.refusal;
-        let body = json!({"error": error, "code": code, "column": column});
-        (StatusCode::BAD_REQUEST, Extension(code), Json(body)).into_response()
-    }
-}
 
 /// `None` for a list or an object.
 pub fn cell_of_json(value: &Value) -> Option<Cell<'_>> {
@@ -63,18 +34,18 @@ impl QueryReader {
         Self { reader: TableReader::new(rows, &Notation::default()).counting_from(0).refusing_strays(), rows }
     }
 
-    pub fn add<'a>(&mut self, feature: &Feature, cells: impl Iterator<Item = Cell<'a>>) -> Result<(), Unreadable> {
+    pub fn add<'a>(&mut self, feature: &Feature, cells: impl Iterator<Item = Cell<'a>>) -> Result<(), Rejection> {
         let kind = if feature.kind == Kind::Empty { Kind::Level } else { feature.kind };
         self.reader.add(&feature.name, Some(kind), cells).map_err(|error| unreadable(error, self.rows))
     }
 
-    pub fn finish(self) -> Result<Asked, Unreadable> {
+    pub fn finish(self) -> Result<Asked, Rejection> {
         let Reading { table, notices } = self.reader.finish().map_err(|error| unreadable(error, self.rows))?;
         Ok(Asked { rows: table, notices })
     }
 }
 
-fn unreadable(error: CellError, rows: usize) -> Unreadable {
+fn unreadable(error: CellError, rows: usize) -> Rejection {
     let CellError::Cell { row, column, cell, problem, remedy } = error else { return bad_request(error).into() };
     let place = if rows > 1 { format!(" in row {row} (from 0)") } else { String::new() };
     let advice = match remedy {
@@ -83,5 +54,5 @@ fn unreadable(error: CellError, rows: usize) -> Unreadable {
         _ => "",
     };
     let refusal = bad_request(format!("{cell:?} in column {column:?}{place} {problem}{advice}"));
-    Unreadable { refusal, column: Some(column) }
+    Rejection { refusal, column: Some(column) }
 }

@@ -8,22 +8,19 @@ use confero_wire::{Question, Schema};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::json;
 
-use super::{cells::Unreadable, inference, native::read_profile, rows};
+use super::{Rejection, inference, native::read_profile, rows};
 use crate::{
     Limits,
     admission::{Admission, Ticket},
     mutation::{Mutation, mutations},
+    sessions::tests::PROFILE,
 };
-
-const PROFILE: &str = r#"{"name": "n", "hash": "h", "columns": [{"name": "a", "kind": "number"}], "target": "y",
-    "scales": [], "rows": 50, "summary": {"regression": {"mean": 2, "sd": 3, "bounds": {}}}, "mean_uncertainty": 4,
-    "errors": {"mean_squared": 5, "residuals": {"count": 3, "offset": 1, "scores": [1, 2, 3]}}}"#;
 
 /// The original must be read, and no mutation of it may yield a table that is past the limits or has foreign columns.
 fn fuzz(
     original: &[u8],
     mutations: &[Vec<Mutation>],
-    read: impl Fn(&[u8], &Schema, &mut Ticket) -> Result<Question, Unreadable>,
+    read: impl Fn(&[u8], &Schema, &mut Ticket) -> Result<Question, Rejection>,
 ) {
     let columns = [("a", Kind::Number), ("b", Kind::Level), ("c", Kind::Date)];
     let schema = Schema {

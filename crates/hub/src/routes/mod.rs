@@ -38,7 +38,7 @@ use reservation::Reservation;
 
 pub(crate) fn router(hub: Arc<Hub>) -> Router {
     let not_found = async |_: call::Call| {
-        Rejection(
+        Rejection::from(
             Code::NotFound.because("there is no such route; /openapi.json lists them, and the model is `confero`"),
         )
     };
@@ -63,7 +63,7 @@ pub(crate) fn router(hub: Arc<Hub>) -> Router {
         .route("/openapi.json", get(openapi::document))
         .merge(page::router())
         .fallback(not_found)
-        .method_not_allowed_fallback(async || Rejection(Code::Method.because("this route takes another method")))
+        .method_not_allowed_fallback(async || Rejection::from(Code::Method.because("this route takes another method")))
         .layer(middleware::from_fn_with_state(Arc::clone(&hub), wrap_request))
         .with_state(hub)
 }
@@ -81,7 +81,7 @@ async fn wrap_request(
     let mut response = if connection.is_past_limit() {
         let most = hub.admission.limits.connections;
         let refusal = format!("{most} connections are open, which is the limit (--max-connections)");
-        ([(header::CONNECTION, "close")], Rejection(Code::Unavailable.because(refusal))).into_response()
+        ([(header::CONNECTION, "close")], Rejection::from(Code::Unavailable.because(refusal))).into_response()
     } else {
         let reservation = Reservation::new(connection);
         request.extensions_mut().insert(reservation.clone());

@@ -149,7 +149,7 @@ pub async fn poll(poll: Result<Query<Poll>, QueryRejection>, mut call: Call) -> 
 
 pub async fn query(mut call: Call) -> Result<Vec<u8>, Rejection> {
     let (client, question, mut ticket) = read_question(&mut call).await?;
-    let fused = call.hub.ask_and_fuse(&client, question, &mut ticket).await?;
+    let fused = call.hub.ask(&client, question, &mut ticket).await?;
     compute(move || Ok(fused.encode())).await
 }
 
@@ -160,7 +160,8 @@ pub async fn answers(mut call: Call) -> Result<Vec<u8>, Rejection> {
 }
 
 async fn read_question(call: &mut Call) -> Result<(Account, Question, Ticket), Rejection> {
-    let Admitted { client, mut ticket, schema, body } = call.admit_binary().await?;
+    let Admitted { client, mut ticket, schema, body } = call.receive().await?;
+    ticket.start()?;
     call.require_protocol()?;
     compute(move || {
         let question = Question::decode(&body);

@@ -1,12 +1,13 @@
 //! What a request holds of the hub until the last byte of its response is written.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use axum::{
     body::{Body, Bytes},
     response::Response,
 };
 use http_body_util::BodyExt;
+use parking_lot::Mutex;
 
 use crate::{
     admission::Ticket,
@@ -44,20 +45,16 @@ impl Reservation {
 
     /// Holds the connection, and `ticket` if there is one.
     pub fn hold(&self, ticket: Option<Ticket>) {
-        *self.held() = Some(Held { _connection: self.connection.mark_in_use(), ticket });
+        *self.held.lock() = Some(Held { _connection: self.connection.mark_in_use(), ticket });
     }
 
     /// Ties what is held to the response's body.
     pub async fn attach(self, response: Response) -> Response {
-        let Some(held) = self.held().take() else { return response };
+        let Some(held) = self.held.lock().take() else { return response };
         let (head, body) = response.into_parts();
         // Handlers make their whole body at once, so this neither waits nor fails.
         let bytes = body.collect().await.map(|body| body.to_bytes()).unwrap_or_default();
         held.ticket.iter().for_each(|ticket| ticket.finish(bytes.len()));
         Response::from_parts(head, Body::from(Bytes::from_owner(Outgoing { bytes, _held: held })))
-    }
-
-    fn held(&self) -> MutexGuard<'_, Option<Held>> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

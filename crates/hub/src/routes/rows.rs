@@ -17,7 +17,7 @@ use utoipa::ToSchema;
 use super::{
     Rejection, bad_request,
     call::{Admitted, Call},
-    cells::{QueryReader, Unreadable, cell_of_json},
+    cells::{QueryReader, cell_of_json},
     compute, json,
     objects::{Columns, PredictResponse},
     parameters::Parameters,
@@ -42,12 +42,8 @@ struct PredictRequest {
     responses((status = 200, description = "Also if some or all sites gave no answer", body = PredictResponse), Errors))]
 pub async fn predict(mut call: Call) -> Result<Response, Rejection> {
     let Admitted { client, mut ticket, schema, body } = call.admit().await?;
-    let (request, mut ticket) = compute(move || Ok((read(&body, &schema, &mut ticket), ticket))).await?;
-    let (question, asked) = match request {
-        Ok(request) => request,
-        Err(unreadable) => return Ok(unreadable.into_response()),
-    };
-    let predictions = call.hub.ask(&client, question, &mut ticket).await?;
+    let ((question, asked), mut ticket) = compute(move || Ok((read(&body, &schema, &mut ticket)?, ticket))).await?;
+    let predictions = call.hub.ask(&client, question, &mut ticket).await?.predictions;
     compute(move || {
         let warnings = asked.warnings(&predictions, &[Topic::Attendance, Topic::Rows]);
         Ok(Json(Columns::of(&predictions).response(warnings)).into_response())
@@ -55,7 +51,7 @@ pub async fn predict(mut call: Call) -> Result<Response, Rejection> {
     .await
 }
 
-pub fn read(body: &[u8], schema: &Schema, ticket: &mut Ticket) -> Result<(Question, Asked), Unreadable> {
+pub fn read(body: &[u8], schema: &Schema, ticket: &mut Ticket) -> Result<(Question, Asked), Rejection> {
     let PredictRequest { rows, parameters } = json::parse(body, ticket)?;
     if let Some(name) = parameters.others.keys().next() {
         return Err(bad_request(format!("there is no parameter {name:?}; /openapi.json lists them")).into());

@@ -5,17 +5,14 @@
 
 mod session;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::body::Bytes;
 use confero_answers::Profile;
 use confero_wire::{Code, Intent, Poll, Refusal, Reply, limit};
+use parking_lot::Mutex;
 use tokio::{
     sync::oneshot,
     time::{Instant, timeout_at},
@@ -40,20 +37,20 @@ pub(crate) struct Sessions(Mutex<HashMap<i64, Session>>);
 impl Sessions {
     /// Starts a session, which replaces the site's last. Jobs carry over if the columns are the same.
     pub fn open(&self, site: i64, profile: Profile) -> u64 {
-        let mut sessions = self.lock();
+        let mut sessions = self.0.lock();
         let session = Session::new(profile, sessions.remove(&site), Instant::now() + SILENCE);
         sessions.entry(site).insert_entry(session).get().id
     }
 
     /// The profile of each connected site.
     pub fn online(&self) -> HashMap<i64, Arc<Profile>> {
-        self.lock().iter().map(|(&site, session)| (site, Arc::clone(&session.profile))).collect()
+        self.0.lock().iter().map(|(&site, session)| (site, Arc::clone(&session.profile))).collect()
     }
 
     /// Hands a job to a site. The channel closes unanswered if the site goes away.
     pub fn post(&self, site: i64, job: &PostedJob) -> oneshot::Receiver<Outcome> {
         let (sender, receiver) = oneshot::channel();
-        if let Some(session) = self.lock().get_mut(&site) {
+        if let Some(session) = self.0.lock().get_mut(&site) {
             session.push(job.clone(), sender);
         }
         receiver
@@ -61,14 +58,14 @@ impl Sessions {
 
     /// Ends the waiting polls of some sites, so that one whose model was refused looks again.
     pub fn wake(&self, is_meant: impl Fn(&Profile) -> bool) {
-        for session in self.lock().values_mut().filter(|session| is_meant(&session.profile)) {
+        for session in self.0.lock().values_mut().filter(|session| is_meant(&session.profile)) {
             session.next_turn(Intent::Wait);
         }
     }
 
     /// Ends the sessions that are silent by `now`, or that `keep` rejects.
     pub fn sweep(&self, now: Instant, mut keep: impl FnMut(i64, &Profile) -> bool) {
-        self.lock().retain(|&site, session| {
+        self.0.lock().retain(|&site, session| {
             session.forget_abandoned_jobs();
             let expires = session.expires + if session.is_at_work() { SILENCE_AT_WORK } else { Duration::ZERO };
             (session.calls > 0 || now < expires) && keep(site, &session.profile)
@@ -88,15 +85,11 @@ impl Sessions {
     }
 
     fn with_session<T>(&self, site: i64, id: u64, act: impl FnOnce(&mut Session) -> T) -> Result<T, Refusal> {
-        match self.lock().get_mut(&site) {
+        match self.0.lock().get_mut(&site) {
             Some(session) if session.id == id => Ok(act(session)),
             Some(_) => Err(Code::Replaced.because("another process is now serving with this site's credential")),
             None => Err(Code::SessionLost.because("the session has ended: say hello again")),
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<i64, Session>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -131,7 +124,7 @@ impl OpenPoll<'_> {
             Intent::Wait => self.wait_for_jobs().await?,
             Intent::Busy | Intent::Piece => Bytes::new(),
             Intent::Leave => {
-                self.sessions.lock().retain(|_, session| session.id != self.poll.session);
+                self.sessions.0.lock().retain(|_, session| session.id != self.poll.session);
                 Bytes::new()
             }
         };

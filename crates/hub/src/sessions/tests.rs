@@ -1,32 +1,22 @@
 //! What no site of ours would do, so that no test through a real one can show it.
 
 use confero_answers::Abstention;
-use confero_error_model::{HeldOutErrors, Residuals};
-use confero_table::{Feature, Kind, Table};
-use confero_task::{NumberSummary, TargetSummary};
+use confero_table::Table;
 use confero_wire::{Batch, Job};
 
 use super::*;
 
 const SITE: i64 = 1;
 
-fn profile() -> Profile {
-    Profile {
-        name: "north".into(),
-        hash: "current".into(),
-        columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
-        scales: Vec::new(),
-        target: "y".into(),
+pub const PROFILE: &str = r#"{"name": "n", "hash": "current", "columns": [{"name": "a", "kind": "number"}], "target": "y",
+    "scales": [], "rows": 50, "summary": {"regression": {"mean": 2, "sd": 3, "bounds": {}}}, "mean_uncertainty": 4,
+    "errors": {"mean_squared": 5, "residuals": {"count": 3, "offset": 1, "scores": [1, 2, 3]}}}"#;
 
-        rows: 9,
-        summary: TargetSummary::Regression(NumberSummary { mean: 0.0, sd: 1.0, bounds: Default::default() }),
-        mean_uncertainty: None,
-        errors: HeldOutErrors {
-            mean_squared: 1.0,
-            residuals: Residuals { count: 1, offset: 0.0, scores: vec![1.0] },
-            distribution: None,
-        },
-    }
+/// A hub's sessions with one site in them, and that site's call for jobs.
+fn one_site() -> (Sessions, Poll) {
+    let sessions = Sessions::default();
+    let session = sessions.open(SITE, serde_json::from_str(PROFILE).unwrap());
+    (sessions, Poll::new(session, Intent::Wait))
 }
 
 fn posted(id: u64) -> PostedJob {
@@ -35,18 +25,14 @@ fn posted(id: u64) -> PostedJob {
     PostedJob { id, bytes: job.encode().into(), rows: 1, since: now, deadline: now + Duration::from_secs(60) }
 }
 
-fn wait(session: u64) -> Poll {
-    Poll::new(session, Intent::Wait)
-}
-
 async fn jobs(open_poll: OpenPoll<'_>) -> usize {
     Batch::decode(&open_poll.finish().await.unwrap()).unwrap().0.len()
 }
 
 #[test]
 fn a_reply_from_a_stale_model_or_with_foreign_text_is_malformed() {
-    let sessions = Sessions::default();
-    let open_poll = sessions.connect(SITE, wait(sessions.open(SITE, profile()))).unwrap();
+    let (sessions, poll) = one_site();
+    let open_poll = sessions.connect(SITE, poll).unwrap();
     for (model, missing, is_sound) in [("current", "a", true), ("stale", "a", false), ("current", "buy now", false)] {
         let mut asker = sessions.post(SITE, &posted(7));
         let reply = Reply::encode(7, model, Err(Abstention::MissingColumns(vec![missing.into()])));
@@ -57,8 +43,7 @@ fn a_reply_from_a_stale_model_or_with_foreign_text_is_malformed() {
 
 #[tokio::test]
 async fn a_job_that_is_never_answered_is_given_up() {
-    let sessions = Sessions::default();
-    let poll = wait(sessions.open(SITE, profile()));
+    let (sessions, poll) = one_site();
     let ignored = sessions.post(SITE, &posted(1));
     for _ in 0..3 {
         assert_eq!(jobs(sessions.connect(SITE, poll).unwrap()).await, 1);
@@ -70,8 +55,7 @@ async fn a_job_that_is_never_answered_is_given_up() {
 
 #[tokio::test]
 async fn only_the_newest_of_a_few_open_polls_takes_jobs() {
-    let sessions = Sessions::default();
-    let poll = wait(sessions.open(SITE, profile()));
+    let (sessions, poll) = one_site();
     let [oldest, _, _, newest] = [(); MOST_CALLS].map(|()| sessions.connect(SITE, poll).unwrap());
     let _asker = sessions.post(SITE, &posted(1));
     assert_eq!((jobs(oldest).await, jobs(newest).await), (0, 1));
@@ -83,8 +67,7 @@ async fn only_the_newest_of_a_few_open_polls_takes_jobs() {
 #[tokio::test]
 async fn a_silent_site_is_kept_longer_while_someone_waits_for_its_work() {
     for (is_awaited, silent_seconds, is_kept) in [(true, 20, true), (true, 31, false), (false, 6, false)] {
-        let sessions = Sessions::default();
-        let poll = wait(sessions.open(SITE, profile()));
+        let (sessions, poll) = one_site();
         let asker = sessions.post(SITE, &posted(1));
         assert_eq!(jobs(sessions.connect(SITE, poll).unwrap()).await, 1);
         let _asker = is_awaited.then_some(asker);
@@ -95,8 +78,7 @@ async fn a_silent_site_is_kept_longer_while_someone_waits_for_its_work() {
 
 #[test]
 fn pieces_may_come_twice_but_none_may_be_missing() {
-    let sessions = Sessions::default();
-    let session = sessions.open(SITE, profile());
+    let (sessions, Poll { session, .. }) = one_site();
     let send =
         |intent, offset, body: &str| sessions.connect(SITE, Poll { session, intent, offset })?.assemble(body.into());
     for (offset, piece) in [(0, "ab"), (2, "cd"), (2, "cd")] {

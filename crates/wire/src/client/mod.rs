@@ -4,19 +4,14 @@ mod predict;
 mod retry;
 mod round;
 
-use std::{
-    collections::HashMap,
-    ops::Range,
-    path::Path,
-    sync::{Mutex, atomic::AtomicUsize},
-    time::Duration,
-};
+use std::{collections::HashMap, ops::Range, path::Path, sync::atomic::AtomicUsize, time::Duration};
 
 use confero_table::Table;
 use confero_task::{Outcome, Task};
+use parking_lot::Mutex;
 use tokio::runtime::{self, Runtime};
 
-use crate::{Attendance, Code, Link, QueryOptions, Question, Schema, Secret, Trust, WireError, limit};
+use crate::{Attendance, Code, Description, Link, QueryOptions, Question, Schema, Secret, Trust, WireError, limit};
 
 /// The time allowed, beside the deadline, for sending, fusing and receiving.
 const TRANSFER: Duration = Duration::from_secs(60);
@@ -28,13 +23,8 @@ pub struct Client {
     runtime: Runtime,
     link: Link,
     schema: Schema,
-    optional: Vec<String>,
-    unused: Vec<String>,
-    attendance: Attendance,
-    /// `None` if no site was connected.
-    outcome: Option<Outcome>,
-    most_rows: usize,
-    most_bytes: usize,
+    /// As it was at [`Self::connect`].
+    description: Description,
     retry_for: Duration,
     /// How many sites to wait for after an outage.
     expected_sites: AtomicUsize,
@@ -52,20 +42,14 @@ impl Client {
         let link = Link::new(&url.parse()?, &trust, Some(&Secret::new(token)))?;
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let description = runtime.block_on(link.describe())?;
-        let schema = description.schema.ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?;
-        let widest = schema.columns.len().max(description.outcome.as_ref().map_or(1, Outcome::width));
-        let most_rows = description.most_rows.min(limit::CELLS / widest).max(1);
+        let schema =
+            description.schema.clone().ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?;
         Ok(Self {
             runtime,
             link,
             schema,
-            optional: description.optional,
-            unused: description.unused,
             expected_sites: description.attendance.sites.into(),
-            attendance: description.attendance,
-            outcome: description.outcome,
-            most_rows,
-            most_bytes: description.most_bytes,
+            description,
             retry_for: Self::RETRY_FOR,
             models: Mutex::default(),
         })
@@ -83,35 +67,24 @@ impl Client {
 
     /// As it was at [`Self::connect`].
     pub fn attendance(&self) -> &Attendance {
-        &self.attendance
+        &self.description.attendance
     }
 
     /// With the labels of the sites that were there at [`Self::connect`]. Predictions keep a place for each. A hub that
     /// has no task yet passes for one of numbers.
     pub fn outcome(&self) -> Outcome {
         let without_sites = || Outcome { task: self.schema.task.unwrap_or(Task::Regression), labels: Vec::new() };
-        self.outcome.clone().unwrap_or_else(without_sites)
+        self.description.outcome.clone().unwrap_or_else(without_sites)
     }
 
     /// The schema's columns that no site used at [`Self::connect`].
     pub fn unused_columns(&self) -> &[String] {
-        &self.unused
-    }
-
-    /// Of asking this hub about `table`.
-    pub fn warnings(&self, table: &Table) -> Vec<String> {
-        let lacking = |column| format!("the queries have no column {column:?}, so the sites take its cells as empty");
-        self.filled_as_empty(table).into_iter().map(lacking).collect()
-    }
-
-    /// The most rows that the hub takes at once.
-    pub fn most_rows(&self) -> usize {
-        self.most_rows
+        &self.description.unused
     }
 
     /// The columns that `table` lacks, and that the hub will send to the sites as empty cells.
     pub fn filled_as_empty(&self, table: &Table) -> Vec<String> {
-        self.optional.iter().filter(|name| table.get(name).is_none()).cloned().collect()
+        self.description.optional.iter().filter(|name| table.get(name).is_none()).cloned().collect()
     }
 }
 
@@ -130,7 +103,9 @@ impl<'a> Parts<'a> {
     fn new(client: &'a Client, table: &Table, options: QueryOptions) -> Result<Self, WireError> {
         let (_, deadline) = options.check().map_err(|refusal| WireError::Input(refusal.error))?;
         let timeout = deadline.unwrap_or(limit::DEADLINE) + TRANSFER;
-        Ok(Self { client, table: client.schema.select(table), options, timeout, part_rows: client.most_rows })
+        let widest = client.schema.columns.len().max(client.description.outcome.as_ref().map_or(1, Outcome::width));
+        let part_rows = client.description.most_rows.min(limit::CELLS / widest).max(1);
+        Ok(Self { client, table: client.schema.select(table), options, timeout, part_rows })
     }
 
     /// Posts as many rows from `start` on as fit. Returns which they were, and the response.
@@ -139,7 +114,7 @@ impl<'a> Parts<'a> {
             let rows = start..self.table.rows().min(start + self.part_rows);
             let question = Question { rows: self.table.take(rows.clone()), options: self.options, skip: skip.to_vec() };
             let body = question.encode();
-            if body.len() <= self.client.most_bytes || rows.len() <= 1 {
+            if body.len() <= self.client.description.most_bytes || rows.len() <= 1 {
                 match self.client.post_with_retries(route, body.into(), self.timeout).await {
                     Err(error) if error.is_too_large() && rows.len() > 1 => {}
                     response => return Ok((rows, response?)),

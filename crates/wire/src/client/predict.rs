@@ -1,6 +1,6 @@
 //! Asking for fused predictions.
 
-use std::{collections::BTreeMap, ops::Range, sync::PoisonError};
+use std::{collections::BTreeMap, ops::Range};
 
 use confero_answers::FarOut;
 use confero_fusion::{Absence, Predictions, Swap};
@@ -30,7 +30,7 @@ impl Client {
         let changed = || Code::Unavailable.because("the sites' task or classes changed meanwhile: ask again");
         let mut parts = parts.into_iter().map(|part| {
             let part = self.note_swaps(part);
-            self.outcome.iter().try_fold(part, Predictions::over).map_err(|_| changed())
+            self.description.outcome.iter().try_fold(part, Predictions::over).map_err(|_| changed())
         });
         let mut whole = parts.next().expect("even a table without rows has one part")?;
         for part in parts {
@@ -46,7 +46,7 @@ impl Client {
     /// Marks the sites that answered this part with another model than the part or the call before it.
     fn note_swaps(&self, part: Fused) -> Predictions {
         let Fused { mut predictions, models } = part;
-        let mut known = self.models.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.models.lock();
         for (site, model) in predictions.answered.iter().zip(models) {
             if known.insert(site.clone(), model.clone()).is_some_and(|last| last != model) {
                 predictions.findings.swaps.push(Swap { site: site.clone(), row: 0 });

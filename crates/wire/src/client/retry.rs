@@ -30,7 +30,10 @@ impl Client {
         let mut sendings = 1;
         let mut pause = SHORTEST_PAUSE;
         loop {
-            let error = match self.post_once(route, body.clone(), call_timeout).await {
+            let call = async {
+                self.link.post(route, body.clone(), call_timeout).await?.read_up_to(MOST_RESPONSE_BYTES).await
+            };
+            let error = match call.await {
                 Ok(response) => return Ok(response),
                 Err(error) => error,
             };
@@ -49,10 +52,6 @@ impl Client {
         }
     }
 
-    async fn post_once(&self, route: &str, body: Bytes, timeout: Duration) -> Result<Vec<u8>, WireError> {
-        self.link.post(route, body, timeout).await?.read_up_to(MOST_RESPONSE_BYTES).await
-    }
-
     fn is_outage(&self, error: &WireError) -> bool {
         match error {
             WireError::Connection { .. } | WireError::Name { .. } | WireError::NotAHub { status: 502..=504, .. } => {
@@ -63,8 +62,8 @@ impl Client {
         }
     }
 
-    /// Returns once the hub answers and its sites are back, or have had `for_sites`. A query that was sent sooner would be
-    /// answered by whichever site returned first.
+    /// Returns once the hub answers and its sites are back, or have had `for_sites`. A query that was sent sooner would
+    /// be answered by whichever site returned first.
     async fn wait_for_recovery(&self, for_sites: Duration) -> Result<(), WireError> {
         let mut pause = SHORTEST_PAUSE;
         let mut back_since = None;

@@ -6,7 +6,7 @@ use confero_answers::Answerer;
 use confero_fusion::{Federation, FusionOptions};
 use confero_task::{Classes, TargetSummary};
 use confero_wire::QueryOptions;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     mock::{Mock, counting, residuals},
@@ -90,7 +90,7 @@ fn a_site_rounds_its_probabilities_and_counts_them_against_its_budget() {
     rig.folder.write("poor/policy.toml", "version = 1\nsignificant_digits = 1\nbudget.total = 59");
     let round = rig.client().ask_sites(&counting(25), &[], None).unwrap();
     assert_eq!(round.answers[0].mean[3 * 24..], [0.4, 0.4, 0.2]);
-    let audit: Value = serde_json::from_str(&rig.folder.run("site audit --state poor --json").stdout).unwrap();
+    let audit = rig.audit("poor");
     assert_eq!(audit["fields"]["probabilities"], 25);
 
     // Two numbers tell each row, so 50 are spent. Only this site knows class c.

@@ -51,19 +51,8 @@ fn sites_hear_the_dry_run_and_those_that_drop_out_are_named() {
 /// from.
 fn assert_goes_on_within_budget(go_on: impl Fn(&Rig, &str) -> usize) {
     let rig = Rig::plain("");
-    let heard = Arc::new(Mutex::new(Vec::<f64>::new()));
-    let (paused, gate) = Mock::new(1.0).gated();
-    let kept = Arc::clone(&heard);
-    // The third batch waits at the gate.
-    let site = Mock::new(1.0).with(move |rows, _| {
-        let mut heard = kept.lock().unwrap();
-        heard.extend(&*rows.get("a").unwrap().numbers());
-        let is_third = heard.len() == 750;
-        drop(heard);
-        if is_third {
-            confero_answers::Answerer::answer(&paused, confero_answers::Query { rows, uncompared: &[] }).unwrap();
-        }
-    });
+    let (site, heard) = listening(1.0);
+    let (site, gate) = site.gated_at(3);
     let _site = rig.site("north", site);
     let line = member_of(&rig) + " --budget 1200";
     let first = rig.spawn("first", &line);
@@ -130,18 +119,12 @@ fn a_site_that_stops_early_and_a_skip_of_nobody_are_named() {
 #[test]
 fn a_classifier_learns_another_class_and_goes_on_from_its_journal() {
     let rig = Rig::plain("");
-    let heard = Arc::new(Mutex::new(0));
-    let (paused, gate) = Mock::new(0.0).gated();
-    let kept = Arc::clone(&heard);
-    // The second batch waits at the gate.
-    let mut site = Mock::new(0.0).with(move |rows, answers| {
+    let (site, heard) = listening(0.0);
+    let site = site.with(|_, answers| {
         let chances = answers.mean.iter().map(|a| 0.99 / (1.0 + (-3.0 * a).exp()));
         answers.mean = chances.flat_map(|chance| [chance, 0.99 - chance, 0.01]).collect();
-        *kept.lock().unwrap() += rows.rows();
-        if *kept.lock().unwrap() == 500 {
-            confero_answers::Answerer::answer(&paused, confero_answers::Query { rows, uncompared: &[] }).unwrap();
-        }
     });
+    let (mut site, gate) = site.gated_at(2);
     let names = ["HIGH", "low", "odd"].map(String::from).into();
     site.profile.summary = TargetSummary::Classification(Classes { names, counts: vec![50, 49, 1] });
     let _site = rig.site("north", site);
@@ -155,7 +138,7 @@ fn a_classifier_learns_another_class_and_goes_on_from_its_journal() {
     drop(gate);
 
     let summary: Value = serde_json::from_str(&Printed::expecting(0, rig.output(&line)).stdout).unwrap();
-    assert_eq!(summary["queries"], *heard.lock().unwrap() - 250);
+    assert_eq!(summary["queries"], heard.lock().unwrap().len() - 250);
     assert!(summary["verdict"]["log_loss_learned"].as_f64().unwrap() < 0.4, "{summary}");
     assert_mentions(&rig.folder.run("inspect learned.model").stdout, &[r#""high" ("#, r#""odd" (0 rows)"#]);
 }

@@ -3,19 +3,16 @@
 use std::{
     io::{Read, Write},
     net::TcpStream,
-    thread,
 };
 
 use confero_answers::FarOut;
-use confero_fusion::FusionOptions;
-use confero_wire::QueryOptions;
 use serde_json::{Value, json};
 
 use super::{
     faults::reason,
     http::{Request, Response},
     mock::{Mock, counting},
-    rig::{Rig, Site, wait_until},
+    rig::{Rig, Site, ask_meanwhile, explaining, wait_until},
 };
 use crate::support::assert_mentions;
 
@@ -33,8 +30,7 @@ fn explained(count: usize) -> Value {
 fn the_client_splits_what_a_raw_call_may_not_send() {
     let (roomy, tight) = (Rig::plain(""), Rig::plain("--max-body-bytes 1024"));
     let _sites = [&roomy, &tight].map(|rig| [rig.site("north", Mock::new(1.0)), rig.site("south", Mock::new(2.0))]);
-    let options = QueryOptions { fusion: FusionOptions { explain: true, ..Default::default() }, ..Default::default() };
-    let [whole, split] = [&roomy, &tight].map(|rig| rig.client().predict(&counting(1000), &options).unwrap());
+    let [whole, split] = [&roomy, &tight].map(|rig| rig.client().predict(&counting(1000), &explaining()).unwrap());
     assert_eq!(split, whole);
     assert_eq!(split.far_out, [FarOut { column: "a".into(), rows: (101..1000).collect() }]);
 
@@ -70,27 +66,24 @@ fn rows_and_memory() {
     rig.post("/v2/models/confero/infer", &huge).assert_refusal(413, &["--max-rows"]);
     rig.post("/v1/predict", &explained(1000)).assert_refusal(413, &["400000 bytes", "--max-memory-bytes"]);
 
-    let options = QueryOptions { fusion: FusionOptions { explain: true, ..Default::default() }, ..Default::default() };
-    assert_eq!(rig.client().predict(&counting(2500), &options).unwrap().shares[0].alone.mean[2499], 2500.0);
+    assert_eq!(rig.client().predict(&counting(2500), &explaining()).unwrap().shares[0].alone.mean[2499], 2500.0);
 }
 
 #[test]
 fn queries_in_flight() {
     let (rig, (model, gate)) = (Rig::plain("--max-requests 1 --deadline 60"), Mock::new(1.0).gated());
     let _site = rig.site("north", model);
-    let ask =
-        |client: confero_wire::Client| thread::spawn(move || client.predict(&counting(1), &QueryOptions::default()));
-    let first = ask(rig.client());
+    let first = ask_meanwhile(rig.client());
     gate.wait_for_query();
     let refused = rig.post("/v1/predict", &rows(1));
     refused.assert_refusal(429, &["1 queries", "--max-requests"]);
     assert!(refused.head.contains("retry-after: 1"));
 
     // confero's own client waits its turn.
-    let second = ask(rig.client());
+    let second = ask_meanwhile(rig.client());
     wait_until("it was refused", || rig.request("GET /metrics").send("").text().contains("query\",status=\"429\""));
     drop(gate);
-    assert_eq!([first, second].map(|thread| thread.join().unwrap().unwrap().forecast.mean), [[1.0], [1.0]]);
+    assert_eq!([first, second].map(|thread| thread.join().unwrap()), [[1.0], [1.0]]);
 }
 
 #[test]
@@ -166,9 +159,8 @@ fn a_caller_who_does_not_read_is_cut_off_early_when_others_need_the_memory() {
     let rig = Rig::plain("--write-timeout 3600 --max-memory-bytes 24000000 --deadline 60");
     let _sites = wordy_sites(&rig);
     let _caller = never_read(&rig);
-    let options = QueryOptions { fusion: FusionOptions { explain: true, ..Default::default() }, ..Default::default() };
     let other = rig.client_with(&rig.operate("token other"));
-    assert_eq!(other.predict(&counting(20_000), &options).unwrap().answered.len(), 2);
+    assert_eq!(other.predict(&counting(20_000), &explaining()).unwrap().answered.len(), 2);
     assert_mentions(&rig.hub().log(), &["\"busy\"", "does not read"]);
 }
 

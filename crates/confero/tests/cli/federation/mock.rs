@@ -20,7 +20,7 @@ type Twist = dyn Fn(&Table, &mut Answers) + Send + Sync;
 pub struct Mock {
     pub profile: Profile,
     offset: f64,
-    twist: Arc<Twist>,
+    twists: Vec<Arc<Twist>>,
 }
 
 impl Mock {
@@ -31,27 +31,34 @@ impl Mock {
             columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
             scales: Vec::new(),
             target: "y".into(),
-
             rows: 100,
             summary: TargetSummary::Regression(NumberSummary { mean: 0.0, sd: 1.0, bounds: Default::default() }),
             mean_uncertainty: Some(1.0),
             errors: HeldOutErrors { mean_squared: 1.0, residuals: residuals(1.0), distribution: None },
         };
-        Self { profile, offset, twist: Arc::new(|_, _| ()) }
+        Self { profile, offset, twists: Vec::new() }
     }
 
-    /// Runs `twist` on every query and its answers.
-    pub fn with(self, twist: impl Fn(&Table, &mut Answers) + Send + Sync + 'static) -> Self {
-        Self { twist: Arc::new(twist), ..self }
+    /// Runs `twist` on every query and its answers, after any earlier one.
+    pub fn with(mut self, twist: impl Fn(&Table, &mut Answers) + Send + Sync + 'static) -> Self {
+        self.twists.push(Arc::new(twist));
+        self
     }
 
     /// Answers no query until the gate is dropped.
     pub fn gated(self) -> (Self, Gate) {
+        self.gated_at(1)
+    }
+
+    /// The same from its `first` query on, counted from 1.
+    pub fn gated_at(self, first: usize) -> (Self, Gate) {
         let ((entered, on_enter), (_hold, released)) = (mpsc::channel(), mpsc::channel::<()>());
-        let released = Mutex::new(released);
+        let (released, calls) = (Mutex::new(released), AtomicUsize::new(1));
         let wait = move |_: &Table, _: &mut Answers| {
-            let _ = entered.send(());
-            let _ = released.lock().unwrap().recv();
+            if calls.fetch_add(1, SeqCst) >= first {
+                let _ = entered.send(());
+                let _ = released.lock().unwrap().recv();
+            }
         };
         (self.with(wait), Gate { on_enter, _hold })
     }
@@ -85,7 +92,7 @@ impl Answerer for Mock {
             unseen: None,
             error_scales: None,
         };
-        (self.twist)(query.rows, &mut answers);
+        self.twists.iter().for_each(|twist| twist(query.rows, &mut answers));
         Ok(answers)
     }
 }

@@ -10,14 +10,10 @@ use super::{
     relay::find,
     rig::{Rig, free_port, wait_until},
 };
-use crate::support::{Folder, Printed, assert_mentions, released};
+use crate::support::{Folder, Printed, assert_mentions};
 
-/// Writes `NAME-ca.pem`, and `NAME.pem` and `NAME.key` for `host`.
-fn private_authority(folder: &Folder, name: &str, host: &str) {
-    private_authority_until(folder, name, host, 2999);
-}
-
-fn private_authority_until(folder: &Folder, name: &str, host: &str, year: i32) {
+/// Writes `NAME-ca.pem`, and `NAME.pem` and `NAME.key` for `host`, which last until `year`.
+fn private_authority(folder: &Folder, name: &str, host: &str, year: i32) {
     let mut params = CertificateParams::default();
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     params.distinguished_name.push(DnType::CommonName, name);
@@ -51,7 +47,7 @@ fn a_certificate_from_another_authority_is_a_clear_error_without_ca_and_works_wi
     let rig = Rig::tls();
     rig.join("north");
     let invitation = rig.operate("invite south");
-    private_authority(&rig.folder, "corporate", "localhost");
+    private_authority(&rig.folder, "corporate", "localhost", 2999);
     let renew = "renew --certificate corporate.pem --key corporate.key";
     assert_mentions(&rig.folder.refused(&format!("hub {renew} --state hub")), &["would not trust its issuer", "--ca"]);
     let renew = format!("{renew} --ca corporate-ca.pem");
@@ -84,15 +80,15 @@ fn a_certificate_from_another_authority_is_a_clear_error_without_ca_and_works_wi
 #[test]
 fn a_supplied_certificate_is_checked_and_its_authority_pinned() {
     let (folder, port) = (Folder::new(), free_port());
-    private_authority(&folder, "ours", "localhost");
-    private_authority(&folder, "theirs", "other.example.org");
+    private_authority(&folder, "ours", "localhost", 2999);
+    private_authority(&folder, "theirs", "other.example.org", 2999);
     let url = format!("https://localhost:{port}");
     let init = |flags: &str| folder.refused(&format!("hub init --state hub --url {url} {flags}"));
     assert_mentions(&init("--certificate theirs.pem --key theirs.key"), &["not valid for name", "localhost"]);
     assert_mentions(&init("--certificate ours.pem --key theirs.key"), &["the key is another's"]);
     assert_mentions(&init("--certificate ours.pem --key ours.key --ca ours.key"), &["private key"]);
     assert_mentions(&init("--certificate ours.pem --key ours.key --ca theirs-ca.pem"), &["would not trust its issuer"]);
-    private_authority_until(&folder, "old", "localhost", 2020);
+    private_authority(&folder, "old", "localhost", 2020);
     assert_mentions(&init("--certificate old.pem --key old.key --ca old-ca.pem"), &["expired at 2020-01-01"]);
 
     let rig = Rig::init_in(folder, port, &url, "--certificate ours.pem --key ours.key --ca ours-ca.pem").serving("");
@@ -150,22 +146,6 @@ fn a_restore_gives_exactly_the_backup_or_is_refused() {
     rig.operate("restore hub.backup");
     let status = rig.operate("status");
     assert!(status.contains("analyst") && !status.contains("later"), "{status}");
-}
-
-#[test]
-fn a_released_hubs_state_is_migrated_whole_and_then_takes_what_is_new() {
-    let folder = Folder::new();
-    let format = |file: &str| u32::from_be_bytes(folder.read(file)[60..64].try_into().unwrap());
-    fs::copy(released("format-1/hub/hub.sqlite"), folder.path("old.backup")).unwrap();
-    folder.run("hub restore old.backup --state hub");
-    assert_eq!((format("old.backup"), format("hub/hub.sqlite")), (1, 2));
-
-    folder.run("hub token guest --valid-for 1d --state hub");
-    folder.run("hub schema --add bmi:number --optional bmi --state hub");
-    let status = folder.run("hub status --state hub").stdout;
-    assert_mentions(&status, &["north", "0.75", "south", "analyst", "colour:level, bmi:number", "may query until"]);
-    assert_mentions(&folder.refused("hub accept north --state hub"), &["knows no model of site"]);
-    assert_eq!(folder.read("hub/ca.pem"), fs::read(released("format-1/hub/ca.pem")).unwrap());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use confero_wire::{QueryOptions, WireError};
 use super::{
     mock::{Mock, counting, tallied},
     relay::Relay,
-    rig::{Rig, wait_until},
+    rig::{Rig, ask_meanwhile, wait_until},
 };
 
 #[test]
@@ -34,13 +34,12 @@ fn a_502_and_a_cut_connection_cost_only_the_part_that_they_hit() {
 fn after_a_restart_of_the_hub_all_sites_answer_and_not_just_the_first_to_return() {
     let (rig, (model, gate)) = (Rig::plain("--deadline 60"), Mock::new(1.0).gated());
     let _sites = [rig.site("north", model), rig.site("south", Mock::new(3.0))];
-    let client = rig.client();
-    let asking = thread::spawn(move || client.predict(&counting(1), &QueryOptions::default()));
+    let asking = ask_meanwhile(rig.client());
     gate.wait_for_query();
     let rig = rig.serving("");
     rig.hub().wait_for_log("\"south\"");
     drop(gate);
-    assert_eq!(asking.join().unwrap().unwrap().forecast.mean, [2.0]);
+    assert_eq!(asking.join().unwrap(), [2.0]);
 }
 
 #[test]

@@ -12,10 +12,6 @@ use super::{
 };
 use crate::support::{Printed, assert_mentions, site_csv};
 
-fn audit(rig: &Rig, site: &str) -> Value {
-    serde_json::from_str(&rig.folder.run(&format!("site audit --json --state {site}")).stdout).unwrap()
-}
-
 fn by_mean(rig: &Rig, rows: u32) -> Predictions {
     let fusion = FusionOptions { rule: "mean".parse().ok(), ..Default::default() };
     rig.client().predict(&counting(rows), &QueryOptions { fusion, ..Default::default() }).unwrap()
@@ -33,7 +29,7 @@ fn budgets_hold_per_client_and_in_total_and_the_audit_shows_it() {
         assert_eq!(client.predict(&counting(rows), &QueryOptions::default()).unwrap().answered.len(), answered);
     }
 
-    let audit = audit(&rig, "north");
+    let audit = rig.audit("north");
     let totals = |entry: &Value| json!(["client", "queries", "rows_answered", "rows_declined"].map(|key| &entry[key]));
     assert_eq!(
         [0, 1].map(|n| totals(&audit["clients"][n])),
@@ -72,7 +68,7 @@ fn a_site_that_withholds_its_density_is_left_out_of_familiarity_only() {
     assert_eq!(predictions.forecast.mean, [1.0]);
     assert_mentions(reason(&predictions, "shy"), &["withholds the log-density"]);
     assert_eq!(by_mean(&rig, 1).forecast.mean, [2.0]);
-    assert_eq!(audit(&rig, "shy")["fields"], json!({"mean": 2, "uncertainty": 2}));
+    assert_eq!(rig.audit("shy")["fields"], json!({"mean": 2, "uncertainty": 2}));
 }
 
 #[test]
@@ -88,7 +84,7 @@ fn the_columns_scales_leave_only_if_the_policy_tells_of_the_population_and_each_
         site.control.stop();
         site.outcome().unwrap();
     }
-    let audit = audit(&rig, "north");
+    let audit = rig.audit("north");
     let scales: Vec<_> = audit["profiles"].as_array().unwrap().iter().map(|sent| &sent["profile"]["scales"]).collect();
     assert_eq!(json!(scales), json!([null, [{"column": "a", "centre": 70.0, "spread": 12.0}]]));
 }
@@ -128,8 +124,7 @@ fn inspect_shows_what_the_audit_then_records_under_the_same_policy() {
 
     let _site = rig.serve_model("north");
     Printed::expecting(0, rig.predict("north.csv"));
-    let (shown, audit) =
-        (serde_json::from_str::<Value>(&inspect("--state north --json")).unwrap(), audit(&rig, "north"));
+    let (shown, audit) = (serde_json::from_str::<Value>(&inspect("--state north --json")).unwrap(), rig.audit("north"));
     assert_eq!(shown["answer_fields"], json!(["mean", "uncertainty", "log_density", "familiar"]));
     assert_eq!(shown["answer_fields"], audit["activity"][0]["fields"]);
     assert_eq!(shown["profile"], audit["profiles"][0]["profile"]);

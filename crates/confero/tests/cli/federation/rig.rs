@@ -14,13 +14,16 @@ use std::{
 };
 
 use confero_answers::Answerer;
-use confero_fusion::Predictions;
+use confero_fusion::{FusionOptions, Predictions};
 use confero_site::{Control, SiteError};
 use confero_table::Table;
 use confero_wire::{Client, QueryOptions};
 use serde_json::Value;
 
-use super::http::{Request, Response};
+use super::{
+    http::{Request, Response},
+    mock::counting,
+};
 use crate::support::{Folder, Printed, site_csv};
 
 /// Far more than anything needs, so that a loaded machine fails no test.
@@ -182,6 +185,17 @@ impl Rig {
         site
     }
 
+    /// Trains a model with these flags, joins, and serves it.
+    pub fn trained_site(&self, name: &str, centre: f64, flags: &str) -> Process {
+        self.train(name, centre, flags);
+        self.join(name);
+        self.serve_model(name)
+    }
+
+    pub fn audit(&self, site: &str) -> Value {
+        serde_json::from_str(&self.folder.run(&format!("site audit --json --state {site}")).stdout).unwrap()
+    }
+
     pub fn start_site(&self, name: &str, model: impl Answerer + 'static) -> Site {
         let (folder, control) = (self.folder.path(name), Control::default());
         let steered = control.clone();
@@ -226,4 +240,14 @@ impl Rig {
     pub fn connect(&self) -> TcpStream {
         super::http::connect(self.port)
     }
+}
+
+/// Asks for each site's part too.
+pub fn explaining() -> QueryOptions {
+    QueryOptions { fusion: FusionOptions { explain: true, ..FusionOptions::default() }, ..QueryOptions::default() }
+}
+
+/// Asks about one row on a thread of its own.
+pub fn ask_meanwhile(client: Client) -> JoinHandle<Vec<f64>> {
+    thread::spawn(move || client.predict(&counting(1), &QueryOptions::default()).unwrap().forecast.mean)
 }

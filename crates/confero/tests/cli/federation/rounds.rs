@@ -21,8 +21,7 @@ fn each_site_tells_what_its_policy_allows_and_a_skipped_one_is_not_asked() {
     let sites = client.sites().unwrap();
     assert_eq!((sites.len(), &sites[0]), (3, &open));
 
-    let skip = [confero_site::name(&rig.folder.path("own")).unwrap()];
-    let round = client.ask_sites(&counting(2), &skip, None).unwrap();
+    let round = client.ask_sites(&counting(2), &["own".into()], None).unwrap();
     let [told, withheld] = &round.answers[..] else { panic!("{round:?}") };
     assert_eq!((&told.site, &told.mean[..]), (&open, &[1.0, 2.0][..]));
     assert_eq!((&told.uncertainty, &told.log_density), (&Some(vec![1.0; 2]), &Some(vec![-1.0; 2])));

@@ -16,11 +16,8 @@ use crate::support::{Printed, assert_mentions, site_csv};
 fn the_hub_predicts_what_the_files_do_bit_for_bit() {
     let rig = Rig::tls().serving("--max-rows 16");
     // The last lacks a column, so the densities must leave that out everywhere.
-    let _sites = [("west", -3.0, ""), ("east", 3.0, "--noise gaussian"), ("middle", 0.0, "--ignore b")].map(|site| {
-        rig.train(site.0, site.1, site.2);
-        rig.join(site.0);
-        rig.serve_model(site.0)
-    });
+    let _sites = [("west", -3.0, ""), ("east", 3.0, "--noise gaussian"), ("middle", 0.0, "--ignore b")]
+        .map(|(name, centre, flags)| rig.trained_site(name, centre, flags));
     let awkward = ",0.5,red,1\n0.5,,,1\n0.5,0.5,mauve,1\n1e6,0,RED,1\n";
     rig.folder.write("queries.csv", site_csv(40, 1.5) + awkward);
     let files = "--model middle.model --model west.model --model east.model";
@@ -37,9 +34,7 @@ fn the_hub_predicts_what_the_files_do_bit_for_bit() {
 #[test]
 fn a_bound_holds_through_a_hub_and_a_policy_can_keep_the_scales_of_errors_at_the_site() {
     let rig = Rig::tls();
-    rig.train("north", 0.0, "--target-min=-3.5 --target-max 4.5");
-    rig.join("north");
-    let _site = rig.serve_model("north");
+    let _site = rig.trained_site("north", 0.0, "--target-min=-3.5 --target-max 4.5");
     rig.folder.write("queries.csv", "a,b,colour\n0,0,red\n1e3,0,red\n");
     let interval = |row: usize| {
         let printed = Printed::expecting(0, rig.predict("queries.csv --level 0.3 --format jsonl")).stdout;

@@ -69,9 +69,7 @@ fn the_manual_lists_exactly_what_can_leave_a_site() {
 #[test]
 fn a_site_sends_its_profile_and_its_answers_and_a_client_the_schemas_columns() {
     let (rig, relay) = Relay::before_hub("http");
-    rig.train("north", 0.0, "");
-    rig.join("north");
-    let mut site = rig.serve_model("north");
+    let mut site = rig.trained_site("north", 0.0, "");
     let queries = site_csv(QUERY_ROWS, 0.0).replace('\n', ",Erika\n").replacen("Erika", "patient", 1);
     rig.folder.write("queries.csv", queries);
     let printed = Printed::expecting(0, rig.predict("queries.csv --truth y"));
@@ -79,7 +77,7 @@ fn a_site_sends_its_profile_and_its_answers_and_a_client_the_schemas_columns() {
     site.terminate();
     assert_eq!(site.exit_status(), Some(0));
 
-    let audit: Value = serde_json::from_str(&rig.folder.run("site audit --json --state north").stdout).unwrap();
+    let audit = rig.audit("north");
     let (profile, mut replies, mut questions) = (&audit["profiles"][0]["profile"], 0, 0);
     account_for_profile(profile);
     for (head, body) in relay.requests() {

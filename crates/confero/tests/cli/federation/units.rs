@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     mock::{Mock, counting},
-    rig::{Rig, Site, wait_until},
+    rig::{Rig, wait_until},
 };
 use crate::support::{Printed, assert_mentions};
 
@@ -28,10 +28,6 @@ fn weighing(dose: f64, kilograms: f64) -> Mock {
     model
 }
 
-fn two_weekly_clinics(rig: &Rig) -> [Site; 2] {
-    ["north", "south"].map(|name| rig.site(name, clinic(35.0)))
-}
-
 fn dose(rig: &Rig) -> f64 {
     rig.ask(&counting(1)).forecast.mean[0]
 }
@@ -49,7 +45,7 @@ fn doubts(rig: &Rig, site: &str) -> Value {
 #[test]
 fn a_site_in_another_unit_is_named_and_left_out_until_it_is_accepted_which_is_remembered() {
     let rig = Rig::plain("");
-    let _weekly = two_weekly_clinics(&rig);
+    let _weekly = ["north", "south"].map(|name| rig.site(name, clinic(35.0)));
     let daily = rig.site("west", clinic(5.0));
     let named = ["\"west\"", "the target in another unit", "7 times smaller"];
     assert_weekly(dose(&rig));
@@ -77,7 +73,7 @@ fn a_site_in_another_unit_is_named_and_left_out_until_it_is_accepted_which_is_re
 #[test]
 fn a_doubt_outlasts_the_sites_that_outvote_it_and_a_correction_is_not_held() {
     let rig = Rig::plain("");
-    let [_north, south] = two_weekly_clinics(&rig);
+    let [_north, south] = ["north", "south"].map(|name| rig.site(name, clinic(35.0)));
     let west = rig.site("west", clinic(5.0));
     south.control.stop();
     south.outcome().unwrap();
@@ -148,11 +144,8 @@ fn a_swap_that_jumps_is_held_while_the_old_model_serves_and_is_taken_once_accept
 #[test]
 fn the_target_of_a_site_that_tells_no_scales_is_still_checked() {
     let rig = Rig::plain("");
-    let _sites = [("north", 35.0), ("south", 35.0), ("west", 35_000.0)].map(|(name, dose)| {
-        let mut model = clinic(dose);
-        model.profile.scales.clear();
-        rig.site(name, model)
-    });
+    let _sites =
+        [("north", 35.0), ("south", 35.0), ("west", 35_000.0)].map(|(name, dose)| rig.site(name, clinic(dose)));
     assert_mentions(&doubts(&rig, "west").to_string(), &["1000 times larger"]);
     assert_mentions(&rig.operate("status"), &["Only the target's unit is checked for: north, south, west"]);
 }

@@ -18,9 +18,7 @@ fn rows() -> (String, Vec<f64>) {
 #[test]
 fn it_first_says_what_it_sends_counts_every_row_and_sends_no_truth() {
     let (rig, relay) = Relay::before_hub("http");
-    rig.train("north", 0.0, "");
-    rig.join("north");
-    let _site = rig.serve_model("north");
+    let _site = rig.trained_site("north", 0.0, "");
     rig.operate("schema --add patient:level --add outcome:number");
     let (csv, truths) = rows();
     rig.folder.write("rows.csv", csv);
@@ -43,7 +41,7 @@ fn it_first_says_what_it_sends_counts_every_row_and_sends_no_truth() {
     }
 
     let found: Value = serde_json::from_str(&printed.stdout).unwrap();
-    let audit: Value = serde_json::from_str(&rig.folder.run("site audit --json --state north").stdout).unwrap();
+    let audit = rig.audit("north");
     let announced: u64 = notice.split(' ').rev().nth(2).unwrap().parse().unwrap();
     assert_eq!(found["rows_asked"], audit["clients"][0]["rows_answered"]);
     assert!(found["rows_asked"].as_u64().unwrap() <= announced && announced <= 3060, "{notice}");

@@ -35,6 +35,7 @@ fn a_hub_and_its_site_go_on_with_their_credentials_cap_budget_and_audit() {
     let rig = stored_hub("format-1");
     assert_mentions(&rig.operate("status"), &["north", "analyst", "south", "0.75", "colour"]);
     assert_same_audit(&rig.folder);
+    rig.operate("token guest --valid-for 1d");
 
     // The budget is ten rows, and the four queries were asked once before the state was stored.
     let _site = rig.serve_model("north");

@@ -5,10 +5,7 @@ pub(super) mod request;
 mod response;
 mod tensor;
 
-use axum::{
-    Json,
-    response::{IntoResponse, Response},
-};
+use axum::{Json, response::Response};
 use confero_cautions::Topic;
 use confero_table::{Feature, Kind};
 use confero_task::{Outcome, Task};
@@ -123,12 +120,8 @@ pub async fn model_metadata(call: Call) -> Result<Json<ModelMetadata>, Rejection
 pub async fn infer(mut call: Call) -> Result<Response, Rejection> {
     let Admitted { client, mut ticket, schema, body } = call.admit().await?;
     let json_length = call.header(JSON_LENGTH_HEADER).map(str::to_owned);
-    let read = move || Ok((request::read(&body, json_length.as_deref(), &schema, &mut ticket), ticket));
-    let (request, mut ticket) = compute(read).await?;
-    let (question, asked, form) = match request {
-        Ok(request) => request,
-        Err(unreadable) => return Ok(unreadable.into_response()),
-    };
-    let predictions = call.hub.ask(&client, question, &mut ticket).await?;
+    let read = move || Ok((request::read(&body, json_length.as_deref(), &schema, &mut ticket)?, ticket));
+    let ((question, asked, form), mut ticket) = compute(read).await?;
+    let predictions = call.hub.ask(&client, question, &mut ticket).await?.predictions;
     compute(move || Ok(response::write(&predictions, &asked.warnings(&predictions, &[Topic::Attendance]), form)?)).await
 }

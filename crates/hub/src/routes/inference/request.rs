@@ -13,8 +13,8 @@ use super::{content, tensor::InputTensor};
 use crate::{
     admission::Ticket,
     routes::{
-        bad_request,
-        cells::{QueryReader, Unreadable, cell_of_json},
+        Rejection, bad_request,
+        cells::{QueryReader, cell_of_json},
         json,
         parameters::Parameters,
         warnings::Asked,
@@ -57,7 +57,7 @@ pub fn read(
     json_length: Option<&str>,
     schema: &Schema,
     ticket: &mut Ticket,
-) -> Result<(Question, Asked, ResponseForm), Unreadable> {
+) -> Result<(Question, Asked, ResponseForm), Rejection> {
     let split = json_length.map_or(Some((body, &[][..])), |length| body.split_at_checked(length.parse().ok()?));
     let (text, binary) =
         split.ok_or_else(|| bad_request("Inference-Header-Content-Length is no length in the body"))?;
@@ -88,7 +88,7 @@ fn read_inputs(
     mut binary: &[u8],
     schema: &Schema,
     ticket: &mut Ticket,
-) -> Result<Asked, Unreadable> {
+) -> Result<Asked, Rejection> {
     let (rows, _) = inputs.first().ok_or_else(|| bad_request("there are no inputs"))?.rows_and_columns()?;
     ticket.reserve_table(rows, schema.columns.len())?;
     let by_key: HashMap<_, _> = schema.columns.iter().map(|column| (name_key(&column.name), column)).collect();
