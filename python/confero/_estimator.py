@@ -1,6 +1,7 @@
 """What the scikit-learn estimators have in common."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,15 +23,19 @@ UNNAMED_SITE = "site"
 ESTIMATOR_OF_TASK = {"regression": "regressor", "classification": "classifier"}
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn ships no types
-    """Each public estimator is also a `Regressor` or a `Classifier`."""
+    """Each public estimator is also a `Regressor` or a `Classifier`.
+
+    As fields of a dataclass, parameters get the constructor that scikit-learn expects, and an estimator that was
+    pickled before a parameter existed has its default.
+    """
 
     _task: ClassVar[str]
-    threads: int | None
-    # For an estimator that was pickled without them.
     time: str | None = None
     target_min: float | None = None
     target_max: float | None = None
+    threads: int | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), getattr(self, "estimator", None)
@@ -86,10 +91,11 @@ class Classifier(ClassPredictor, ClassifierMixin):  # type: ignore[misc]
     _task: ClassVar[str] = "classification"
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Site(Estimator):
-    name: str | None
-    categorical: Sequence[str] | None
-    random_state: int | np.random.RandomState | None
+    name: str | None = None
+    categorical: Sequence[str] | None = None
+    random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: TableLike, y: ColumnLike, groups: ColumnLike | str | None = None) -> Self:
         """Fit the site to its own rows.

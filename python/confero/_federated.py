@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -19,39 +20,19 @@ from confero._workers import run_tasks, threads_per_task
 from confero._wrapped import WrappedClassifier, WrappedRegressor, WrappedSite
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Federation(Estimator):
     """`FederatedRegressor` documents its parameters."""
 
     # What each site is by default, and what wraps any other estimator.
     _network: ClassVar[type[NetworkSite]]
     _wrapper: ClassVar[type[WrappedSite]]
-    # For a federation that was pickled without it.
+    estimator: Any = field(default=None, kw_only=False)
+    rule: str = "familiarity"
+    alpha: float | None = None
+    target_scale: float | None = None
     accept_units: Sequence[str] | None = None
-
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        rule: str = "familiarity",
-        alpha: float | None = None,
-        target_scale: float | None = None,
-        accept_units: Sequence[str] | None = None,
-        time: str | None = None,
-        target_min: float | None = None,
-        target_max: float | None = None,
-        n_jobs: int | None = None,
-        threads: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.rule = rule
-        self.alpha = alpha
-        self.target_scale = target_scale
-        self.accept_units = accept_units
-        self.time = time
-        self.target_min = target_min
-        self.target_max = target_max
-        self.n_jobs = n_jobs
-        self.threads = threads
+    n_jobs: int | None = None
 
     def fit(
         self, X: TableLike, y: ColumnLike, sites: ColumnLike | str | None = None, groups: ColumnLike | str | None = None

@@ -1,6 +1,7 @@
 """A federation behind a hub."""
 
 import os
+from dataclasses import InitVar, dataclass, field
 from typing import Any
 
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from confero._types import Floats, Path, TableLike
 TOKEN_VARIABLE = "CONFERO_TOKEN"
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Hub(NumberPredictor, ClassPredictor):
     """A client of a running hub, which predicts as a federation of the same sites would.
 
@@ -52,28 +54,21 @@ class Hub(NumberPredictor, ClassPredictor):
         If the hub is out of reach or cannot answer now.
     """
 
-    def __init__(
-        self,
-        url: str,
-        *,
-        token: str | None = None,
-        ca: Path | None = None,
-        rule: str = "familiarity",
-        alpha: float | None = None,
-        target_scale: float | None = None,
-        quorum: int | None = None,
-        deadline: float | None = None,
-        retry_for: float = 30,
-    ) -> None:
-        self.rule = rule
-        self.alpha = alpha
-        self.target_scale = target_scale
-        self.quorum = quorum
-        self.deadline = deadline
+    url: str = field(kw_only=False)
+    token: InitVar[str | None] = None
+    ca: Path | None = None
+    rule: str = "familiarity"
+    alpha: float | None = None
+    target_scale: float | None = None
+    quorum: int | None = None
+    deadline: float | None = None
+    retry_for: float = 30
+
+    def __post_init__(self, token: str | None) -> None:
         token = token or os.environ.get(TOKEN_VARIABLE)
         if not token:
             raise ValueError(f"give `token`, or set {TOKEN_VARIABLE} to the token that `confero hub token` printed")
-        sites = _native.Sites.connect(url, token, ca, retry_for)
+        sites = _native.Sites.connect(self.url, token, self.ca, self.retry_for)
         warn(sites.warnings)
         self._panel = Panel(sites)
         if sites.task == "classification":

@@ -3,9 +3,9 @@
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -23,61 +23,15 @@ from confero._types import ColumnLike, Path, Rows, TableLike
 Teachers = Sequence[Site | Path] | Federation | Hub
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LearnedSite(NetworkSite):
     """`LearnedRegressor` documents its parameters."""
 
     _federation: ClassVar[type[Federation]]
-    # For a model that was pickled without it.
+    teachers: Teachers = field(default=(), kw_only=False)
+    queries: TableLike | None = None
+    budget: int | None = None
     out: Path | None = None
-
-    def __init__(
-        self,
-        teachers: Teachers = (),
-        *,
-        queries: TableLike | None = None,
-        budget: int | None = None,
-        out: Path | None = None,
-        name: str | None = None,
-        recipe: str = "default",
-        noise: str = "dropout",
-        depth: int | None = None,
-        width: int | None = None,
-        p: float | None = None,
-        learning_rate: float | None = None,
-        batch: int | None = None,
-        epochs: int | None = None,
-        patience: int | None = None,
-        passes: int | None = None,
-        time: str | None = None,
-        target_min: float | None = None,
-        target_max: float | None = None,
-        categorical: Sequence[str] | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        threads: int | None = None,
-    ) -> None:
-        super().__init__(
-            name=name,
-            recipe=recipe,
-            noise=noise,
-            depth=depth,
-            width=width,
-            p=p,
-            learning_rate=learning_rate,
-            batch=batch,
-            epochs=epochs,
-            patience=patience,
-            passes=passes,
-            time=time,
-            target_min=target_min,
-            target_max=target_max,
-            categorical=categorical,
-            random_state=random_state,
-            threads=threads,
-        )
-        self.teachers = teachers
-        self.queries = queries
-        self.budget = budget
-        self.out = out
 
     def __sklearn_clone__(self) -> Self:
         """scikit-learn would make the teachers forget their fits."""

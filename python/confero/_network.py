@@ -1,10 +1,8 @@
 """A site with confero's own network."""
 
 import json
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self, cast
-
-import numpy as np
 
 from confero import _native
 from confero._estimator import Classifier, Regressor, Site
@@ -13,47 +11,20 @@ from confero._panel import FittedSite
 from confero._types import Path, Rows
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class NetworkSite(Site):
     """`SiteRegressor` documents its parameters."""
 
-    def __init__(
-        self,
-        *,
-        name: str | None = None,
-        recipe: str = "default",
-        noise: str = "dropout",
-        depth: int | None = None,
-        width: int | None = None,
-        p: float | None = None,
-        learning_rate: float | None = None,
-        batch: int | None = None,
-        epochs: int | None = None,
-        patience: int | None = None,
-        passes: int | None = None,
-        time: str | None = None,
-        target_min: float | None = None,
-        target_max: float | None = None,
-        categorical: Sequence[str] | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        threads: int | None = None,
-    ) -> None:
-        self.name = name
-        self.recipe = recipe
-        self.noise = noise
-        self.depth = depth
-        self.width = width
-        self.p = p
-        self.learning_rate = learning_rate
-        self.batch = batch
-        self.epochs = epochs
-        self.patience = patience
-        self.passes = passes
-        self.time = time
-        self.target_min = target_min
-        self.target_max = target_max
-        self.categorical = categorical
-        self.random_state = random_state
-        self.threads = threads
+    recipe: str = "default"
+    noise: str = "dropout"
+    depth: int | None = None
+    width: int | None = None
+    p: float | None = None
+    learning_rate: float | None = None
+    batch: int | None = None
+    epochs: int | None = None
+    patience: int | None = None
+    passes: int | None = None
 
     def save(self, path: Path) -> None:
         """Write the model file that the command line reads. An existing file is replaced in one step."""

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,33 +26,13 @@ from confero._types import Floats, Rows
 Fold = tuple[NDArray[Any], NDArray[Any]]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class WrappedSite(Site):
     """`WrappedRegressor` documents its parameters."""
 
-    def __init__(
-        self,
-        estimator: Any,
-        *,
-        name: str | None = None,
-        cv: Any = 5,
-        rows: int | None = None,
-        time: str | None = None,
-        target_min: float | None = None,
-        target_max: float | None = None,
-        categorical: Sequence[str] | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        threads: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.name = name
-        self.cv = cv
-        self.rows = rows
-        self.time = time
-        self.target_min = target_min
-        self.target_max = target_max
-        self.categorical = categorical
-        self.random_state = random_state
-        self.threads = threads
+    estimator: Any = field(kw_only=False)
+    cv: Any = 5
+    rows: int | None = None
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]

@@ -1,6 +1,6 @@
 //! Which Python exception each error becomes.
 
-use std::{error::Error, fmt::Display, io};
+use std::{error::Error, fmt::Display, io, iter};
 
 use confero_cells::CellError;
 use confero_evaluate::EvaluateError;
@@ -57,11 +57,6 @@ pub(crate) fn worded(notice: impl Into<Notice>) -> String {
     notice.into().worded(wording)
 }
 
-/// The text of a library's error, which may offer a remedy.
-fn message(error: &(dyn Error + 'static)) -> String {
-    worded(Notice::of_error(error))
-}
-
 pub(crate) type Outcome<T> = Result<T, Failure>;
 
 pub(crate) struct Failure(PyErr);
@@ -75,13 +70,23 @@ impl Failure {
         Self(PyRuntimeError::new_err(cause.to_string()))
     }
 
-    /// The subclass of `OSError` that goes with `source`.
-    pub(crate) fn system(source: &io::Error, cause: impl Display) -> Self {
-        Self(io::Error::new(source.kind(), cause.to_string()).into())
+    /// A fault of the system becomes the subclass of `OSError` that goes with it.
+    fn of_error(is_input: bool, error: &(dyn Error + 'static)) -> Self {
+        let message = worded(Notice::of_error(error));
+        Self(match iter::successors(Some(error), |&error| error.source()).find_map(system_fault) {
+            Some(kind) => io::Error::new(kind, message).into(),
+            None if is_input => PyValueError::new_err(message),
+            None => PyRuntimeError::new_err(message),
+        })
     }
+}
 
-    fn either(is_input: bool, error: impl Error + 'static) -> Self {
-        if is_input { Self::input(message(&error)) } else { Self::other(message(&error)) }
+fn system_fault(error: &(dyn Error + 'static)) -> Option<io::ErrorKind> {
+    match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(Fault::Io(cause)), _) | (_, Some(StudyError::Read { cause, .. } | StudyError::Write { cause, .. })) => {
+            Some(cause.kind())
+        }
+        _ => error.downcast_ref().map(io::Error::kind),
     }
 }
 
@@ -97,126 +102,47 @@ impl From<PyErr> for Failure {
     }
 }
 
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self(error.into())
-    }
-}
-
-impl From<TableError> for Failure {
-    fn from(error: TableError) -> Self {
-        Self::either(true, error)
-    }
-}
-
-impl From<FusionError> for Failure {
-    fn from(error: FusionError) -> Self {
-        Self::either(true, error)
-    }
-}
-
-impl From<ValidateError> for Failure {
-    fn from(error: ValidateError) -> Self {
-        match error {
-            ValidateError::Sites(cause) => cause.into(),
-            error => Self::either(error.is_input(), error),
+/// Converts each error by whether it is the input's fault, but for the variants that are given.
+macro_rules! failure_from {
+    ($($error:ty: $is_input:expr $(, $variant:pat => $failure:expr)*;)+) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                let is_input: fn(&$error) -> bool = $is_input;
+                match error {
+                    $($variant => $failure,)*
+                    error => Self::of_error(is_input(&error), &error),
+                }
+            }
         }
-    }
+    )+};
 }
 
-impl From<CellError> for Failure {
-    fn from(error: CellError) -> Self {
-        Self::either(true, error)
-    }
-}
-
-impl From<ReadError> for Failure {
-    fn from(error: ReadError) -> Self {
-        if let Fault::Io(source) = &error.fault { Self::system(source, &error) } else { Self::either(true, error) }
-    }
-}
-
-impl From<TargetError> for Failure {
-    fn from(error: TargetError) -> Self {
-        match error {
-            // scikit-learn's checks look for its own word for the count.
-            TargetError::TooFewRows(rows) => Self::input(format_args!("{error} (n_samples={rows})")),
-            error => Self::either(true, error),
-        }
-    }
-}
-
-impl From<ModelError> for Failure {
-    fn from(error: ModelError) -> Self {
-        match error {
-            ModelError::Read { ref source, .. } | ModelError::Write { ref source, .. } => Self::system(source, &error),
-            ModelError::Target(error) => error.into(),
-            _ => Self::either(error.is_input(), error),
-        }
-    }
+failure_from! {
+    io::Error: |_| false;
+    CellError: |_| true;
+    FusionError: |_| true;
+    ReadError: |_| true;
+    TableError: |_| true;
+    EvaluateError: EvaluateError::is_input;
+    StudyError: StudyError::is_input;
+    // scikit-learn's checks look for its own word for the count.
+    TargetError: |_| true, error @ TargetError::TooFewRows(rows) => Self::input(format!("{error} (n_samples={rows})"));
+    ModelError: ModelError::is_input, ModelError::Target(cause) => cause.into();
+    LearnError: |_| true, LearnError::Model(cause) => cause.into(), LearnError::Target(cause) => cause.into();
+    ValidateError: ValidateError::is_input, ValidateError::Sites(cause) => cause.into();
+    SiteError: SiteError::is_input, SiteError::Wire(cause) => cause.into();
+    JobError: JobError::is_input,
+        JobError::Model(cause) => cause.into(),
+        JobError::Learn(cause) => cause.into(),
+        JobError::Sites(cause) => cause.into();
+    SitesError: SitesError::is_input,
+        SitesError::Hub(cause) => cause.into(),
+        error @ SitesError::NoQuorum { .. } => Self(PyConnectionError::new_err(error.to_string()));
 }
 
 impl From<WireError> for Failure {
     fn from(error: WireError) -> Self {
-        if error.is_input() { Self::either(true, error) } else { Self(PyConnectionError::new_err(message(&error))) }
-    }
-}
-
-impl From<LearnError> for Failure {
-    fn from(error: LearnError) -> Self {
-        match error {
-            LearnError::Model(error) => error.into(),
-            LearnError::Target(error) => error.into(),
-            error => Self::either(true, error),
-        }
-    }
-}
-
-impl From<SitesError> for Failure {
-    fn from(error: SitesError) -> Self {
-        match error {
-            SitesError::Model(error) => error.into(),
-            SitesError::Learn(error) => error.into(),
-            SitesError::Hub(error) => error.into(),
-            SitesError::NoQuorum { .. } => Self(PyConnectionError::new_err(error.to_string())),
-            SitesError::Journal { ref source, .. } => Self::system(source, &error),
-            error => Self::either(true, error),
-        }
-    }
-}
-
-impl From<JobError> for Failure {
-    fn from(error: JobError) -> Self {
-        match error {
-            JobError::Read(error) => error.into(),
-            JobError::Model(error) => error.into(),
-            JobError::Learn(error) => error.into(),
-            JobError::Sites(error) => error.into(),
-            JobError::Unwritable { ref source, .. } | JobError::Write { ref source, .. } => {
-                Self::system(source, &error)
-            }
-            error => Self::either(error.is_input(), error),
-        }
-    }
-}
-
-impl From<SiteError> for Failure {
-    fn from(error: SiteError) -> Self {
-        if let SiteError::Wire(error) = error { error.into() } else { Self::either(error.is_input(), error) }
-    }
-}
-
-impl From<EvaluateError> for Failure {
-    fn from(error: EvaluateError) -> Self {
-        Self::either(error.is_input(), error)
-    }
-}
-
-impl From<StudyError> for Failure {
-    fn from(error: StudyError) -> Self {
-        match &error {
-            StudyError::Read { cause, .. } | StudyError::Write { cause, .. } => Self::system(cause, &error),
-            _ => Self::either(error.is_input(), error),
-        }
+        let message = worded(Notice::of_error(&error));
+        if error.is_input() { Self::input(message) } else { Self(PyConnectionError::new_err(message)) }
     }
 }

@@ -68,7 +68,7 @@ impl Sites {
     #[new]
     fn new(py: Python<'_>, sites: Vec<FittedSite<'_>>) -> Outcome<Self> {
         let (sites, estimators) = sites.into_iter().map(FittedSite::into_parts).unzip();
-        let local = LocalSites::new(sites)?;
+        let local = LocalSites::new(sites, &[])?;
         Self::describing(py, &confero_sites::Sites::Local(local.clone()), Source::Local(local), estimators)
     }
 
@@ -129,7 +129,11 @@ impl Sites {
             Source::Local(local) => {
                 let accepted = keywords.names("accept_units")?;
                 let local = local.clone();
-                Ok(confero_sites::Sites::Local(if accepted.is_empty() { local } else { local.accepting(&accepted)? }))
+                Ok(confero_sites::Sites::Local(if accepted.is_empty() {
+                    local
+                } else {
+                    LocalSites::new(local.sites, &accepted)?
+                }))
             }
             Source::Hub(connection) => {
                 let mut hub = connection.hub(py)?;
@@ -145,11 +149,12 @@ impl Sites {
         &self,
         sites: &mut confero_sites::Sites,
         answerer: impl Fn(&Estimator) -> PyResult<Arc<dyn Answerer>>,
-    ) -> PyResult<()> {
-        for (position, estimator) in self.estimators.iter().enumerate() {
-            if let (confero_sites::Sites::Local(local), Some(estimator)) = (&mut *sites, estimator) {
-                local.replace_answerer(position, answerer(estimator)?);
-            }
+    ) -> Outcome<()> {
+        if let confero_sites::Sites::Local(local) = sites
+            && self.estimators.iter().any(Option::is_some)
+        {
+            let answerers = self.estimators.iter().map(|estimator| estimator.as_ref().map(&answerer).transpose());
+            *local = local.answering_by(answerers.collect::<PyResult<_>>()?)?;
         }
         Ok(())
     }
@@ -161,7 +166,7 @@ impl Sites {
         py: Python<'_>,
         sites: &mut confero_sites::Sites,
         rows: &confero_table::Table,
-    ) -> PyResult<()> {
+    ) -> Outcome<()> {
         self.bind(sites, |estimator| {
             let means = estimator.means(py, rows)?;
             Ok(estimator.answerer(move |_| means.clone()))

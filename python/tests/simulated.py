@@ -52,6 +52,11 @@ def split(frame):
     return frame.drop(columns="y"), frame["y"]
 
 
+def coverage(estimator, X, y):
+    lower, upper = estimator.predict_interval(X).T
+    return np.mean((lower <= y) & (y <= upper))
+
+
 def run(*arguments, **options):
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
     assert done.returncode == 0, done.stderr

@@ -10,6 +10,7 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_va
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import confero
+from simulated import coverage
 
 QUICK = {"width": 16, "depth": 1, "epochs": 10}
 
@@ -27,11 +28,6 @@ def walk(seed):
     X = pd.DataFrame({"day": np.arange(380.0), "x": generator.normal(size=380)})
     y = X["x"] + 0.2 * generator.normal(size=380).cumsum()
     return X[:300], y[:300].rename("y"), X[300:], y[300:]
-
-
-def coverage(estimator, X, y):
-    lower, upper = estimator.predict_interval(X).T
-    return np.mean((lower <= y) & (y <= upper))
 
 
 @pytest.mark.parametrize("cv", [5, GroupKFold(4)])

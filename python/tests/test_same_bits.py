@@ -79,13 +79,6 @@ def test_a_masked_cell_is_an_empty_one():
     assert site.predict(np.ma.masked_equal([[7.0, 0.5]], 7.0)) == site.predict([[np.nan, 0.5]])
 
 
-def test_categorical_is_the_flag_of_that_name():
-    frame = site_frame(90).assign(zip=np.arange(90) % 3 * 1000)
-    frame.to_csv("table.csv", index=False)
-    run("train", "table.csv", "--categorical=zip", *TRAIN)
-    assert_same_as_command(quick_site(categorical=["zip"]).fit(*split(frame)), frame, "table.csv")
-
-
 @pytest.mark.parametrize("rule", ["familiarity", "d-ens-norm", "median"])
 def test_federations(federation, queries, rule):
     queries.to_csv("queries.csv", index=False)

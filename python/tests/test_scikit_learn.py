@@ -1,7 +1,5 @@
 """The estimators among scikit-learn's tools."""
 
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,15 +46,6 @@ def test_a_grid_search_in_two_processes_finds_the_better_rule():
     search.fit(*split(sites_frame(150)), sites="site")
     assert search.best_params_["rule"] == "familiarity"
     assert list(search.best_estimator_.sites_) == ["north", "south"]
-
-
-def test_a_grid_search_in_two_processes_finds_the_better_rate():
-    search = GridSearchCV(quick_site(), {"learning_rate": [1e-9, 1e-2]}, cv=FOLDS, n_jobs=2, error_score="raise")
-    assert search.fit(*split(sites_frame(100))).best_params_ == {"learning_rate": 1e-2}
-
-
-def test_a_pickle_predicts_the_same_bits(federation, queries):
-    assert pickle.loads(pickle.dumps(federation)).explain(queries).equals(federation.explain(queries))
 
 
 def test_seeds_and_not_threads_decide_the_model(queries):

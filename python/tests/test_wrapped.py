@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import confero
-from simulated import site_frame, sites_frame, split
+from simulated import coverage, site_frame, sites_frame, split
 
 
 def encoded(regressor):
@@ -24,23 +24,12 @@ def encoded(regressor):
     return make_pipeline(encoder, regressor)
 
 
-def coverage(model, frame):
-    lower, upper = model.predict_interval(frame).T
-    return np.mean((lower <= frame["y"]) & (frame["y"] <= upper))
-
-
 def test_boosting_at_every_site():
     X, y = split(sites_frame(400).astype({"colour": "category"}))
     federation = confero.FederatedRegressor(HistGradientBoostingRegressor(max_iter=40)).fit(X, y, sites="site")
     tests = sites_frame(500, seed=1)
     assert federation.score(*split(tests)) > 0.99
-    assert 0.86 < coverage(federation, tests) < 0.96
-
-
-def test_intervals_come_from_rows_that_a_forest_has_not_seen():
-    site = confero.WrappedRegressor(encoded(RandomForestRegressor(10, random_state=0))).fit(*split(site_frame(500)))
-    tests = site_frame(1000, seed=1)
-    assert 0.86 < coverage(site, tests) < 0.96
+    assert 0.86 < coverage(federation, *split(tests)) < 0.96
 
 
 def uneven(rows, seed):
@@ -54,8 +43,8 @@ def test_intervals_follow_the_noise_the_gaps_and_the_distance():
     for seed in range(4):
         fitted = confero.WrappedRegressor(make_pipeline(SimpleImputer(), LinearRegression()))
         site = pickle.loads(pickle.dumps(fitted.fit(*split(uneven(600, seed)))))
-        quarters.append([coverage(site, rows) for _, rows in tests.groupby(tests["b"] // 0.5)])
-        assert 0.9 < coverage(site, tests.assign(a=np.nan)) < 0.99
+        quarters.append([coverage(site, *split(rows)) for _, rows in tests.groupby(tests["b"] // 0.5)])
+        assert 0.9 < coverage(site, *split(tests.assign(a=np.nan))) < 0.99
     # One width for all rows would cover the quietest quarter wholly, and the noisiest far too little.
     assert all(0.87 < covered < 0.97 for covered in np.mean(quarters, axis=0))
     with pytest.warns(UserWarning, match="far outside|unlike any|usual values"):

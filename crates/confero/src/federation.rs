@@ -4,6 +4,7 @@ use std::fmt;
 #[cfg(feature = "client")]
 use std::path::Path;
 
+use confero_answers::Answerer;
 use confero_fusion::FusionOptions;
 use confero_jobs::Batch;
 use confero_sites::{LocalSites, Sites};
@@ -65,7 +66,9 @@ pub struct Federation(LocalSites);
 impl Federation {
     /// Joins one model or more. They must have one target and one task, and sites of different names.
     pub fn new(models: impl IntoIterator<Item = Model>) -> Result<Self, Error> {
-        LocalSites::new(models.into_iter().map(|model| model.site.into()).collect()).map(Self).map_err(Error::input)
+        LocalSites::new(models.into_iter().map(|model| model.site.into()).collect(), &[])
+            .map(Self)
+            .map_err(Error::input)
     }
 
     /// Says that the sites named are known to have the right units, however they differ from the rest. It replaces an
@@ -75,7 +78,7 @@ impl Federation {
     /// [`Predictions::warnings`], and counts only for the rows that are clearly its own.
     pub fn accept_units(self, sites: &[&str]) -> Result<Self, Error> {
         let sites: Vec<String> = sites.iter().map(|&site| site.to_owned()).collect();
-        self.0.accepting(&sites).map(Self).map_err(Error::input)
+        LocalSites::new(self.0.sites, &sites).map(Self).map_err(Error::input)
     }
 
     /// Predicts every row. Columns are found by name, and those that no model uses are ignored.
@@ -90,7 +93,7 @@ impl Federation {
 
 impl fmt::Debug for Federation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sites: Vec<&String> = self.0.profiles().map(|profile| &profile.name).collect();
+        let sites: Vec<&String> = self.0.sites.iter().map(|site| &site.profile().name).collect();
         formatter.debug_tuple("Federation").field(&sites).finish()
     }
 }

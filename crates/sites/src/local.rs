@@ -1,73 +1,47 @@
-//! Sites in this process, asked side by side on rayon's current pool.
+//! Sites in this process.
 
 use std::{path::PathBuf, sync::Arc};
 
-use confero_answers::{Answerer, Profile, Query, Roster, require_sites};
-use confero_fusion::{FusionError, FusionSettings, Predictions, Reply, fuse};
-use confero_table::Table;
-use confero_units::UnitCheck;
+use confero_answers::{Answerer, require_sites};
+use confero_fusion::{Federation, FusionError};
 use rayon::prelude::*;
 
 use crate::{Acceptance, Site, SiteModel, SitesError};
 
-/// They have one target, one task and different names. A clone copies no model.
+/// A [`Federation`], and what is known of its sites beyond their answers. A clone copies no model.
 #[derive(Clone)]
 pub struct LocalSites {
-    pub(crate) sites: Vec<Site>,
-    pub(crate) roster: Arc<Roster>,
-    units: Arc<UnitCheck>,
+    pub sites: Vec<Site>,
+    pub(crate) federation: Arc<Federation>,
+    /// Beside those whose [`Acceptance`] holds.
+    accepted: Vec<String>,
 }
 
 impl LocalSites {
-    pub fn new(sites: Vec<Site>) -> Result<Self, FusionError> {
-        let roster = Roster::new(sites.iter().map(Site::profile))?.into();
-        Ok(Self { units: unit_check(&sites, &[]).into(), sites, roster })
+    /// The units of the `accepted` sites are taken to be right.
+    pub fn new(sites: Vec<Site>, accepted: &[String]) -> Result<Self, FusionError> {
+        let mut federation = Federation::new(sites.iter().map(|site| Arc::new(site.clone()) as _).collect())?;
+        require_sites(federation.profiles(), accepted)?;
+        let on_record = sites.iter().filter(|site| site.acceptance == Acceptance::Holds);
+        let names: Vec<String> = on_record.map(|site| &site.profile().name).chain(accepted).cloned().collect();
+        if !names.is_empty() {
+            federation = federation.accepting(&names);
+        }
+        Ok(Self { sites, federation: federation.into(), accepted: accepted.to_vec() })
     }
 
     pub fn load(paths: &[PathBuf]) -> Result<Self, SitesError> {
         // Collected first, so that the error is always that of the first bad file.
         let loaded: Vec<_> = paths.par_iter().map(|path| SiteModel::load(path).map(Site::from)).collect();
-        Ok(Self::new(loaded.into_iter().collect::<Result<_, _>>()?)?)
+        Ok(Self::new(loaded.into_iter().collect::<Result<_, _>>()?, &[])?)
     }
 
-    pub fn profiles(&self) -> impl ExactSizeIterator<Item = &Profile> {
-        self.sites.iter().map(Site::profile)
+    /// Lets each of `answerers`, which must have the same profile, answer for the site at its position.
+    pub fn answering_by(&self, answerers: Vec<Option<Arc<dyn Answerer>>>) -> Result<Self, FusionError> {
+        let mut sites = self.sites.clone();
+        for (site, answerer) in sites.iter_mut().zip(answerers) {
+            site.answerer = answerer.unwrap_or_else(|| Arc::clone(&site.answerer));
+        }
+        Self::new(sites, &self.accepted)
     }
-
-    /// Takes the units of the sites named to be right, beside those of the sites whose [`Acceptance`] holds.
-    pub fn accepting(self, names: &[String]) -> Result<Self, FusionError> {
-        require_sites(self.profiles(), names)?;
-        Ok(Self { units: unit_check(&self.sites, names).into(), ..self })
-    }
-
-    /// Lets `answerer`, which must have the same profile, answer for the site at `position`.
-    pub fn replace_answerer(&mut self, position: usize, answerer: Arc<dyn Answerer>) {
-        self.sites[position].answerer = answerer;
-    }
-
-    pub(crate) fn predict(&self, rows: &Table, settings: &FusionSettings) -> Result<Predictions, FusionError> {
-        let sites: Vec<&dyn Answerer> = self.sites.iter().map(|site| site as _).collect();
-        confero_fusion::predict(&sites, self.query(rows), &self.units, settings)
-    }
-
-    /// Asks once, and fuses the answers under each of `settings`.
-    pub(crate) fn predict_each(
-        &self,
-        rows: &Table,
-        settings: &[FusionSettings],
-    ) -> Result<Vec<Predictions>, FusionError> {
-        let answers: Vec<_> = self.sites.par_iter().map(|site| site.answer(self.query(rows))).collect();
-        let replies = Reply::uncapped(self.profiles(), &answers);
-        settings.iter().map(|settings| fuse(&replies, rows, &self.units, settings)).collect()
-    }
-
-    fn query<'a>(&'a self, rows: &'a Table) -> Query<'a> {
-        Query { rows, uncompared: &self.roster.uncompared }
-    }
-}
-
-fn unit_check(sites: &[Site], accepted: &[String]) -> UnitCheck {
-    let on_record = sites.iter().filter(|site| site.acceptance == Acceptance::Holds);
-    let accepted: Vec<String> = on_record.map(|site| &site.profile().name).chain(accepted).cloned().collect();
-    UnitCheck::of_profiles(sites.iter().map(Site::profile), &accepted)
 }

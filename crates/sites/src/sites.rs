@@ -6,7 +6,7 @@ use std::{
 };
 
 use confero_answers::{Answerer, Roster, parsed_columns};
-use confero_fusion::{FusionOptions, Predictions};
+use confero_fusion::{FusionOptions, Predictions, Reply, fuse};
 use confero_learn::{Member, Queries, Replies};
 use confero_model::OnProgress;
 use confero_table::{Declared, Feature, Kind, Table};
@@ -36,7 +36,7 @@ impl Sites {
     /// A hub's is as it was on connecting.
     pub fn roster(&self) -> &Roster {
         match self {
-            Self::Local(local) => &local.roster,
+            Self::Local(local) => local.federation.roster(),
             #[cfg(feature = "hub")]
             Self::Hub(hub) => &hub.roster,
         }
@@ -67,7 +67,7 @@ impl Sites {
     /// Of the sites that are there now. It sends no row.
     pub fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
         match self {
-            Self::Local(local) => Ok(local.profiles().map(SiteSummary::from).collect()),
+            Self::Local(local) => Ok(local.federation.profiles().map(SiteSummary::from).collect()),
             #[cfg(feature = "hub")]
             Self::Hub(hub) => hub.summaries(),
         }
@@ -91,7 +91,7 @@ impl Sites {
     /// See [`parsed_columns`].
     pub fn parsed_columns(&self) -> Vec<String> {
         match self {
-            Self::Local(local) => parsed_columns(&local.roster.columns, local.profiles()),
+            Self::Local(local) => parsed_columns(&self.roster().columns, local.federation.profiles()),
             #[cfg(feature = "hub")]
             Self::Hub(hub) => hub.client.attendance().parsed.clone(),
         }
@@ -140,7 +140,7 @@ impl Sites {
     /// A hub is sent the columns of its schema, and no others.
     pub fn predict(&self, rows: &Table, fusion: FusionOptions) -> Result<Predictions, SitesError> {
         match self {
-            Self::Local(local) => Ok(local.predict(rows, &fusion.check()?)?),
+            Self::Local(local) => Ok(local.federation.predict(rows, &fusion.check()?)?),
             #[cfg(feature = "hub")]
             Self::Hub(hub) => hub.predict(rows, fusion),
         }
@@ -150,8 +150,9 @@ impl Sites {
     pub fn predict_each(&self, rows: &Table, fusions: &[FusionOptions]) -> Result<Vec<Predictions>, SitesError> {
         match self {
             Self::Local(local) => {
-                let settings = fusions.iter().map(|fusion| fusion.check()).collect::<Result<Vec<_>, _>>()?;
-                Ok(local.predict_each(rows, &settings)?)
+                let answers = local.federation.ask(rows);
+                let replies = Reply::uncapped(local.federation.profiles(), &answers);
+                fusions.iter().map(|it| Ok(fuse(&replies, rows, local.federation.units(), &it.check()?)?)).collect()
             }
             #[cfg(feature = "hub")]
             Self::Hub(hub) => fusions.iter().map(|&fusion| hub.predict(rows, fusion)).collect(),
@@ -163,7 +164,7 @@ impl Sites {
         match self {
             Self::Local(local) => {
                 local.sites.iter().try_for_each(Site::check_may_teach)?;
-                Ok(member.queries_for(&local.profiles().collect::<Vec<_>>())?)
+                Ok(member.queries_for(&local.federation.profiles().collect::<Vec<_>>())?)
             }
             #[cfg(feature = "hub")]
             Self::Hub(hub) => {

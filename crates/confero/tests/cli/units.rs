@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use confero::{Error, Federation, Fusion, Model, Table};
+use confero::{Federation, Fusion, Model, Table};
 
 use crate::support::{Folder, assert_mentions};
 
@@ -56,12 +56,13 @@ fn a_clinic_with_daily_doses_is_left_out_until_it_is_accepted() {
     assert_eq!(folder.read("a.model"), model);
     assert_eq!(predict().stderr, "");
     assert!(prediction(&predict().stdout) < 25.0);
-    let in_rust = || {
+    let in_rust = |accepted: &[&str]| {
         let models = ["a", "b", "c"].map(|site| Model::load(folder.path(&format!("{site}.model"))).unwrap());
-        let queries = Table::read(folder.path("q.csv")).unwrap();
-        Federation::new(models).unwrap().predict(&queries, &Fusion::default()).unwrap()
+        let queries = Table::read(folder.path("q.csv"))?;
+        Federation::new(models)?.accept_units(accepted)?.predict(&queries, &Fusion::default())
     };
-    assert_eq!((in_rust().prediction[0], in_rust().warnings), (prediction(&predict().stdout), vec![]));
+    let fused = in_rust(&[]).unwrap();
+    assert_eq!((fused.prediction[0], fused.warnings), (prediction(&predict().stdout), vec![]));
 
     train(&folder, "a", patients(120, 300, 1.0, 1.0 / 7.0));
     assert_eq!(predict().stderr, "", "an acceptance outlives a model");
@@ -69,26 +70,12 @@ fn a_clinic_with_daily_doses_is_left_out_until_it_is_accepted() {
     let printed = predict();
     assert_mentions(&printed.stderr, &["a.model.accepted no longer holds", "times larger", "is left out"]);
     assert!((prediction(&printed.stdout) - 31.0).abs() < 2.0);
-    assert_mentions(&in_rust().warnings.concat(), &["a.model.accepted no longer holds"]);
+    assert_mentions(&in_rust(&[]).unwrap().warnings.concat(), &["no longer holds", "another unit"]);
+    assert!(!in_rust(&["a"]).unwrap().warnings.concat().contains("another unit"));
+    assert_mentions(&in_rust(&["A"]).unwrap_err().to_string(), &["no site \"A\""]);
 
     folder.write("a.model.accepted", "{");
     assert_mentions(&folder.refused(&format!("predict q.csv {THREE}")), &["a.model.accepted", "Delete it"]);
-}
-
-#[test]
-fn the_rust_api_warns_and_accepts() -> Result<(), Error> {
-    let folder = clinics(1.0, 7.0);
-    let models = ["a", "b", "c"].map(|site| Model::load(folder.path(&format!("{site}.model"))).unwrap());
-    let federation = Federation::new(models)?;
-    let queries = Table::read(folder.path("q.csv"))?;
-    let doubted = federation.predict(&queries, &Fusion::default())?;
-    assert!((doubted.prediction[0] - 31.0).abs() < 2.0);
-    assert_mentions(&doubted.warnings[0], &["site \"a\" may have the target in another unit", "times larger"]);
-
-    assert_mentions(&federation.clone().accept_units(&["A"]).unwrap_err().to_string(), &["no site \"A\""]);
-    let accepted = federation.accept_units(&["a"])?.predict(&queries, &Fusion::default())?;
-    assert!(accepted.warnings.is_empty() && accepted.answered.len() == 3);
-    Ok(())
 }
 
 #[test]

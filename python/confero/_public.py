@@ -1,0 +1,34 @@
+"""What `confero` offers. It is loaded when the first of these names is used."""
+
+from confero._federated import FederatedClassifier, FederatedRegressor
+from confero._files import predict_files
+from confero._hub import Hub
+from confero._learned import LearnedClassifier, LearnedRegressor
+from confero._native import VERSION as __version__
+from confero._network import SiteClassifier, SiteRegressor
+from confero._results import Evaluation, Results
+from confero._service import Service
+from confero._studies import evaluate, study
+from confero._validation import Validation, validate
+from confero._wrapped import WrappedClassifier, WrappedRegressor
+
+__all__ = [
+    "Evaluation",
+    "FederatedClassifier",
+    "FederatedRegressor",
+    "Hub",
+    "LearnedClassifier",
+    "LearnedRegressor",
+    "Results",
+    "Service",
+    "SiteClassifier",
+    "SiteRegressor",
+    "Validation",
+    "WrappedClassifier",
+    "WrappedRegressor",
+    "__version__",
+    "evaluate",
+    "predict_files",
+    "study",
+    "validate",
+]
