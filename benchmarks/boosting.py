@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from catboost import CatBoostRegressor
-from learning_speed import cost
+from commands import seconds
 from lightgbm import LGBMRegressor
 
 TEST_SHARE = 0.2
@@ -41,14 +41,14 @@ def generated(kind: str, rows: int, columns: int = 12, centre: np.ndarray | floa
     x = (centre + generator.normal(size=(rows, columns))).round(4)
     frame = pd.DataFrame(x).add_prefix("x")
     a, b, c, d, e, f = x.T[:6]
-    law = np.sin(2 * a) + b * c / 2 + d + np.tanh(e + f)
+    signal = np.sin(2 * a) + b * c / 2 + d + np.tanh(e + f)
     if kind == "steps":
-        law = 2.0 * (a > 0.5) + 1.5 * (b > 0) * (c < 0.3) + np.floor(d) - (abs(e + 0.2) < 0.5)
+        signal = 2.0 * (a > 0.5) + 1.5 * (b > 0) * (c < 0.3) + np.floor(d) - (abs(e + 0.2) < 0.5)
     if kind == "levels":
         ward, code = generator.integers(4, size=rows), generator.integers(40, size=rows)
         frame = frame.assign(ward=[f"ward {level}" for level in ward], code=[f"code {level}" for level in code])
-        law = law + np.cos(code) + (ward - 1.5) * f / 2
-    return frame.assign(y=(20 + law + generator.normal(0, 2 if kind == "noisy" else 0.3, rows)).round(4))
+        signal = signal + np.cos(code) + (ward - 1.5) * f / 2
+    return frame.assign(y=(20 + signal + generator.normal(0, 2 if kind == "noisy" else 0.3, rows)).round(4))
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,12 @@ class Bench:
 
     def train(self, site: str, target: str) -> float:
         path = self.folder / site
-        return cost(self.confero, "train", f"{path}.csv", "--target", target, "--out", f"{path}.model")[0]
+        return seconds(self.confero, "train", f"{path}.csv", "--target", target, "--out", f"{path}.model")
 
     def answer(self, sites: list[str], seconds_to_train: float, truths: np.ndarray) -> Costs:
         models = [f"--model={self.folder / site}.model" for site in sites]
         command = [self.confero, "predict", self.folder / "queries.csv", *models, "--out", self.folder / "out.csv"]
-        return self.costs(seconds_to_train, lambda: cost(*command)[0], truths)
+        return self.costs(seconds_to_train, lambda: seconds(*command), truths)
 
     def run_peer(self, peer: str, target: str, truths: np.ndarray) -> Costs:
         start = time.process_time()
@@ -122,9 +122,9 @@ class Bench:
 
     def costs(self, seconds_to_train: float, answer: Callable[[], float], truths: np.ndarray) -> Costs:
         """`answer` writes out.csv, and returns its seconds."""
-        seconds = min(answer() for _ in range(RUNS))
+        least = min(answer() for _ in range(RUNS))
         errors = pd.read_csv(self.folder / "out.csv").prediction.to_numpy() - truths
-        return Costs(seconds_to_train, 1e6 * seconds / len(truths), float(np.sqrt(np.mean(errors**2))))
+        return Costs(seconds_to_train, 1e6 * least / len(truths), float(np.sqrt(np.mean(errors**2))))
 
 
 def print_row(*cells: str) -> None:
@@ -191,12 +191,12 @@ def sites(bench: Bench) -> None:
     names = [f"site-{position}" for position in range(max(counts))]
     for name, frame in zip(names, frames, strict=True):
         frame[:SITE_ROWS].to_csv(bench.folder / f"{name}.csv", index=False)
-    seconds = [bench.train(name, "y") for name in names]
+    spent = [bench.train(name, "y") for name in names]
 
     def costs(count: int) -> dict[str, Costs]:
         new_rows = pd.concat(frame[SITE_ROWS:] for frame in frames[:count]).sample(frac=1, random_state=0)
         truths = bench.write_queries(new_rows, "y", bench.queries // 2)
-        return {"confero": bench.answer(names[:count], sum(seconds[:count]), truths)}
+        return {"confero": bench.answer(names[:count], sum(spent[:count]), truths)}
 
     print_growth([f"{count} sites" for count in counts], *map(costs, counts))
 

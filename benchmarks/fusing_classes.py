@@ -21,7 +21,7 @@ class Case(NamedTuple):
     classes: int
     sites: int
     rows: int
-    # How far apart the sites' rows lie, in spreads of a column.
+    # How far apart the sites' rows lie, in standard deviations of a column.
     shift: float = 0
     # How many classes are taken out of each site's training rows, and not out of its queries.
     lacking: int = 0
@@ -41,7 +41,7 @@ CASES = {
 
 
 def simulate(case: Case) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
-    """Each site's training rows and queries. All sites have one law, which is a softmax of lines and squares."""
+    """Each site's training rows and queries. All share one distribution, a softmax of lines and squares."""
     generator = np.random.default_rng(7)
     lines, squares = generator.normal(size=(2, COLUMNS, case.classes)) / np.sqrt(COLUMNS)
     strength = 1 + np.log(case.classes) / 2

@@ -1,6 +1,6 @@
 """Prints what members gain on their own rows, as docs/benchmarks.md gives it.
 
-    python benchmarks/members.py target/release/confero CASES [--only NAME...]
+    python benchmarks/members.py target/release/confero CASES [--only NAME...] [--splits N]
 
 Cases are as for accuracy.py. Each site's test rows are predicted by its own model, by all sites' fused, and by the one
 that it learns. CASES/peers.csv has a line per case: its name under `case`, the number of `classes` (0 for a target of
@@ -70,12 +70,27 @@ def measure(program: str, case: pd.DataFrame, has_classes: bool, pooled: float) 
     return errors | {"coverage": coverage, "harmed": float((excess.mean() > 2 * excess.sem()).mean())}
 
 
+def print_splits(program: str, case: pd.DataFrame, splits: int) -> None:
+    """Each site trains on 66% of its rows of each class, which is the share in FLamby's Fed-Heart-Disease."""
+    means = []
+    for seed in range(splits):
+        trained_on = case.groupby(["site", case.columns[-1]]).sample(frac=0.66, random_state=seed).index
+        split = case.assign(split=np.where(case.index.isin(trained_on), "train", "test"))
+        means.append(judge_members(program, split, "--task=classification", f"--seed={seed}").groupby("way").mean())
+    print(pd.concat(means).groupby("way").agg(["mean", "sem"]).round(3))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("program", help="the confero command")
     parser.add_argument("cases", type=Path, help="the folder of cases")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="the cases to run; by default all in peers.csv")
+    parser.add_argument("--splits", type=int, help="for classes: so many random splits, in place of a case's own")
     options = parser.parse_args()
+    if options.splits:
+        for name in options.only:
+            print_splits(options.program, read_case(options.cases, name), options.splits)
+        return
     peers = pd.read_csv(options.cases / "peers.csv", index_col="case")
     peers = peers.loc[options.only or peers.index]
     for has_classes, group in peers.groupby(peers["classes"] > 0):

@@ -15,7 +15,6 @@ mod options;
 mod outlier;
 mod output;
 mod phrases;
-mod progress;
 mod run;
 mod scope;
 mod setup;

@@ -1,5 +1,7 @@
 //! Runs every approach on every seed.
 
+use std::sync::Mutex;
+
 use confero_model::OnProgress;
 use confero_trial::{go_on, in_order};
 
@@ -11,8 +13,7 @@ use crate::{
         pooled,
     },
     error::EvaluateError,
-    progress::{JobSize, OnPartProgress, Progress},
-    setup::Setup,
+    setup::{OnPartProgress, Setup},
     test_rows::TestRows,
 };
 
@@ -48,13 +49,13 @@ impl Job {
     /// In the order in which they start: what divides least among threads goes first.
     const ALL: [Self; 5] = [Self::Pool, Self::PoolWithSite, Self::Average, Self::Baselines, Self::Federate];
 
-    /// Roughly, in trainings of one site.
-    fn size(self, sites: usize) -> JobSize {
+    /// The work of each part, roughly, in trainings of one site.
+    fn parts(self, sites: usize) -> Vec<f64> {
         match self {
             // Each site trains, and then learns.
-            Self::Federate => JobSize { parts: 2 * sites, work: 1.0 },
-            Self::Baselines => JobSize { parts: 1, work: 0.1 },
-            _ => JobSize { parts: 1, work: (sites as f64 / 4.0).max(1.0) },
+            Self::Federate => vec![1.0; 2 * sites],
+            Self::Baselines => vec![0.1],
+            _ => vec![(sites as f64 / 4.0).max(1.0)],
         }
     }
 
@@ -81,11 +82,17 @@ pub(crate) fn run(setups: &[Setup<'_>], listener: OnProgress<'_>) -> Result<Vec<
     for job in Job::ALL {
         jobs.extend((0..setups.len()).map(|seed| (job, seed)));
     }
-    let sizes: Vec<JobSize> = jobs.iter().map(|&(job, seed)| job.size(setups[seed].sites.len())).collect();
-    let progress = Progress::new(&sizes, listener);
+    let work: Vec<Vec<f64>> = jobs.iter().map(|&(job, seed)| job.parts(setups[seed].sites.len())).collect();
+    let whole: f64 = work.iter().flatten().sum();
+    let left = Mutex::new(work.clone());
+    let tell = |job: usize, part: usize, share: f64| {
+        let mut left = left.lock().expect("a listener that panics ends the evaluation");
+        left[job][part] = left[job][part].min(work[job][part] * (1.0 - share));
+        listener(1.0 - left.iter().flatten().sum::<f64>() / whole)
+    };
     let run_job = |&position: &usize| {
         let (job, seed) = jobs[position];
-        job.run(&setups[seed], &|part, share| progress.set(position, part, share))
+        job.run(&setups[seed], &|part, share| tell(position, part, share))
     };
     let outcomes = in_order(&Vec::from_iter(0..jobs.len()), run_job)?;
 

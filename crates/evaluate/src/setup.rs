@@ -1,6 +1,6 @@
 //! What every approach is given for one seed.
 
-use std::sync::Arc;
+use std::{ops::ControlFlow, sync::Arc};
 
 use confero_answers::Answerer;
 use confero_fusion::{Federation, FusionOptions};
@@ -10,6 +10,9 @@ use confero_task::{Forecast, Truths};
 use confero_trial::{Scenario, SiteRows, TrialError, aligned_forecast};
 
 use crate::approach::Traffic;
+
+/// Hears the position of a job's part, and the share of that part that is done.
+pub(crate) type OnPartProgress<'a> = &'a (dyn Fn(usize, f64) -> ControlFlow<()> + Sync);
 
 pub(crate) struct Setup<'a> {
     pub scenario: &'a Scenario,

@@ -27,4 +27,4 @@ pub use fuse::fuse;
 pub use output::{clashing_name, fused_columns, name_for_site, site_columns};
 pub use predictions::{Absence, Predictions, Share};
 pub use rules::Rule;
-pub use settings::{FusionOptions, FusionSettings};
+pub use settings::{FusionOptions, FusionSettings, require};

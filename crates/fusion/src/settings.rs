@@ -31,19 +31,22 @@ pub struct FusionSettings {
 
 impl FusionOptions {
     pub fn check(self) -> Result<FusionSettings, FusionError> {
-        let check = |setting, value: f64, holds: bool, allowed| {
-            if holds { Ok(value) } else { Err(FusionError::OutOfRange { setting, value, allowed }) }
-        };
         let (alpha, level) = (self.alpha.unwrap_or(10.0), self.level.unwrap_or(0.9));
-        let scale = |scale| check("the target scale", scale, (1e-100..=1e100).contains(&scale), "from 1e-100 to 1e100");
+        let scale =
+            |scale| require("the target scale", scale, (1e-100..=1e100).contains(&scale), "from 1e-100 to 1e100");
         Ok(FusionSettings {
             rule: self.rule.unwrap_or_default(),
-            alpha: check("alpha", alpha, alpha > 0.0 && alpha <= 1e6, "above 0 and at most 1e6")?,
+            alpha: require("alpha", alpha, alpha > 0.0 && alpha <= 1e6, "above 0 and at most 1e6")?,
             target_scale: self.target_scale.map(scale).transpose()?,
-            level: check("the level", level, level > 0.0 && level < 1.0, "between 0 and 1, such as 0.9")?,
+            level: require("the level", level, level > 0.0 && level < 1.0, "between 0 and 1, such as 0.9")?,
             explain: self.explain,
         })
     }
+}
+
+/// `value`, if it `holds` that it is what is `allowed`.
+pub fn require(setting: &'static str, value: f64, holds: bool, allowed: &'static str) -> Result<f64, FusionError> {
+    if holds { Ok(value) } else { Err(FusionError::OutOfRange { setting, value, allowed }) }
 }
 
 impl FusionSettings {

@@ -19,6 +19,6 @@ mod plots;
 mod sheet;
 
 pub use numbers::{four_digits, like, mean_and_deviation, percent};
-pub use page::{Block, Page, Section};
+pub use page::{Answer, Block, Page, Section};
 pub use plots::{CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, DotRow, Figure, Heatmap};
 pub use sheet::{Cell, Sheet};

@@ -22,16 +22,36 @@ pub struct Section {
     pub blocks: Vec<Block>,
 }
 
+/// A question with its short answer, and the sentences that support that.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Answer {
+    /// Names the question in JSON.
+    pub topic: &'static str,
+    pub question: String,
+    pub answer: String,
+    /// Whether it is set off as something to act on.
+    pub is_concern: bool,
+    pub reasons: Vec<String>,
+}
+
+impl Answer {
+    pub fn new(
+        topic: &'static str,
+        question: impl Into<String>,
+        (answer, is_concern): (&str, bool),
+        reasons: Vec<String>,
+    ) -> Self {
+        Self { topic, question: question.into(), answer: answer.to_owned(), is_concern, reasons }
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        [&[format!("{} {}", self.question, self.answer)], &self.reasons[..]].concat()
+    }
+}
+
 pub enum Block {
     Paragraph(String),
-    /// A question with its short answer, and the sentences that support that.
-    Answer {
-        question: String,
-        answer: String,
-        /// Whether it is set off as something to act on.
-        is_concern: bool,
-        reasons: Vec<String>,
-    },
+    Answer(Answer),
     /// It is written as "Warning: ...", with a full stop.
     Warning(String),
     Sheet(Sheet),
@@ -78,9 +98,7 @@ impl Block {
     fn lines(&self) -> Vec<String> {
         match self {
             Self::Paragraph(text) => vec![text.clone()],
-            Self::Answer { question, answer, reasons, .. } => {
-                [&[format!("{question} {answer}")], &reasons[..]].concat()
-            }
+            Self::Answer(answer) => answer.lines(),
             Self::Warning(text) => vec![format!("Warning: {}.", text.trim_end_matches('.'))],
             Self::Sheet(_) | Self::Figure(_) => Vec::new(),
         }

@@ -22,20 +22,21 @@ pub(crate) struct Changes {
     pub stress: Vec<Stress>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// They apply in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Stress {
+    ConstantTarget,
     /// A new unit for the target.
     TargetUnit,
     /// A new unit for the first column of numbers that varies at every site.
     ColumnUnit,
+    /// In that same column, every test row lies a million standard deviations away.
+    FarQuery,
     ConstantColumn,
     EmptyColumn,
-    ConstantTarget,
     /// An added column of levels, in which every test row has a level that no site holds.
     UnseenLevel,
-    /// In that same first column, every test row lies a million standard deviations away.
-    FarQuery,
 }
 
 impl Changes {
@@ -53,7 +54,7 @@ impl Changes {
                 targets[row] += sd * standard_normal(&mut random);
             }
         }
-        for stress in Stress::ALL.into_iter().filter(|stress| self.stress.contains(stress)) {
+        for stress in std::collections::BTreeSet::from_iter(&self.stress) {
             stress.apply(&mut features, &mut targets, sites)?;
         }
         Ok(scenario.with(&features, targets)?)
@@ -72,17 +73,6 @@ impl Changes {
 }
 
 impl Stress {
-    /// In the order in which they apply.
-    const ALL: [Self; 7] = [
-        Self::ConstantTarget,
-        Self::TargetUnit,
-        Self::ColumnUnit,
-        Self::FarQuery,
-        Self::ConstantColumn,
-        Self::EmptyColumn,
-        Self::UnseenLevel,
-    ];
-
     fn apply(self, features: &mut Table, targets: &mut [f64], sites: &[SiteRows]) -> Result<(), StudyError> {
         let rows = features.rows();
         let in_new_unit = |cells: &mut [f64]| cells.iter_mut().for_each(|x| *x = *x * UNIT_FACTOR + UNIT_OFFSET);

@@ -7,7 +7,6 @@
 mod changes;
 mod dataset;
 mod error;
-mod former_keys;
 mod learner;
 mod metric;
 mod output;

@@ -84,12 +84,6 @@ mod tests {
     }
 
     #[test]
-    fn only_the_paired_test_sees_a_steady_lead_under_the_luck_of_the_seeds() {
-        let [ours, theirs] = [[1.0, 5.0, 9.0], [1.1, 5.12, 9.11]];
-        assert!(TTest::Paired.is_clearly_below(&ours, &theirs) && !TTest::Welch.is_clearly_below(&ours, &theirs));
-    }
-
-    #[test]
     fn average_ranks_agree_with_scipy() {
         let (rows, expected): (Vec<Vec<f64>>, Vec<f64>) = fixture("ranks");
         assert_eq!(average_ranks(&rows), expected);

@@ -32,16 +32,6 @@ impl Store {
         Ok(Self { folder })
     }
 
-    /// Sorted.
-    pub(crate) fn keys(&self) -> Result<Vec<String>, StudyError> {
-        let entries =
-            fs::read_dir(&self.folder).map_err(|cause| StudyError::Read { path: self.folder.clone(), cause })?;
-        let key = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(".json")?.to_owned());
-        let mut keys: Vec<String> = entries.flatten().filter_map(key).collect();
-        keys.sort();
-        Ok(keys)
-    }
-
     /// `None` also for a file that is damaged or of a later version, whose unit then runs again.
     pub(crate) fn get(&self, key: &str) -> Option<UnitResult> {
         let stored = serde_json::from_slice(&fs::read(self.path(key)).ok()?).ok()?;

@@ -12,7 +12,6 @@ use confero_trial::{go_on, in_order};
 use crate::{
     dataset::Dataset,
     error::StudyError,
-    former_keys::reuse_inherited,
     output::Results,
     plan::{Plan, Selection},
     result::UnitResult,
@@ -60,7 +59,6 @@ impl Study {
             }
         }
         let store = Store::create(out)?;
-        reuse_inherited(&mut units, &store, out)?;
         let keys = units.iter().map(|unit| unit.key().to_owned()).collect();
         Ok(Self { plan, datasets, units, keys, warnings, store, out: out.to_owned() })
     }

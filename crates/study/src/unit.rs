@@ -18,13 +18,11 @@ use crate::{
 /// Holds all that it needs, its data too, so it can be serialised and run by this release on any machine.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Unit {
-    pub(crate) key: String,
+    key: String,
     dataset: String,
-    /// A hash of `scenario`.
-    fingerprint: String,
     #[serde(with = "scenario_json")]
     scenario: Scenario,
-    pub(crate) arm: Arm,
+    arm: Arm,
     seed: u64,
     methods: Vec<Method>,
     level: f64,
@@ -32,25 +30,18 @@ pub struct Unit {
 
 impl Unit {
     pub(crate) fn new(plan: &Plan, dataset: &Dataset, arm: &Arm, seed: u64) -> Result<Self, StudyError> {
-        let unit = Self {
-            key: String::new(),
-            fingerprint: dataset.fingerprint.clone(),
+        // Any change to what is hashed, down to the order of the fields of these types, would make every stored unit
+        // run again. No release number is hashed, for the same reason.
+        let work = (arm.training.check()?, &arm.changes, arm.learner, seed, &plan.methods, plan.level);
+        Ok(Self {
+            key: digest(&(&dataset.fingerprint, work)),
             dataset: dataset.name.clone(),
             scenario: dataset.scenario.clone(),
             arm: arm.clone(),
             seed,
             methods: plan.methods.clone(),
             level: plan.level,
-        };
-        Ok(Self { key: unit.key_under(arm.training)?, ..unit })
-    }
-
-    /// The key that it would have with this `training`. Any change to what is hashed, down to the order of the fields
-    /// of these types, would make every stored unit run again. No release number is hashed, for the same reason.
-    pub(crate) fn key_under(&self, training: TrainOptions) -> Result<String, StudyError> {
-        let settings = training.check()?;
-        let work = (settings, &self.arm.changes, self.arm.learner, self.seed, &self.methods, self.level);
-        Ok(digest(&(&self.fingerprint, work)))
+        })
     }
 
     /// A hash of everything that the result depends on.

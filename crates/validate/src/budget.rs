@@ -28,7 +28,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub(crate) fn new(given: Option<usize>, cases: &Cases, panel: &Panel<'_>, further_levels: usize) -> Self {
-        let default = if panel.is_remote() {
+        let default = if panel.asked.is_remote() {
             HUB_ROWS / panel.charge_per_row()
         } else {
             (LOCAL_ROWS / panel.sites.len()).max(HUB_ROWS)
@@ -36,8 +36,8 @@ impl Budget {
         let budget = given.unwrap_or(default);
         let rows = cases.rows();
         let columns = cases.queries.columns().len();
-        let levels = if panel.is_remote() && cases.truths.is_some() { further_levels } else { 0 };
-        let shuffles = if panel.is_remote() { 1 } else { SHUFFLES };
+        let levels = if panel.asked.is_remote() && cases.truths.is_some() { further_levels } else { 0 };
+        let shuffles = if panel.asked.is_remote() { 1 } else { SHUFFLES };
 
         // A part takes at most so many tenths of what is left, and is asked `times` over.
         let mut left = budget;

@@ -5,7 +5,12 @@ use std::collections::HashSet;
 use confero_table::{Column, Levels, Table, lists_name};
 use confero_task::{Outcome, TargetKind, Truths};
 
-use crate::{ValidateError, ValidateOptions, options::FEWEST_GROUPS, panel::Panel, statistics::Sample};
+use crate::{
+    ValidateError, ValidateOptions,
+    options::FEWEST_GROUPS,
+    panel::{Panel, group_columns},
+    statistics::Sample,
+};
 
 /// Bounds the memory of all sites' answers: rows × sites × classes.
 const MOST_ANSWERS: usize = 20_000_000;
@@ -43,11 +48,11 @@ impl Cases {
         if found < needed {
             return Err(ValidateError::TooFewRows { found, needed, with_truth: truths.is_some() });
         }
-        let most = (MOST_ANSWERS / panel.answers_per_row()).min(MOST_ROWS);
+        let most = (MOST_ANSWERS / (panel.sites.len() * panel.outcome.width())).min(MOST_ROWS);
         if found > most {
             return Err(ValidateError::TooManyRows { found, most });
         }
-        let remembered = panel.group_columns().into_iter().find(|name| table.get(name).is_some());
+        let remembered = group_columns(panel.asked).into_iter().find(|name| table.get(name).is_some());
         let group_column = options.group.clone().or(remembered);
         let read = panel.read(&table);
         Ok(Self {

@@ -48,13 +48,3 @@ impl ValidateError {
         }
     }
 }
-
-/// `Ok` if `holds`, else that `setting` is not what is `allowed`.
-pub(crate) fn require(
-    holds: bool,
-    setting: &'static str,
-    value: f64,
-    allowed: &'static str,
-) -> Result<(), ValidateError> {
-    if holds { Ok(()) } else { Err(FusionError::OutOfRange { setting, value, allowed }.into()) }
-}

@@ -38,16 +38,13 @@ impl<'a> Inquiry<'a> {
         Ok(all)
     }
 
-    /// `None` from the first failure on, so that what was measured before it is not lost.
-    pub(crate) fn ask_again(&mut self, rows: &Table) -> Option<Predictions> {
-        self.ask_again_at(rows, self.level)
-    }
-
-    pub(crate) fn ask_again_at(&mut self, rows: &Table, level: f64) -> Option<Predictions> {
+    /// `None` from the first failure on, so that what was measured before it is not lost. By default at the first
+    /// level.
+    pub(crate) fn ask_again(&mut self, rows: &Table, level: Option<f64>) -> Option<Predictions> {
         if self.failure.is_some() {
             return None;
         }
-        let outcome = self.ask(rows, &[level], false).and_then(|mut all| {
+        let outcome = self.ask(rows, &[level.unwrap_or(self.level)], false).and_then(|mut all| {
             let predictions = all.swap_remove(0);
             let is_same = predictions.answered == self.answered && predictions.findings.swaps.is_empty();
             if is_same { Ok(predictions) } else { Err(ValidateError::SitesChanged) }

@@ -1,8 +1,9 @@
 //! Bounds that a regular job holds a model to.
 
+use confero_fusion::require;
 use serde::Serialize;
 
-use crate::{ValidateError, error::require};
+use crate::ValidateError;
 
 /// Each is compared with the figure itself, and not with an end of its confidence interval.
 #[derive(Debug, Clone, Copy, Default)]
@@ -33,12 +34,12 @@ pub(crate) enum Limit {
 impl Limits {
     pub(crate) fn check(&self, has_truth: bool) -> Result<(), ValidateError> {
         if let Some(error) = self.max_error {
-            require(error > 0.0 && error.is_finite(), "the limit on the error", error, "above 0")?;
+            require("the limit on the error", error, error > 0.0 && error.is_finite(), "above 0")?;
         }
         let shares =
             [("the limit on coverage", self.min_coverage), ("the limit on unfamiliar rows", self.max_unfamiliar)];
         for (setting, share) in shares.into_iter().filter_map(|(setting, share)| Some((setting, share?))) {
-            require((0.0..=1.0).contains(&share), setting, share, "a share from 0 to 1")?;
+            require(setting, share, (0.0..=1.0).contains(&share), "a share from 0 to 1")?;
         }
         match (self.max_error, self.min_coverage) {
             (Some(_), _) if !has_truth => Err(ValidateError::LimitNeedsTruth("the error")),

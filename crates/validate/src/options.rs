@@ -1,8 +1,9 @@
 //! What to validate against, and how.
 
+use confero_fusion::require;
 use confero_table::lists_name;
 
-use crate::{Limits, ValidateError, error::require};
+use crate::{Limits, ValidateError};
 
 /// No figure rests on fewer rows than this, unless the options say otherwise.
 const FEWEST_ROWS: usize = 20;
@@ -34,7 +35,7 @@ impl ValidateOptions {
 
     pub(crate) fn check(&self) -> Result<(), ValidateError> {
         let fewest = self.fewest_rows();
-        require(fewest >= FEWEST_GROUPS, "the fewest rows of a figure", fewest as f64, "5 or more")?;
+        require("the fewest rows of a figure", fewest as f64, fewest >= FEWEST_GROUPS, "5 or more")?;
         self.limits.check(self.truth.is_some())?;
         if let Some(truth) = &self.truth
             && lists_name(self.by.iter().chain(&self.group), truth)

@@ -9,9 +9,8 @@ use confero_task::Outcome;
 use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
 
 pub(crate) struct Panel<'a> {
-    asked: &'a Sites,
+    pub asked: &'a Sites,
     fusion: FusionOptions,
-    pub target: &'a str,
     /// Those that some site uses.
     pub columns: Vec<Feature>,
     pub outcome: &'a Outcome,
@@ -37,7 +36,8 @@ fn models(sites: &Sites) -> impl Iterator<Item = &Model> {
     sites.local().iter().filter_map(Site::model)
 }
 
-fn group_columns(sites: &Sites) -> Vec<String> {
+/// The columns by which models kept rows together in training.
+pub(crate) fn group_columns(sites: &Sites) -> Vec<String> {
     models(sites).filter_map(|model| model.framing().group()).map(str::to_owned).collect()
 }
 
@@ -49,20 +49,7 @@ impl<'a> Panel<'a> {
         if sites.is_empty() {
             return Err(ValidateError::NoAnswer("none is connected to the hub".to_owned()));
         }
-        let roster = asked.roster();
-        Ok(Self {
-            asked,
-            fusion,
-            target: &roster.target,
-            columns: asked.used_columns(),
-            outcome: &roster.outcome,
-            sites,
-        })
-    }
-
-    /// The columns by which models kept rows together in training.
-    pub(crate) fn group_columns(&self) -> Vec<String> {
-        group_columns(self.asked)
+        Ok(Self { asked, fusion, columns: asked.used_columns(), outcome: &asked.roster().outcome, sites })
     }
 
     pub(crate) fn time_column(&self) -> Option<&str> {
@@ -72,14 +59,6 @@ impl<'a> Panel<'a> {
     /// The most that one row takes from a site's budget.
     pub(crate) fn charge_per_row(&self) -> usize {
         self.outcome.width().max(2) - 1
-    }
-
-    pub(crate) fn is_remote(&self) -> bool {
-        self.asked.is_remote()
-    }
-
-    pub(crate) fn answers_per_row(&self) -> usize {
-        self.sites.len() * self.outcome.width()
     }
 
     /// `table` as the first model reads it.
@@ -100,11 +79,5 @@ impl<'a> Panel<'a> {
             ..self.fusion
         });
         Ok(self.asked.predict_each(rows, &each.collect::<Vec<_>>())?)
-    }
-
-    /// Of the columns that `rows` lacks for a hub.
-    pub(crate) fn warnings(&self, rows: &Table) -> Vec<String> {
-        let lacking = self.columns.iter().filter(|column| self.is_remote() && rows.get(&column.name).is_none());
-        lacking.map(|column| format!("the table has no column {:?}, which a site uses", column.name)).collect()
     }
 }

@@ -16,8 +16,7 @@ use super::{
 use crate::{
     approach::{Approach, Predicted, Traffic},
     error::EvaluateError,
-    progress::OnPartProgress,
-    setup::Setup,
+    setup::{OnPartProgress, Setup},
 };
 
 /// What is found beside the predictions.

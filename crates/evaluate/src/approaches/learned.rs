@@ -13,8 +13,7 @@ use rayon::prelude::*;
 use crate::{
     approach::{Approach, Predicted, Traffic},
     error::EvaluateError,
-    progress::OnPartProgress,
-    setup::Setup,
+    setup::{OnPartProgress, Setup},
 };
 
 /// Of more sites, the largest teach. Else the work would grow with the square of their number.

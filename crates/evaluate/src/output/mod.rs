@@ -9,7 +9,7 @@ mod origin;
 use confero_report::{Block, Page, Section};
 use confero_trial::rule_glossary;
 
-use crate::{approach::Approach, evaluation::Evaluation, verdict::Answer};
+use crate::{approach::Approach, evaluation::Evaluation};
 pub use origin::Origin;
 
 impl Evaluation {
@@ -62,12 +62,6 @@ impl Evaluation {
     }
 
     fn answers(&self) -> Vec<Block> {
-        let block = |answer: &Answer| Block::Answer {
-            question: answer.question.to_owned(),
-            answer: answer.short.clone(),
-            is_concern: false,
-            reasons: answer.reasons.clone(),
-        };
-        vec![block(&self.verdict.members), block(&self.verdict.clients)]
+        vec![Block::Answer(self.verdict.members.clone()), Block::Answer(self.verdict.clients.clone())]
     }
 }

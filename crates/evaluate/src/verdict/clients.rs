@@ -1,11 +1,11 @@
 //! Whether a client gains by asking the federation. It has no model, and cannot say which site a row belongs to.
 
 use confero_learn::{Finding, Gain};
-use confero_report::{four_digits, percent};
+use confero_report::{Answer, four_digits, percent};
 use confero_task::Region;
 use confero_trial::Intervals;
 
-use super::answer::{Answer, unclear};
+use super::short::unclear;
 use crate::{approach::Approach, measurements::Measurements};
 
 pub(super) fn answer(measured: &Measurements) -> Answer {
@@ -36,7 +36,7 @@ pub(super) fn answer(measured: &Measurements) -> Answer {
         Region::Unstated => None,
     };
     reasons.extend(measured.of(fused).intervals.and_then(describe));
-    Answer { question: "Does a client gain, with rows of no site?", short: in_short(measured).to_owned(), reasons }
+    Answer::new("clients", "Does a client gain, with rows of no site?", (in_short(measured), false), reasons)
 }
 
 fn in_short(measured: &Measurements) -> &'static str {

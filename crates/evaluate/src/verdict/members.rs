@@ -1,8 +1,9 @@
 //! Whether a member gains on its own rows, by learning from the others.
 
 use confero_learn::{Finding, Gain};
+use confero_report::Answer;
 
-use super::answer::{Answer, unclear};
+use super::short::unclear;
 use crate::{approach::Approach, measurements::Measurements};
 
 pub(super) fn answer(measured: &Measurements) -> Answer {
@@ -31,7 +32,7 @@ pub(super) fn answer(measured: &Measurements) -> Answer {
         measured.error(Approach::FedAvgTuned),
         measured.error(Approach::PooledWithSite)
     ));
-    Answer { question: "Does each member gain on its own rows?", short: in_short(measured), reasons }
+    Answer::new("members", "Does each member gain on its own rows?", (&in_short(measured), false), reasons)
 }
 
 fn in_short(measured: &Measurements) -> String {

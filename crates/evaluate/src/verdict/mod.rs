@@ -1,15 +1,15 @@
 //! Answers two questions in plain sentences: whether members gain, and whether a client does.
 
-mod answer;
 mod clients;
 mod members;
+mod short;
 
 use confero_learn::Draw;
+use confero_report::Answer;
 use confero_units::Doubt;
 
 use crate::{measurements::Measurements, outlier::Outlier};
-pub(super) use answer::Answer;
-use answer::turns_on_one;
+use short::turns_on_one;
 
 #[derive(Debug, Clone)]
 pub(super) struct Verdict {
@@ -22,26 +22,17 @@ impl Verdict {
         let mut verdict = Self { members: members::answer(measured), clients: clients::answer(measured) };
         for answer in [&mut verdict.members, &mut verdict.clients] {
             if measured.scope.is_target_constant {
-                answer.short = "No.".to_owned();
+                answer.answer = "No.".to_owned();
                 answer.reasons =
                     vec!["The target is the same in every row, so there is nothing to predict.".to_owned()];
             } else if let Some(outlier) = measured.scope.outlier {
                 let draw = if measured.scope.framing.group().is_some() { Draw::Group } else { Draw::Row };
-                answer.short = turns_on_one(draw).to_owned();
+                answer.answer = turns_on_one(draw).to_owned();
                 answer.reasons.insert(0, caution_about(outlier, draw));
             }
         }
         verdict.members.reasons.splice(0..0, caution_about_units(&measured.scope.doubts));
         verdict
-    }
-
-    pub(super) fn sentences(&self) -> Vec<String> {
-        let mut sentences = Vec::new();
-        for Answer { question, short, reasons } in [&self.members, &self.clients] {
-            sentences.push(format!("{question} {short}"));
-            sentences.extend_from_slice(reasons);
-        }
-        sentences
     }
 }
 

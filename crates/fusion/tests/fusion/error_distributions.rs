@@ -2,7 +2,7 @@ use confero_error_model::{ErrorDistribution, ErrorScales, Residuals};
 use confero_fusion::FusionOptions;
 use confero_task::Bounds;
 
-use crate::{Site, fused, options, site};
+use crate::{Site, ends, fused, options, site};
 
 /// Its 19 scores a side reach 18 at level 0.9.
 fn with_distribution(mut site: Site, [below, above]: [f64; 2], own_share: f64) -> Site {
@@ -15,8 +15,7 @@ fn with_distribution(mut site: Site, [below, above]: [f64; 2], own_share: f64) -
 
 fn interval(sites: &[Site], rule: &str) -> [f64; 2] {
     let predictions = fused(sites, options(rule));
-    [predictions.forecast.intervals()[0][0], predictions.forecast.intervals()[1][0]]
-        .map(|end| (end * 1e3).round() / 1e3)
+    ends(&predictions.forecast).map(|end| (end * 1e3).round() / 1e3)
 }
 
 #[test]
@@ -24,7 +23,7 @@ fn each_side_has_its_own_scale() {
     let sites = [with_distribution(site("a", 100.0, 1.0), [0.5, 3.0], 0.6)];
     assert_eq!(interval(&sites, "mean"), [91.0, 154.0]);
     let own = &fused(&sites, options("mean")).shares[0];
-    assert_eq!([own.alone.intervals()[0][0], own.alone.intervals()[1][0]], [91.0, 154.0]);
+    assert_eq!(ends(&own.alone), [91.0, 154.0]);
 }
 
 #[test]
@@ -92,18 +91,12 @@ fn nothing_passes_bounds_that_every_site_declares() {
     sites[0].summary().bounds = Bounds { min: Some(0.0), max: Some(4.0) };
     sites[1].summary().bounds = Bounds { min: Some(-2.0), max: Some(5.0) };
     let predictions = fused(&sites, options("mean"));
-    assert_eq!(
-        [predictions.forecast.intervals()[0][0], predictions.forecast.mean[0], predictions.forecast.intervals()[1][0]],
-        [-2.0, 2.0, 5.0]
-    );
-    assert_eq!(
-        [predictions.shares[0].alone.intervals()[0][0], predictions.shares[0].alone.intervals()[1][0]],
-        [0.0, 4.0]
-    );
+    assert_eq!((predictions.forecast.mean[0], ends(&predictions.forecast)), (2.0, [-2.0, 5.0]));
+    assert_eq!(ends(&predictions.shares[0].alone), [0.0, 4.0]);
 
     sites[0].profile.errors.residuals = Residuals::of_scores(&[1.0], 0.0);
     let unbounded = fused(&sites, FusionOptions { level: Some(0.999), ..options("mean") });
-    assert_eq!([unbounded.forecast.intervals()[0][0], unbounded.forecast.intervals()[1][0]], [-2.0, 5.0]);
+    assert_eq!(ends(&unbounded.forecast), [-2.0, 5.0]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use confero_answers::{Answers, Profile};
 use confero_error_model::{HeldOutErrors, Residuals};
 use confero_fusion::{FusionError, FusionOptions, FusionSettings, Predictions, Reply, fuse};
 use confero_table::Table;
-use confero_task::{NumberSummary, TargetSummary};
+use confero_task::{Forecast, NumberSummary, TargetSummary};
 use confero_units::UnitCheck;
 
 /// A site with a usual u of 1, and its answer to one row.
@@ -75,4 +75,9 @@ fn assert_weights(predictions: &Predictions, expected: &[f64]) {
     let weights: Vec<f64> = predictions.shares.iter().map(|share| share.weight[0]).collect();
     let close = weights.iter().zip(expected).all(|(weight, expected)| (weight - expected).abs() < 1e-4);
     assert!(weights.len() == expected.len() && close, "{weights:?} is not {expected:?}");
+}
+
+/// The ends of the first row's interval.
+fn ends(forecast: &Forecast) -> [f64; 2] {
+    forecast.intervals().map(|ends| ends[0])
 }

@@ -1,7 +1,7 @@
 use confero_fusion::{FusionOptions, Rule};
 use confero_task::Task;
 
-use crate::{Site, assert_weights, fused, options, site};
+use crate::{Site, assert_weights, ends, fused, options, site};
 
 /// Means 1, 2 and 6; u of 5, 10 and 20; u' of 10, 5 and 20.
 fn three_sites() -> [Site; 3] {
@@ -93,11 +93,7 @@ fn every_rule_survives_the_most_extreme_answers_allowed() {
         let predictions = fused(&sites, options(rule.name()));
         let total: f64 = predictions.shares.iter().map(|share| share.weight[0]).sum();
         assert!(predictions.answered.len() == 3 && (total - 1.0).abs() < 1e-12, "{rule}: {predictions:?}");
-        assert!(
-            predictions.forecast.mean[0].is_finite()
-                && predictions.forecast.intervals()[0][0] <= predictions.forecast.intervals()[1][0],
-            "{rule}"
-        );
+        assert!(predictions.forecast.mean[0].is_finite() && ends(&predictions.forecast).is_sorted(), "{rule}");
     }
 }
 

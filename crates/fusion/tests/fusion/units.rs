@@ -8,7 +8,7 @@ use confero_table::{Column, Feature, Kind, Table};
 use confero_task::Task;
 use confero_units::{Scales, UnitCheck};
 
-use crate::{Site, fuse_rows, options, replies, site};
+use crate::{Site, ends, fuse_rows, options, replies, site};
 
 /// A site whose target has this mean and standard deviation. It knows the row, and answers with its mean.
 fn holding(name: &str, mean: f64, sd: f64) -> Site {
@@ -107,10 +107,8 @@ fn of_two_sites_both_are_named_neither_gains_and_the_interval_holds_both() {
             // The rules that select may break the tie by rounding.
             let is_even = rule.starts_with("d-sel") || (weight_of_first(&predictions) - 0.5).abs() < 1e-6;
             assert!(is_even, "{rule}: {predictions:?}");
-            assert!(sites.iter().all(|site| {
-                (predictions.forecast.intervals()[0][0]..predictions.forecast.intervals()[1][0])
-                    .contains(&site.answers.mean[0])
-            }));
+            let [lower, upper] = ends(&predictions.forecast);
+            assert!(sites.iter().all(|site| (lower..upper).contains(&site.answers.mean[0])));
             assert_eq!(predictions.familiar, [false]);
         }
         // A smaller u of its own is all that selects a site, and its unit plays no part.

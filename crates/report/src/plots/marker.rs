@@ -26,14 +26,3 @@ pub(super) struct Marker<'a> {
     /// Shows when the pointer rests on the marker.
     pub tip: &'a str,
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn thirty_two_series_all_look_different() {
-        let looks: std::collections::HashSet<String> = (0..32).map(|series| Style(series).classes()).collect();
-        assert_eq!(looks.len(), 32);
-    }
-}

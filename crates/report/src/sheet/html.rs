@@ -66,15 +66,3 @@ impl Cell {
         self.text.chars().count() + self.mark.chars().count() + aside
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_wide_sheet_is_parted_with_its_labels_and_loses_no_column() {
-        let mut sheet = Sheet::new("", "", &["Data set", "Arm"], 1..=9);
-        sheet.push(&["Pole", "dropout"], ["0.1234 ± 0.0012"; 9]);
-        assert_eq!(sheet.parts_for_paper(), [vec![0, 1, 2, 3, 4, 5], vec![0, 1, 6, 7, 8, 9], vec![0, 1, 10]]);
-    }
-}

@@ -152,7 +152,7 @@ fn mended_shares(
                 Replacement::Given(Column::Levels(Levels::from_iter(vec![None::<&str>; count])))
             }
         };
-        let said = inquiry.ask_again(&changed(&cases.queries, &rows, name, cells))?;
+        let said = inquiry.ask_again(&changed(&cases.queries, &rows, name, cells), None)?;
         Some(said.familiar.iter().filter(|&&is_familiar| is_familiar).count() as f64 / count as f64)
     };
     columns.iter().map(share).collect()

@@ -49,7 +49,7 @@ pub(crate) fn effects(cases: &Cases, names: &[&str], count: usize, inquiry: &mut
         let numbers: Option<Vec<f64>> = each_row().map(|trial| trial.number).collect();
         let cells =
             numbers.map_or(Replacement::OfRows(&donors), |numbers| Replacement::Given(Column::Numbers(numbers)));
-        let said = inquiry.ask_again(&changed(&cases.queries, &rows.repeat(trials.len()), name, cells))?.forecast;
+        let said = inquiry.ask_again(&changed(&cases.queries, &rows.repeat(trials.len()), name, cells), None)?.forecast;
         let point = |(Trial { label, number, .. }, values): (Trial, &[f64])| {
             let mean = |output| values.iter().skip(output).step_by(said.width).sum::<f64>() / count as f64;
             Point { label, number, predictions: (0..said.width).map(mean).collect() }

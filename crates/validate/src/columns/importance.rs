@@ -35,7 +35,7 @@ pub(crate) fn importances(
     let mut importances = Vec::new();
     for (name, _) in cases.queries.columns().filter(|_| count > 0) {
         let shuffled = changed(&cases.queries, &sample.rows, name, Replacement::OfRows(&donors));
-        let after = inquiry.ask_again(&shuffled)?.forecast;
+        let after = inquiry.ask_again(&shuffled, None)?.forecast;
         let pairs = || sample.rows.iter().enumerate().map(|(place, &row)| (row, after.row(place)));
         let movements: Vec<f64> = pairs().map(|(row, after)| distance(model.row(row), after)).collect();
         let error_growth = truths.map(|truths| {

@@ -4,11 +4,11 @@ mod about;
 mod figures;
 mod sheets;
 
-use confero_report::{Block, Page, Section};
+use confero_report::{Answer, Block, Page, Section};
 
 use serde::Serialize;
 
-use crate::{Validation, verdict::Answer};
+use crate::Validation;
 pub use about::Origin;
 
 const DRIFT: &str = "A row is unfamiliar if it is less likely, at every site, than 99 in 100 of that site's own. Drift \
@@ -36,7 +36,7 @@ impl Validation {
     /// The verdict and the main tables, for a terminal. The warnings are not in it.
     pub fn text(&self) -> String {
         let mut blocks = vec![Block::Paragraph(self.describe_rows())];
-        blocks.extend(self.answers());
+        blocks.extend(self.verdict().into_iter().map(Block::Answer));
         let mut sheets = Vec::new();
         if let Some(overall) = &self.overall {
             sheets.extend([self.error_sheet(overall), self.coverage_sheet(overall)]);
@@ -53,7 +53,7 @@ impl Validation {
     pub fn report(&self, origin: &Origin<'_>) -> String {
         let mut lead = vec![Block::Paragraph(self.describe_rows())];
         lead.extend(self.warnings.iter().cloned().chain(origin.warning()).map(Block::Warning));
-        lead.extend(self.answers());
+        lead.extend(self.verdict().into_iter().map(Block::Answer));
         let mut sections = Vec::new();
         if let Some(overall) = &self.overall {
             sections.extend([
@@ -87,16 +87,6 @@ impl Validation {
             section = section.with([self.subgroup_sheet(subgroups)]).with(self.subgroup_detail_sheet(subgroups));
         }
         section
-    }
-
-    fn answers(&self) -> impl Iterator<Item = Block> {
-        let block = |Answer { question, answer, is_concern, reasons, .. }| Block::Answer {
-            question,
-            answer,
-            is_concern,
-            reasons,
-        };
-        self.verdict().into_iter().map(block)
     }
 
     /// The subgroups of each column.

@@ -57,7 +57,7 @@ impl<'a> Plan<'a> {
         let Self { panel, cases, budget, .. } = self;
         let level = self.levels[0];
         let mut inquiry = Inquiry::new(panel, level, cases.rows() + budget.total, progress);
-        let at_once = if panel.is_remote() { &self.levels[..1] } else { &self.levels };
+        let at_once = if panel.asked.is_remote() { &self.levels[..1] } else { &self.levels };
         let said = inquiry.ask_first(&cases.queries, at_once)?;
         let predictions = &said[0];
         let mut warnings = self.first_warnings(predictions);
@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
             drift.is_withheld,
         );
         Ok(Validation {
-            target: panel.target.to_owned(),
+            target: panel.asked.roster().target.clone(),
             outcome: panel.outcome.clone(),
             rows: cases.rows(),
             group_column: cases.group_column.clone(),
@@ -104,7 +104,7 @@ impl<'a> Plan<'a> {
             min_rows: cases.fewest_rows,
             level,
             rule: self.rule.clone(),
-            through_hub: panel.is_remote(),
+            through_hub: panel.asked.is_remote(),
             rows_asked: inquiry.rows,
             limits,
             looks_like_training_rows: sign.is_some(),
@@ -127,7 +127,7 @@ impl<'a> Plan<'a> {
         let mut levels: Vec<LevelOutcomes> = self.levels.iter().zip(said).map(of_all).collect();
         let some = drawn(0..cases.rows(), self.budget.level_rows, 5);
         for &level in self.levels[said.len()..].iter().filter(|_| cases.are_enough(&some)) {
-            let said = inquiry.ask_again_at(&cases.queries.take(some.iter().copied()), level);
+            let said = inquiry.ask_again(&cases.queries.take(some.iter().copied()), Some(level));
             levels.extend(said.map(|said| LevelOutcomes::new(level, cases, truths, &some, &said)));
         }
         Comparison::new(cases, truths.clone(), &said[0], &self.panel.sites, levels)

@@ -5,7 +5,7 @@ use confero_fusion::Predictions;
 use confero_report::percent;
 
 use super::Plan;
-use crate::{assessment::Comparison, measures::losses, statistics::Sample, tasks::card};
+use crate::{assessment::Comparison, measures::losses, panel::group_columns, statistics::Sample, tasks::card};
 
 /// One group's share of the loss from which it is warned of, if that is also ten times an even share.
 const TELLING_SHARE: f64 = 0.25;
@@ -30,7 +30,7 @@ impl Plan<'_> {
             "The hub and every site will see these {rows} rows, in the columns {columns:?}. No truth and no other \
              column is sent. {cost}."
         );
-        self.panel.is_remote().then_some(notice)
+        self.panel.asked.is_remote().then_some(notice)
     }
 
     pub(super) fn first_warnings(&self, predictions: &Predictions) -> Vec<String> {
@@ -39,7 +39,11 @@ impl Plan<'_> {
         let cautions = Cautions::of(predictions, &cases.queries).all(self.levels[0]).into_iter();
         let mut warnings: Vec<String> =
             cautions.filter(|it| it.topic != Topic::Rows).map(|it| it.to_string()).collect();
-        warnings.extend(self.panel.warnings(&cases.queries));
+        for column in
+            self.panel.columns.iter().filter(|it| self.panel.asked.is_remote() && cases.queries.get(&it.name).is_none())
+        {
+            warnings.push(format!("the table has no column {:?}, which a site uses", column.name));
+        }
         if self.budget.is_too_small {
             let columns = cases.queries.columns().len();
             warnings.push(format!("the budget is too small to show what each of the {columns} columns does"));
@@ -49,7 +53,7 @@ impl Plan<'_> {
             let given = cases.rows_without_truth + cases.rows();
             warnings.push(format!("rows without a truth are left out: {left_out} of {given}"));
         }
-        if let (None, Some(column)) = (&cases.group_column, self.panel.group_columns().first()) {
+        if let (None, Some(column)) = (&cases.group_column, group_columns(self.panel.asked).first()) {
             warnings.push(format!(
                 "the table has no column {column:?}, by which training kept rows together. If rows here belong \
                  together too, the confidence intervals are too narrow"

@@ -5,15 +5,10 @@ use rand::RngExt;
 
 use super::*;
 
-fn parts(column: Column) -> Vec<(String, usize)> {
-    let cases = Cases::of_groups((0..column.rows() as u32).collect());
-    strata(&cases, &column).into_iter().map(|stratum| (stratum.label, stratum.rows.len())).collect()
-}
-
 #[track_caller]
 fn assert_parts(column: Column, expected: &[(&str, usize)]) {
-    let found = parts(column);
-    assert_eq!(found.iter().map(|(label, rows)| (label.as_str(), *rows)).collect::<Vec<_>>(), expected);
+    let found = strata(&Cases::of_groups((0..column.rows() as u32).collect()), &column);
+    assert_eq!(found.iter().map(|it| (it.label.as_str(), it.rows.len())).collect::<Vec<_>>(), expected);
 }
 
 fn repeated<T: Copy>(counts: &[(T, usize)]) -> impl Iterator<Item = T> {

@@ -1,9 +1,8 @@
 //! The answers about errors, calibration and coverage.
 
 use confero_learn::Finding;
-use confero_report::percent;
+use confero_report::{Answer, percent};
 
-use super::Answer;
 use crate::{
     Validation,
     assessment::{Assessment, Errors, Role},

@@ -3,35 +3,13 @@
 mod accuracy;
 mod rows;
 
-use confero_report::percent;
-use serde::Serialize;
+use confero_report::{Answer, percent};
 
 use crate::{
     Validation,
     limits::{Limit, LimitCheck},
     phrases::level_name,
 };
-
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Answer {
-    pub topic: &'static str,
-    pub question: String,
-    pub answer: String,
-    /// Whether a reader should act on it.
-    pub is_concern: bool,
-    pub reasons: Vec<String>,
-}
-
-impl Answer {
-    fn new(
-        topic: &'static str,
-        question: impl Into<String>,
-        (answer, is_concern): (&str, bool),
-        reasons: Vec<String>,
-    ) -> Self {
-        Self { topic, question: question.into(), answer: answer.to_owned(), is_concern, reasons }
-    }
-}
 
 impl Validation {
     pub(crate) fn verdict(&self) -> Vec<Answer> {

@@ -1,8 +1,7 @@
 //! The answers about subgroups, drift and columns.
 
-use confero_report::percent;
+use confero_report::{Answer, percent};
 
-use super::Answer;
 use crate::{
     Validation,
     columns::{ColumnDrift, MOST_UNFAMILIAR},

@@ -44,6 +44,7 @@ fn bad_input_is_refused_with_its_cause() {
         ("--target y --site-column Y", "both the target and the site column"),
         ("--target y --site-column site --report kept.html", "two sites with 10 rows"),
         ("--target y --site-column site --ignore a --ignore b --ignore colour", "no column is left"),
+        ("--target y --site-column colour --accept-units bleu", "no site \"bleu\""),
         ("--target y", "--site-column"),
         ("--target y --site-column site --clusters 2", "cannot be used with"),
         ("--target y --clusters 1", "from 2 to 1000"),

@@ -109,20 +109,11 @@ fn a_study_is_written_again_from_its_units() {
 }
 
 #[test]
-fn a_study_under_the_first_defaults_is_reused_but_not_for_a_variant_that_names_them() {
+fn a_result_under_the_first_defaults_is_kept_and_not_taken_for_one_under_todays() {
     let folder = stored("default-study-1");
     fs::copy(released("format-1").join("rows.csv"), folder.path("rows.csv")).unwrap();
-    let results = text(&folder, "study/results.csv");
-    assert_mentions(&folder.run("study plan.toml --data . --out study").stderr, &["0 of 1 units"]);
-    assert_eq!(text(&folder, "study/results.csv"), results);
-
-    let variants = "variant = [{ name = 'now' }, { name = 'then', training = { width = 128, learning-rate = 0.003 } }]";
-    fs::write(folder.path("plan.toml"), text(&folder, "plan.toml") + variants).unwrap();
-    assert_mentions(&folder.run("study plan.toml --data . --out study").stderr, &["1 of 2 units"]);
-
-    // A result of this release never stands in for one of 0.1.
-    folder.run("study plan.toml --data . --out new --only then");
-    assert_mentions(&folder.run("study plan.toml --data . --out new --only now").stderr, &["1 of 1 units"]);
+    assert_mentions(&folder.run("study plan.toml --data . --out study").stderr, &["1 of 1 units"]);
+    assert_eq!(fs::read_dir(folder.path("study/units")).unwrap().count(), 2);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Studies of classes.
 
-use std::fs;
-
 use super::{QUICK, RUN, figure, results, text, toy};
 use crate::support::{Folder, assert_mentions};
 
@@ -25,13 +23,7 @@ fn every_learner_is_scored_by_its_probabilities_and_no_unit_runs_twice() {
         assert!(of("log_loss") < 0.6 && of("auc") > 0.9 && of("coverage") > 0.8 && of("set_size") < 2.5, "{variant}");
     }
     assert!(!text(&folder, "out/report.html").contains("RMSE"));
-
-    let unit = fs::read_dir(folder.path("out/units")).unwrap().next().unwrap().unwrap().path();
-    let stored = fs::read_to_string(&unit).unwrap();
-    assert!(stored.starts_with(r#"{"version":3,"#));
-    fs::write(&unit, stored.replace(r#""finite":1.0"#, r#""finite":0.125"#)).unwrap();
-    folder.run(RUN);
-    assert_mentions(&text(&folder, "out/results.csv"), &[",0.125,"]);
+    assert_mentions(&folder.run(RUN).stderr, &["0 of 2 units"]);
 }
 
 #[test]

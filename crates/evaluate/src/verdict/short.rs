@@ -1,20 +1,6 @@
-//! The answer to one question.
+//! Short answers that both questions share. Only that for a clear gain starts with "Yes".
 
 use confero_learn::{Draw, Gain};
-
-#[derive(Debug, Clone)]
-pub(crate) struct Answer {
-    pub question: &'static str,
-    /// A few words, which start with "Yes" only for a clear gain.
-    pub short: String,
-    pub reasons: Vec<String>,
-}
-
-impl Answer {
-    pub(crate) fn is_yes(&self) -> bool {
-        self.short.starts_with("Yes")
-    }
-}
 
 /// The short answer where there is no clear gain or loss.
 pub(super) fn unclear(gain: &Gain, draw: Draw) -> &'static str {
