@@ -1,6 +1,6 @@
 //! A site as formats 1 and 2 stored it, which is only ever read.
 
-use confero_answers::Profile;
+use confero_answers::{Profile, Protection};
 use confero_error_model::{ErrorDistribution, ErrorModel, HeldOutErrors, Residuals};
 use confero_familiarity::Population;
 use confero_table::{Declared, Feature};
@@ -64,6 +64,8 @@ impl From<EarlierSite> for StoredSite {
         let profile = Profile {
             name: told.name,
             hash: told.hash,
+            protection: Protection::Private,
+            source: None,
             columns: told.columns,
             scales: population.columns().scales(),
             target: told.target,

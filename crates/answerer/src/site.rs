@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Protection, Query, Staged};
 use confero_columns::{Cells, Columns};
 use confero_error_model::Rows;
 use confero_familiarity::Population;
@@ -43,7 +43,7 @@ pub struct Site<P> {
 }
 
 impl Site<()> {
-    /// Calibrates a predictor by what it said of `held_out` rows. The profile's hash is left empty.
+    /// Calibrates a predictor by what it said of `held_out` rows. The profile's hash is left empty, and it is private.
     pub fn fit(
         name: &str,
         truths: &Truths<'_>,
@@ -57,6 +57,8 @@ impl Site<()> {
         let profile = Profile {
             name: name.to_owned(),
             hash: String::new(),
+            protection: Protection::Private,
+            source: None,
             columns: population.columns().features(),
             scales: population.columns().scales(),
             target: truths.name.clone(),
@@ -159,5 +161,9 @@ impl<P: Predictor> Answerer for Site<P> {
 
     fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
         self.answer_by(&self.predictor, query)
+    }
+
+    fn staged(&self) -> Option<&dyn Staged> {
+        Some(self)
     }
 }

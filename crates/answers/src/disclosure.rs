@@ -168,6 +168,8 @@ mod tests {
             let profile = Profile {
                 name: "north".into(),
                 hash: "hash".into(),
+                protection: crate::Protection::Exact,
+                source: None,
                 columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
                 scales: vec![ColumnScale { column: "a".into(), centre: 70.0, sd: 12.0 }],
                 target: "y".into(),

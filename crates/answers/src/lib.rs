@@ -7,10 +7,14 @@ mod answerer;
 mod answers;
 mod disclosure;
 mod profile;
+mod protection;
 mod roster;
+mod shared;
 
 pub use answerer::{Abstention, Answerer, Query, Staged, quoted};
 pub use answers::{Answers, FarOut};
 pub use disclosure::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Permission, Permissions, disclosed};
 pub use profile::Profile;
+pub use protection::{FEWEST_PERSONS, Protection};
 pub use roster::{Roster, RosterError, common_outcome, parsed_columns, require_sites, unused_columns};
+pub use shared::Shared;

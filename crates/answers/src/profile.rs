@@ -10,11 +10,16 @@ use confero_table::{Feature, Kind, Table, name_key};
 use confero_task::{Outcome, TargetSummary, Task};
 use serde::{Deserialize, Serialize};
 
+use crate::Protection;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub name: String,
     /// Tells one model from another, so that an answer is never fused under a stale profile.
     pub hash: String,
+    pub protection: Protection,
+    /// For a protected part: 16 bits of a hash of the site's first rows, by which a member knows its own site.
+    pub source: Option<u16>,
     /// Their levels are never told.
     pub columns: Vec<Feature>,
     /// Empty for a site that does not tell them.

@@ -51,9 +51,9 @@ pub(crate) struct Curve {
 }
 
 impl Input {
-    /// Those that vary among `rows`.
-    pub fn all(columns: &Columns, rows: &Rows<'_>) -> Vec<Self> {
-        let sample = evenly(rows.positions, ROWS_FOR_KNOTS);
+    /// Those that vary. The knots of a column are those of `all_rows`.
+    pub fn all(columns: &Columns, rows: &Rows<'_>, all_rows: &[usize]) -> Vec<Self> {
+        let sample = evenly(all_rows, ROWS_FOR_KNOTS);
         let mut inputs = Vec::new();
         inputs.extend(knots(rows.mean.iter().copied()).map(|knots| Self::Mean { knots }));
         inputs.extend(rows.uncertainty.and_then(|u| knots(u.iter().copied())).map(|knots| Self::Uncertainty { knots }));

@@ -1,6 +1,7 @@
 //! Groups of like rows, by k-means.
 
 use confero_columns::{CLIP_LIMIT, Cells, Columns};
+use confero_table::Table;
 use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 use rand::{Rng, distr::weighted::WeightedIndex, prelude::Distribution};
@@ -17,6 +18,13 @@ const BLOCK_ROWS: usize = 128;
 
 /// Some neighbouring coordinates of a point. Zeros fill the last.
 type Piece = [f32; PARTS];
+
+/// The rows of at most `most` groups of like ones.
+pub fn clusters(features: &Table, most: usize, rng: &mut impl Rng) -> Vec<Vec<usize>> {
+    let rows: Vec<usize> = (0..features.rows()).collect();
+    let columns = Columns::new(features, &rows);
+    group(&columns, &Cells::new(&columns, features), &rows, most.min(MOST_GROUPS), rng)
+}
 
 /// At most `most` groups of `rows`, each of [`FEWEST_ROWS`] or more unless there is only one.
 pub(crate) fn group(

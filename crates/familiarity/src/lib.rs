@@ -13,4 +13,5 @@ mod mixture;
 mod pattern;
 mod population;
 
+pub use groups::clusters;
 pub use population::Population;

@@ -36,7 +36,7 @@ impl SiteTable {
 
     pub(crate) fn training<'a>(&'a self, settings: &'a TrainSettings, progress: OnProgress<'a>) -> Training<'a> {
         let Self { name, table, target, framing, .. } = self;
-        Training { name, table, target, framing, settings, validation: None, progress }
+        Training { name, table, target, framing, settings, protection: Default::default(), validation: None, progress }
     }
 }
 

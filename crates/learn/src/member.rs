@@ -2,16 +2,21 @@
 
 use std::sync::{Arc, Mutex};
 
-use confero_answers::{Answerer, Profile, Query, Roster};
+use confero_answers::{Answerer, FEWEST_PERSONS, Profile, Query, Roster};
 use confero_columns::Columns;
 use confero_diagnostics::Screened;
 use confero_fusion::Absence;
 use confero_model::{Draft, Lesson, Lineage, Model, ModelError, Student, Teacher, Training, check_name};
+use confero_protection::{Persons, Secret};
 use confero_table::{Feature, Structure, Table, name_key};
 use confero_task::{Outcome, Task, Truths};
 use rayon::prelude::*;
 
-use crate::{LearnError, OwnSite, Queries, Replies, Verdict, judging, lesson::lesson, queries::DEFAULT_BUDGET};
+use crate::{
+    LearnError, OwnSite, Queries, Replies, Verdict, judging,
+    lesson::lesson,
+    queries::{DEFAULT_BUDGET, OwnRows},
+};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LearnOptions<'a> {
@@ -75,7 +80,10 @@ impl<'a> Member<'a> {
             return Err(ModelError::NoFeatures.into());
         }
         let scales = Columns::new(&table, &kept.rows).scales();
-        let own_site = OwnSite { name: training.name.to_owned(), summaries: [summary(&kept), with_outliers], scales };
+        let source =
+            Secret::source_tag(&training.framing.features(&table, training.target)?.take(kept.rows.iter().copied()));
+        let own_site =
+            OwnSite { name: training.name.to_owned(), summaries: [summary(&kept), with_outliers], scales, source };
         Ok(Self { training, options, rows: kept.rows, own_site, structure, table })
     }
 
@@ -95,8 +103,8 @@ impl<'a> Member<'a> {
         if ours == theirs { Ok(()) } else { Err(LearnError::OtherTask { ours, theirs }) }
     }
 
-    fn recognise_profile(&self, Profile { name, rows, summary, scales, .. }: &Profile) -> Option<Absence> {
-        let reason = self.own_site.recognise(name, *rows, summary, scales)?;
+    fn recognise_profile(&self, Profile { name, rows, summary, scales, source, .. }: &Profile) -> Option<Absence> {
+        let reason = self.own_site.recognise(name, *source, *rows, summary, scales)?;
         Some(Absence { site: name.clone(), reason: reason.to_owned() })
     }
 
@@ -122,10 +130,23 @@ impl<'a> Member<'a> {
 
     /// `wanted` are the columns that the sites use. Without them, all the member's features are.
     pub fn queries(&self, wanted: Option<&[Feature]>) -> Result<Queries, LearnError> {
-        let features =
-            self.training.framing.features(&self.table, self.training.target)?.take(self.rows.iter().copied());
-        let structure = self.structure.take(&self.rows);
-        Queries::new(&features, &structure, wanted, self.options.queries, self.budget(), self.training.settings.seed)
+        Queries::new(&self.own_rows()?, wanted, self.options.queries, self.budget())
+    }
+
+    /// The rows that release 0.2 made up for the same run. They must not be sent.
+    pub fn earlier_queries(&self, wanted: Option<&[Feature]>) -> Result<Queries, LearnError> {
+        Queries::earlier(&self.own_rows()?, wanted, self.budget())
+    }
+
+    fn own_rows(&self) -> Result<OwnRows, LearnError> {
+        let Training { framing, target, protection, settings, .. } = self.training;
+        Ok(OwnRows {
+            features: framing.features(&self.table, target)?.take(self.rows.iter().copied()),
+            structure: self.structure.take(&self.rows),
+            persons: Persons::of_rows(self.structure.groups.as_deref(), &self.rows),
+            fewest_persons: protection.fewest_persons().unwrap_or(FEWEST_PERSONS),
+            seed: settings.seed,
+        })
     }
 
     /// For the columns of those of these sites that are not the member's own.

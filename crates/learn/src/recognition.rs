@@ -10,6 +10,8 @@ pub struct OwnSite {
     /// Each with its rows: without the outlying targets, and with them, which some models keep.
     pub(crate) summaries: [(u64, TargetSummary); 2],
     pub(crate) scales: Vec<ColumnScale>,
+    /// See [`Profile::source`](confero_answers::Profile::source).
+    pub(crate) source: u16,
 }
 
 impl OwnSite {
@@ -21,13 +23,15 @@ impl OwnSite {
     pub fn recognise(
         &self,
         site: &str,
+        source: Option<u16>,
         rows: u64,
         summary: &TargetSummary,
         scales: &[ColumnScale],
     ) -> Option<&'static str> {
         // Two sites may well have as many rows of each label, so without a mean the columns must match too.
         let has_our_columns = !scales.is_empty() && scales.iter().all(|scale| self.scales.contains(scale));
-        let is_same = self.has_target(rows, summary) && (summary.mean().is_some() || has_our_columns);
+        let is_same = source == Some(self.source)
+            || self.has_target(rows, summary) && (summary.mean().is_some() || has_our_columns);
         self.has_name(site)
             .then_some("it is the member's own")
             .or(is_same.then_some("it was trained on the member's own rows"))
@@ -36,7 +40,7 @@ impl OwnSite {
     /// A warning of a site that is like the member, and tells too little to be recognised.
     pub fn doubt(&self, site: &str, rows: u64, summary: &TargetSummary, scales: &[ColumnScale]) -> Option<String> {
         let is_alike = scales.is_empty() && self.has_target(rows, summary);
-        (is_alike && self.recognise(site, rows, summary, scales).is_none()).then(|| {
+        (is_alike && self.recognise(site, None, rows, summary, scales).is_none()).then(|| {
             format!(
                 "site {site:?} has as many rows as the member. If it is the member's own, the verdict is too kind: give \
                  the member that name"

@@ -62,7 +62,16 @@ fn with_training<T>(table: &Table, framing: FramingOptions, seed: u64, work: imp
     let options = TrainOptions { width: Some(16), depth: Some(2), seed: Some(seed), ..TrainOptions::default() };
     let (framing, settings) = (&framing.check().unwrap(), &options.check().unwrap());
     let name = &seed.to_string();
-    work(Training { name, table, target: "y", framing, settings, validation: None, progress: &unwatched })
+    work(Training {
+        name,
+        table,
+        target: "y",
+        framing,
+        settings,
+        protection: confero_answers::Protection::Exact,
+        validation: None,
+        progress: &unwatched,
+    })
 }
 
 fn train(table: &Table, framing: FramingOptions, seed: u64) -> Model {

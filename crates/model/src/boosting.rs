@@ -56,7 +56,7 @@ pub(crate) fn boost(
     }
     let inputs = &*encoding.for_training(data);
     let sample = |rows: &[usize], most: usize, cells: usize| evenly(rows, most.min(cells / inputs.width().max(1)));
-    let edges = &Edges::new(inputs, &sample(fitting.rows(), SAMPLE_ROWS, SAMPLE_CELLS));
+    let edges = &Edges::new(inputs, &sample(fitting.outline(), SAMPLE_ROWS, SAMPLE_CELLS));
     if edges.varying().is_empty() {
         return Ok(None);
     }

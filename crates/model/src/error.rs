@@ -33,6 +33,8 @@ pub enum ModelError {
          with a model that was only trained"
     )]
     Learned(String),
+    #[error("the model of {0:?} has no shared part, so its answers would give its rows away: train it again")]
+    NotShared(String),
     #[error(transparent)]
     Diverged(#[from] confero_net::Diverged),
     #[error("training was stopped")]

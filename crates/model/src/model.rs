@@ -1,7 +1,9 @@
 //! A trained model, and its answers.
 
+use std::sync::Arc;
+
 use confero_answerer::Site;
-use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared, Staged};
 use confero_columns::PooledLevels;
 use confero_notice::Notice;
 use confero_table::{Declared, Table};
@@ -10,16 +12,24 @@ use serde::Serialize;
 
 use crate::{Lineage, ModelError, TrainSettings, blend::Blend};
 
-/// What a site trains, and never shares.
+/// What a site trains. As an [`Answerer`] it is its private part, which is for the site's own use.
 #[derive(Debug, Clone)]
 pub struct Model {
     pub(crate) site: Site<Blend>,
+    pub(crate) protected: Option<ProtectedPart>,
     pub(crate) settings: TrainSettings,
     pub(crate) framing: Framing,
     pub(crate) error_auc: f64,
     pub(crate) steps: u64,
     pub(crate) lineage: Option<Lineage>,
     pub(crate) warnings: Vec<Notice>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ProtectedPart {
+    pub site: Arc<Site<Blend>>,
+    /// Those that its networks were trained with. Their seed is secret.
+    pub settings: TrainSettings,
 }
 
 /// How well answers tell the rows that were trained on from others, as AUCs: 0.5 is a coin toss, and 1 is certainty.
@@ -57,6 +67,13 @@ impl Model {
     /// `None` unless it learned from other sites.
     pub fn lineage(&self) -> Option<&Lineage> {
         self.lineage.as_ref()
+    }
+
+    /// The part that other sites may hear.
+    pub fn shared(&self) -> Result<Shared, ModelError> {
+        self.check_may_teach()?;
+        let part = self.protected.as_ref().map_or_else(|| self.site.clone().into(), |part| Arc::clone(&part.site));
+        Shared::new(part).ok_or_else(|| ModelError::NotShared(self.site.profile.name.clone()))
     }
 
     /// Refuses a learned model. Other sites would hear their own answers from it, and take those for a second opinion.

@@ -1,6 +1,9 @@
 //! A site's table, checked and ready for training.
 
+use std::sync::Arc;
+
 use confero_columns::{Cells, Columns};
+use confero_protection::Secret;
 use confero_statistics::mean_and_sd;
 use confero_table::{Column, Structure, Table};
 use confero_task::{Framing, Truths};
@@ -15,6 +18,10 @@ pub(crate) struct SiteData<'a> {
     /// It names the task, even where that was not given.
     pub framing: Framing,
     pub structure: Structure,
+    /// The rows that columns, encodings, thresholds and the density are made from.
+    pub outline: Arc<[usize]>,
+    /// For a protected part, whose smooth fit then draws a perturbation.
+    pub secret: Option<Secret>,
     pub columns: Columns,
     pub cells: Cells<'a>,
     pub scaling: Scaling,
@@ -38,7 +45,6 @@ impl<'a> SiteData<'a> {
         framing: &Framing,
         settings: &Hyperparameters,
     ) -> Result<Self, ModelError> {
-        let objective = Objective::of(&truths);
         let target = &truths.name;
         let framing = framing.settled(table, target)?;
         let structure = framing.structure(table, target)?;
@@ -47,12 +53,38 @@ impl<'a> SiteData<'a> {
             return Err(ModelError::NoFeatures);
         }
         features.columns().try_for_each(|(name, column)| check_size(name, column))?;
-        let columns = Columns::framed(&features, &truths.rows, framing.time(), &structure);
+        let outline = Arc::clone(&truths.rows);
+        Self::outlined(table, truths, framing, structure, outline, settings)
+    }
+
+    /// For a table that has been checked, with a `framing` that names its task.
+    pub(crate) fn outlined(
+        table: &'a Table,
+        truths: Truths<'a>,
+        framing: Framing,
+        structure: Structure,
+        outline: Arc<[usize]>,
+        settings: &Hyperparameters,
+    ) -> Result<Self, ModelError> {
+        let objective = Objective::of(&truths);
+        let columns = Columns::framed(&framing.features(table, &truths.name)?, &outline, framing.time(), &structure);
         let is_scaled = settings.scale_target && objective.is_least_squares();
         let scaling = if is_scaled { Scaling::of(truths.filled()) } else { Scaling::NONE };
         let scaled_targets = truths.values.iter().map(|&target| scaling.apply(target)).collect();
         let cells = Cells::new(&columns, table);
-        Ok(Self { table, truths, objective, framing, structure, cells, columns, scaling, scaled_targets })
+        Ok(Self {
+            table,
+            truths,
+            objective,
+            framing,
+            structure,
+            outline,
+            secret: None,
+            cells,
+            columns,
+            scaling,
+            scaled_targets,
+        })
     }
 
     pub(crate) fn outputs(&self) -> usize {

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use confero_smooth::{Dependence, Fit, Part, Problem};
+use confero_net::Key;
+use confero_smooth::{Dependence, Fit, Part, Perturbation, Problem};
 use confero_split::{Fold, Split};
 use confero_statistics::evenly;
+use rand::Rng;
 
 use crate::{
     Hyperparameters, Student,
@@ -50,6 +52,12 @@ impl Smooth {
         let rows = evenly(rows, MOST_ROWS.min(MOST_CELLS / data.outputs()));
         let encoding = Encoding::new(data, Style::WidelyClipped);
         let targets: Vec<f64> = rows.iter().map(|&row| data.scaled_targets[row].into()).collect();
+        let normals = data.secret.as_ref().map(|secret| {
+            |count: usize| {
+                let mut noise = secret.normals("mean");
+                (0..count).map(|_| noise.draw()).collect()
+            }
+        });
         let problem = Problem {
             inputs: &encoding.encode(&data.columns, &data.cells, &rows),
             sources: &encoding.sources(&data.columns),
@@ -57,10 +65,21 @@ impl Smooth {
             targets: &targets,
             guides: &student.map_or_else(Vec::new, |student| student.guides(data.table, &rows)),
             dependence: &dependence(data, &rows, &targets, &folds),
-            key: settings.key(Stream::Smooth),
+            key: data
+                .secret
+                .as_ref()
+                .map_or(settings.key(Stream::Smooth), |secret| Key::new(secret.lasting("smooth").next_u64())),
+            normals: normals.as_ref().map(|normals| normals as _),
         };
         let fit = data.objective.fit_smooth(&problem, student.map(Student::intercept_scale));
         Self { rows, encoding, fit }
+    }
+
+    /// Its perturbation times the root of `variance`, which gets the fit's effective number of parameters.
+    pub(crate) fn noise(&self, variance: impl Fn(f64) -> f64) -> Option<Supplement> {
+        let Perturbation { network, parameters } = self.fit.perturbation.as_ref()?;
+        let member = EncodedNetwork { encoding: self.encoding.clone(), network: network.clone() };
+        Some(Supplement { own: vec![Addend { weight: variance(*parameters).sqrt(), member }], taught: None })
     }
 
     /// `taught` is the guides under the fit's weights.

@@ -2,10 +2,12 @@
 
 mod finishing;
 mod screening;
+mod sharing;
 mod taught;
 
 use std::sync::Arc;
 
+use confero_answers::Protection;
 use confero_diagnostics::{Screened, notice_dependence, notice_target};
 use confero_familiarity::Population;
 use confero_notice::Notice;
@@ -42,6 +44,8 @@ pub struct Training<'a> {
     pub target: &'a str,
     pub framing: &'a Framing,
     pub settings: &'a TrainSettings,
+    /// That of the shared part. A private model has none.
+    pub protection: Protection,
     /// Rows that neither a network nor the density is fitted to. With `None` the recipe holds out its own.
     pub validation: Option<&'a [usize]>,
     pub progress: OnProgress<'a>,
@@ -52,13 +56,13 @@ impl Model {
     pub fn train(training: Training<'_>) -> Result<Self, ModelError> {
         let table = &training.table.for_training();
         Truths::for_training(table, training.target, training.framing)?;
-        Draft::new(Training { table, ..training })?.alone()
+        Draft::new(Training { table, ..training })?.shared(training)
     }
 }
 
 /// A site's trained networks and density, from which a model is made with or without teachers.
 pub struct Draft<'a> {
-    name: &'a str,
+    name: String,
     data: SiteData<'a>,
     /// The rows that may be fitted on.
     rows: Vec<usize>,
@@ -107,14 +111,18 @@ impl<'a> Draft<'a> {
     }
 
     fn fit(training: Training<'a>, truths: Truths<'a>) -> Result<Self, ModelError> {
-        let Training { name, table, framing, settings, validation, progress, .. } = training;
-        let data = SiteData::of(table, truths, framing, settings)?;
+        Self::fit_to(SiteData::of(training.table, truths, training.framing, training.settings)?, training)
+    }
+
+    /// Of `training`, the table, the target and the framing are not read.
+    fn fit_to(data: SiteData<'a>, training: Training<'_>) -> Result<Self, ModelError> {
+        let Training { name, settings, validation, progress, .. } = training;
         let given = validation.map(|held_out| given_fold(&data, held_out)).transpose()?;
         let fitting = Fitting { data: &data, given: given.as_ref(), settings, progress };
         let rows = fitting.rows();
         let mut density_rng = settings.key(Stream::Density).rng();
         let fit_population =
-            || Population::fit(data.columns.clone(), &data.cells, rows, &data.structure, &mut density_rng);
+            || Population::fit(data.columns.clone(), &data.cells, fitting.outline(), &data.structure, &mut density_rng);
         let is_smoothed = rows.len() <= settings.recipe.most_smoothed_rows;
         let fit_smooth = || is_smoothed.then(|| Smooth::fit(&data, rows, settings, None));
         let (fitted, (population, smooth)) =
@@ -130,7 +138,7 @@ impl<'a> Draft<'a> {
         // Copied last, so that the copy is not held beside the folds.
         let rows = rows.to_vec();
         Ok(Self {
-            name,
+            name: name.to_owned(),
             data,
             rows,
             settings,
@@ -152,6 +160,7 @@ impl<'a> Draft<'a> {
         &self.data.truths.outcome
     }
 
+    /// Without a shared part.
     pub fn alone(&self) -> Result<Model, ModelError> {
         self.model(self.own_mix(), None)
     }

@@ -85,8 +85,17 @@ mod tests {
         let dependence = &dependence(rows.chunks(copies).map(<[_]>::to_vec).collect(), &targets);
         let sources = &[0, 1, 2].map(|column| Source { column, size: 1.0 });
         let key = Key::new(1);
-        let fit =
-            Problem { inputs: &inputs, sources, rows: &rows, targets: &targets, guides: &[], dependence, key }.fit();
+        let fit = Problem {
+            inputs: &inputs,
+            sources,
+            rows: &rows,
+            targets: &targets,
+            guides: &[],
+            dependence,
+            key,
+            normals: None,
+        }
+        .fit();
         let outputs = fit.network.predict(&inputs, &rows);
         let square = |row: usize| (f64::from(outputs[row]) + fit.left_out_changes[row] - targets[row]).powi(2);
         ((0..rows.len()).map(square).sum::<f64>() / rows.len() as f64, fit.log_evidence)

@@ -41,6 +41,16 @@ pub struct Problem<'a> {
     pub guides: &'a [Guide],
     pub dependence: &'a Dependence,
     pub key: Key,
+    /// Standard normal numbers for a [`Perturbation`], if one is wanted. It is called with how many.
+    pub normals: Option<&'a (dyn Fn(usize) -> Vec<f64> + Sync)>,
+}
+
+/// A draw from the posterior, less its mean. Added to a fit, it hides what any one row has done to it (Wang, Fienberg
+/// and Smola, 2015).
+pub struct Perturbation {
+    pub network: Network,
+    /// The fit's effective number of parameters.
+    pub parameters: f64,
 }
 
 /// A prediction is the network's output plus the guides' functions under their weights, all in the targets' unit.
@@ -53,6 +63,7 @@ pub struct Fit {
     pub log_evidence: f64,
     /// The power to put on a ratio of evidences: 1 for normal errors, and less for heavy tails.
     pub trust: f64,
+    pub perturbation: Option<Perturbation>,
 }
 
 /// The functions of all guides, for one output.

@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
 use crate::{
-    Fit, Problem,
+    Fit, Perturbation, Problem,
     basis::{Basis, Selection},
     evidence::{Rows, trust},
     problem::Guides,
@@ -44,7 +44,16 @@ impl Problem<'_> {
         let mut weights = weights * (sd / count);
         weights[0] += centre - guide_weights.dot(&guide_centres);
         let left_out_errors = mean(|fit| &fit.ridge.left_out_errors);
+        let perturbation = self.normals.map(|normals| {
+            let Tuned { basis, ridge, .. } = &fits[0];
+            let weights = ridge.deviation(&normals(ridge.weights.len())) * sd;
+            Perturbation {
+                network: basis.network(&selection, &DMatrix::from_columns(&[weights])),
+                parameters: ridge.parameters,
+            }
+        });
         Fit {
+            perturbation,
             network: basis.network(&selection, &DMatrix::from_columns(&[weights])),
             guide_weights: self.by_guide(&[guide_weights]),
             left_out_changes: ((&left_out_errors - mean(|fit| &fit.ridge.errors)) * sd).data.into(),

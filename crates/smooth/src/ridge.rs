@@ -51,6 +51,10 @@ pub(crate) struct Ridge {
     pub left_out_errors: DVector<f64>,
     /// The log of the targets' marginal likelihood, up to a constant.
     pub log_evidence: f64,
+    /// `[features, features]`: that of the weights under the posterior.
+    pub covariance: DMatrix<f64>,
+    /// The effective number of parameters.
+    pub parameters: f64,
 }
 
 impl Ridge {
@@ -65,7 +69,21 @@ impl Ridge {
         let misfit = errors.norm_squared() / noise + weights.norm_squared();
         let spare_rows = features.nrows() as f64 - features.ncols() as f64;
         let log_evidence = -0.5 * (misfit + inverse.log_determinant + spare_rows * noise.ln());
-        Self { weights, errors, left_out_errors, log_evidence }
+        Self {
+            weights,
+            errors,
+            left_out_errors,
+            log_evidence,
+            covariance: inverse.matrix * noise,
+            parameters: leverages.sum(),
+        }
+    }
+
+    /// `[features]`: a draw from the posterior less its mean, from as many standard `normals`.
+    pub(crate) fn deviation(&self, normals: &[f64]) -> DVector<f64> {
+        let size = self.weights.len();
+        let steadied = &self.covariance + DMatrix::identity(size, size) * (1e-12 * self.covariance.trace());
+        steadied.cholesky().expect("a covariance is positive definite").unpack() * DVector::from_column_slice(normals)
     }
 
     /// With each row's likelihood raised to the square of its root.
@@ -76,6 +94,7 @@ impl Ridge {
             errors: fit.errors.component_div(roots),
             left_out_errors: fit.left_out_errors.component_div(roots),
             log_evidence: fit.log_evidence + 0.5 * (roots.len() as f64 - roots.norm_squared()) * noise.ln(),
+            ..fit
         }
     }
 

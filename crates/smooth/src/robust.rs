@@ -36,7 +36,8 @@ impl Ridge {
         let kept_share = (plain.left_out_errors.component_mul(&huber_roots).norm_squared() / all_squares).max(0.01);
         let roots = huber_roots.component_mul(&usual_roots);
         let noise = noise * kept_share;
-        let Self { mut weights, errors, left_out_errors, .. } = Self::weighted(features, targets, noise, &roots);
+        let Self { mut weights, errors, left_out_errors, covariance, parameters, .. } =
+            Self::weighted(features, targets, noise, &roots);
 
         let bias = errors.mean();
         weights[0] -= bias;
@@ -51,6 +52,13 @@ impl Ridge {
             let bias = errors.select_rows(fit).mean();
             left_out.iter().for_each(|&row| left_out_errors[row] = errors[row] - bias);
         }
-        Self { weights, errors: errors.add_scalar(-bias), left_out_errors, log_evidence: plain.log_evidence }
+        Self {
+            weights,
+            errors: errors.add_scalar(-bias),
+            left_out_errors,
+            log_evidence: plain.log_evidence,
+            covariance,
+            parameters,
+        }
     }
 }

@@ -98,7 +98,20 @@ impl Column {
         }
     }
 
-    pub(crate) fn take(&self, rows: impl Iterator<Item = usize>) -> Self {
+    /// Its cells and then those of `later`, viewed as its own kind.
+    pub(crate) fn stacked(&self, later: &Self) -> Self {
+        match self {
+            Self::Numbers(values) => Self::Numbers([values, &*later.numbers()].concat()),
+            Self::Dates(values) => Self::Dates([values, &*later.dates()].concat()),
+            Self::Levels(levels) => {
+                let later = later.levels();
+                let parts = [levels, &*later];
+                Self::Levels(parts.iter().flat_map(|part| (0..part.codes().len()).map(|row| part.text(row))).collect())
+            }
+        }
+    }
+
+    pub fn take(&self, rows: impl Iterator<Item = usize>) -> Self {
         match self {
             Self::Numbers(values) => Self::Numbers(rows.map(|row| values[row]).collect()),
             Self::Dates(values) => Self::Dates(rows.map(|row| values[row]).collect()),

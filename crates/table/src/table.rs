@@ -147,6 +147,13 @@ impl Table {
         table
     }
 
+    /// Its rows and then those of `later`, without second readings. A column that `later` lacks is empty there.
+    pub fn stacked(&self, later: &Self) -> Self {
+        let gaps = Column::Numbers(vec![f64::NAN; later.rows]);
+        let stacked = self.replace_columns(|name, cells, _| Some(cells.stacked(later.get(name).unwrap_or(&gaps))));
+        Self { rows: self.rows + later.rows, ..stacked }
+    }
+
     /// The table without second readings. From a column's name and its two readings, `replace` may give it other cells.
     pub(crate) fn replace_columns(
         &self,

@@ -42,7 +42,16 @@ impl<'a> SiteInput<'a> {
 
     pub fn training<'b>(&'b self, progress: OnProgress<'b>) -> Training<'b> {
         let Self { model_name, table, target, framing, settings, validation, .. } = self;
-        Training { name: model_name, table, target, framing, settings, validation: Some(validation), progress }
+        Training {
+            name: model_name,
+            table,
+            target,
+            framing,
+            settings,
+            protection: confero_answers::Protection::Exact,
+            validation: Some(validation),
+            progress,
+        }
     }
 
     pub fn failure(&self, cause: ModelError) -> TrialError {

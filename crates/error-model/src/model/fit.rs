@@ -75,7 +75,7 @@ impl ErrorModel {
         let noise = model.noise_in(&errors, &rows);
         let mut logs = vec![[0.0; 2]; errors.len()];
         if dependence.telling() >= FEWEST_FOR_CURVES {
-            let inputs = Input::all(columns, &rows);
+            let inputs = Input::all(columns, &rows, sample.all_rows);
             let place = |input: &Input| indices.clone().map(|index| input.place(&rows, index)).collect();
             let places: Vec<Vec<Place>> = inputs.par_iter().map(place).collect();
             let backfitting =

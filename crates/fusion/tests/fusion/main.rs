@@ -37,6 +37,8 @@ fn site(name: &str, mean: f64, u: f64) -> Site {
     let profile = Profile {
         name: name.to_owned(),
         hash: String::new(),
+        protection: Default::default(),
+        source: None,
         columns: Vec::new(),
         scales: Vec::new(),
         target: "y".to_owned(),

@@ -1,15 +1,11 @@
 //! The rows that a member sends. They show its population, and must not show a person.
 
-mod copula;
-mod marginal;
-mod nearness;
+mod copies;
+mod earlier;
 mod public;
 
-use confero_net::Key;
-use confero_split::Split;
+use confero_protection::{Persons, Purpose, made_up_rows};
 use confero_table::{Column, Feature, Kind, Structure, Table};
-use rand::Rng;
-use sha2::{Digest, Sha256};
 
 use crate::{LearnError, error::FEWEST_QUERIES};
 
@@ -17,8 +13,6 @@ use crate::{LearnError, error::FEWEST_QUERIES};
 pub(crate) const DEFAULT_BUDGET: usize = 20_000;
 /// More made-up rows than this teach next to nothing.
 const MADE_UP_ROWS: usize = 5_000;
-/// A value or a gap is sent only if this many of the member's rows have it. A group counts as one row.
-const FEWEST_SHARING: usize = 5;
 
 /// Exactly what is sent.
 #[derive(Debug, Clone)]
@@ -27,27 +21,51 @@ pub struct Queries {
     pub warnings: Vec<String>,
 }
 
+/// The member's rows that have a target, without that.
+pub(crate) struct OwnRows {
+    pub features: Table,
+    pub structure: Structure,
+    pub persons: Persons,
+    /// A value or a gap is sent only if this many persons have it.
+    pub fewest_persons: usize,
+    pub seed: u64,
+}
+
 impl Queries {
-    /// `features` has the member's rows with a target. `wanted` are the columns that the sites use, if that is known.
+    /// `wanted` are the columns that the sites use, if that is known.
     pub(crate) fn new(
-        features: &Table,
-        structure: &Structure,
+        own: &OwnRows,
         wanted: Option<&[Feature]>,
         public: Option<&Table>,
         budget: usize,
-        seed: u64,
     ) -> Result<Self, LearnError> {
         if budget < FEWEST_QUERIES {
             return Err(LearnError::SmallBudget(budget));
         }
-        let shared = shared_columns(features, wanted)?;
+        let shared = shared_columns(&own.features, wanted)?;
         let mut warnings = kind_warnings(&shared, wanted.unwrap_or_default());
-        let mut table = match public {
+        let table = match public {
             Some(public) => {
-                public::select(&features.declared().apply(public), &shared, structure, budget, seed, &mut warnings)?
+                public::select(&own.features.declared().apply(public), &shared, own, budget, &mut warnings)?
             }
-            None => make_up(&shared, structure, budget.min(MADE_UP_ROWS), seed)?,
+            None => make_up(own, &shared, budget.min(MADE_UP_ROWS))?,
         };
+        Self::completed(table, wanted, warnings)
+    }
+
+    /// Those that release 0.2 made up, to which its stored answers belong.
+    pub(crate) fn earlier(own: &OwnRows, wanted: Option<&[Feature]>, budget: usize) -> Result<Self, LearnError> {
+        let table = earlier::make_up(
+            &shared_columns(&own.features, wanted)?,
+            &own.structure,
+            budget.min(MADE_UP_ROWS),
+            own.seed,
+        );
+        Self::completed(table, wanted, Vec::new())
+    }
+
+    /// With an empty column for each that is wanted and lacking.
+    fn completed(mut table: Table, wanted: Option<&[Feature]>, mut warnings: Vec<String>) -> Result<Self, LearnError> {
         for Feature { name, .. } in wanted.unwrap_or_default() {
             if table.get(name).is_none() {
                 table.push(name, Column::Numbers(vec![f64::NAN; table.rows()]))?;
@@ -102,44 +120,14 @@ fn kind_warnings(shared: &Table, wanted: &[Feature]) -> Vec<String> {
     wanted.iter().filter_map(warning).collect()
 }
 
-fn make_up(features: &Table, structure: &Structure, rows: usize, seed: u64) -> Result<Table, LearnError> {
-    // Someone who could repeat the draws would see which were held back for lying near a row. So the seed, which is
-    // as a rule 0, is joined by something that only the member knows.
-    let secret = u64::from_le_bytes(*digest(features).first_chunk().expect("a digest has 32 bytes"));
-    let mut rng = Key::new(seed).child(secret).rng();
-    let sample = &one_row_per_group(features, structure, &mut rng);
-    let drawn = copula::draw(sample, rows, &mut rng)?;
-    let copies = nearness::copies(&drawn, features, structure);
-    let kept = nearness::far_enough(&drawn, sample, &copies, &mut rng);
-    if kept.len() < FEWEST_QUERIES / 2 { Err(LearnError::NothingToSend) } else { Ok(drawn.take(kept.iter().copied())) }
-}
-
-/// Whatever is fitted to these rows counts persons, however many rows each has.
-fn one_row_per_group(features: &Table, structure: &Structure, rng: &mut impl Rng) -> Table {
-    if structure.groups.is_none() {
-        return features.clone();
-    }
-    let rows: Vec<usize> = (0..features.rows()).collect();
-    // Nothing of the targets may steer what is sent.
-    let groups = Structure { groups: structure.groups.clone(), ..Structure::NONE };
-    let split = Split::new(&rows, &groups, rng).at_most(groups.count_groups(&rows));
-    features.take(split.rows().iter().copied())
-}
-
-/// SHA-256 of a table's names and cells.
-pub fn digest(table: &Table) -> [u8; 32] {
-    let mut hasher = Sha256::new();
-    for (name, column) in table.columns() {
-        hasher.update(format!("{name:?}"));
-        match column {
-            Column::Numbers(values) | Column::Dates(values) => {
-                values.iter().for_each(|&value| hasher.update(nearness::bits(value).to_le_bytes()));
-            }
-            Column::Levels(levels) => {
-                hasher.update(format!("{:?}", levels.texts()));
-                levels.codes().iter().for_each(|code| hasher.update(code.to_le_bytes()));
-            }
-        }
-    }
-    hasher.finalize().into()
+/// In the columns of `shared`. All the member's columns are drawn, so that those which are sent do not depend on who is
+/// asked, and a dry run shows the real rows.
+fn make_up(own: &OwnRows, shared: &Table, rows: usize) -> Result<Table, LearnError> {
+    let mut features = own.features.filter_columns(|name| shared.get(name).is_none());
+    features.append(shared.clone())?;
+    let all = made_up_rows(&features, &own.persons, own.fewest_persons, Purpose::Queries, rows, own.seed);
+    let drawn = all.filter_columns(|name| shared.get(name).is_some());
+    let copies = copies::copies(&drawn, shared, &own.persons, own.fewest_persons);
+    let kept: Vec<usize> = (0..rows).filter(|row| copies.binary_search(row).is_err()).collect();
+    if kept.len() < FEWEST_QUERIES / 2 { Err(LearnError::NothingToSend) } else { Ok(drawn.take(kept)) }
 }

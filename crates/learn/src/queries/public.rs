@@ -2,9 +2,9 @@
 
 use confero_net::Key;
 use confero_split::Split;
-use confero_table::{Column, Kind, Structure, Table};
+use confero_table::{Column, Kind, Table};
 
-use super::nearness::copies;
+use super::{OwnRows, copies::copies};
 use crate::{LearnError, error::FEWEST_QUERIES};
 
 /// At most `budget` rows of `public`, in the columns and the kinds of the member's `features`. They are shuffled,
@@ -12,9 +12,8 @@ use crate::{LearnError, error::FEWEST_QUERIES};
 pub(super) fn select(
     public: &Table,
     features: &Table,
-    structure: &Structure,
+    member: &OwnRows,
     budget: usize,
-    seed: u64,
     warnings: &mut Vec<String>,
 ) -> Result<Table, LearnError> {
     if public.rows() < FEWEST_QUERIES {
@@ -23,7 +22,7 @@ pub(super) fn select(
     if features.columns().all(|(name, _)| public.get(name).is_none()) {
         return Err(LearnError::UnrelatedPublicTable);
     }
-    let split = Split::random((0..public.rows()).collect(), &mut Key::new(seed).rng()).at_most(budget);
+    let split = Split::random((0..public.rows()).collect(), &mut Key::new(member.seed).rng()).at_most(budget);
     let public = public.take(split.rows().iter().copied());
     let gaps = Column::Numbers(vec![f64::NAN; public.rows()]);
     let table = Table::new(features.columns().map(|(name, own)| {
@@ -37,7 +36,13 @@ pub(super) fn select(
         (name, column)
     }))?;
     let is_given = |name: &str| public.get(name).is_some();
-    let private = copies(&table.filter_columns(is_given), &features.filter_columns(is_given), structure).len();
+    let private = copies(
+        &table.filter_columns(is_given),
+        &features.filter_columns(is_given),
+        &member.persons,
+        member.fewest_persons,
+    )
+    .len();
     // Coarse tables share some rows by chance. To leave those out would show which they are.
     if 2 * private > features.rows().min(table.rows()) {
         return Err(LearnError::PrivateRows(private));

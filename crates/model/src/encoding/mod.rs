@@ -46,7 +46,7 @@ pub(crate) struct Encoding {
 impl Encoding {
     /// A column that is constant at the site gives no input.
     pub(crate) fn new(data: &SiteData<'_>, style: Style) -> Self {
-        let (sample, mut terms) = (evenly(&data.truths.rows, SAMPLE_ROWS), Vec::new());
+        let (sample, mut terms) = (evenly(&data.outline, SAMPLE_ROWS), Vec::new());
         for (index, column) in data.columns.numbers.iter().enumerate() {
             if column.sd > 0.0 {
                 let filled = sample.iter().map(|&row| data.cells.number(index, row)).filter(|value| !value.is_nan());

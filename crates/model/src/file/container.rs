@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use safetensors::{Dtype, SafeTensorError, SafeTensors, tensor::TensorView};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
@@ -23,6 +23,11 @@ pub(super) struct Content {
 }
 
 impl Content {
+    pub(super) fn of(header: &impl Serialize, parameters: &[f32]) -> Self {
+        let header = serde_json::to_string(header).expect("a header is plain data");
+        Self { header, parameters: parameters.iter().flat_map(|parameter| parameter.to_le_bytes()).collect() }
+    }
+
     fn checksum(&self) -> [u8; 32] {
         Sha256::new().chain_update(&self.header).chain_update(&self.parameters).finalize().into()
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{
     blend::{StoredAddend, StoredBlend, StoredTaught},
-    header::Header,
+    header::{Header, StoredPart},
     trees::StoredTrees,
 };
 use crate::{Lineage, TrainSettings, encoding::Encoding, limits::NEWEST_FORMAT, site_data::Scaling};
@@ -82,6 +82,7 @@ impl From<Format2> for Header {
             errors,
         };
         let blend = StoredBlend { scaling, encodings: base.encodings, ensemble_share, addends, taught, trees };
-        Self { version: NEWEST_FORMAT, site: site.into(), blend, settings, framing, error_auc, steps, lineage }
+        let private = StoredPart { site: site.into(), blend, settings };
+        Self { version: NEWEST_FORMAT, private, protected: None, framing, error_auc, steps, lineage }
     }
 }

@@ -42,7 +42,16 @@ static WITH_TREES: LazyLock<Content> = LazyLock::new(|| {
 
 fn training<'a>(table: &'a Table, settings: &'a TrainSettings) -> Training<'a> {
     let framing = &confero_task::Framing::NONE;
-    Training { name: "site", table, target: "y", framing, settings, validation: None, progress: &unwatched }
+    Training {
+        name: "site",
+        table,
+        target: "y",
+        framing,
+        settings,
+        protection: Default::default(),
+        validation: None,
+        progress: &unwatched,
+    }
 }
 
 /// A learned model has every part but the trees.
@@ -104,17 +113,17 @@ fn a_header_that_safetensors_would_refuse_fits_no_file() {
 #[test]
 fn a_classifier_whose_parts_are_unsound_is_refused_with_the_cause() {
     let cases = [
-        ("/site/profile/summary/classification/names/0", json!("a|b"), r#"has a "|" in its name"#),
-        ("/site/profile/summary/classification/names/0", json!("Q"), "two classes have one name"),
-        ("/site/profile/summary/classification/counts", json!([1]), "do not match their counts"),
-        ("/site/profile/summary/classification", json!({ "names": [], "counts": [] }), "there are no classes"),
+        ("/private/site/profile/summary/classification/names/0", json!("a|b"), r#"has a "|" in its name"#),
+        ("/private/site/profile/summary/classification/names/0", json!("Q"), "two classes have one name"),
+        ("/private/site/profile/summary/classification/counts", json!([1]), "do not match their counts"),
+        ("/private/site/profile/summary/classification", json!({ "names": [], "counts": [] }), "there are no classes"),
         (
-            "/site/profile/summary/classification",
+            "/private/site/profile/summary/classification",
             json!({ "names": ["p", "q"], "counts": [30, 30] }),
             "its calibration is out of range",
         ),
-        ("/site/calibration/classification/tempering/sharpness", json!(-1), "its calibration is out of range"),
-        ("/site/calibration", json!({ "regression": { "bounds": {} } }), "do not fit together"),
+        ("/private/site/calibration/classification/tempering/sharpness", json!(-1), "its calibration is out of range"),
+        ("/private/site/calibration", json!({ "regression": { "bounds": {} } }), "do not fit together"),
         ("/framing/task", json!("regression"), "do not fit together"),
     ];
     assert_eq!(forged(&CLASSIFIER, |_| ()).unwrap().profile().summary.labels(), ["p", "q", "r"]);
@@ -129,7 +138,8 @@ fn trees_that_do_not_fit_their_inputs_or_leaves_are_refused() {
     assert!(forged(&WITH_TREES, |_| ()).unwrap().trees().is_some());
     let cases = [("questions/0/0", json!(99)), ("depth", json!(0)), ("depth", json!(9)), ("share", json!(1.5))];
     for (at, value) in cases {
-        let change = |header: &mut Value| *header["blend"]["trees"].pointer_mut(&format!("/{at}")).unwrap() = value;
+        let change =
+            |header: &mut Value| *header["private"]["blend"]["trees"].pointer_mut(&format!("/{at}")).unwrap() = value;
         assert!(forged(&WITH_TREES, change).unwrap_err().to_string().contains("do not fit together"), "{at}");
     }
 }

@@ -32,8 +32,7 @@ impl Model {
 
     fn content(&self) -> Content {
         let mut parameters = Vec::new();
-        let header = serde_json::to_string(&Header::of(self, &mut parameters)).expect("a header is plain data");
-        Content { header, parameters: parameters.into_iter().flat_map(f32::to_le_bytes).collect() }
+        Content::of(&Header::of(self, &mut parameters), &parameters)
     }
 
     fn from_content(content: &Content) -> Result<Self, Fault> {

@@ -55,6 +55,11 @@ pub(crate) struct Fitting<'a> {
 }
 
 impl<'a> Fitting<'a> {
+    /// Those of [`SiteData::outline`] that may be fitted on.
+    pub(crate) fn outline(&self) -> &'a [usize] {
+        self.given.map_or(&self.data.outline, |fold| &fold.fit)
+    }
+
     /// The rows that may be fitted on.
     pub(crate) fn rows(&self) -> &'a [usize] {
         self.given.map_or(&self.data.truths.rows, |fold| &fold.fit)

@@ -70,13 +70,14 @@ impl Draft<'_> {
             prior_weight: if teaching.is_some() { LEARNED_PRIOR_WEIGHT } else { 1.0 },
             surroundings: Some(surroundings),
         };
-        let site = Site::fit(self.name, &data.truths, data.framing.bounds(), Arc::clone(&self.population), judged);
+        let site = Site::fit(&self.name, &data.truths, data.framing.bounds(), Arc::clone(&self.population), judged);
         let mut site = site.map_err(|_| Diverged)?.with_predictor(blend);
         site.declared = data.framing.features(data.table, &data.truths.name)?.declared().clone();
 
         let closeness = |errors: &[f64]| errors.iter().map(|error| -error.abs()).collect::<Vec<_>>();
         let model = Model {
             site,
+            protected: None,
             settings: *settings,
             framing: data.framing.clone(),
             error_auc: membership_auc(&closeness(&seen), &closeness(&unseen)),
@@ -105,7 +106,7 @@ impl Draft<'_> {
     }
 
     /// From the held-out errors to those that the blend will make.
-    fn factor_on_errors(&self, ensemble_share: f64, errors: &[f64], honest_error: Option<f64>) -> f64 {
+    pub(super) fn factor_on_errors(&self, ensemble_share: f64, errors: &[f64], honest_error: Option<f64>) -> f64 {
         // Averaging the networks shrinks only their part of the error.
         let shrinkage = self.held_out.shrinkage.powf(ensemble_share.powi(2));
         let own = shrinkage * errors.iter().map(|error| error.abs()).sum::<f64>() / errors.len() as f64;

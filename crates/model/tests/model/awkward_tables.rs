@@ -63,6 +63,7 @@ fn a_column_whose_numbers_cannot_be_squared_is_refused() {
             target: "y",
             framing: &confero_task::Framing::NONE,
             settings,
+            protection: confero_answers::Protection::Exact,
             validation: None,
             progress: &unwatched,
         };

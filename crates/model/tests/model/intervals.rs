@@ -46,8 +46,17 @@ fn with_target(table: &Table, row: usize, value: f64) -> Table {
 
 fn train_as(name: &str, table: &Table, framing: FramingOptions, options: TrainOptions) -> Model {
     let (framing, settings) = (&framing.check().unwrap(), &options.check().unwrap());
-    Model::train(Training { name, table, target: "y", framing, settings, validation: None, progress: &unwatched })
-        .unwrap()
+    Model::train(Training {
+        name,
+        table,
+        target: "y",
+        framing,
+        settings,
+        protection: confero_answers::Protection::Exact,
+        validation: None,
+        progress: &unwatched,
+    })
+    .unwrap()
 }
 
 fn train(table: &Table) -> Model {

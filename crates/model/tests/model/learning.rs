@@ -74,6 +74,7 @@ fn training_stops_when_asked() {
         target: "y",
         framing: &confero_task::Framing::NONE,
         settings,
+        protection: confero_answers::Protection::Exact,
         validation: None,
         progress: &|_| ControlFlow::Break(()),
     };

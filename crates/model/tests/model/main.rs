@@ -51,6 +51,7 @@ fn train(table: &Table, options: TrainOptions) -> Model {
         target: "y",
         framing: &confero_task::Framing::NONE,
         settings,
+        protection: confero_answers::Protection::Exact,
         validation: None,
         progress: &unwatched,
     })

@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, ops::Range, path::Path};
 
 use confero_fusion::Absence;
-use confero_learn::{Member, Queries, Replies, count_unseen, digest};
+use confero_learn::{Member, Queries, Replies, count_unseen};
 use confero_model::{ModelError, OnProgress};
+use confero_protection::digest;
 use confero_table::name_key;
 use confero_wire::{Round, SiteAnswers};
 
@@ -37,7 +38,7 @@ impl Hub {
         let mut next = 0;
         let mut paid = 0usize;
         let mut lost = 0;
-        for entry in journal.map_or(Ok(Vec::new()), |journal| journal.resume(digest(&queries.table)))? {
+        for entry in journal.map_or(Ok(Vec::new()), |journal| journal.resume(digest(queries.table.columns())))? {
             match entry {
                 Entry::Sent { rows } => (paid, lost) = (paid.saturating_add(rows), rows),
                 Entry::Answered(batch) if batch.start >= next && batch.start.saturating_add(batch.rows) <= rows => {
@@ -86,7 +87,7 @@ impl Hub {
         let is_own_found = sites.keys().any(|site| own.has_name(site));
         for (site, (rows, summary)) in &sites {
             let skipped = skip.iter().any(|name| is_named(site, name)).then_some("it was to be skipped");
-            match skipped.or(own.recognise(site, *rows, summary, &[])) {
+            match skipped.or(own.recognise(site, None, *rows, summary, &[])) {
                 Some(reason) => collected.exclude(site, reason),
                 None => collected.warnings.extend(own.doubt(site, *rows, summary, &[]).filter(|_| !is_own_found)),
             }

@@ -9,7 +9,7 @@ use confero_statistics::{class_counts, class_shares};
 use nalgebra::{DMatrix, DVector};
 
 use crate::{
-    Fit, Part, Problem,
+    Fit, Part, Perturbation, Problem,
     basis::{Basis, Selection},
     evidence::Prior,
     problem::Guides,
@@ -88,14 +88,31 @@ impl Problem<'_> {
         let scales = DVector::from_vec(prior.guide_scales());
         let mut weights = DMatrix::zeros(basis.len(), outputs);
         let mut guide_weights = Vec::new();
-        for (output, (fitted, guides)) in ridges.iter().zip(&guides).enumerate() {
+        for (output, (Ridge { weights: fitted, .. }, guides)) in ridges.iter().zip(&guides).enumerate() {
             let own = &guides.expected + fitted.rows_range(basis.len()..).component_mul(&scales);
             weights.set_column(output, &fitted.rows(0, basis.len()));
             weights[(0, output)] = intercepts[output] + prior.intercept() * fitted[0] - own.dot(&guides.centres);
             guide_weights.push(own);
         }
         let network = basis.network(&selection, &weights);
-        Fit { network, guide_weights: self.by_guide(&guide_weights), left_out_changes, log_evidence, trust: 1.0 }
+        let perturbation = self.normals.map(|normals| {
+            let normals = normals(outputs * basis.len());
+            let draws = ridges.iter().zip(normals.chunks(basis.len())).map(|(ridge, normals)| ridge.deviation(normals));
+            let mut weights = DMatrix::from_columns(&draws.collect::<Vec<_>>());
+            weights.row_mut(0).scale_mut(prior.intercept());
+            Perturbation {
+                network: basis.network(&selection, &weights),
+                parameters: ridges.iter().map(|ridge| ridge.parameters).sum(),
+            }
+        });
+        Fit {
+            perturbation,
+            network,
+            guide_weights: self.by_guide(&guide_weights),
+            left_out_changes,
+            log_evidence,
+            trust: 1.0,
+        }
     }
 }
 
@@ -199,8 +216,8 @@ impl Newton {
         }
     }
 
-    /// Each output's weights at the posterior's peak, `[rows, outputs]` of left-out changes, and the log-evidence.
-    fn solve(&mut self, prior: &Prior, basis: &Basis, parts: &[Part]) -> (Vec<DVector<f64>>, Vec<f64>, f64) {
+    /// Each output's regression at the posterior's peak, `[rows, outputs]` of left-out changes, and the log-evidence.
+    fn solve(&mut self, prior: &Prior, basis: &Basis, parts: &[Part]) -> (Vec<Ridge>, Vec<f64>, f64) {
         let count = self.expected.len();
         let signed_units = basis.signed_units(&self.values);
         for _ in 0..MOST_SWEEPS {
@@ -214,7 +231,7 @@ impl Newton {
                 break;
             }
         }
-        let mut weights = Vec::new();
+        let mut ridges = Vec::new();
         let mut changes = vec![0.0; self.outputs.len()];
         let mut log_evidence = 0.0;
         for output in 0..count {
@@ -229,11 +246,11 @@ impl Newton {
             changes[output..].iter_mut().step_by(count).zip(&own).for_each(|(change, own)| *change = *own);
             // The log loss takes the place of the regression's squared errors.
             log_evidence += ridge.log_evidence + 0.5 * ridge.errors.norm_squared();
-            weights.push(ridge.weights);
+            ridges.push(ridge);
         }
         let rows = self.outputs.chunks_exact(count).zip(&self.classes).zip(&self.weights);
         let loss: f64 = rows.map(|((outputs, &class), weight)| weight * log_loss(outputs, class)).sum();
-        (weights, changes, log_evidence - loss)
+        (ridges, changes, log_evidence - loss)
     }
 }
 

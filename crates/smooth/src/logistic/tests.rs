@@ -37,6 +37,7 @@ impl Sample {
             rows,
             targets,
             guides: &[],
+            normals: None,
             dependence: const { &crate::Dependence::NONE },
             key: Key::new(1),
         }
@@ -80,15 +81,16 @@ fn a_left_out_output_is_near_that_of_a_fit_without_the_row() {
         let basis = prior.basis();
         let solve =
             |rows| Newton::new(&problem, &values, &guides, &vec![0.0; outputs], rows).solve(&prior, &basis, &[]);
-        let last_loss = |weights: &[DVector<f64>], changes: &[f64]| {
-            let fitted = basis.network(&selection, &DMatrix::from_columns(weights)).predict(&sample.inputs, &[59]);
+        let last_loss = |ridges: &[Ridge], changes: &[f64]| {
+            let weights: Vec<DVector<f64>> = ridges.iter().map(|ridge| ridge.weights.clone()).collect();
+            let fitted = basis.network(&selection, &DMatrix::from_columns(&weights)).predict(&sample.inputs, &[59]);
             let changed: Vec<f64> =
                 fitted.iter().zip(changes).map(|(&output, change)| f64::from(output) + change).collect();
             log_loss(&changed, sample.classes[59] as usize)
         };
-        let (weights, changes, _) = solve(&rows);
-        let seen = last_loss(&weights, &[0.0; 3]);
-        let estimated = last_loss(&weights, &changes[59 * outputs..]) - seen;
+        let (ridges, changes, _) = solve(&rows);
+        let seen = last_loss(&ridges, &[0.0; 3]);
+        let estimated = last_loss(&ridges, &changes[59 * outputs..]) - seen;
         let exact = last_loss(&solve(&rows[..59]).0, &[0.0; 3]) - seen;
         assert!((estimated / exact - 1.0).abs() < 0.25, "{classes} classes: {estimated} is not {exact}");
     }

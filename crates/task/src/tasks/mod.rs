@@ -8,6 +8,7 @@ use std::{borrow::Cow, fmt, ops::Deref, str::FromStr};
 use confero_error_model::HeldOutErrors;
 use confero_notice::Notice;
 use confero_table::{Column, Kind, Table};
+use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -143,6 +144,9 @@ pub trait TaskDefinition: Sync {
 
     fn calibrate(&self, summary: &TargetSummary, held_out: HeldOut<'_>)
     -> Result<(Calibration, HeldOutErrors), Notice>;
+
+    /// `[rows]` truths, each drawn from the distribution that a site's answer gives it.
+    fn draw(&self, summary: &TargetSummary, told: SiteAnswers<'_>, rng: &mut dyn Rng) -> Vec<f64>;
 
     /// For at least one site. `asked` are the summaries of these and of those that did not answer.
     fn pooling<'a>(

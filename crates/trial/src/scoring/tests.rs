@@ -43,6 +43,8 @@ fn score(methods: &str, x: [f64; 6], targets: [f64; 6]) -> TrialScores {
         Arc::new(Fixed(Profile {
             name: name.into(),
             hash: name.into(),
+            protection: confero_answers::Protection::Exact,
+            source: None,
             columns: Vec::new(),
             scales: Vec::new(),
             target: "y".into(),

@@ -28,6 +28,8 @@ impl Mock {
         let profile = Profile {
             name: "mock".into(),
             hash: format!("offset-{offset}"),
+            protection: confero_answers::Protection::Exact,
+            source: None,
             columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
             scales: Vec::new(),
             target: "y".into(),

@@ -18,6 +18,7 @@ use confero_error_model::HeldOutErrors;
 use confero_notice::Notice;
 use confero_statistics::class_counts;
 use confero_table::{Column, Table};
+use rand::{Rng, RngExt};
 
 use super::{Calibration, TargetKind, TargetSummary, TaskDefinition};
 use crate::{
@@ -109,6 +110,18 @@ impl TaskDefinition for Classification {
     ) -> Result<(Calibration, HeldOutErrors), Notice> {
         let (calibration, errors) = ClassCalibration::fit(&Classes::of(&**summary), held_out)?;
         Ok((Calibration::Classification(calibration), errors))
+    }
+
+    fn draw(&self, summary: &TargetSummary, told: SiteAnswers<'_>, rng: &mut dyn Rng) -> Vec<f64> {
+        let of_row = |probabilities: &[f64]| {
+            let mut left: f64 = rng.random();
+            let is_reached = |probability: &f64| {
+                left -= probability;
+                left < 0.0
+            };
+            probabilities.iter().position(is_reached).unwrap_or(probabilities.len() - 1) as f64
+        };
+        told.mean.chunks(summary.width()).map(of_row).collect()
     }
 
     fn pooling<'a>(

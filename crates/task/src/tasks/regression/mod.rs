@@ -13,6 +13,7 @@ use confero_error_model::HeldOutErrors;
 use confero_notice::{Notice, Remedy};
 use confero_statistics::mean_and_sd;
 use confero_table::{Column, Table};
+use rand::Rng;
 
 use super::{Calibration, TargetKind, TargetSummary, TaskDefinition};
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
     Statistic, TargetError, ValueKind, Values, output::means,
 };
 pub use calibration::NumberCalibration;
-use pooling::NumberPooling;
+use pooling::{NumberPooling, Regressor};
 pub use summary::NumberSummary;
 
 /// The largest truth whose squared errors can be summed.
@@ -122,6 +123,10 @@ impl TaskDefinition for Regression {
     ) -> Result<(Calibration, HeldOutErrors), Notice> {
         let (calibration, errors) = NumberCalibration::fit(summary.bounds(), held_out)?;
         Ok((Calibration::Regression(calibration), errors))
+    }
+
+    fn draw(&self, summary: &TargetSummary, told: SiteAnswers<'_>, rng: &mut dyn Rng) -> Vec<f64> {
+        Regressor::new(NumberSummary::of(&**summary), told).draw(rng)
     }
 
     fn pooling<'a>(

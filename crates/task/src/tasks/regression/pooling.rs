@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use confero_error_model::{ErrorDistribution, ErrorScales};
+use rand::{Rng, RngExt};
 
 use super::{NumberSummary, averaging::draw_together, component::Component, interval::central_interval};
 use crate::{Bounds, Forecast, Point, Pooling, Region, RowWeights, SiteAnswers, SiteFigures, Weights};
@@ -12,7 +13,7 @@ pub(super) struct NumberPooling<'a> {
     bounds: Bounds,
 }
 
-struct Regressor<'a> {
+pub(super) struct Regressor<'a> {
     summary: NumberSummary,
     told: SiteAnswers<'a>,
     /// Symmetric, unless the site tells both its signed scores and each row's `scales`.
@@ -22,12 +23,10 @@ struct Regressor<'a> {
 
 impl<'a> NumberPooling<'a> {
     pub fn new(asked: &[NumberSummary], sites: impl Iterator<Item = (NumberSummary, SiteAnswers<'a>)>) -> Self {
-        let regressor = |(summary, told): (_, SiteAnswers<'a>)| {
-            let (signed, scales) = told.errors.distribution.as_ref().zip(told.error_scales).unzip();
-            let symmetric = || Cow::Owned(ErrorDistribution::symmetric(&told.errors.residuals));
-            Regressor { summary, told, distribution: signed.map_or_else(symmetric, Cow::Borrowed), scales }
-        };
-        Self { sites: sites.map(regressor).collect(), bounds: common_bounds(asked) }
+        Self {
+            sites: sites.map(|(summary, told)| Regressor::new(summary, told)).collect(),
+            bounds: common_bounds(asked),
+        }
     }
 
     /// The lower end, the mean and the upper end. `components` is room to work in.
@@ -96,7 +95,22 @@ impl Pooling for NumberPooling<'_> {
     }
 }
 
-impl Regressor<'_> {
+impl<'a> Regressor<'a> {
+    pub fn new(summary: NumberSummary, told: SiteAnswers<'a>) -> Self {
+        let (signed, scales) = told.errors.distribution.as_ref().zip(told.error_scales).unzip();
+        let symmetric = || Cow::Owned(ErrorDistribution::symmetric(&told.errors.residuals));
+        Self { summary, told, distribution: signed.map_or_else(symmetric, Cow::Borrowed), scales }
+    }
+
+    /// `[rows]`.
+    pub fn draw(&self, rng: &mut dyn Rng) -> Vec<f64> {
+        let of_row = |row| {
+            let component = self.component(row, 1.0);
+            self.summary.bounds.clamp(component.atom(1.0, rng.random_range(0..component.atoms())))
+        };
+        (0..self.told.mean.len()).map(of_row).collect()
+    }
+
     fn component(&self, row: usize, share: f64) -> Component<'_> {
         let (scales, own_share) = match self.scales {
             Some(scales) => ([scales.below[row], scales.above[row]], scales.own_share[row]),

@@ -1,11 +1,8 @@
 //! One column's distribution, told coarsely enough that no row shows in it.
 
-use confero_columns::FEWEST_ROWS_PER_LEVEL;
 use confero_statistics::{Knots, mean_and_sd};
 use rand::{Rng, RngExt};
 use statrs::distribution::{ContinuousCDF, Normal};
-
-use super::FEWEST_SHARING;
 
 /// Each knot of a column of numbers is the mean of at least this many rows.
 const ROWS_PER_KNOT: usize = 8;
@@ -14,19 +11,18 @@ const OUTLIER_REACH: f64 = 2.0;
 const MOST_KNOTS: usize = 40;
 /// Which levels are common says much about a small table if most of its rows have other ones. Then none is sent.
 const LEAST_COMMON_SHARE: f64 = 0.6;
-/// Where more of the rows than this have a level that is only just common, the levels sent would tell those rows from
-/// others. Levels then need as many rows as values do.
-const MOST_BORDERLINE_SHARE: f64 = 0.1;
 /// The normal scores of the cells that lie far out.
 const FAR_SCORES: std::ops::Range<f64> = 2.5..6.0;
 /// How much of a far cell's way past zero is reflected, in a column of amounts. Most then lie just above zero.
 const FAR_REFLECTION: f64 = 0.02;
 /// Shares are raised to the power `rows / (rows + FLATTENING_ROWS)`, which evens out those of a small table.
 const FLATTENING_ROWS: f64 = 40.0;
+/// The rank that stands for any rare level.
+pub(crate) const RARE: f64 = -1.0;
 
 /// From a standard normal score to a cell, in a way that never falls.
-pub(super) enum Marginal {
-    /// Values that many rows share, each with the score up to which it is drawn.
+pub(crate) enum Marginal {
+    /// Values that many rows share, each with about how many do.
     Common(Vec<(f64, f64)>),
     Curve(Knots),
     /// For too few rows to make a curve of.
@@ -38,47 +34,61 @@ pub(super) enum Marginal {
 
 impl Marginal {
     /// `sorted` are the filled cells. `None` if nothing may be told of them.
-    pub(super) fn of_numbers(sorted: &[f64]) -> Option<Self> {
-        let (common, rare_rows) = common_values(sorted, FEWEST_SHARING);
-        let groups = (sorted.len() / ROWS_PER_KNOT).min(MOST_KNOTS);
-        if sorted.len() < FEWEST_SHARING {
+    pub(crate) fn of_numbers(sorted: &[f64], fewest: usize) -> Option<Self> {
+        let (common, rare_rows) = common_values(sorted, fewest);
+        let groups = (sorted.len() / ROWS_PER_KNOT.max(fewest)).min(MOST_KNOTS);
+        if sorted.len() < fewest {
             None
-        } else if rare_rows < FEWEST_SHARING {
-            Some(Self::common(&common, sorted.len()))
+        } else if rare_rows < fewest {
+            Some(Self::common(common, sorted.len()))
         } else if groups >= 3 {
-            Some(Self::Curve(Knots::new(&clipped(sorted), groups, score_of_share)))
+            Some(Self::Curve(Knots::new(&clipped(sorted, fewest), groups, score_of_share)))
         } else {
-            let (centre, sd) = mean_and_sd(clipped(sorted).into_iter());
+            let (centre, sd) = mean_and_sd(clipped(sorted, fewest).into_iter());
             Some(Self::Bell { centre, sd })
         }
     }
 
-    /// `sorted` are the ranks of the filled cells' levels. One that a site's own model would pool is never sent.
-    pub(super) fn of_levels(sorted: &[f64]) -> Option<Self> {
-        let borderline = sorted.chunk_by(|a, b| a == b).filter(|run| run.len() == FEWEST_ROWS_PER_LEVEL).flatten();
-        let is_telling = borderline.count() as f64 > MOST_BORDERLINE_SHARE * sorted.len() as f64;
-        let (common, rare_rows) =
-            common_values(sorted, if is_telling { FEWEST_SHARING } else { FEWEST_ROWS_PER_LEVEL });
+    /// `sorted` are the ranks of the filled cells' levels. Rare ones are left out.
+    pub(crate) fn of_levels(sorted: &[f64], fewest: usize) -> Option<Self> {
+        let (common, rare_rows) = common_values(sorted, fewest);
         let common_rows = sorted.len() - rare_rows;
         let is_told = common_rows > 0 && common_rows as f64 >= LEAST_COMMON_SHARE * sorted.len() as f64;
-        is_told.then(|| Self::common(&common, sorted.len()))
+        is_told.then(|| Self::common(common, sorted.len()))
     }
 
-    fn common(counts: &[(f64, usize)], rows: usize) -> Self {
+    /// The same with the rare levels together as [`RARE`], if enough rows have one.
+    pub(crate) fn of_levels_and_rare(sorted: &[f64], fewest: usize) -> Option<Self> {
+        let (mut common, rare_rows) = common_values(sorted, fewest);
+        common.extend((rare_rows >= fewest).then_some((RARE, rare_rows)));
+        (!common.is_empty()).then(|| Self::common(common, sorted.len()))
+    }
+
+    fn common(counts: Vec<(f64, usize)>, rows: usize) -> Self {
         let power = rows as f64 / (rows as f64 + FLATTENING_ROWS);
         let weight = |count: usize| (count as f64).powf(power);
         let total: f64 = counts.iter().map(|&(_, count)| weight(count)).sum();
-        let mut below = 0.0;
-        let steps = counts.iter().map(|&(value, count)| {
-            below += weight(count) / total;
-            (value, score_of_share(below.min(1.0)))
-        });
-        Self::Common(steps.collect())
+        Self::Common(counts.iter().map(|&(value, count)| (value, weight(count) / total * rows as f64)).collect())
     }
 
-    pub(super) fn at(&self, score: f64) -> f64 {
+    /// How many numbers an observer can learn of it, beside the finer shape of a curve.
+    pub(crate) fn parameters(&self) -> usize {
         match self {
-            Self::Common(steps) => steps[steps[..steps.len() - 1].partition_point(|&(_, end)| end < score)].0,
+            Self::Common(values) => values.len() - 1,
+            Self::Curve(_) | Self::Bell { .. } => 2,
+        }
+    }
+
+    pub(crate) fn at(&self, score: f64) -> f64 {
+        match self {
+            Self::Common(values) => {
+                let mut left = Normal::standard().cdf(score) * values.iter().map(|(_, count)| count).sum::<f64>();
+                let is_reached = |(_, count): &&(f64, f64)| {
+                    left -= count;
+                    left <= 0.0
+                };
+                values.iter().find(is_reached).unwrap_or(&values[values.len() - 1]).0
+            }
             // Amounts and counts stay positive. A reflection, unlike a floor, makes no value that a row might have.
             Self::Curve(knots) if knots.lowest() >= 0.0 => knots.at(score).abs(),
             Self::Curve(knots) => knots.at(score),
@@ -88,7 +98,7 @@ impl Marginal {
 
     /// A number beyond the usual ones, such as a rare or a future row might have. It follows from the distribution
     /// alone, so it tells nothing of whether a row has it. `None` where there is nowhere to go.
-    pub(super) fn far_out(&self, rng: &mut impl Rng) -> Option<f64> {
+    pub(crate) fn far_out(&self, rng: &mut impl Rng) -> Option<f64> {
         let side = if rng.random_bool(0.5) { 1.0 } else { -1.0 };
         let score = side * rng.random_range(FAR_SCORES);
         match self {
@@ -116,8 +126,8 @@ fn next_step(values: &[f64], side: f64) -> Option<(f64, f64)> {
 }
 
 /// Pulls in the few values that lie far out, since a mean that held one would show its size.
-fn clipped(sorted: &[f64]) -> Vec<f64> {
-    let outer = (FEWEST_SHARING - 1).min(sorted.len() / 4);
+fn clipped(sorted: &[f64], fewest: usize) -> Vec<f64> {
+    let outer = (fewest - 1).min(sorted.len() / 4);
     let low = sorted[outer];
     let high = sorted[sorted.len() - 1 - outer];
     let reach = OUTLIER_REACH * (high - low);
@@ -132,6 +142,6 @@ fn common_values(sorted: &[f64], fewest: usize) -> (Vec<(f64, usize)>, usize) {
     (common, sorted.len() - common_rows)
 }
 
-pub(super) fn score_of_share(share: f64) -> f64 {
+pub(crate) fn score_of_share(share: f64) -> f64 {
     Normal::standard().inverse_cdf(share)
 }
