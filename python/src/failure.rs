@@ -46,6 +46,10 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
             ": correct a slip, or keep a true value by a `target_max` or `target_min` that holds it"
         }
         Remedy::DeclareClasses => ": for probabilities of each, use a classifier",
+        Remedy::CheckAgainstDictionary => ". If it has another name there, `check_dictionary` proposes a mapping",
+        Remedy::MapOrBlankCells => {
+            ". `check_dictionary` lists them all and proposes a `mapping`, and `bad_as_missing=True` reads them as missing"
+        }
         Remedy::TrustAuthority => {
             ". Give `ca` the hub's ca.pem or, if a proxy stands in between, the certificate of the proxy's authority"
         }

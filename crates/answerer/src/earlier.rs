@@ -66,6 +66,7 @@ impl From<EarlierSite> for StoredSite {
             hash: told.hash,
             protection: Protection::Private,
             source: None,
+            dictionary: None,
             columns: told.columns,
             scales: population.columns().scales(),
             target: told.target,

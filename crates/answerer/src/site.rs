@@ -59,6 +59,7 @@ impl Site<()> {
             hash: String::new(),
             protection: Protection::Private,
             source: None,
+            dictionary: None,
             columns: population.columns().features(),
             scales: population.columns().scales(),
             target: truths.name.clone(),

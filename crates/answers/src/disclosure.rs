@@ -19,6 +19,9 @@ pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
         told(&it.scales).filter(|_| !it.scales.is_empty())
     })
     .needing(&[LogDensity, FarOut], |it| it.scales.clear()),
+    OfProfile::new("dictionary", "the data dictionary's entries for those columns and the target", |it| {
+        told(it.dictionary.as_ref()?)
+    }),
     OfProfile::new("target", "the target's name", |it| told(&it.target)),
     OfProfile::new("classes", "the names of the classes, and how many rows have each", |it| {
         told(Classes::of(&*it.summary)).filter(|_| !it.summary.labels().is_empty())
@@ -170,6 +173,7 @@ mod tests {
                 hash: "hash".into(),
                 protection: crate::Protection::Exact,
                 source: None,
+                dictionary: None,
                 columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
                 scales: vec![ColumnScale { column: "a".into(), centre: 70.0, sd: 12.0 }],
                 target: "y".into(),

@@ -1,8 +1,9 @@
 //! What a site tells once per model.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use confero_columns::ColumnScale;
+use confero_dictionary::Dictionary;
 use confero_error_model::HeldOutErrors;
 use confero_notice::{Notice, require};
 use confero_statistics::{is_moderate, is_variance};
@@ -22,6 +23,9 @@ pub struct Profile {
     pub source: Option<u16>,
     /// Their levels are never told.
     pub columns: Vec<Feature>,
+    /// What the dictionary that it was made under says of those columns and of the target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dictionary: Option<Arc<Dictionary>>,
     /// Empty for a site that does not tell them.
     pub scales: Vec<ColumnScale>,
     pub target: String,
@@ -56,6 +60,13 @@ impl Profile {
         require(are_sound, "a column's scale is out of range, or is that of no column")?;
         self.summary.check()?;
         self.errors.check()
+    }
+
+    /// Takes its entries from the dictionary that its table was translated into.
+    pub fn describe_by(&mut self, dictionary: &Dictionary) {
+        let names = self.columns.iter().map(|column| &column.name).chain([&self.target]);
+        let keys: HashSet<String> = names.map(|name| name_key(name)).collect();
+        self.dictionary = dictionary.only(|field| keys.contains(&name_key(&field.name))).ok().map(Arc::new);
     }
 
     /// The site's columns that `queries` lacks. A column that is wholly empty at the site is not needed.

@@ -24,7 +24,7 @@ mod texts;
 pub use cell::{Cell, CellSource};
 pub use column::ColumnReader;
 pub use error::{CELL_BYTES, CellError, counted, excerpt};
-pub use meaning::is_value;
+pub use meaning::{is_value, is_word_for_missing};
 pub use notation::{Notation, Style};
 pub use short::Short;
 pub use table::{Reading, TableReader, finish_table};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use confero_table::{Levels, LevelsBuilder};
+use confero_table::{Levels, LevelsBuilder, Spellings};
 
 use crate::{Cell, convention::Side, texts::Texts};
 
@@ -68,6 +68,25 @@ impl Stored {
     pub fn rows_with(&self, of_text: &[Option<f64>]) -> Vec<(usize, f64)> {
         let coded = self.tags.iter().zip(&self.values).enumerate().filter(|(_, (tag, _))| **tag == Tag::Text);
         coded.filter_map(|(row, (_, &code))| Some((row, of_text[code as usize]?))).collect()
+    }
+
+    /// The cells whose text `is_kept` by its code, and the numbers or dates whose tag `is_told`.
+    pub fn spellings(&self, is_kept: &[bool], is_told: impl Fn(Tag) -> bool) -> Spellings {
+        let mut texts: Vec<String> = Vec::new();
+        let mut add = |text: String| {
+            texts.push(text);
+            texts.len() as u32 - 1
+        };
+        let of_text = self.texts.iter().zip(is_kept).map(|((_, text), &is_kept)| is_kept.then(|| add(text.to_owned())));
+        let of_text: Vec<Option<u32>> = of_text.collect();
+        let code = |(&value, &tag): (&f64, &Tag)| match tag {
+            Tag::Text => of_text[value as usize],
+            _ if tag == Tag::Empty || !is_told(tag) => None,
+            Tag::Date => Some(add(Cell::Date(value).to_string())),
+            _ => Some(add(value.to_string())),
+        };
+        let codes = self.values.iter().zip(&self.tags).map(code).map(|code| code.unwrap_or(u32::MAX)).collect();
+        Spellings::new(codes, texts)
     }
 
     /// `of_text` has the level of each text. A number's is rebuilt from its value, with the same key that it had.

@@ -113,8 +113,10 @@ pub fn finish_table(rows: usize, readers: &mut [&mut ColumnReader], style: &Styl
     let mut table = Table::with_rows(rows);
     let mut seconds = Table::with_rows(rows);
     for (reader, survey) in readers.iter_mut().zip(surveys) {
+        let spellings = reader.spellings(&survey, style);
         let (usual, second) = reader.finish(&survey, style, marks, orders)?;
         table.push(reader.name(), usual)?;
+        spellings.map_or(Ok(()), |spellings| table.set_spellings(reader.name(), spellings))?;
         if let Some(second) = second {
             seconds.push(reader.name(), second)?;
         }

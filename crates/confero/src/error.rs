@@ -67,6 +67,10 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
             ": correct a slip, or keep a true value by a `Training::target_max` or `target_min` that holds it"
         }
         Remedy::DeclareClasses => ": for probabilities of each, choose classification with `Training::task`",
+        Remedy::CheckAgainstDictionary => ". If it has another name there, `Dictionary::check` proposes a mapping",
+        Remedy::MapOrBlankCells => {
+            ". `Dictionary::check` lists them all and proposes a mapping, and `Dictionary::bad_as_missing` reads them as missing"
+        }
         Remedy::TrustAuthority => {
             ". Give `Hub::connect` the hub's ca.pem or, if a proxy stands in between, the certificate of the proxy's \
              authority"

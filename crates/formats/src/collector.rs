@@ -173,6 +173,8 @@ impl<'a> Collector<'a> {
     /// Hands over the last rows, and returns the warnings.
     pub fn finish(mut self) -> Result<Vec<Notice>, Fault> {
         self.hand_over()?;
+        let described = self.readers.iter_mut().filter(|(_, it)| self.options.described_kind(it.name()).is_some());
+        described.for_each(|(_, reader)| reader.forget_strays());
         self.notices.extend(self.readers.iter().flat_map(|(_, reader)| reader.notices()));
         Ok(self.notices)
     }

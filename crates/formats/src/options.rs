@@ -1,7 +1,7 @@
 //! What a user can say about a file that the file does not say itself.
 
 use confero_cells::Notation;
-use confero_table::{DateOrder, DecimalMark, Declared, Kind, lists_name};
+use confero_table::{DateOrder, DecimalMark, Declared, Feature, Kind, lists_name, name_key};
 use serde::{Deserialize, Serialize};
 
 use crate::Fault;
@@ -35,6 +35,13 @@ pub struct ReadOptions {
     /// The only columns to read, if any are given.
     #[serde(skip)]
     pub only: Vec<String>,
+    /// The columns that a dictionary describes, which the file may lack. A cell of another kind draws no warning, since
+    /// the dictionary will name it.
+    #[serde(skip)]
+    pub described: Vec<Feature>,
+    /// Whether to read no other columns than those.
+    #[serde(skip)]
+    pub only_described: bool,
     /// See [`Self::remember`].
     #[serde(skip)]
     pub remembered: Declared,
@@ -57,7 +64,15 @@ impl ReadOptions {
     }
 
     pub(crate) fn reads(&self, column: &str) -> bool {
-        !lists_name(&self.ignore, column) && (self.only.is_empty() || lists_name(&self.only, column))
+        let is_listed = self.only.is_empty() || lists_name(&self.only, column);
+        is_listed
+            && !lists_name(&self.ignore, column)
+            && (!self.only_described || self.described_kind(column).is_some())
+    }
+
+    pub(crate) fn described_kind(&self, column: &str) -> Option<Kind> {
+        let key = name_key(column);
+        self.described.iter().find(|described| name_key(&described.name) == key).map(|described| described.kind)
     }
 
     /// The kind that the user gave a column.
@@ -68,7 +83,7 @@ impl ReadOptions {
             }
             (true, false) => Ok(Some(Kind::Level)),
             (false, true) => Ok(Some(Kind::Number)),
-            (false, false) => Ok(None),
+            (false, false) => Ok(self.described_kind(column)),
         }
     }
 

@@ -24,7 +24,7 @@ pub use error::FusionError;
 pub use federation::{Federation, predict};
 pub use findings::{Findings, Swap};
 pub use fuse::fuse;
-pub use output::{clashing_name, fused_columns, name_for_site, site_columns};
+pub use output::{ERROR_COLUMN, clashing_name, fused_columns, name_for_site, site_columns};
 pub use predictions::{Absence, Predictions, Share};
 pub use rules::Rule;
 pub use settings::{FusionOptions, FusionSettings, require};

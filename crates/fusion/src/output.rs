@@ -9,6 +9,12 @@ const FAMILIAR: OutputColumn =
     OutputColumn::new("familiar", ValueKind::Flag, "Whether any site knows rows like this one.");
 const ANSWERED: OutputColumn =
     OutputColumn::new("answered", ValueKind::Count, "How many sites were fused.").only_in(Layout::Table);
+/// Only predictions under a dictionary have it.
+pub const ERROR_COLUMN: OutputColumn = OutputColumn::new(
+    "error",
+    ValueKind::Text,
+    "Which cells the dictionary does not allow. Such a row has no prediction. It is empty for any other row.",
+);
 const WEIGHT: OutputColumn = OutputColumn::new(
     "weight",
     ValueKind::Weight,
@@ -33,13 +39,14 @@ pub fn site_columns(task: Task, layout: Layout) -> impl Iterator<Item = OutputCo
 }
 
 impl Predictions {
-    /// Those of [`fused_columns`].
+    /// Those of [`fused_columns`], and then any [`ERROR_COLUMN`].
     pub fn columns(&self, layout: Layout) -> Vec<NamedValues<'_>> {
         let mut columns = self.read(self.outcome.task.columns(), &self.forecast, layout);
         columns.push((FAMILIAR.name.to_owned(), Values::Flags(&self.familiar)));
         if ANSWERED.is_in(layout) {
             columns.push((ANSWERED.name.to_owned(), Values::Counts(vec![self.answered.len() as u32; self.rows()])));
         }
+        columns.extend(self.errors.clone().map(|errors| (ERROR_COLUMN.name.to_owned(), Values::Texts(errors))));
         columns
     }
 

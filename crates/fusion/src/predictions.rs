@@ -26,6 +26,10 @@ pub struct Predictions {
     /// Cells far outside the range of every site that has the column and tells.
     pub far_out: Vec<FarOut>,
     pub findings: Findings,
+    /// `[rows]` under a dictionary: what is wrong with a row's cells, or an empty text. It is not sent, since whoever
+    /// holds the cells judges them.
+    #[serde(skip)]
+    pub errors: Option<Vec<String>>,
 }
 
 impl Predictions {
@@ -40,6 +44,7 @@ impl Predictions {
             shares: Vec::new(),
             far_out: Vec::new(),
             findings: Findings::default(),
+            errors: None,
         }
     }
 
@@ -54,6 +59,21 @@ impl Predictions {
         let relabel = |share: Share| Share { alone: share.alone.relabelled(own, all, f64::NAN), ..share };
         self.shares = self.shares.into_iter().map(relabel).collect();
         Ok(Self { forecast: self.forecast.relabelled(own, all, 0.0), outcome, ..self })
+    }
+
+    /// With no number in the rows that have one of [`Self::errors`].
+    #[must_use]
+    pub fn refusing(mut self, errors: Vec<String>) -> Self {
+        for row in (0..self.rows()).filter(|&row| !errors[row].is_empty()) {
+            self.forecast.withdraw(row);
+            self.familiar[row] = false;
+            for share in &mut self.shares {
+                share.alone.withdraw(row);
+                share.weight[row] = 0.0;
+                share.uncertainty.iter_mut().for_each(|uncertainty| uncertainty[row] = f64::NAN);
+            }
+        }
+        Self { errors: Some(errors), ..self }
     }
 
     /// The names of all sites that were asked, ascending.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use confero_answerer::Site;
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared, Staged};
 use confero_columns::PooledLevels;
+use confero_dictionary::Translation;
 use confero_notice::Notice;
 use confero_table::{Declared, Table};
 use confero_task::Framing;
@@ -19,6 +20,7 @@ pub struct Model {
     pub(crate) protected: Option<ProtectedPart>,
     pub(crate) settings: TrainSettings,
     pub(crate) framing: Framing,
+    pub(crate) translation: Option<Arc<Translation>>,
     pub(crate) error_auc: f64,
     pub(crate) steps: u64,
     pub(crate) lineage: Option<Lineage>,
@@ -62,6 +64,24 @@ impl Model {
     /// How its training rows were read, and so how its queries are.
     pub fn declared(&self) -> &Declared {
         &self.site.declared
+    }
+
+    /// How the site's own tables are put into the terms that it answers in. `None` without a dictionary.
+    pub fn translation(&self) -> Option<&Arc<Translation>> {
+        self.translation.as_ref()
+    }
+
+    /// For a model whose table `translation` made. Its profiles tell the dictionary, and only its file the mapping.
+    pub fn under(mut self, translation: &Translation) -> Result<Self, ModelError> {
+        self.site.profile.describe_by(translation.dictionary());
+        self.protected = self.protected.map(|ProtectedPart { site, settings }| {
+            let mut site = Arc::unwrap_or_clone(site);
+            site.profile.describe_by(translation.dictionary());
+            site.profile.hash.clear();
+            ProtectedPart::hashed(site, settings)
+        });
+        self.translation = Some(translation.clone().into());
+        self.with_hash()
     }
 
     /// `None` unless it learned from other sites.

@@ -58,6 +58,10 @@ pub enum Remedy {
     DeclareBound,
     /// Say that the target's values are classes.
     DeclareClasses,
+    /// Check the table against the dictionary, which proposes a mapping.
+    CheckAgainstDictionary,
+    /// The same, or else take bad cells as missing.
+    MapOrBlankCells,
 }
 
 /// The words that follow a cause, from their punctuation on. They may be empty.

@@ -9,6 +9,7 @@ mod keys;
 mod levels;
 mod missing_codes;
 mod rereading;
+mod spellings;
 mod structure;
 mod table;
 
@@ -17,5 +18,6 @@ pub use declared::{ColumnReading, DateOrder, DecimalMark, Declared};
 pub use keys::{bound_of, date_text, level_key, lists_name, name_key, number_of_level, parse_date, parse_number};
 pub use levels::{Levels, LevelsBuilder};
 pub use rereading::NONE_WORD;
+pub use spellings::Spellings;
 pub use structure::{FEWEST_GROUPS, Structure, has_later_rows, looks_like_time};
 pub use table::{Table, TableError};

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use crate::{Column, Declared, name_key};
+use crate::{Column, Declared, Spellings, name_key};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TableError {
@@ -30,12 +30,20 @@ pub struct Table {
     declared: Arc<Declared>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 struct Named {
     name: String,
     cells: Arc<Column>,
     /// The second reading, which [`Declared`] may take in place of `cells`.
     second: Option<Arc<Column>>,
+    spellings: Option<Arc<Spellings>>,
+}
+
+/// Spellings do not count.
+impl PartialEq for Named {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.cells, &self.second) == (&other.name, &other.cells, &other.second)
+    }
 }
 
 impl Table {
@@ -52,7 +60,7 @@ impl Table {
     }
 
     pub fn push(&mut self, name: impl Into<String>, column: Column) -> Result<(), TableError> {
-        self.push_checked(Named { name: name.into(), cells: Arc::new(column), second: None })
+        self.push_checked(Named { name: name.into(), cells: Arc::new(column), second: None, spellings: None })
     }
 
     /// What was said about the cells when they were read.
@@ -69,7 +77,12 @@ impl Table {
         let mut table = Self::with_rows(self.rows);
         for Named { name, second, .. } in &self.columns {
             if let Some(cells) = second {
-                table.push_shared(Named { name: name.clone(), cells: Arc::clone(cells), second: None });
+                table.push_shared(Named {
+                    name: name.clone(),
+                    cells: Arc::clone(cells),
+                    second: None,
+                    spellings: None,
+                });
             }
         }
         table
@@ -83,6 +96,17 @@ impl Table {
             self.columns[position].second = Some(cells);
         }
         Ok(self)
+    }
+
+    /// `None` if the column shows every cell as it was written.
+    pub fn spellings(&self, name: &str) -> Option<&Spellings> {
+        self.columns[*self.position_of_key.get(&name_key(name))?].spellings.as_deref()
+    }
+
+    pub fn set_spellings(&mut self, name: &str, spellings: Spellings) -> Result<(), TableError> {
+        let position = self.position(name)?;
+        self.columns[position].spellings = Some(spellings.into());
+        Ok(())
     }
 
     /// Adds the columns of `other`, with their second readings.
@@ -143,6 +167,7 @@ impl Table {
         for column in &mut table.columns {
             column.cells = take(&column.cells);
             column.second = column.second.as_ref().map(take);
+            column.spellings = column.spellings.as_ref().map(|spellings| spellings.take(rows.clone()).into());
         }
         table
     }
@@ -154,13 +179,15 @@ impl Table {
         Self { rows: self.rows + later.rows, ..stacked }
     }
 
-    /// The table without second readings. From a column's name and its two readings, `replace` may give it other cells.
+    /// The table without second readings or spellings. From a column's name and its two readings, `replace` may give it
+    /// other cells.
     pub(crate) fn replace_columns(
         &self,
         mut replace: impl FnMut(&str, &Column, Option<&Column>) -> Option<Column>,
     ) -> Self {
         let mut table = self.clone();
-        for Named { name, cells, second } in &mut table.columns {
+        for Named { name, cells, second, spellings } in &mut table.columns {
+            *spellings = None;
             if let Some(replacement) = replace(name, cells, second.take().as_deref()) {
                 *cells = Arc::new(replacement);
             }

@@ -109,6 +109,19 @@ impl Forecast {
         }
     }
 
+    /// Makes it as if nobody had answered the row.
+    pub fn withdraw(&mut self, row: usize) {
+        let cells = row * self.width..(row + 1) * self.width;
+        self.mean[cells.clone()].fill(f64::NAN);
+        match &mut self.region {
+            Region::Unstated => {}
+            Region::Intervals { lower, upper } => {
+                [lower, upper].into_iter().for_each(|ends| ends[cells.clone()].fill(f64::NAN));
+            }
+            Region::Sets(in_set) => in_set[cells].fill(false),
+        }
+    }
+
     /// From the labels `own` to `all`. In a row that was answered, one that `own` lacks gets the mean `filler`.
     #[must_use]
     pub fn relabelled(self, own: &[String], all: &[String], filler: f64) -> Self {

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, mem};
 
 use confero_notice::Remedy;
-use confero_table::{Column, Kind, level_key, name_key, parse_number};
+use confero_table::{Column, Kind, Spellings, level_key, name_key, parse_number};
 
 use super::ColumnReader;
 use crate::{
@@ -45,6 +45,29 @@ impl ColumnReader {
             meanings.push(meaning);
         }
         Survey { kind: self.kind.unwrap_or_else(|| self.tally.kind()), meanings }
+    }
+
+    /// The cells that the column will not show as they were written, but for the user's own codes for missing.
+    pub(crate) fn spellings(&self, survey: &Survey, style: &Style) -> Option<Spellings> {
+        let texts = || self.stored.texts.iter().zip(&survey.meanings).map(|((_, text), meaning)| (text, meaning));
+        // `yes` shares its level with `1`, so beside such a word the numbers must be told too.
+        let is_truth = |text: &str| text.starts_with(char::is_alphabetic) && parse_number(text).is_some();
+        let has_truths = survey.kind == Kind::Level && texts().any(|(text, _)| is_truth(text));
+        let is_lost = |(text, meaning): (&str, &Meaning)| match (meaning, survey.kind) {
+            (Meaning::Missing, _) => !style.is_code(text),
+            (Meaning::Number(_), Kind::Number) => text.ends_with('%'),
+            (Meaning::Date { .. }, Kind::Date) => false,
+            (_, Kind::Number | Kind::Date) => true,
+            (_, Kind::Level | Kind::Empty) => has_truths,
+        };
+        let is_kept: Vec<bool> = texts().map(is_lost).collect();
+        let is_mixed = self.tally.numbers > 0 && self.tally.dates > 0;
+        let is_told = |tag: Tag| match survey.kind {
+            Kind::Number => tag == Tag::Date,
+            Kind::Date => tag.is_number(),
+            Kind::Level | Kind::Empty => has_truths && tag == Tag::Number,
+        };
+        (is_mixed || is_kept.contains(&true)).then(|| self.stored.spellings(&is_kept, is_told))
     }
 
     /// `marks` and `orders` are what the whole table shows.

@@ -123,6 +123,11 @@ impl ColumnReader {
         notices
     }
 
+    /// For a caller that judges the column's spellings, and so names those cells itself.
+    pub fn forget_strays(&mut self) {
+        (self.notes.strays, self.notes.first_bound) = (0, None);
+    }
+
     /// The first cell that is not of the column's kind, as an error.
     pub(crate) fn first_stray(&self) -> Option<CellError> {
         let problem = if self.notes.kind == Some(Kind::Date) { "is no date" } else { "is no number" };
@@ -178,6 +183,7 @@ impl ColumnReader {
         if self.stored.texts.len() < MANY_TEXTS
             || self.kind == Some(Kind::Level)
             || text.starts_with(char::is_alphabetic)
+            || text.ends_with('%')
         {
             return None;
         }

@@ -50,6 +50,12 @@ pub fn wording(remedy: Remedy) -> &'static str {
             ": correct a slip, or keep a true value by a --target-max or --target-min that holds it"
         }
         Remedy::DeclareClasses => ": for probabilities of each, give --task classification",
+        Remedy::CheckAgainstDictionary => {
+            ". If it has another name there, `confero dictionary check` proposes a mapping"
+        }
+        Remedy::MapOrBlankCells => {
+            ". `confero dictionary check` lists them all and proposes a --mapping, and --bad-as-missing reads them as missing"
+        }
         Remedy::TrustAuthority => {
             ". Give --ca the hub's ca.pem or, if a proxy stands in between, the certificate of the proxy's authority"
         }

@@ -39,6 +39,7 @@ fn site(name: &str, mean: f64, u: f64) -> Site {
         hash: String::new(),
         protection: Default::default(),
         source: None,
+        dictionary: None,
         columns: Vec::new(),
         scales: Vec::new(),
         target: "y".to_owned(),

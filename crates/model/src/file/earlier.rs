@@ -83,6 +83,6 @@ impl From<Format2> for Header {
         };
         let blend = StoredBlend { scaling, encodings: base.encodings, ensemble_share, addends, taught, trees };
         let private = StoredPart { site: site.into(), blend, settings };
-        Self { version: NEWEST_FORMAT, private, protected: None, framing, error_auc, steps, lineage }
+        Self { version: NEWEST_FORMAT, private, protected: None, framing, translation: None, error_auc, steps, lineage }
     }
 }

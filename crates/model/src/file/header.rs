@@ -1,6 +1,9 @@
 //! The header of a model file, in the newest format.
 
+use std::sync::Arc;
+
 use confero_answerer::{Site, StoredSite};
+use confero_dictionary::Translation;
 use confero_task::Framing;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +18,8 @@ pub(super) struct Header {
     /// Its parameters follow those of the private part.
     pub protected: Option<StoredPart>,
     pub framing: Framing,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub translation: Option<Arc<Translation>>,
     pub error_auc: f64,
     pub steps: u64,
     pub lineage: Option<Lineage>,
@@ -39,6 +44,7 @@ impl Header {
             private,
             protected: model.protected.as_ref().map(|part| StoredPart::of(&part.site, part.settings, parameters)),
             framing: model.framing.clone(),
+            translation: model.translation.clone(),
             error_auc: model.error_auc,
             steps: model.steps,
             lineage: model.lineage.clone(),
@@ -46,7 +52,7 @@ impl Header {
     }
 
     pub(super) fn into_model(self, parameters: &mut Parameters) -> Result<Model, Fault> {
-        let Self { private, protected, framing, error_auc, steps, lineage, .. } = self;
+        let Self { private, protected, framing, translation, error_auc, steps, lineage, .. } = self;
         let (site, settings) = private.take(&framing, parameters)?;
         let protected = protected.map(|part| part.take(&framing, parameters)).transpose()?;
         let is_protected = |site: &Site<Blend>| site.profile.protection.fewest_persons().is_some();
@@ -54,7 +60,7 @@ impl Header {
             return Err(Fault::misfit());
         }
         let protected = protected.map(|(site, settings)| ProtectedPart { site: site.into(), settings });
-        Ok(Model { site, protected, settings, framing, error_auc, steps, lineage, warnings: Vec::new() })
+        Ok(Model { site, protected, settings, framing, translation, error_auc, steps, lineage, warnings: Vec::new() })
     }
 }
 

@@ -78,6 +78,7 @@ impl Draft<'_> {
         let model = Model {
             site,
             protected: None,
+            translation: None,
             settings: *settings,
             framing: data.framing.clone(),
             error_auc: membership_auc(&closeness(&seen), &closeness(&unseen)),

@@ -45,6 +45,7 @@ fn score(methods: &str, x: [f64; 6], targets: [f64; 6]) -> TrialScores {
             hash: name.into(),
             protection: confero_answers::Protection::Exact,
             source: None,
+            dictionary: None,
             columns: Vec::new(),
             scales: Vec::new(),
             target: "y".into(),

@@ -30,6 +30,7 @@ impl Mock {
             hash: format!("offset-{offset}"),
             protection: confero_answers::Protection::Exact,
             source: None,
+            dictionary: None,
             columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
             scales: Vec::new(),
             target: "y".into(),

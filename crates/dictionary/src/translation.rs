@@ -1,0 +1,284 @@
+//! A site's table in the dictionary's terms.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use confero_cells::counted;
+use confero_notice::{Notice, Remedy};
+use confero_table::{Declared, Feature, Kind, Table, name_key};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Dictionary, Field, Mapping, Mismatch, Role,
+    dictionary::in_field,
+    field::code_key,
+    field_reader::{FieldReader, Source},
+    limits::{MOST_CATEGORIES, check_count, check_name},
+    mapping::Rule,
+    mismatch::some_of,
+};
+
+/// A dictionary, and a mapping that fits it. A model remembers its own.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Translation {
+    dictionary: Arc<Dictionary>,
+    mapping: Mapping,
+    /// Whether a bad cell of a training table is taken as missing. Else it stops the training.
+    pub bad_as_missing: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Unchecked {
+    dictionary: Arc<Dictionary>,
+    mapping: Mapping,
+    bad_as_missing: bool,
+}
+
+/// The dictionary's columns, in its order. Bad cells are missing there.
+#[derive(Debug, Clone)]
+pub struct Translated {
+    pub table: Table,
+    pub mismatches: Vec<Mismatch>,
+}
+
+impl TryFrom<Unchecked> for Translation {
+    type Error = Notice;
+
+    fn try_from(Unchecked { dictionary, mapping, bad_as_missing }: Unchecked) -> Result<Self, Notice> {
+        Ok(Self { bad_as_missing, ..Self::new(dictionary, mapping)? })
+    }
+}
+
+impl Translation {
+    /// For tables that are in the dictionary's terms already.
+    pub fn plain(dictionary: Arc<Dictionary>) -> Self {
+        Self { dictionary, mapping: Mapping::default(), bad_as_missing: false }
+    }
+
+    pub fn new(dictionary: Arc<Dictionary>, mapping: Mapping) -> Result<Self, Notice> {
+        check_count("values for missing", mapping.missing.len(), MOST_CATEGORIES)?;
+        let (mut fields, mut renamed) = (HashSet::new(), HashMap::new());
+        for rule in &mapping.rules {
+            let field = dictionary.field(&rule.field).ok_or_else(|| dictionary.lacks(&rule.field))?;
+            if !fields.insert(&field.name) {
+                return Err(format!("the field {:?} is mapped twice", field.name).into());
+            }
+            check_rule(field, rule).map_err(|cause| in_field(&field.name, cause))?;
+            // Codes can make two fields of one column, such as a flag for each of its levels.
+            if let Some(column) = rule.from.as_ref().filter(|_| rule.codes.is_empty())
+                && let Some(other) = renamed.insert(name_key(column), &field.name)
+            {
+                return Err(format!("both {other:?} and {:?} are taken from the column {column:?}", field.name).into());
+            }
+        }
+        Ok(Self { dictionary, mapping, bad_as_missing: false })
+    }
+
+    pub fn dictionary(&self) -> &Arc<Dictionary> {
+        &self.dictionary
+    }
+
+    pub fn mapping(&self) -> &Mapping {
+        &self.mapping
+    }
+
+    /// With the target that the dictionary or the site calls `name`.
+    pub fn with_target(self, name: &str) -> Result<Self, Notice> {
+        let name = self.field_named(name).map_or(name, |field| &field.name);
+        Ok(Self { dictionary: self.dictionary.with_target(name)?.into(), ..self.clone() })
+    }
+
+    /// With more cells that mean "missing" in every column.
+    #[must_use]
+    pub fn with_missing(mut self, cells: &[String]) -> Self {
+        let new: Vec<String> = cells.iter().filter(|cell| !self.mapping.missing.contains(cell)).cloned().collect();
+        self.mapping.missing.extend(new);
+        self
+    }
+
+    /// For the fields that pass `keep`, of which there must be one.
+    pub fn only(&self, keep: impl Fn(&Field) -> bool) -> Result<Self, Notice> {
+        let dictionary = self.dictionary.only(keep)?;
+        let mut mapping = self.mapping.clone();
+        mapping.rules.retain(|rule| dictionary.field(&rule.field).is_some());
+        Ok(Self { dictionary: dictionary.into(), mapping, ..*self })
+    }
+
+    /// The field that the dictionary calls `name`, or else the one that is taken from the site's column of that name.
+    pub fn field_named(&self, name: &str) -> Option<&Field> {
+        let is_taken_from = |rule: &&Rule| rule.from.as_deref().map(name_key) == Some(name_key(name));
+        let mapped = || self.dictionary.field(&self.mapping.rules.iter().find(is_taken_from)?.field);
+        self.dictionary.field(name).or_else(mapped)
+    }
+
+    /// Each field that is read, with the site's name for it. A column that the mapping gives to one field is not taken
+    /// for another just because it has that one's name.
+    pub fn sources(&self) -> Vec<(&Field, &str)> {
+        let rules = self.rules();
+        let taken: HashSet<String> = rules.values().filter_map(|rule| rule.from.as_deref().map(name_key)).collect();
+        let read = self.dictionary.fields().iter().filter(|field| field.role != Some(Role::Identifier));
+        read.filter_map(|field| {
+            let key = name_key(&field.name);
+            let column = rules.get(&key).map(|rule| rule.from.as_deref().unwrap_or(&field.name));
+            Some((field, column.or((!taken.contains(&key)).then_some(&field.name))?))
+        })
+        .collect()
+    }
+
+    /// The site's columns, each with the kind to read it as.
+    pub fn columns(&self) -> Vec<Feature> {
+        let mut columns: Vec<Feature> = Vec::new();
+        let mut positions = HashMap::new();
+        for (field, name) in self.sources() {
+            let position = *positions.entry(name_key(name)).or_insert(columns.len());
+            match columns.get_mut(position) {
+                None => columns.push(Feature { name: name.to_owned(), kind: field.kind() }),
+                Some(column) if column.kind != field.kind() => column.kind = Kind::Level,
+                Some(_) => {}
+            }
+        }
+        columns
+    }
+
+    /// What the dictionary says of how numbers and dates are written.
+    pub fn notation(&self) -> Declared {
+        let fields = self.dictionary.fields();
+        let decimal = fields.iter().find_map(|field| field.decimal);
+        Declared { decimal, date_order: fields.iter().find_map(Field::date_order), ..Declared::default() }
+    }
+
+    /// Every field that `table` has.
+    pub fn translate(&self, table: &Table) -> Translated {
+        self.translate_fields(table, |_| true, true)
+    }
+
+    /// The features that `table` has.
+    pub fn queries(&self, table: &Table) -> Translated {
+        self.translate_fields(table, Field::is_feature, true)
+    }
+
+    /// As [`Self::queries`], for the rows that a member makes up. Those reach past the bounds on purpose.
+    pub fn made_up_queries(&self, table: &Table) -> Result<Table, Notice> {
+        let translated = self.translate_fields(table, Field::is_feature, false);
+        translated.refusal().map_or(Ok(translated.table), |cause| Err(cause.into()))
+    }
+
+    /// A table to train on, with its warnings.
+    pub fn for_training(&self, table: &Table) -> Result<(Table, Vec<Notice>), Notice> {
+        let (needed, optional): (Vec<_>, Vec<_>) = self.lacking(table).partition(|(field, _)| self.is_needed(field));
+        if !needed.is_empty() {
+            let cause = format!("the table has no column {}", some_of(needed.into_iter().map(lacking_column)));
+            return Err(Notice::new(cause, Remedy::CheckAgainstDictionary));
+        }
+        let translated = self.translate(table);
+        if let Some(cause) = translated.refusal().filter(|_| !self.bad_as_missing) {
+            return Err(Notice::new(cause, Remedy::MapOrBlankCells));
+        }
+        let mut warnings: Vec<Notice> =
+            translated.mismatches.iter().map(|it| format!("read as missing in {it}").into()).collect();
+        if !optional.is_empty() {
+            let cause = format!(
+                "the model does without {}, which the table lacks",
+                some_of(optional.into_iter().map(lacking_column))
+            );
+            warnings.push(Notice::new(cause, Remedy::CheckAgainstDictionary));
+        }
+        Ok((translated.table, warnings))
+    }
+
+    /// The [sources](Self::sources) that `table` does not have.
+    pub fn lacking<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = (&'a Field, &'a str)> {
+        self.sources().into_iter().filter(|(_, column)| table.get(column).is_none())
+    }
+
+    /// Whether a training table must have the field.
+    pub(crate) fn is_needed(&self, field: &Field) -> bool {
+        field.required || field.role == Some(Role::Target) || self.mapping.rule(&field.name).is_some()
+    }
+
+    /// By the key of each one's field.
+    fn rules(&self) -> HashMap<String, &Rule> {
+        self.mapping.rules.iter().map(|rule| (name_key(&rule.field), rule)).collect()
+    }
+
+    fn translate_fields(&self, table: &Table, is_wanted: fn(&Field) -> bool, is_strict: bool) -> Translated {
+        let (rules, no_rule) = (self.rules(), Rule::default());
+        let mut translated = Translated { table: Table::with_rows(table.rows()), mismatches: Vec::new() };
+        for (field, column) in self.sources().into_iter().filter(|(field, _)| is_wanted(field)) {
+            let Some(source) = Source::of(table, column) else { continue };
+            let rule = rules.get(&name_key(&field.name)).copied().unwrap_or(&no_rule);
+            let mut reader = FieldReader::new(field, rule, &self.mapping.missing);
+            reader.is_strict = is_strict;
+            let (cells, mismatches) = reader.read_column(source);
+            translated.table.push(&field.name, cells).expect("fields have distinct names, and sources one length");
+            translated.mismatches.extend(mismatches);
+        }
+        // Codes for missing are the site's own, and must not be applied to the queries of others.
+        let (told, written) = (table.declared(), self.notation());
+        let (decimal, date_order) = (told.decimal.or(written.decimal), told.date_order.or(written.date_order));
+        translated.table.declare(Declared { decimal, date_order, ..Declared::default() });
+        translated
+    }
+}
+
+pub(crate) fn lacking_column((field, column): (&Field, &str)) -> String {
+    if column == field.name { format!("{column:?}") } else { format!("{column:?} (for {:?})", field.name) }
+}
+
+fn check_rule(field: &Field, rule: &Rule) -> Result<(), String> {
+    rule.from.iter().try_for_each(|column| check_name("column", column))?;
+    check_count("codes and values for missing", rule.codes.len() + rule.missing.len(), MOST_CATEGORIES)?;
+    if rule.converts() && (field.kind() != Kind::Number || field.is_flag()) {
+        return Err(format!("it holds {}, which takes codes, and no factor, offset or decimals", field.allowed()));
+    }
+    if rule.factor == Some(0.0) {
+        return Err("a factor of 0 would make every cell the same".to_owned());
+    }
+    let reader = FieldReader::new(field, rule, &[]);
+    let mut keys: HashSet<String> = rule.missing.iter().map(|cell| code_key(cell)).collect();
+    for (cell, code) in &rule.codes {
+        check_name("code", cell)?;
+        if !keys.insert(code_key(cell)) {
+            return Err(format!("{cell:?} is there twice, among its codes or as missing"));
+        }
+        if let Err(fault) = reader.read_code(code) {
+            let fault = fault.words();
+            return Err(format!(
+                "{cell:?} is mapped to {code:?}, which is {fault}; the dictionary allows {}",
+                field.allowed()
+            ));
+        }
+    }
+    Ok(())
+}
+
+impl Translated {
+    /// `[rows]`: what is wrong with each row's cells, or an empty text.
+    pub fn errors(&self) -> Vec<String> {
+        /// Bounds the size of an answer.
+        const MOST_BYTES: usize = 500;
+        let mut errors = vec![String::new(); self.table.rows()];
+        for mismatch in &self.mismatches {
+            for (row, cell) in &mismatch.cells {
+                let error = &mut errors[*row];
+                if error.len() < MOST_BYTES {
+                    *error += if error.is_empty() { "" } else { ". Also " };
+                    *error += &mismatch.of_cell(cell);
+                }
+            }
+        }
+        errors
+    }
+
+    /// Names the bad cells, if there are any.
+    fn refusal(&self) -> Option<String> {
+        let (first, others) = self.mismatches.split_first()?;
+        let columns: HashSet<&String> = others.iter().map(|it| &it.column).filter(|it| **it != first.column).collect();
+        let more = format!(". There are bad cells in {} too", counted(columns.len() as u64, "other column"));
+        Some(format!("{first}{}", if columns.is_empty() { "" } else { &more }))
+    }
+}
