@@ -35,6 +35,8 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
     time: str | None = None
     target_min: float | None = None
     target_max: float | None = None
+    share: str | None = None
+    fewest_persons: int | None = None
     threads: int | None = None
 
     def __sklearn_tags__(self) -> Any:
@@ -130,7 +132,11 @@ class Site(Estimator):
         timeout : float or None, default=30
             Seconds to wait for the hub's welcome before `TimeoutError`. Once welcomed, a site reconnects for ever.
         """
-        return Service(self._get_panel().fitted[0], state, ca, self._keywords(), timeout)
+        return Service(self._shared(), state, ca, self._keywords(), timeout)
+
+    def _shared(self) -> FittedSite:
+        """The site, for other sites to hear."""
+        return self._get_panel().fitted[0]
 
     def _prepare(
         self, X: TableLike, y: ColumnLike, groups: ColumnLike | str | None

@@ -77,12 +77,16 @@ class Federation(Estimator):
         """
         if isinstance(models, str | os.PathLike):
             raise TypeError("models must be a list of fitted sites or of paths")
-        sites: dict[str, Site] = {}
-        for position, model in enumerate(models, start=1):
-            site = load_site(model) if isinstance(model, str | os.PathLike) else model
+        given = [load_site(model) if isinstance(model, str | os.PathLike) else model for model in models]
+        for site in given:
             if not isinstance(site, Site):
                 raise TypeError(f"a {type(site).__name__} is no site: fit it within a {cls._wrapper.__name__}")
+        learned = [site for site in given if getattr(site._get_panel().fitted[0].core, "is_learned", False)]
+        trained_names = {site.name for site in given if site not in learned}
+        sites: dict[str, Site] = {}
+        for position, site in enumerate(given, start=1):
             name = f"{UNNAMED_SITE}-{position}" if site.name is None else site.name
+            name += " (learned)" if site in learned and name in trained_names else ""
             if name in sites:
                 raise ValueError(f"two models are named {name!r}: give one another name with `set_params`")
             sites[name] = site
@@ -101,7 +105,7 @@ class Federation(Estimator):
         site = estimator if isinstance(estimator, Site) else self._wrapper(estimator)
         if site._task != self._task:
             raise ValueError(f"{type(site).__name__} is for {site._task}, and {type(self).__name__} for {self._task}")
-        framing = {key: getattr(self, key) for key in ["time", "target_min", "target_max"]}
+        framing = {key: getattr(self, key) for key in ["time", "target_min", "target_max", "share", "fewest_persons"]}
         site.set_params(**{key: value for key, value in framing.items() if value is not None})
         site.set_params(name=name, threads=threads_per_task(self.n_jobs, site.threads or self.threads))
         return site
@@ -121,7 +125,7 @@ class FederatedRegressor(Regressor, Federation):
     """Sites that each learn from their own rows, and a rule that fuses their answers.
 
     `rule`, `alpha`, `target_scale` and `accept_units` play no part in fitting, so `set_params` can change them
-    afterwards.
+    afterwards. Several sites answer with their shared parts, as they would through a hub.
 
     Parameters
     ----------
@@ -138,7 +142,7 @@ class FederatedRegressor(Regressor, Federation):
     accept_units : list of str, optional
         Sites that are known to have the right units, however they differ from the rest. Any other site that looks to
         have its target or a column in another unit draws a warning, and counts only for rows that are clearly its own.
-    time, target_min, target_max : optional
+    time, target_min, target_max, share, fewest_persons : optional
         As for `SiteRegressor`. Each that is given holds for every site, in place of the estimator's own.
     n_jobs : int, optional
         How many sites are fitted at once, by joblib. By default one is, on all threads.

@@ -65,6 +65,8 @@ class Model:
     settings: str
     framing: str
     task: str
+    is_learned: bool
+    sharing: tuple[str, int | None] | None
     warnings: list[str]
     @staticmethod
     def train(table: Table, name: str, target: str, keywords: _Keywords, progress: _OnProgress) -> Model: ...

@@ -42,6 +42,7 @@ class NetworkSite(Site):
     def _around(cls, model: _native.Model) -> Self:
         stored = {key.replace("-", "_"): value for key, value in json.loads(model.settings).items()}
         stored |= json.loads(model.framing)
+        stored["share"], stored["fewest_persons"] = model.sharing or (None, None)
         site = cls(name=model.name, random_state=stored["seed"])
         site.set_params(**{key: stored[key] for key in site.get_params().keys() & stored.keys()})
         site._adopt([FittedSite(model.name, model)], None)
@@ -83,6 +84,10 @@ class SiteRegressor(Regressor, NetworkSite):
         those of a forecast. It stays a feature.
     target_min, target_max : float, optional
         The least and the most that the target can be. No prediction or interval passes them.
+    share : {"protected", "exact"}, optional
+        What other sites hear: a protected part (the default), or the model itself, from which rows can be recovered.
+    fewest_persons : int, optional
+        The protected part names no class or level that fewer persons have. It is 5 by default, and at least.
     categorical : list of str, optional
         Columns to read as levels although they hold numbers or dates, such as postal codes.
     random_state : int, RandomState or None, default=0

@@ -37,6 +37,8 @@ class WrappedSite(Site):
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
     ) -> tuple[FittedSite, list[str]]:
+        if self.share == "protected" or self.fewest_persons is not None:
+            raise ValueError("confero cannot protect another library's estimator: use its own model, or share='exact'")
         wrapping = _native.Wrapping(table, settings["name"], target, settings)
         noticed = wrapping.warnings
         kept, targets, names = wrapping.truths()
@@ -65,6 +67,14 @@ class WrappedSite(Site):
             noticed += wrapping.dependence_warnings()
         self.estimator_ = estimator
         return FittedSite(settings["name"], wrapper, Means(estimator, restorer, wrapper, tuple(names))), noticed
+
+    def _shared(self) -> FittedSite:
+        if self.share != "exact":
+            raise ValueError(
+                "a wrapped estimator has no protected part, and its rows can be recovered from its answers. If they "
+                "are not about people, fit it with share='exact'"
+            )
+        return super()._shared()
 
     def _fitted(self, X: Rows, y: NDArray[Any]) -> Any:
         estimator = clone(self.estimator, safe=False)
@@ -129,6 +139,8 @@ class WrappedRegressor(Regressor, WrappedSite):
         those of a forecast. It stays a feature.
     target_min, target_max : float, optional
         The least and the most that the target can be. No prediction or interval passes them.
+    share : {"exact"}, optional
+        Lets the site be served, although its rows can be recovered from its answers. It has no protected part.
     categorical : list of str, optional
         Columns that the density reads as levels although they hold numbers or dates.
     random_state : int, RandomState or None, default=0

@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, str::FromStr};
 
+use confero_answers::Protection;
 use confero_fusion::FusionOptions;
 use confero_model::TrainOptions;
 use confero_task::{Framing, FramingOptions};
@@ -40,6 +41,11 @@ impl<'py> Keywords<'py> {
             target_max: self.number("target_max")?,
         };
         options.check().map_err(Failure::input)
+    }
+
+    pub(crate) fn protection(&self) -> Outcome<Protection> {
+        let share: Option<String> = self.get("share", "a name")?;
+        Protection::chosen(share.as_deref(), self.count("fewest_persons")?).map_err(Failure::input)
     }
 
     pub(crate) fn fusion(&self) -> Outcome<FusionOptions> {

@@ -45,10 +45,10 @@ impl Learning {
             skip: Vec::new(),
             out: keywords.get("out", "a path")?,
         };
-        let (framing, threads) = (keywords.framing()?, keywords.threads()?);
+        let (framing, protection, threads) = (keywords.framing()?, keywords.protection()?, keywords.threads()?);
         let teachers = source.get().under(py, &keywords)?;
         let job = compute(py, threads, || {
-            let site = SiteTable::new(name, &table.table, target, framing)?;
+            let site = SiteTable { protection, ..SiteTable::new(name, &table.table, target, framing)? };
             Ok(confero_jobs::Learning::new(site, settings, Some(&teachers))?)
         })?;
         Ok(Self { job: job.into(), source, teachers, threads })

@@ -53,9 +53,9 @@ impl Model {
         progress: &Bound<'_, PyAny>,
     ) -> Outcome<Self> {
         let (table, settings) = (table.table.clone(), keywords.training()?.check()?);
-        let framing = keywords.framing()?;
+        let (framing, protection) = (keywords.framing()?, keywords.protection()?);
         compute_watched(keywords.threads()?, progress, move |progress| {
-            let site = SiteTable::new(name, &table, target, framing)?;
+            let site = SiteTable { protection, ..SiteTable::new(name, &table, target, framing)? };
             Ok(Self::trained(site.train(&settings, progress)?, &site))
         })
     }
@@ -77,6 +77,18 @@ impl Model {
     #[getter]
     fn task(&self) -> &'static str {
         self.site.model.profile().task().name()
+    }
+
+    #[getter]
+    fn is_learned(&self) -> bool {
+        self.site.model.lineage().is_some()
+    }
+
+    /// The keywords `share` and `fewest_persons`, if it has a shared part.
+    #[getter]
+    fn sharing(&self) -> Option<(&'static str, Option<usize>)> {
+        let protection = self.site.model.shared().ok()?.profile().protection;
+        Some((protection.name(), protection.fewest_persons()))
     }
 
     /// As JSON.

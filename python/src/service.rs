@@ -58,7 +58,8 @@ impl Control {
         let log = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_target(false);
         let _ = log.with_writer(io::stderr).log_internal_errors(false).try_init();
         let (site, estimator) = site.into_parts();
-        site.check_may_teach()?;
+        let site = site.as_heard();
+        site.shared()?;
         let served = Arc::new(Served { site, estimator, pool: pool(py, keywords.threads()?)? });
         py.detach(|| without_panic(|| Ok(confero_site::serve(&state, served, ca.as_deref(), &self.0)?)))
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use confero_answers::Protection;
 use confero_diagnostics::{Screened, notice_dependence};
 use confero_jobs::SiteTable;
 use confero_table::Structure;
@@ -106,12 +107,16 @@ impl Wrapping {
         let name: String = keywords.get("name", "a text")?.unwrap_or_default();
         let (means, claimed_rows) = (means.to_vec(py)?, keywords.count("rows")?);
         let (rows, pool) = (Arc::clone(&self.rows), pool(py, keywords.threads()?)?);
+        // No estimator but ours has a protected part.
+        let protection =
+            if keywords.protection()? == Protection::Exact { Protection::Exact } else { Protection::Private };
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         wait_for(py, move || {
             let truths = rows.truths.clone().among(&labels);
             let site = pool.install(|| rows.wrapping(&truths).site(&name, &judged, means, &probed, &mut random));
             let mut site = site.map_err(|notice| Failure::input(worded(notice)))?;
             site.profile.rows = claimed_rows.unwrap_or(site.profile.rows);
+            site.profile.protection = protection;
             site.profile.check().map_err(Failure::input)?;
             site.profile.hash = format!("{:x}", Sha256::digest(to_json(&site)?));
             Ok(Wrapper(site.into()))

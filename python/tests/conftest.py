@@ -21,7 +21,7 @@ def one_thread_for_scikit_learn():
 
 @pytest.fixture(scope="session")
 def federation():
-    return confero.FederatedRegressor(quick_site()).fit(*split(sites_frame(200)), sites="site")
+    return confero.FederatedRegressor(quick_site(), share="exact").fit(*split(sites_frame(200)), sites="site")
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ def test_a_simulated_site_learns_from_its_own_rows_alone(federation):
 def test_sites_fitted_by_workers_are_the_same(federation, queries):
     frame = sites_frame(200)
     X, y = split(frame.drop(columns="site"))
-    spread = confero.FederatedRegressor(quick_site(), n_jobs=2).fit(X, y, sites=frame["site"].tolist())
+    spread = confero.FederatedRegressor(quick_site(), share="exact", n_jobs=2).fit(X, y, sites=frame["site"].tolist())
     assert spread.explain(queries).equals(federation.explain(queries))
     assert np.array_equal(spread.predict(queries[X.columns].to_numpy()), federation.predict(queries))
 

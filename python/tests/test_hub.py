@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sklearn import clone
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -54,7 +55,7 @@ def serving(folder, sites):
 def consortium(tmp_path_factory, federation):
     # This encoder fails on a colour that it has not seen.
     encoder = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
-    south = confero.WrappedRegressor(make_pipeline(encoder, DecisionTreeRegressor()), name="south")
+    south = confero.WrappedRegressor(make_pipeline(encoder, DecisionTreeRegressor()), name="south", share="exact")
     sites = [federation.sites_["north"], south.fit(*split(site_frame(200, 4)))]
     with serving(tmp_path_factory.mktemp("consortium"), sites) as consortium:
         yield consortium
@@ -64,7 +65,7 @@ def test_a_hub_of_classifiers_predicts_as_its_sites_would_here(tmp_path):
     X = site_frame(120)[["a", "b"]]
     y = np.digitize(X["a"] + X["b"], [-0.5, 0.5])
     north = confero.SiteClassifier(name="north", **QUICK).fit(X[y < 2], y[y < 2])
-    sites = [north, confero.WrappedClassifier(DecisionTreeClassifier(), name="south").fit(X, y)]
+    sites = [north, confero.WrappedClassifier(DecisionTreeClassifier(), name="south", share="exact").fit(X, y)]
     here = confero.FederatedClassifier.from_models(sites)
     with serving(tmp_path, sites) as consortium:
         hub = confero.Hub(**consortium.access)
@@ -132,6 +133,8 @@ def test_faults_are_ordinary_exceptions(consortium, queries, monkeypatch):
     for change, exception, message in faults:
         with pytest.raises(exception, match=message):
             confero.Hub(**consortium.access | change).predict(queries)
+    with pytest.raises(ValueError, match="share='exact'"):
+        clone(consortium.sites[1]).set_params(share=None).fit(*split(site_frame(30))).serve("nowhere")
     with pytest.raises(ValueError, match="confero site join"):
         consortium.sites[0].serve("nowhere")
 

@@ -25,6 +25,20 @@ impl Default for Protection {
 }
 
 impl Protection {
+    /// What a user has asked for: `protected`, which is the default, or `exact`.
+    pub fn chosen(share: Option<&str>, fewest_persons: Option<usize>) -> Result<Self, String> {
+        match (share.unwrap_or("protected"), fewest_persons) {
+            ("protected", None) => Ok(Self::default()),
+            ("protected", Some(fewest_persons @ FEWEST_PERSONS..)) => Ok(Self::Protected { fewest_persons }),
+            ("protected", Some(fewest)) => {
+                Err(format!("the fewest persons must be {FEWEST_PERSONS} or more, and {fewest} is given"))
+            }
+            ("exact", None) => Ok(Self::Exact),
+            ("exact", Some(_)) => Err("an exact model protects nobody, so it takes no number of fewest persons".into()),
+            (other, _) => Err(format!("a model is shared as protected or as exact, and not as {other:?}")),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Private => "private",

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use confero_answers::Answerer;
+use confero_answers::{Answerer, Protection};
 use confero_jobs::{SiteTable, model_warnings};
 use confero_model::{TrainOptions, TrainSettings, unwatched};
 use confero_notice::Notice;
@@ -22,6 +22,8 @@ pub struct Training {
     options: TrainOptions,
     task: Option<String>,
     framing: FramingOptions,
+    share: Option<String>,
+    fewest_persons: Option<usize>,
 }
 
 impl Training {
@@ -35,6 +37,8 @@ impl Training {
             options: TrainOptions::default(),
             task: None,
             framing: FramingOptions::default(),
+            share: None,
+            fewest_persons: None,
         }
     }
 
@@ -63,6 +67,17 @@ impl Training {
     /// The most that the target can be.
     pub fn target_max(self, bound: f64) -> Self {
         Self { framing: FramingOptions { target_max: Some(bound), ..self.framing }, ..self }
+    }
+
+    /// What other sites hear of the model: `protected` (the default), or `exact`, from which rows can be recovered.
+    pub fn share(self, how: &str) -> Self {
+        Self { share: Some(how.to_owned()), ..self }
+    }
+
+    /// No class, level or value that fewer persons have is named in answers or in queries. The default is 5, which is
+    /// the least.
+    pub fn fewest_persons(self, persons: usize) -> Self {
+        Self { fewest_persons: Some(persons), ..self }
     }
 
     /// `default` or `thesis`.
@@ -109,11 +124,14 @@ impl Training {
     pub(crate) fn site_table(&self, table: &Table) -> Result<SiteTable, Error> {
         let task = self.task.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let framing = FramingOptions { task, ..self.framing.clone() }.check().map_err(Error::input)?;
-        SiteTable::new(self.site.clone(), &table.cells, self.target.clone(), framing).map_err(Error::of_job)
+        let protection = Protection::chosen(self.share.as_deref(), self.fewest_persons).map_err(Error::input)?;
+        let site = SiteTable::new(self.site.clone(), &table.cells, self.target.clone(), framing);
+        Ok(SiteTable { protection, ..site.map_err(Error::of_job)? })
     }
 }
 
-/// What a site trains and keeps to itself. A clone shares the networks.
+/// What a site trains. Alone it predicts with its private part, and beside other models with its shared part. A clone
+/// shares the networks.
 #[derive(Debug, Clone)]
 pub struct Model {
     pub(crate) site: SiteModel,

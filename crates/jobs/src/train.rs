@@ -1,5 +1,6 @@
 //! Training one site's model on its own table.
 
+use confero_answers::Protection;
 use confero_columns::PooledLevels;
 use confero_diagnostics::concerns;
 use confero_model::{Model, ModelError, OnProgress, TrainSettings, Training};
@@ -14,6 +15,8 @@ pub struct SiteTable {
     pub table: Table,
     pub target: String,
     pub framing: Framing,
+    /// Of the shared part, and of a member's queries.
+    pub protection: Protection,
     /// Of columns that look amiss, such as an id or a leak of the target.
     pub warnings: Vec<Notice>,
 }
@@ -27,7 +30,7 @@ impl SiteTable {
             return Err(ModelError::NoFeatures);
         }
         let warnings = concerns(&table, &target, &framing)?.into_iter().map(Notice::from).collect();
-        Ok(Self { name, table, target, framing, warnings })
+        Ok(Self { name, table, target, framing, protection: Protection::default(), warnings })
     }
 
     pub fn train(&self, settings: &TrainSettings, progress: OnProgress<'_>) -> Result<Model, ModelError> {
@@ -36,7 +39,7 @@ impl SiteTable {
 
     pub(crate) fn training<'a>(&'a self, settings: &'a TrainSettings, progress: OnProgress<'a>) -> Training<'a> {
         let Self { name, table, target, framing, .. } = self;
-        Training { name, table, target, framing, settings, protection: Default::default(), validation: None, progress }
+        Training { name, table, target, framing, settings, protection: self.protection, validation: None, progress }
     }
 }
 

@@ -18,8 +18,10 @@ pub struct LocalSites {
 }
 
 impl LocalSites {
-    /// The units of the `accepted` sites are taken to be right.
+    /// A lone site answers with its private part, and several as a hub would hear them. The units of the `accepted`
+    /// sites are taken to be right.
     pub fn new(sites: Vec<Site>, accepted: &[String]) -> Result<Self, FusionError> {
+        let sites = if sites.len() == 1 { sites } else { sites.iter().map(|site| beside(site, &sites)).collect() };
         let mut federation = Federation::new(sites.iter().map(|site| Arc::new(site.clone()) as _).collect())?;
         require_sites(federation.profiles(), accepted)?;
         let on_record = sites.iter().filter(|site| site.acceptance == Acceptance::Holds);
@@ -44,4 +46,14 @@ impl LocalSites {
         }
         Self::new(sites, &self.accepted)
     }
+}
+
+/// `site` as one of `all`. A learned model is told from the model that its site trained.
+fn beside(site: &Site, all: &[Site]) -> Site {
+    let is_learned = |site: &Site| site.model().is_some_and(|model| model.lineage().is_some());
+    let name = &site.profile().name;
+    if is_learned(site) && all.iter().any(|other| other.profile().name == *name && !is_learned(other)) {
+        return site.clone().named(format!("{name} (learned)"));
+    }
+    site.as_heard()
 }

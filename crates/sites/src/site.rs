@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared, Staged};
 use confero_model::{Model, ModelError};
 use confero_table::Declared;
 use confero_task::TargetSummary;
@@ -58,6 +58,21 @@ impl Site {
     pub fn named(mut self, name: String) -> Self {
         Arc::make_mut(&mut self.profile).name = name;
         self
+    }
+
+    /// The site as others hear it: by its model's shared part. Whoever holds a model without one can ask its private
+    /// part anyway, so that one stays.
+    #[must_use]
+    pub fn as_heard(&self) -> Self {
+        let Some(shared) = self.model().and_then(|model| model.shared().ok()) else { return self.clone() };
+        let profile = Profile { name: self.profile.name.clone(), ..shared.profile().clone() };
+        Self { profile: profile.into(), answerer: Arc::clone(&shared), ..self.clone() }
+    }
+
+    /// What may be served.
+    pub fn shared(&self) -> Result<Shared, ModelError> {
+        self.check_may_teach()?;
+        Shared::new(Arc::new(self.as_heard())).ok_or_else(|| ModelError::NotShared(self.profile.name.clone()))
     }
 
     pub fn model(&self) -> Option<&Model> {

@@ -164,7 +164,8 @@ impl Sites {
         match self {
             Self::Local(local) => {
                 local.sites.iter().try_for_each(Site::check_may_teach)?;
-                Ok(member.queries_for(&local.federation.profiles().collect::<Vec<_>>())?)
+                let teachers: Vec<Site> = local.sites.iter().map(Site::as_heard).collect();
+                Ok(member.queries_for(&teachers.iter().map(Site::profile).collect::<Vec<_>>())?)
             }
             #[cfg(feature = "hub")]
             Self::Hub(hub) => {
@@ -188,7 +189,7 @@ impl Sites {
         match self {
             Self::Local(local) => {
                 let sites: Vec<_> =
-                    local.sites.iter().map(|site| Arc::new(site.clone()) as Arc<dyn Answerer>).collect();
+                    local.sites.iter().map(|site| Arc::new(site.as_heard()) as Arc<dyn Answerer>).collect();
                 Ok(member.ask(queries, &sites)?)
             }
             #[cfg(feature = "hub")]

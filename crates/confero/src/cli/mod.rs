@@ -17,6 +17,7 @@ mod progress;
 mod reading_flags;
 mod remote;
 mod service;
+mod sharing_flags;
 mod site;
 mod site_flags;
 mod study;

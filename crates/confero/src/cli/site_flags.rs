@@ -11,12 +11,13 @@ use super::{
     listing::listing,
     progress::warn,
     reading_flags::{self, ReadingFlags},
+    sharing_flags::SharingFlags,
 };
 
 #[derive(clap::Args)]
 pub struct SiteFlags {
-    /// The site's table: CSV, xlsx, JSON Lines, Parquet, Arrow, ARFF or KEEL, packed with gzip or zip or not, or a folder
-    /// of Parquet files; "-" is standard input
+    /// The site's table: CSV, xlsx, JSON Lines, Parquet, Arrow, ARFF or KEEL, packed with gzip or zip or not, or a
+    /// folder of Parquet files; "-" is standard input
     pub data: PathBuf,
 
     /// The column of numbers or classes to predict from the others
@@ -26,6 +27,9 @@ pub struct SiteFlags {
     /// The site's name, which no other site of its federation may have [default: the data file's stem]
     #[arg(long, value_name = "SITE")]
     name: Option<String>,
+
+    #[command(flatten)]
+    sharing: SharingFlags,
 }
 
 impl SiteFlags {
@@ -38,6 +42,7 @@ impl SiteFlags {
         out: &Path,
         show: impl Fn(String),
     ) -> Result<SiteTable, Failure> {
+        let protection = self.sharing.protection()?;
         let options = framing.read_options(reading, &self.target)?;
         let framing = framing.framing()?;
         let file = file_name(&self.data);
@@ -48,7 +53,7 @@ impl SiteFlags {
             .map_err(|error| Failure::from(error).in_file(&file))?;
         show(format!("Read {} rows from {file}:\n{}", table.rows(), listing(&site.table, &site.target, &site.framing)));
         site.warnings.iter().for_each(warn);
-        Ok(site)
+        Ok(SiteTable { protection, ..site })
     }
 }
 

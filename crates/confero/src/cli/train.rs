@@ -5,8 +5,9 @@ use std::{
     path::PathBuf,
 };
 
-use confero_answers::Answerer;
+use confero_answers::{Answerer, Protection};
 use confero_jobs::model_warnings;
+use confero_model::Model;
 use confero_task::TargetKind;
 
 use super::{
@@ -66,5 +67,18 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }
     };
     let summary = format!("site {:?}, {} rows, {error}", profile.name, profile.rows);
-    Ok(writeln!(io::stdout(), "Wrote {}: {summary}.", args.out.display())?)
+    Ok(writeln!(io::stdout(), "Wrote {}: {summary}.\n{}", args.out.display(), sharing(&model, site.protection))?)
+}
+
+fn sharing(model: &Model, asked: Protection) -> String {
+    match (asked.fewest_persons(), model.shared()) {
+        (None, _) => "Other sites hear this very model, from which its rows can be recovered.".to_owned(),
+        (Some(fewest), Ok(_)) => format!(
+            "Other sites hear only its protected part, which names no class or level of fewer than {fewest} persons."
+        ),
+        (Some(fewest), Err(_)) => format!(
+            "It is for your own use and cannot be shared: the table has too few persons to protect, in groups of \
+             {fewest} or more."
+        ),
+    }
 }

@@ -7,6 +7,7 @@ mod learn;
 mod model_files;
 mod promises;
 mod rust_api;
+mod sharing;
 mod study;
 mod support;
 mod tables;
