@@ -38,6 +38,8 @@ pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
     OfProfile::new("error_law", "up to 512 quantiles of signed held-out errors", |it| {
         told(it.errors.distribution.as_ref()?)
     })
+    // They are of use only with each row's error scales.
+    .needing(&[FarOut], |it| it.errors.distribution = None)
     .only_for(TargetKind::Quantity),
     OfProfile::new("target_min", "the target's declared minimum", |it| told(it.summary.bounds().min?))
         .only_for(TargetKind::Quantity),

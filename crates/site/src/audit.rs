@@ -7,12 +7,13 @@ use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-use crate::{Policy, SiteError, ledger::ABSTENTION, membership};
+use crate::{Policy, SiteError, ledger::ABSTENTION, membership::Membership, state};
 
 #[derive(Debug, Serialize)]
 pub struct Audit {
-    pub site: String,
-    pub hub: String,
+    /// `None` for a site that has only answered files.
+    pub site: Option<String>,
+    pub hub: Option<String>,
     /// A mistake in the policy must not hide the record.
     #[serde(skip)]
     pub policy: Result<Policy, SiteError>,
@@ -55,7 +56,7 @@ pub struct Activity {
 
 /// Needs no hub, and may run while the site serves.
 pub fn audit(folder: &Path) -> Result<Audit, SiteError> {
-    let (database, membership) = membership::open(folder)?;
+    let database = state::open(folder)?;
     let mut log =
         database.prepare("SELECT minute * 60, client, model, fields, queries, rows FROM activity ORDER BY minute")?;
     let activity: Vec<Activity> = log.query_map([], activity)?.collect::<Result<_, _>>()?;
@@ -68,7 +69,8 @@ pub fn audit(folder: &Path) -> Result<Audit, SiteError> {
     for entry in &activity {
         entry.fields.iter().for_each(|field| *fields.entry(field.clone()).or_default() += entry.rows);
     }
-    let (site, hub, policy) = (membership.name, membership.url.to_string(), Policy::read(folder));
+    let (site, hub) = Membership::read(&database)?.map(|joined| (joined.name, joined.url.to_string())).unzip();
+    let policy = Policy::read(folder);
     Ok(Audit { site, hub, policy, clients: totals(&activity), fields, profiles, activity })
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use confero_answers::{Answerer, Profile};
+use confero_answers::{Profile, Shared};
 use confero_wire::{Code, Description, Link, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
 use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership};
@@ -44,13 +44,10 @@ pub enum Finding {
 
 /// Does not disturb a site that is being served. Beside the credential, it sends only the model's scales, as far as the
 /// policy lets them out, and puts them on record.
-pub fn check(
-    folder: &Path,
-    model: Option<&dyn Answerer>,
-    ca: Option<&Path>,
-) -> Result<Vec<(Step, Finding)>, SiteError> {
+pub fn check(folder: &Path, model: Option<&Shared>, ca: Option<&Path>) -> Result<Vec<(Step, Finding)>, SiteError> {
     let (database, membership) = membership::open(folder)?;
     let policy = Policy::read(folder)?;
+    model.map_or(Ok(()), |model| policy.admit(model.profile()))?;
     let url = &membership.url;
     let runtime = membership::runtime()?;
     let link = membership.link(ca)?;

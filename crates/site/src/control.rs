@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use confero_answers::Answerer;
+use confero_answers::Shared;
 use tokio::sync::watch;
 
 /// A handle for one call of [`serve`](crate::serve). Its clones steer the same site.
@@ -18,7 +18,7 @@ pub struct Control {
 #[derive(Default)]
 pub(crate) struct Orders {
     pub stop: bool,
-    pub swap: Option<Arc<dyn Answerer>>,
+    pub swap: Option<Shared>,
 }
 
 impl Control {
@@ -29,7 +29,7 @@ impl Control {
 
     /// Serves `model` from the next job on. If the hub refuses it, that is logged, and the old model stays until the
     /// hub takes the new one.
-    pub fn swap(&self, model: Arc<dyn Answerer>) {
+    pub fn swap(&self, model: Shared) {
         self.orders.send_modify(|orders| orders.swap = Some(model));
     }
 
@@ -47,7 +47,7 @@ impl Control {
         self.orders.borrow().stop
     }
 
-    pub(crate) fn take_swap(&self) -> Option<Arc<dyn Answerer>> {
+    pub(crate) fn take_swap(&self) -> Option<Shared> {
         let mut model = None;
         self.orders.send_if_modified(|orders| {
             model = orders.swap.take();

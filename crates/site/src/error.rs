@@ -20,6 +20,16 @@ pub enum SiteError {
         listed(.0)
     )]
     WouldBeHeld(Vec<Jump>),
+    #[error(
+        "the policy asks that at least {needed} persons stand behind whatever is named, and the model {}: train it again \
+         with --fewest-persons {needed}",
+        .found.map_or("shares its exact part".into(), |found| format!("was protected for {found}"))
+    )]
+    Unprotected { needed: usize, found: Option<usize> },
+    #[error("answering {rows} more rows would pass the budget in {}: raise it, or ask for fewer queries", .policy.display())]
+    PastBudget { rows: usize, policy: PathBuf },
+    #[error("the site cannot answer: {0}")]
+    Queries(String),
     #[error(transparent)]
     Wire(#[from] WireError),
     #[error(transparent)]

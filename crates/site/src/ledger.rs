@@ -22,6 +22,13 @@ pub(crate) struct Entry {
     pub outcome: Result<Answers, Abstention>,
 }
 
+impl Entry {
+    /// It has failed until it is answered.
+    pub fn new(job: Job, deadline: Instant) -> Self {
+        Self { job, deadline, outcome: Err(Abstention::Failed) }
+    }
+}
+
 impl Ledger {
     /// Writes nothing if the same text has left before, so a full disk does not keep a site from coming back.
     pub fn record_profile(&self, model: &str, json: &[u8]) -> rusqlite::Result<()> {

@@ -1,37 +1,13 @@
-//! A site's database, and how the site comes by its credential.
+//! How a site comes by its credential.
 
-use std::{
-    fs::{self, File},
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
-use confero_store::{StoreError, from_json, to_json};
+use confero_store::{from_json, to_json};
 use confero_wire::{Code, HubUrl, Invitation, Join, Joined, Link, Secret, Trust, WireError, route};
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
-use crate::{Policy, SiteError};
-
-/// Append only: a file's format is the number of these that it has had.
-const MIGRATIONS: [&str; 2] = [
-    "
-    CREATE TABLE membership (only INTEGER PRIMARY KEY CHECK (only = 1), json TEXT NOT NULL) STRICT;
-    CREATE TABLE spent (client TEXT PRIMARY KEY, rows INTEGER NOT NULL) STRICT, WITHOUT ROWID;
-    CREATE TABLE profiles (model TEXT PRIMARY KEY, first_sent INTEGER NOT NULL, json TEXT NOT NULL) STRICT;
-    CREATE TABLE activity (
-        minute INTEGER, client TEXT, model TEXT, fields TEXT, queries INTEGER NOT NULL, rows INTEGER NOT NULL,
-        PRIMARY KEY (minute, client, model, fields)
-    ) STRICT, WITHOUT ROWID;
-",
-    "
-    -- One model's profile leaves in several forms, since policies differ in what they let out.
-    CREATE TABLE sent (model TEXT NOT NULL, first_sent INTEGER NOT NULL, json TEXT NOT NULL) STRICT;
-    INSERT INTO sent SELECT * FROM profiles ORDER BY rowid;
-    DROP TABLE profiles;
-    ALTER TABLE sent RENAME TO profiles;
-",
-];
+use crate::{SiteError, state};
 
 /// What a site needs in order to call its hub.
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,7 +19,7 @@ pub struct Membership {
 }
 
 impl Membership {
-    fn read(database: &Connection) -> rusqlite::Result<Option<Self>> {
+    pub(crate) fn read(database: &Connection) -> rusqlite::Result<Option<Self>> {
         database.query_row("SELECT json FROM membership", [], |row| from_json(row, 0)).optional()
     }
 
@@ -63,19 +39,12 @@ pub fn join(folder: &Path, invitation: &str, ca: Option<&Path>) -> Result<Member
     let link = Link::new(&url, &trust, None)?;
 
     // All that can fail on this side comes before the invitation is spent.
-    let (path, policy, runtime) = (database_path(folder), Policy::path(folder), runtime()?);
-    if !path.exists() {
-        confero_store::create_private(&path)?;
-    }
-    let database = confero_store::open(&path, &MIGRATIONS)?;
+    let (database, runtime) = (state::open_or_create(folder)?, runtime()?);
     if let Some(old) = Membership::read(&database)? {
         let refusal = runtime.block_on(old.link(ca)?.describe()).err().and_then(|error| error.code());
         if refusal != Some(Code::Credential) {
             return Err(SiteError::AlreadyJoined { folder: folder.to_owned(), name: old.name });
         }
-    }
-    if !policy.exists() {
-        write_policy(&policy)?;
     }
 
     let request = confero_wire::to_json(&Join { invitation: secret });
@@ -89,24 +58,9 @@ pub fn join(folder: &Path, invitation: &str, ca: Option<&Path>) -> Result<Member
 
 /// The state of a site that has joined.
 pub(crate) fn open(folder: &Path) -> Result<(Connection, Membership), SiteError> {
-    let (path, not_joined) = (database_path(folder), || SiteError::NotJoined(folder.to_owned()));
-    if !path.try_exists().map_err(StoreError::at(&path))? {
-        return Err(not_joined());
-    }
-    let database = confero_store::open(&path, &MIGRATIONS)?;
-    let membership = Membership::read(&database)?.ok_or_else(not_joined)?;
+    let database = state::open(folder)?;
+    let membership = Membership::read(&database)?.ok_or_else(|| SiteError::NotJoined(folder.to_owned()))?;
     Ok((database, membership))
-}
-
-/// A site whose policy a power cut has emptied answers nothing.
-fn write_policy(path: &Path) -> Result<(), StoreError> {
-    let mut file = File::create(path).map_err(StoreError::at(path))?;
-    let written = file.write_all(Policy::TEMPLATE.as_bytes()).and_then(|()| file.sync_all());
-    written.map_err(StoreError::at(path)).inspect_err(|_| drop(fs::remove_file(path)))
-}
-
-fn database_path(folder: &Path) -> PathBuf {
-    folder.join("site.sqlite")
 }
 
 /// For the calls to the hub.

@@ -1,13 +1,14 @@
 //! What a site lets out.
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
-use confero_answers::{ANSWER_FIELDS, Answers, PROFILE_FIELDS, Permission, Permissions, Profile};
+use confero_answers::{ANSWER_FIELDS, Answers, FEWEST_PERSONS, PROFILE_FIELDS, Permission, Permissions, Profile};
 use confero_error_model::ErrorScales;
 use confero_task::{TargetKind, TargetSummary, likeliest};
+use confero_wire::read_text;
 use serde::{Deserialize, Serialize};
 
 use crate::SiteError;
@@ -17,6 +18,7 @@ use crate::SiteError;
 #[serde(deny_unknown_fields)]
 pub struct Policy {
     version: Option<u32>,
+    pub fewest_persons: Option<usize>,
     pub significant_digits: Option<usize>,
     tell_log_density: Option<bool>,
     tell_far_out: Option<bool>,
@@ -37,6 +39,7 @@ impl Policy {
 
     pub(crate) const STRICTEST: Self = Self {
         version: Some(1),
+        fewest_persons: None,
         significant_digits: Some(1),
         tell_log_density: Some(false),
         tell_far_out: Some(false),
@@ -49,7 +52,7 @@ impl Policy {
 
     pub fn read(folder: &Path) -> Result<Self, SiteError> {
         let path = Self::path(folder);
-        let text = fs::read_to_string(&path).map_err(|error| match error.kind() {
+        let text = read_text(&path).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => "it is missing; the line `version = 1` alone gives the defaults".into(),
             _ => error.to_string(),
         });
@@ -67,7 +70,19 @@ impl Policy {
             Self { significant_digits: Some(digits @ (0 | 16..)), .. } => {
                 Err(format!("significant_digits is {digits}, but must be from 1 to 15"))
             }
+            Self { fewest_persons: Some(fewest @ ..FEWEST_PERSONS), .. } => {
+                Err(format!("fewest_persons is {fewest}, but must be at least {FEWEST_PERSONS}"))
+            }
             _ => Ok(policy),
+        }
+    }
+
+    /// Checks that the model may answer. An exact part protects nobody, so it may only while the policy sets no number.
+    pub fn admit(&self, profile: &Profile) -> Result<(), SiteError> {
+        let found = profile.protection.fewest_persons();
+        match self.fewest_persons.or(found.and(Some(FEWEST_PERSONS))) {
+            Some(needed) if found < Some(needed) => Err(SiteError::Unprotected { needed, found }),
+            _ => Ok(()),
         }
     }
 
@@ -186,7 +201,13 @@ mod tests {
 
     #[test]
     fn slips_are_refused() {
-        for slip in ["significant_digits = 0", "tell_density = false", "[budget]\ntotal = -1", "total = 5"] {
+        for slip in [
+            "significant_digits = 0",
+            "tell_density = false",
+            "[budget]\ntotal = -1",
+            "total = 5",
+            "fewest_persons = 4",
+        ] {
             assert!(Policy::parse(&format!("version = 1\n{slip}")).is_err(), "{slip}");
         }
         assert!(Policy::parse("").is_err() && Policy::parse("version = 2").is_err());

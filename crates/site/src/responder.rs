@@ -6,7 +6,7 @@ use std::{
     time::Instant,
 };
 
-use confero_answers::{Abstention, Answerer, Profile, Query, disclosed};
+use confero_answers::{Abstention, Profile, Query, Shared, disclosed};
 use confero_wire::{Batch, Job, Malformed, Reply, to_json};
 use rusqlite::Connection;
 
@@ -23,31 +23,32 @@ pub(crate) struct Responder {
 }
 
 impl Responder {
-    pub fn new(folder: &Path, database: Connection) -> Result<Self, SiteError> {
-        Policy::read(folder)?;
-        Ok(Self { ledger: Ledger(database), folder: folder.to_owned() })
+    pub fn new(folder: &Path, database: Connection) -> Self {
+        Self { ledger: Ledger(database), folder: folder.to_owned() }
     }
 
-    /// The body of a hello, which is on record by the time that this returns.
-    pub fn disclose(&mut self, profile: &Profile) -> Result<Vec<u8>, SiteError> {
-        // A policy that cannot be read lets out the least.
-        let policy = Policy::read(&self.folder).unwrap_or(Policy::STRICTEST);
+    pub fn policy(&self) -> Result<Policy, SiteError> {
+        Policy::read(&self.folder)
+    }
+
+    /// What may leave of `profile`, which is on record by the time that this returns.
+    pub fn disclose(&self, policy: &Policy, profile: &Profile) -> Result<Profile, SiteError> {
+        policy.admit(profile)?;
         let profile = policy.redact_profile(profile);
         self.ledger.record_profile(&profile.hash, &to_json(&disclosed(&profile)))?;
-        Ok(to_json(&profile))
+        Ok(profile)
     }
 
     /// Replies to the jobs of an encoded batch, but for those whose deadline passes before their turn.
-    pub fn work(&mut self, model: &dyn Answerer, batch: &[u8], received: Instant) -> Result<Vec<Outgoing>, Malformed> {
+    pub fn work(&mut self, model: &Shared, batch: &[u8], received: Instant) -> Result<Vec<Outgoing>, Malformed> {
         let mut entries = Vec::new();
         for (time_left, job) in Batch::decode(batch)?.0 {
-            let job = Job::decode(job)?;
-            entries.push(Entry { job, deadline: received + time_left, outcome: Err(Abstention::Failed) });
+            entries.push(Entry::new(Job::decode(job)?, received + time_left));
         }
         if !entries.is_empty()
-            && let Err(error) = self.answer(model, &mut entries)
+            && let Err(error) = self.policy().and_then(|policy| self.answer(&policy, model, &mut entries))
         {
-            tracing::error!(%error, "gave no answer, because the policy or the ledger cannot be used");
+            tracing::error!(%error, "gave no answer, because the policy forbids it or the ledger cannot be used");
             entries.iter_mut().for_each(|entry| entry.outcome = Err(Abstention::Failed));
         }
         let hash = &model.profile().hash;
@@ -61,8 +62,8 @@ impl Responder {
     }
 
     /// Fills in the outcomes, and records them all with one wait for the disk.
-    fn answer(&mut self, model: &dyn Answerer, entries: &mut Vec<Entry>) -> Result<(), SiteError> {
-        let policy = Policy::read(&self.folder)?;
+    pub fn answer(&mut self, policy: &Policy, model: &Shared, entries: &mut Vec<Entry>) -> Result<(), SiteError> {
+        policy.admit(model.profile())?;
         let mut position = 0;
         while let Some(Entry { job, deadline, outcome }) = entries.get_mut(position) {
             if *deadline <= Instant::now() {

@@ -7,13 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_answers::Answerer;
-use confero_wire::{Code, Incoming, Intent, Link, Poll, Welcome, WireError, limit, route};
+use confero_answers::Shared;
+use confero_wire::{Code, Incoming, Intent, Link, Poll, Welcome, WireError, limit, route, to_json};
 use parking_lot::Mutex;
 use tokio::{select, task, time::sleep};
 
 use crate::{
-    Control, SiteError, membership,
+    Control, Policy, SiteError, membership,
     outbox::{Outbox, Outgoing},
     responder::Responder,
     swap::Candidate,
@@ -31,14 +31,15 @@ const DRAIN: Duration = Duration::from_secs(15);
 ///
 /// A hub that is down or out of reach is tried again for ever, and so is one that holds the model for its units.
 ///
-/// What needs a person is an error: a revoked credential, a model that does not fit, a hub of another protocol, a
-/// second process with this credential, or a certificate that is not trusted from the start.
-pub fn serve(folder: &Path, model: Arc<dyn Answerer>, ca: Option<&Path>, control: &Control) -> Result<(), SiteError> {
+/// What needs a person is an error: a revoked credential, a model that does not fit the hub or the policy, a hub of
+/// another protocol, a second process with this credential, or a certificate that is not trusted from the start.
+pub fn serve(folder: &Path, model: Shared, ca: Option<&Path>, control: &Control) -> Result<(), SiteError> {
     let (database, membership) = membership::open(folder)?;
+    Policy::read(folder)?.admit(model.profile())?;
     let mut runner = Runner {
         link: membership.link(ca)?,
         control,
-        responder: Arc::new(Responder::new(folder, database)?.into()),
+        responder: Arc::new(Responder::new(folder, database).into()),
         model,
         candidate: None,
         session: None,
@@ -57,7 +58,7 @@ struct Runner<'a> {
     link: Link,
     control: &'a Control,
     responder: Arc<Mutex<Responder>>,
-    model: Arc<dyn Answerer>,
+    model: Shared,
     candidate: Option<Candidate>,
     session: Option<u64>,
     /// Whether the hub has ever welcomed us.
@@ -129,7 +130,9 @@ impl Runner<'_> {
     async fn start_session(&mut self) -> Result<(), SiteError> {
         // A hub that is out of reach must not make the audit list a profile as sent.
         self.link.describe().await?;
-        match self.hello(Arc::clone(&self.model)).await {
+        // A policy that cannot be read lets out the least.
+        let policy = self.responder.lock().policy().unwrap_or(Policy::STRICTEST);
+        match self.hello(self.model.clone(), Ok(policy)).await {
             Err(error) if error.code() == Some(Code::Held) => {
                 tracing::error!(%error, "waiting for the operator, with no model to serve meanwhile");
                 self.control.set_online(false);
@@ -161,7 +164,8 @@ impl Runner<'_> {
             candidate.look_later();
             return Ok(());
         }
-        match self.hello(Arc::clone(&candidate.model)).await {
+        let policy = self.responder.lock().policy();
+        match self.hello(candidate.model.clone(), policy).await {
             Ok(()) => {}
             Err(SiteError::Wire(error)) if error.code().is_none() && !error.is_too_large() => {
                 // The hub may have taken the model, and so ended the old session.
@@ -174,9 +178,9 @@ impl Runner<'_> {
     }
 
     /// Starts a session with `model`, in place of any other.
-    async fn hello(&mut self, model: Arc<dyn Answerer>) -> Result<(), SiteError> {
-        let profile = self.responder.lock().disclose(model.profile())?;
-        let Welcome { session, name } = self.link.call(route::HELLO, profile).await?;
+    async fn hello(&mut self, model: Shared, policy: Result<Policy, SiteError>) -> Result<(), SiteError> {
+        let profile = self.responder.lock().disclose(&policy?, model.profile())?;
+        let Welcome { session, name } = self.link.call(route::HELLO, to_json(&profile)).await?;
         tracing::info!(site = name, model = model.profile().hash, "serving");
         self.outbox.replies.clear();
         self.model = model;
@@ -212,8 +216,8 @@ impl Runner<'_> {
         let received = Instant::now();
         let batch = incoming.read().await?;
         let responder = Arc::clone(&self.responder);
-        let model = Arc::clone(&self.model);
-        let work = move || responder.lock().work(&*model, &batch, received);
+        let model = self.model.clone();
+        let work = move || responder.lock().work(&model, &batch, received);
         Ok(task::spawn_blocking(work).await.map_err(std::io::Error::other)??)
     }
 

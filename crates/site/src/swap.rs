@@ -1,11 +1,8 @@
 //! A model that is to replace the one being served, until the hub takes it.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use confero_answers::Answerer;
+use confero_answers::Shared;
 use confero_wire::{Code, Description, Schema, limit};
 
 use crate::SiteError;
@@ -14,7 +11,7 @@ use crate::SiteError;
 const LOOK_INTERVAL: Duration = limit::HOLD;
 
 pub(crate) struct Candidate {
-    pub model: Arc<dyn Answerer>,
+    pub model: Shared,
     next_look: Instant,
     obstacle: Option<Obstacle>,
     /// The last error that was logged.
@@ -28,7 +25,7 @@ enum Obstacle {
 }
 
 impl Candidate {
-    pub fn new(model: Arc<dyn Answerer>) -> Self {
+    pub fn new(model: Shared) -> Self {
         Self { model, next_look: Instant::now(), obstacle: None, logged: String::new() }
     }
 

@@ -67,7 +67,7 @@ enum Command {
     Study(study::Args),
     /// Run the service that passes queries to sites and fuses their answers
     Hub(hub::Args),
-    /// Join a hub, and answer its queries from behind a firewall
+    /// Answer other sites' queries, through a hub or by files
     Site(site::Args),
     /// Print a script with which a shell completes commands and flags
     Completions(completions::Args),

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use confero_answers::{ANSWER_FIELDS, PROFILE_FIELDS, Permissions};
+use confero_answers::{ANSWER_FIELDS, FEWEST_PERSONS, PROFILE_FIELDS, Permissions};
 use confero_site::{Audit, Policy};
+use serde_json::Value;
 
 use crate::cli::{
     Failure,
@@ -19,7 +20,11 @@ pub fn print(audit: &Audit, json: bool) -> Result<(), Failure> {
     }
     let policy =
         audit.policy.as_ref().map_or_else(|fault| format!("unusable, so nothing is answered: {fault}"), describe);
-    writeln!(out, "Site {:?} of {}\nPolicy: {policy}", audit.site, audit.hub)?;
+    match audit.site.as_ref().zip(audit.hub.as_ref()) {
+        Some((site, hub)) => writeln!(out, "Site {site:?} of {hub}")?,
+        None => writeln!(out, "A site that answers files, and has joined no hub")?,
+    }
+    writeln!(out, "Policy: {policy}")?;
 
     writeln!(out, "\nWho asked")?;
     let clients = audit.clients.iter().map(|total| {
@@ -35,7 +40,8 @@ pub fn print(audit: &Audit, json: bool) -> Result<(), Failure> {
     writeln!(out, "\nWhat left once per model")?;
     for sent in &audit.profiles {
         let fields: Vec<_> = sent.profile.keys().map(String::as_str).collect();
-        writeln!(out, "{}  {:.12}  {}", sent.first_sent, printable(&sent.model), fields.join(", "))?;
+        let part = sent.profile.get("protection").and_then(Value::as_str).unwrap_or_default();
+        writeln!(out, "{}  {:.12}  {part:9}  {}", sent.first_sent, printable(&sent.model), fields.join(", "))?;
     }
 
     writeln!(out, "\nThe latest minutes with queries; --json has all")?;
@@ -53,7 +59,8 @@ fn describe(policy: &Policy) -> String {
     let of_answers = ANSWER_FIELDS.iter().filter(|field| !policy.allows(field)).map(|field| field.key);
     let withheld: Vec<_> = of_profile.chain(of_answers).collect();
     format!(
-        "{}; {}; {}; withholds {}",
+        "at least {} persons; {}; {}; {}; withholds {}",
+        policy.fewest_persons.unwrap_or(FEWEST_PERSONS),
         budget(policy.budget.total, "in total"),
         budget(policy.budget.per_client, "per client"),
         policy.significant_digits.map_or("no rounding".into(), |digits| format!("{digits} significant digits")),

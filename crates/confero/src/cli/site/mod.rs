@@ -1,17 +1,18 @@
 //! `confero site`.
 
+mod answer;
 mod audit;
 mod serve;
 
 use std::{
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
-use confero_answers::Answerer;
+use confero_answers::Shared;
 use confero_notice::Notice;
 use confero_site::{Finding, Policy};
+use confero_wire::decode_text;
 
 use super::{
     Failure,
@@ -43,6 +44,8 @@ enum Command {
         #[command(flatten)]
         hub: HubAccess,
     },
+    /// Answer a file of queries with a file, and use no hub
+    Answer(Box<answer::Args>),
     /// Find out why the site cannot serve: name, connection, certificate, credential, version, schema or units
     Check {
         /// The model to hold against the hub's schema and the other sites' units
@@ -74,14 +77,18 @@ pub fn run(args: Args) -> Result<(), Failure> {
     match args.command {
         Command::Join { invitation, hub } => join(invitation, &hub),
         Command::Serve { model, hub } => serve::run(model, hub),
+        Command::Answer(args) => answer::run(*args),
         Command::Check { model, hub } => check(model.as_deref(), &hub),
         Command::Audit { json, folder } => audit::print(&confero_site::audit(&folder.state)?, json),
     }
 }
 
 fn join(invitation: String, hub: &HubAccess) -> Result<(), Failure> {
-    let invitation =
-        if invitation == "-" { io::read_to_string(io::stdin()).map_err(Failure::input)? } else { invitation };
+    let mut piped = Vec::new();
+    if invitation == "-" {
+        io::stdin().read_to_end(&mut piped).map_err(Failure::input)?;
+    }
+    let invitation = decode_text(if invitation == "-" { &piped } else { invitation.as_bytes() });
     let membership = confero_site::join(&hub.folder.state, &invitation, hub.ca.as_deref())?;
     let policy = Policy::path(&hub.folder.state);
     note(format!("Joined {} as {:?}.", membership.url, membership.name));
@@ -92,7 +99,7 @@ fn join(invitation: String, hub: &HubAccess) -> Result<(), Failure> {
 fn check(model: Option<&Path>, hub: &HubAccess) -> Result<(), Failure> {
     let model = model.map(load).transpose()?;
     let mut outcome = Ok(());
-    for (step, finding) in confero_site::check(&hub.folder.state, model.as_deref(), hub.ca.as_deref())? {
+    for (step, finding) in confero_site::check(&hub.folder.state, model.as_ref(), hub.ca.as_deref())? {
         let step = format!("{step:?}").to_lowercase();
         let (verdict, detail) = match finding {
             Finding::Passed(detail) => ("ok", detail),
@@ -108,8 +115,6 @@ fn check(model: Option<&Path>, hub: &HubAccess) -> Result<(), Failure> {
     outcome
 }
 
-fn load(path: &Path) -> Result<Arc<dyn Answerer>, Failure> {
-    let model = confero_model::Model::load(path).map_err(Failure::input)?;
-    model.check_may_teach()?;
-    Ok(Arc::new(model))
+fn load(path: &Path) -> Result<Shared, Failure> {
+    Ok(confero_model::Model::load(path).map_err(Failure::input)?.shared()?)
 }

@@ -1,6 +1,7 @@
 //! A real hub on loopback, with real sites where the command line matters and mock models where a fault does.
 
 mod access;
+mod by_file;
 mod classes;
 mod faults;
 pub mod http;

@@ -1,6 +1,6 @@
 //! Certificates, backups, the schema and diagnosis.
 
-use std::{fs, sync::Arc};
+use std::fs;
 
 use confero_table::{Feature, Kind};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
@@ -8,7 +8,7 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 use super::{
     mock::{Mock, counting},
     relay::find,
-    rig::{Rig, free_port, wait_until},
+    rig::{Rig, free_port, shared, wait_until},
 };
 use crate::support::{Folder, Printed, assert_mentions};
 
@@ -194,7 +194,7 @@ fn a_model_with_a_new_column_is_taken_once_the_schema_has_it_and_may_answer_olde
         answers.mean[0] += if is_empty { 100.0 } else { 0.0 };
     });
     wider.profile.columns.push(Feature { name: "bmi".into(), kind: Kind::Number });
-    site.control.swap(Arc::new(wider));
+    site.control.swap(shared(wider));
     rig.hub().wait_for_log("a model was refused");
     assert_eq!(rig.ask(&counting(1)).forecast.mean, [1.0]);
 

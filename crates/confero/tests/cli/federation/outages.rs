@@ -1,10 +1,6 @@
 //! A client carries a long table through the faults that pass.
 
-use std::{
-    sync::{Arc, atomic::Ordering::SeqCst},
-    thread,
-    time::Duration,
-};
+use std::{sync::atomic::Ordering::SeqCst, thread, time::Duration};
 
 use confero_fusion::Swap;
 use confero_wire::{QueryOptions, WireError};
@@ -12,7 +8,7 @@ use confero_wire::{QueryOptions, WireError};
 use super::{
     mock::{Mock, counting, tallied},
     relay::Relay,
-    rig::{Rig, ask_meanwhile, wait_until},
+    rig::{Rig, ask_meanwhile, shared, wait_until},
 };
 
 #[test]
@@ -52,7 +48,7 @@ fn a_swap_within_a_table_or_between_two_is_marked_with_its_row() {
     let predictions = thread::scope(|scope| {
         let asking = scope.spawn(|| ask(30));
         gate.wait_for_query();
-        site.control.swap(Arc::new(Mock::new(2.0)));
+        site.control.swap(shared(Mock::new(2.0)));
         drop(gate);
         asking.join().unwrap()
     });
@@ -60,7 +56,7 @@ fn a_swap_within_a_table_or_between_two_is_marked_with_its_row() {
     assert_eq!(predictions.findings.swaps, [Swap { site: "north".into(), row: 10 }]);
     assert_eq!(ask(1).findings.swaps, []);
 
-    site.control.swap(Arc::new(Mock::new(3.0)));
+    site.control.swap(shared(Mock::new(3.0)));
     wait_until("the next model answers", || rig.ask(&counting(1)).forecast.mean == [3.0]);
     assert_eq!(ask(1).findings.swaps, [Swap { site: "north".into(), row: 0 }]);
 }

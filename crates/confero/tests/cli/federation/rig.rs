@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use confero_answers::Answerer;
+use confero_answers::{Answerer, Shared};
 use confero_fusion::{FusionOptions, Predictions};
 use confero_site::{Control, SiteError};
 use confero_table::Table;
@@ -199,7 +199,7 @@ impl Rig {
     pub fn start_site(&self, name: &str, model: impl Answerer + 'static) -> Site {
         let (folder, control) = (self.folder.path(name), Control::default());
         let steered = control.clone();
-        let thread = thread::spawn(move || confero_site::serve(&folder, Arc::new(model), None, &steered));
+        let thread = thread::spawn(move || confero_site::serve(&folder, shared(model), None, &steered));
         Site { control, thread: Some(thread) }
     }
 
@@ -240,6 +240,10 @@ impl Rig {
     pub fn connect(&self) -> TcpStream {
         super::http::connect(self.port)
     }
+}
+
+pub fn shared(model: impl Answerer + 'static) -> Shared {
+    Shared::new(Arc::new(model)).unwrap()
 }
 
 /// Asks for each site's part too.

@@ -1,6 +1,6 @@
 //! Real models behind a hub.
 
-use std::{fs, sync::Arc};
+use std::fs;
 
 use confero_fusion::Rule;
 use confero_model::Model;
@@ -8,7 +8,7 @@ use confero_task::Task;
 
 use super::{
     mock::{Mock, counting},
-    rig::{Rig, wait_until},
+    rig::{Rig, shared, wait_until},
 };
 use crate::support::{Printed, assert_mentions, site_csv};
 
@@ -83,7 +83,7 @@ fn no_query_goes_unanswered_while_models_are_swapped() {
     let (site, client) = (rig.site("north", Mock::new(0.0)), rig.client());
     let mut last = 0.0;
     for offset in 1..=30 {
-        site.control.swap(Arc::new(Mock::new(offset.into())));
+        site.control.swap(shared(Mock::new(offset.into())));
         let now = client.predict(&counting(1), &Default::default()).unwrap().forecast.mean[0];
         assert!((last..=f64::from(offset)).contains(&now), "{now} after {last}");
         last = now;

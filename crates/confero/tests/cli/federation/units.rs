@@ -1,6 +1,6 @@
 //! A site in another unit is named everywhere and earns no weight, until the operator accepts the difference.
 
-use std::{fs, sync::Arc};
+use std::fs;
 
 use confero_columns::ColumnScale;
 use confero_task::{NumberSummary, TargetSummary};
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     mock::{Mock, counting},
-    rig::{Rig, wait_until},
+    rig::{Rig, shared, wait_until},
 };
 use crate::support::{Printed, assert_mentions};
 
@@ -60,7 +60,7 @@ fn a_site_in_another_unit_is_named_and_left_out_until_it_is_accepted_which_is_re
     assert_mentions(&rig.operate("accept west"), &named);
     assert_eq!(rig.ask(&counting(1)).answered.len(), 3);
     let rig = rig.serving("");
-    daily.control.swap(Arc::new(clinic(5.5)));
+    daily.control.swap(shared(clinic(5.5)));
     rig.hub().wait_for_log("offset-5.5");
     assert_eq!(doubts(&rig, "west"), json!([]));
     assert_mentions(&rig.operate("status"), &["Units accepted: west"]);
@@ -79,7 +79,7 @@ fn a_doubt_outlasts_the_sites_that_outvote_it_and_a_correction_is_not_held() {
     south.outcome().unwrap();
     assert_weekly(dose(&rig));
 
-    west.control.swap(Arc::new(clinic(36.0)));
+    west.control.swap(shared(clinic(36.0)));
     wait_until("the corrected model is fused", || rig.ask(&counting(1)).answered.len() == 2);
     assert_eq!(doubts(&rig, "west"), json!([]));
 }
@@ -90,7 +90,7 @@ fn an_acceptance_does_not_cover_a_doubt_that_the_operator_was_not_shown() {
     let _kilograms = ["north", "south"].map(|name| rig.site(name, weighing(35.0, 75.0)));
     let west = rig.site("west", clinic(5.0));
     rig.operate("accept west");
-    west.control.swap(Arc::new(weighing(5.0, 165.0)));
+    west.control.swap(shared(weighing(5.0, 165.0)));
     wait_until("the column is named", || doubts(&rig, "west").to_string().contains("2.2 times larger"));
     assert_weekly(dose(&rig));
 }
@@ -108,16 +108,16 @@ fn accepting_a_site_names_the_others_that_it_clears() {
 fn a_swap_that_jumps_is_held_while_the_old_model_serves_and_is_taken_once_accepted() {
     let rig = Rig::plain("");
     let site = rig.site("north", clinic(35.0));
-    site.control.swap(Arc::new(clinic(5.0)));
+    site.control.swap(shared(clinic(5.0)));
     rig.hub().wait_for_log("is held");
     assert_weekly(dose(&rig));
     assert_mentions(&rig.operate("status"), &["\"north\" has a new model", "7 times smaller than in the last model"]);
     assert_mentions(&doubts(&rig, "north").to_string(), &["held"]);
 
     // Putting the old model back ends the hold.
-    site.control.swap(Arc::new(clinic(35.0)));
+    site.control.swap(shared(clinic(35.0)));
     wait_until("the hold ends", || doubts(&rig, "north") == json!([]));
-    site.control.swap(Arc::new(clinic(5.0)));
+    site.control.swap(shared(clinic(5.0)));
     wait_until("the model is held again", || doubts(&rig, "north") != json!([]));
 
     // Neither a restart of the hub nor one of the site gets the model past the hold.
@@ -135,7 +135,7 @@ fn a_swap_that_jumps_is_held_while_the_old_model_serves_and_is_taken_once_accept
     assert_eq!(dose(&rig), 5.0);
 
     // The way back is a jump too, and the site takes the acceptance up by itself.
-    site.control.swap(Arc::new(clinic(35.0)));
+    site.control.swap(shared(clinic(35.0)));
     wait_until("the model is held", || doubts(&rig, "north") != json!([]));
     rig.operate("accept north");
     wait_until("the model answers", || dose(&rig) == 35.0);

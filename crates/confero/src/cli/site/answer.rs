@@ -1,0 +1,71 @@
+//! `confero site answer`.
+
+use std::path::PathBuf;
+
+use confero_answers::quoted;
+use confero_formats::{Wanted, read_columns};
+use confero_model::Model;
+use confero_site::{FileRequest, Policy};
+
+use crate::cli::{
+    Failure,
+    out_file::{check_writable, refuse_to_replace, write_file},
+    progress::{note, warn},
+    reading_flags::FileFlags,
+    service::StateFlag,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The rows to answer, as `confero learn --dry-run` writes them
+    queries: PathBuf,
+
+    /// The model file, whose shared part answers
+    #[arg(long)]
+    model: PathBuf,
+
+    #[command(flatten)]
+    folder: StateFlag,
+
+    /// The reply to write, as JSON that you can read before you send it
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+
+    /// Who asks, for the budget and the audit
+    #[arg(long, value_name = "NAME", default_value_t = FileRequest::default().client)]
+    client: String,
+
+    /// Leave a column out of the log-density, because another site that is asked lacks it (repeatable)
+    #[arg(long, value_name = "COL")]
+    uncompared: Vec<String>,
+
+    #[command(flatten)]
+    reading: FileFlags,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let policy = Policy::path(&args.folder.state);
+    refuse_to_replace(&args.out, [&args.queries, &args.model, &policy])?;
+    check_writable(&args.out)?;
+    let model = Model::load(&args.model).map_err(Failure::input)?;
+    let shared = model.shared()?;
+    let columns = shared.profile().filled_columns().map(|column| (column.name.clone(), column.kind)).collect();
+    let wanted = Wanted { columns, parsed: Vec::new(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
+    let queries = read_columns(&args.queries, &args.reading.options(), &wanted, &[])?;
+    queries.notices.iter().for_each(warn);
+
+    let had_policy = policy.exists();
+    let request = FileRequest { client: args.client, uncompared: args.uncompared };
+    let reply = confero_site::answer(&args.folder.state, &shared, &queries.table, &request)?;
+    write_file(&args.out, &reply.to_json())?;
+    let missing = shared.profile().missing_from(&queries.table);
+    if !missing.is_empty() {
+        warn(format_args!("the queries have no column {}, whose cells were taken as empty", quoted(&missing)));
+    }
+    if !had_policy {
+        note(format_args!("Made {}, with the default policy.", policy.display()));
+    }
+    let (rows, part) = (queries.table.rows(), reply.profile.protection.name());
+    note(format_args!("Wrote {}: answers to {rows} rows from the {part} part. Nothing was sent.", args.out.display()));
+    Ok(())
+}
