@@ -289,7 +289,7 @@ def test_thirty_long_names_fit_and_the_result_comes_into_view(crowd, browser, wi
         expect(page.locator("#result .notes")).to_contain_text("1000 times smaller")
         expect(button).to_be_focused()
         expect(page.locator("#shares .share")).to_have_count(29)
-        expect(page.locator("#sites td:visible")).to_have_count(30 * 10)
+        expect(page.locator("#sites td:visible")).to_have_count(30 * 11)
         assert page.evaluate(CLIPPED) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 

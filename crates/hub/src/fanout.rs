@@ -95,7 +95,7 @@ impl Hub {
         if sites.is_empty() && skip.is_empty() {
             return Err(Code::Unavailable.because("no site is connected").into());
         }
-        self.fill_optional_columns(&mut rows, ticket)?;
+        self.fill_columns(&mut rows, ticket)?;
         let labels = outcome.as_ref().map_or(&[][..], |outcome| &outcome.labels);
         require_few_means(rows.rows(), labels.len())?;
         ticket.reserve(rows.rows() * bytes_per_row(sites.len(), labels, explain))?;
@@ -111,8 +111,8 @@ impl Hub {
         Ok(Gathered { rows: job.rows, replied, absent, outcome })
     }
 
-    fn fill_optional_columns(&self, table: &mut Table, ticket: &mut Ticket) -> Result<(), Rejection> {
-        let mut lacking = self.state().optional_columns()?;
+    fn fill_columns(&self, table: &mut Table, ticket: &mut Ticket) -> Result<(), Rejection> {
+        let mut lacking = self.state().filled_columns()?;
         lacking.retain(|column| table.get(&column.name).is_none());
         let rows = table.rows();
         ticket.check_shape(rows, table.columns().len() + lacking.len())?;

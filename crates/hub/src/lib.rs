@@ -29,6 +29,7 @@ use confero_store::StoreError;
 use confero_wire::{Refusal, WireError};
 
 pub use limits::Limits;
+pub use rusqlite::Error as DatabaseError;
 pub use server::{Server, Settings};
 pub use state::{Accepted, Account, Role, SchemaChange, Standing, State, Supplied};
 pub use units::{ModelScales, SiteUnits, Units};

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::OnceLock};
 
-use confero_answers::Profile;
+use confero_answers::{Profile, Protection};
 use confero_table::{Kind, name_key};
 use confero_units::{Doubt, Jump, Scales, SiteScales, UnitCheck};
 use confero_wire::UnitVerdict;
@@ -29,6 +29,8 @@ pub struct ModelScales {
     pub(crate) scales: Scales,
     /// Whether it has columns of numbers and tells no scales of them, so that only its target can be checked.
     pub hides_columns: bool,
+    /// `None` for a model that was last served by release 0.2.
+    pub protection: Option<Protection>,
 }
 
 /// The operator's word that a site's units are right. Stored in the hub's state.
@@ -44,7 +46,12 @@ impl ModelScales {
     pub(crate) fn of(profile: &Profile) -> Self {
         let has_numbers = profile.columns.iter().any(|column| column.kind == Kind::Number);
         let hides_columns = has_numbers && profile.scales.is_empty();
-        Self { hash: profile.hash.clone(), scales: Scales::of(profile), hides_columns }
+        Self {
+            hash: profile.hash.clone(),
+            scales: Scales::of(profile),
+            hides_columns,
+            protection: Some(profile.protection),
+        }
     }
 }
 
@@ -131,7 +138,7 @@ impl Units {
         &self.judgement().check
     }
 
-    pub(crate) fn site(&self, name: &str) -> Option<&SiteUnits> {
+    pub fn site(&self, name: &str) -> Option<&SiteUnits> {
         let position = self.sites.binary_search_by(|site| site.name.as_str().cmp(name)).ok()?;
         Some(&self.sites[position])
     }

@@ -8,7 +8,7 @@ use std::{
 
 use axum_server::tls_rustls::RustlsConfig;
 use confero_units::Doubt;
-use confero_wire::Schema;
+use confero_wire::Terms;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
@@ -26,7 +26,7 @@ pub(crate) struct Upkeep {
 /// What the last round saw.
 #[derive(Default)]
 struct Seen {
-    schema: Option<Schema>,
+    terms: Terms,
     online: Option<Vec<(i64, String)>>,
     doubts: Vec<Doubt>,
     /// The names of the sites whose held model was accepted, and has not been offered again.
@@ -55,16 +55,16 @@ impl Upkeep {
     fn tend_sessions(&self, seen: &mut Seen) -> Result<(), HubError> {
         // Sessions are listed first: one that starts later may belong to an account that the next line has not seen.
         let known = self.hub.sessions.online();
-        let (sites, schema) = (self.state.sites()?, self.state.schema()?);
-        let mut new_schema = schema.clone().filter(|_| schema != seen.schema);
+        let (sites, terms) = (self.state.sites()?, self.state.terms()?);
+        let has_changed = terms != seen.terms;
         self.hub.sessions.sweep(Instant::now(), |id, profile| {
             let is_member = !known.contains_key(&id) || sites.iter().any(|site| site.id == id);
-            is_member && new_schema.as_mut().is_none_or(|schema| schema.admit(profile).is_ok())
+            is_member && (!has_changed || terms.clone().admit(profile).is_ok())
         });
-        if new_schema.is_some() {
+        if has_changed {
             self.hub.sessions.wake(|_| true);
         }
-        seen.schema = schema;
+        seen.terms = terms;
 
         let online = self.hub.sessions.online().into_iter();
         let mut online: Vec<_> = online.map(|(id, profile)| (id, profile.hash.clone())).collect();

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use confero_answers::{Profile, Shared};
+use confero_table::lists_name;
 use confero_wire::{Code, Description, Link, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
 use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership};
@@ -69,7 +70,7 @@ pub fn check(folder: &Path, model: Option<&Shared>, ca: Option<&Path>) -> Result
     let check_model = || -> Result<(), SiteError> {
         let description = described?;
         let Some(model) = model else { return Ok(()) };
-        findings[Step::Schema as usize].1 = fit(description, model.profile())?;
+        findings[Step::Schema as usize].1 = fit(description, &membership.name, model.profile())?;
         let profile = policy.redact_profile(model.profile());
         let units = runtime.block_on(units(&link, &Ledger(database), &profile));
         findings[Step::Units as usize].1 = units.unwrap_or_else(Finding::Failed);
@@ -83,12 +84,14 @@ pub fn check(folder: &Path, model: Option<&Shared>, ca: Option<&Path>) -> Result
     Ok(findings)
 }
 
-fn fit(description: Description, profile: &Profile) -> Result<Finding, WireError> {
-    let Some(mut schema) = description.schema else {
-        return Ok(Finding::Passed("the hub has none yet, and will take this model's".into()));
-    };
-    schema.admit(profile)?;
-    Ok(Finding::Passed("the model fits".into()))
+fn fit(description: Description, site: &str, profile: &Profile) -> Result<Finding, WireError> {
+    let Description { mut terms, mut lone_columns, .. } = description;
+    let passed =
+        if terms.schema.is_some() { "the model fits" } else { "the hub has none yet, and will take this model's" };
+    terms.admit(profile)?;
+    lone_columns
+        .retain(|lone| lone.site == site && lists_name(profile.filled_columns().map(|it| &it.name), &lone.column));
+    Ok(if lone_columns.is_empty() { Finding::Passed(passed.into()) } else { Finding::Doubted(listed(&lone_columns)) })
 }
 
 async fn units(link: &Link, ledger: &Ledger, profile: &Profile) -> Result<Finding, SiteError> {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use confero_answers::Shared;
-use confero_wire::{Code, Description, Schema, limit};
+use confero_wire::{Code, Description, Terms, limit};
 
 use crate::SiteError;
 
@@ -20,7 +20,7 @@ pub(crate) struct Candidate {
 
 /// What must change at the hub before the model is worth offering again.
 enum Obstacle {
-    Schema(Option<Schema>),
+    Terms(Terms),
     Held,
 }
 
@@ -44,7 +44,7 @@ impl Candidate {
     /// Whether a hub that describes itself so would refuse the model as it did before.
     pub fn is_blocked(&self, hub: &Description) -> bool {
         match &self.obstacle {
-            Some(Obstacle::Schema(schema)) => *schema == hub.schema,
+            Some(Obstacle::Terms(terms)) => *terms == hub.terms,
             Some(Obstacle::Held) => hub.held_model.as_ref() == Some(&self.model.profile().hash),
             None => false,
         }
@@ -53,7 +53,7 @@ impl Candidate {
     /// `hub` is how the hub described itself before the offer.
     pub fn note_failure(&mut self, error: &SiteError, hub: Description) {
         self.obstacle = match error.code() {
-            Some(Code::Schema) => Some(Obstacle::Schema(hub.schema)),
+            Some(Code::Schema) => Some(Obstacle::Terms(hub.terms)),
             Some(Code::Held) => Some(Obstacle::Held),
             _ => None,
         };

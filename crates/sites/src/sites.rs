@@ -110,6 +110,10 @@ impl Sites {
                 warnings.push(warning.clone());
             }
         }
+        #[cfg(feature = "hub")]
+        if let Self::Hub(hub) = self {
+            warnings.extend(hub.client.lone_columns().iter().map(ToString::to_string));
+        }
         let uncompared = &self.roster().uncompared;
         if !uncompared.is_empty() {
             warnings.push(format!(

@@ -1,15 +1,18 @@
 //! What a hub tells a site or a client about itself and its sites.
 
+use std::fmt;
+
 use confero_answers::Profile;
 use confero_task::{Outcome, TargetSummary};
 use serde::{Deserialize, Serialize};
 
-use crate::{Malformed, Schema};
+use crate::{Malformed, Terms};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Description {
-    /// `None` until the operator or a first model has set it.
-    pub schema: Option<Schema>,
+    /// For a client, the schema has only the columns that are asked for.
+    pub terms: Terms,
+    pub lone_columns: Vec<LoneColumn>,
     pub most_rows: usize,
     pub most_bytes: usize,
     pub attendance: Attendance,
@@ -23,6 +26,25 @@ pub struct Description {
     pub unused: Vec<String>,
     /// For a site: the hash of its model that waits for the operator to accept its units.
     pub held_model: Option<String>,
+}
+
+/// A column that entered the schema on one site's word, and that no other site has. It may be an identifier, so
+/// clients do not send it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoneColumn {
+    pub column: String,
+    pub site: String,
+}
+
+impl fmt::Display for LoneColumn {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { column, site } = self;
+        write!(
+            formatter,
+            "only site {site:?} has column {column:?}, so it is not sent, and that site takes its cells as empty. If it \
+             identifies nobody, the operator can run `confero hub schema --confirm` for it"
+        )
+    }
 }
 
 /// Of the sites that are connected now.

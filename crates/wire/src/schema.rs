@@ -18,7 +18,7 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub fn of(profile: &Profile) -> Self {
+    pub(crate) fn of(profile: &Profile) -> Self {
         Self { target: profile.target.clone(), task: Some(profile.task()), columns: profile.columns.clone() }
     }
 
@@ -34,7 +34,7 @@ impl Schema {
 
     /// Checks that a model predicts the target from some of the columns. A column of the schema that has no kind yet
     /// takes the model's. A level fits any kind, since a site can read numbers and dates from text.
-    pub fn admit(&mut self, profile: &Profile) -> Result<(), Refusal> {
+    pub(crate) fn admit(&mut self, profile: &Profile) -> Result<(), Refusal> {
         let mut faults = Vec::new();
         if name_key(&profile.target) != name_key(&self.target) {
             faults.push(format!("it predicts {:?}, and the hub {:?}", profile.target, self.target));

@@ -5,17 +5,14 @@ use std::{
     path::PathBuf,
 };
 
-use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Permission, Permissions, Profile, Query, disclosed};
-use confero_model::{Disclosure, Lineage, Model, Teacher};
+use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Profile, Protection, Query, disclosed};
+use confero_model::{Lineage, Model, Teacher};
 use confero_site::Policy;
 use confero_table::{Column, Table};
 use confero_task::{Framing, TargetKind};
 use serde_json::{Value, json};
 
 use super::{Failure, figure::figure, progress::warn, service::printable};
-
-/// From this AUC on, a guess at who was trained on is right often enough to matter.
-const TELLING_AUC: f64 = 0.65;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +31,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<(), Failure> {
     let model = Model::load(&args.model)?;
     let policy = args.state.as_deref().map(Policy::read).transpose()?.unwrap_or_default();
-    let profile = policy.redact_profile(model.profile());
-    let answer_fields = answer_fields(&model, &policy)?;
+    let shared = model.shared();
+    let part: &dyn Answerer = shared.as_ref().map_or(&model, |shared| &***shared);
+    let profile = policy.redact_profile(part.profile());
+    let answer_fields = answer_fields(part, &policy)?;
     let mut out = io::stdout().lock();
     if args.json {
         let told = json!(disclosed(&profile));
@@ -48,37 +47,33 @@ pub fn run(args: Args) -> Result<(), Failure> {
             "target_min": told["target_min"],
             "target_max": told["target_max"],
             "log_loss": model.log_loss(),
-            "membership_auc": model.disclosure(),
+            "private": disclosed(model.profile()),
             "settings": model.settings(),
             "framing": model.framing(),
             "learned": model.lineage().map(lineage_json),
         });
         writeln!(out, "{report:#}")?;
     } else {
+        match &shared {
+            Ok(_) => writeln!(out, "The shared part's profile, which the site tells once:")?,
+            Err(refusal) => writeln!(out, "Nothing leaves: {refusal}.\n\nThe private part's profile:")?,
+        }
         write_profile(&mut out, &profile)?;
-        write_answer_fields(&mut out, &answer_fields, &policy)?;
-        write_disclosure(&mut out, model.disclosure())?;
+        if shared.is_ok() {
+            write_answer_fields(&mut out, &answer_fields, &policy)?;
+            writeln!(out, "\n`confero privacy DATA --model MODEL` measures what these give away about a person.")?;
+        }
         write_training(&mut out, &model)?;
         model.lineage().map_or(Ok(()), |lineage| write_lineage(&mut out, lineage))?;
     }
-    let Disclosure { by_log_density, by_error } = model.disclosure();
-    if by_log_density >= TELLING_AUC && policy.grants(Permission::LogDensity) {
-        warn(format_args!(
-            "the log-density gives away which rows were trained on (AUC {by_log_density:.2}): train on more rows or \
-             fewer columns, or withhold it in the site's policy"
-        ));
-    }
-    if by_error >= TELLING_AUC {
-        warn(format_args!(
-            "the error gives away which rows were trained on, to someone who knows their targets (AUC {by_error:.2}): \
-             train on more rows or for fewer --epochs. Rounding the answers does not help"
-        ));
+    if shared.is_ok() {
+        policy.admit(&profile).unwrap_or_else(warn);
     }
     Ok(())
 }
 
 /// Found by asking the model about a row of empty cells, so that it is what a site's audit would record.
-fn answer_fields(model: &Model, policy: &Policy) -> Result<Vec<&'static Field<Answers, bool>>, Failure> {
+fn answer_fields(model: &dyn Answerer, policy: &Policy) -> Result<Vec<&'static Field<Answers, bool>>, Failure> {
     let profile = model.profile();
     let empty = profile.columns.iter().map(|column| (column.name.as_str(), Column::Numbers(vec![f64::NAN])));
     let rows = Table::new(empty).map_err(Failure::other)?;
@@ -95,9 +90,19 @@ fn write_answer_fields(out: &mut impl Write, fields: &[&Field<Answers, bool>], p
 
 fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     let residuals = &profile.errors.residuals;
-    writeln!(out, "The profile, which the site tells once:")?;
     writeln!(out, "  site            {:?}", profile.name)?;
     writeln!(out, "  hash            {}", profile.hash)?;
+    let protection = match profile.protection {
+        Protection::Private => "none, since it is for the site's own use".to_owned(),
+        Protection::Exact => "exact: NONE, so its answers can give rows away".to_owned(),
+        Protection::Protected { fewest_persons } => {
+            format!("protected: its figures are noisy, and it names nothing that under {fewest_persons} persons have")
+        }
+    };
+    writeln!(out, "  protection      {protection}")?;
+    if let Some(source) = profile.source {
+        writeln!(out, "  source          {source}, by which a member knows its own site")?;
+    }
     writeln!(out, "  rows            {}", profile.rows)?;
     write_target(out, profile)?;
     writeln!(out, "  mean u          {}", profile.mean_uncertainty.map_or("none".to_owned(), figure))?;
@@ -124,6 +129,10 @@ fn write_target(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
         let label = if index == 0 { profile.task().noun() } else { "" };
         writeln!(out, "  {label:15} {name:?} ({count} {})", if count == 1 { "row" } else { "rows" })?;
     }
+    write_error(out, profile)
+}
+
+fn write_error(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     let mean_squared = profile.errors.mean_squared;
     match profile.task().kind() {
         TargetKind::Quantity => writeln!(out, "  held-out RMSE   {}", figure(mean_squared.sqrt())),
@@ -131,15 +140,13 @@ fn write_target(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     }
 }
 
-fn write_disclosure(out: &mut impl Write, disclosure: Disclosure) -> io::Result<()> {
-    writeln!(out, "\nHow well those give away which rows were trained on (AUC: 0.5 is a coin toss, 1 is certainty):")?;
-    writeln!(out, "  by log-density  {:.2}", disclosure.by_log_density)?;
-    writeln!(out, "  by error        {:.2}", disclosure.by_error)
-}
-
 fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
     let settings = model.settings();
     writeln!(out, "\nWhat stays at the site:")?;
+    if model.shared().is_ok_and(|shared| shared.profile().protection != Protection::Exact) {
+        writeln!(out, "  private part    trained on {} rows", model.profile().rows)?;
+        write_error(out, model.profile())?;
+    }
     write_framing(out, model.framing())?;
     if let Some(loss) = model.log_loss() {
         writeln!(out, "  log loss        {} on held-out rows", figure(loss))?;

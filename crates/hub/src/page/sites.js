@@ -9,6 +9,7 @@ const milliseconds = (seconds) => (seconds === null ? NO_VALUE : `${(1000 * seco
 // Each column after the name and the status: its heading, and a site's text in it.
 const DETAILS = [
   ["Model", (site) => site.model?.slice(0, 12) ?? NO_VALUE],
+  ["Shares", (site) => site.protection ?? NO_VALUE],
   ["Training rows", (site) => (site.rows === null ? NO_VALUE : count(site.rows))],
   ["Median reply", (site) => milliseconds(site.latency_seconds)],
   ["Answered", (site) => count(site.jobs.answered)],
@@ -28,7 +29,9 @@ export function showSites(sites) {
     table.replaceChildren(...sites.map(emptyRow));
   }
   sites.forEach((site, position) => fillRow(table.rows[position], site));
-  showDoubts(sites.flatMap((site) => site.doubts ?? []));
+  const exact = sites.filter((site) => site.protection === "exact").map((site) => `"${site.name}"`);
+  const unprotected = `these sites share exact answers, which may give their rows away: ${exact.join(", ")}`;
+  showDoubts([...sites.flatMap((site) => site.doubts), ...(exact.length > 0 ? [unprotected] : [])]);
 }
 
 export function showSitesAsUnknown() {

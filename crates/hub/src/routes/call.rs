@@ -83,8 +83,13 @@ impl Call {
         Version::require_same(Version::OURS, caller)
     }
 
+    /// With only the columns that clients are asked for.
     pub fn schema(&self) -> Result<Schema, Rejection> {
-        Ok(self.hub.state().schema()?.ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?)
+        Ok(self
+            .hub
+            .state()
+            .asked_schema()?
+            .ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?)
     }
 
     /// For a query in JSON.

@@ -2,7 +2,7 @@
 
 use confero_cells::{Cell, CellError, Notation, Reading, TableReader};
 use confero_notice::Remedy;
-use confero_table::{Feature, Kind};
+use confero_table::Feature;
 use serde_json::Value;
 
 use super::{Rejection, bad_request, warnings::Asked};
@@ -35,8 +35,7 @@ impl QueryReader {
     }
 
     pub fn add<'a>(&mut self, feature: &Feature, cells: impl Iterator<Item = Cell<'a>>) -> Result<(), Rejection> {
-        let kind = if feature.kind == Kind::Empty { Kind::Level } else { feature.kind };
-        self.reader.add(&feature.name, Some(kind), cells).map_err(|error| unreadable(error, self.rows))
+        self.reader.add(&feature.name, Some(feature.kind), cells).map_err(|error| unreadable(error, self.rows))
     }
 
     pub fn finish(self) -> Result<Asked, Rejection> {

@@ -46,18 +46,23 @@ pub async fn join(mut call: Call) -> Result<Json<Joined>, Rejection> {
 pub async fn describe(call: Call) -> Result<Json<Description>, Rejection> {
     let account = call.account()?;
     call.require_protocol()?;
-    let schema = call.hub.state().schema()?;
     let is_client = account.role == Role::Client;
+    let mut terms = call.hub.state().terms()?;
+    if is_client {
+        terms.schema = call.hub.state().asked_schema()?;
+    }
+    let lone_columns = call.hub.state().lone_columns()?;
     let optional = call.hub.state().optional_columns()?;
     let (sites, _) = call.hub.connected_sites()?;
     let profiles = || sites.iter().map(|(_, profile)| &**profile);
-    let columns = schema.as_ref().map_or(&[][..], |schema| &schema.columns);
+    let columns = terms.schema.as_ref().map_or(&[][..], |schema| &schema.columns);
     let parsed = parsed_columns(columns, profiles());
     let unused = unused_columns(columns, profiles());
     let (outcome, uncompared) = roster(&sites)?.map(|roster| (roster.outcome, roster.uncompared)).unzip();
     let description = Description {
         attendance: Attendance { sites: sites.len(), uncompared: uncompared.unwrap_or_default(), parsed },
-        schema,
+        terms,
+        lone_columns,
         most_rows: call.hub.admission.limits.rows,
         most_bytes: call.hub.admission.limits.body_bytes,
         outcome: outcome.filter(|_| is_client),
@@ -110,7 +115,7 @@ pub async fn units(mut call: Call) -> Result<Json<UnitVerdict>, Rejection> {
     let units = call.hub.units()?;
     compute(move || {
         let UnitQuestion { hash, scales } = parse_json(&body).map_err(bad_request)?;
-        Ok(Json(units.verdict(&site.name, &ModelScales { hash, scales, hides_columns: false })))
+        Ok(Json(units.verdict(&site.name, &ModelScales { hash, scales, hides_columns: false, protection: None })))
     })
     .await
 }

@@ -42,7 +42,8 @@ struct PredictRequest {
     responses((status = 200, description = "Also if some or all sites gave no answer", body = PredictResponse), Errors))]
 pub async fn predict(mut call: Call) -> Result<Response, Rejection> {
     let Admitted { client, mut ticket, schema, body } = call.admit().await?;
-    let ((question, asked), mut ticket) = compute(move || Ok((read(&body, &schema, &mut ticket)?, ticket))).await?;
+    let ((question, mut asked), mut ticket) = compute(move || Ok((read(&body, &schema, &mut ticket)?, ticket))).await?;
+    asked.note_lone_columns(&call.hub)?;
     let predictions = call.hub.ask(&client, question, &mut ticket).await?.predictions;
     compute(move || {
         let warnings = asked.warnings(&predictions, &[Topic::Attendance, Topic::Rows]);

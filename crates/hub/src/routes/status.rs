@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use axum::{Json, http::header, response::IntoResponse};
-use confero_answers::common_outcome;
+use confero_answers::{Protection, common_outcome};
 use confero_fusion::Rule;
 use confero_task::Task;
 use serde::Serialize;
@@ -27,7 +27,10 @@ pub struct Status {
     task: Option<String>,
     /// Those of the sites that are online. Empty for regression.
     classes: Vec<String>,
+    /// Those that queries should have.
     columns: Vec<SchemaColumn>,
+    /// Whether models that share their exact part are refused.
+    refuses_exact: bool,
     /// Those that make sense for the task. The default comes first.
     rules: Vec<&'static str>,
     /// Every site that has joined.
@@ -40,7 +43,7 @@ pub struct Status {
 #[derive(Serialize, ToSchema)]
 struct SchemaColumn {
     name: String,
-    /// `number`, `level`, `date`, or `empty` if no model has shown which.
+    /// `number`, `level` or `date`.
     kind: String,
 }
 
@@ -51,7 +54,10 @@ struct SiteStatus {
     /// The hash of the model that it serves, or served last.
     #[schema(required)]
     model: Option<String>,
-    /// How many rows the model was trained on; null while the site is offline.
+    /// `protected`, or `exact` if that model's answers may give its rows away. Null if the hub knows no model.
+    #[schema(required)]
+    protection: Option<&'static str>,
+    /// About how many rows the model was trained on; null while the site is offline.
     #[schema(required)]
     rows: Option<u64>,
     /// The classes that it knows, as it spells them. Empty for regression, and while the site is offline.
@@ -62,7 +68,8 @@ struct SiteStatus {
     latency_seconds: Option<f64>,
     /// Jobs since the hub started: `answered`, `abstained`, `late`, `malformed` and `lost`.
     jobs: BTreeMap<&'static str, u64>,
-    /// A sentence for each of its units that is in doubt, and one if a new model of it is held for its units.
+    /// A sentence for each of its units that is in doubt, for a new model that is held, and for each column that
+    /// is not sent because no other site has it.
     doubts: Vec<String>,
 }
 
@@ -74,12 +81,16 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
     let hub = &call.hub;
     let online = call.hub.sessions.online();
     let units = hub.units()?;
-    let mut notices = compute(move || Ok(units.notices())).await?;
+    let (mut notices, units) = compute(move || Ok((units.notices(), units))).await?;
+    for lone in hub.state().lone_columns()? {
+        notices.entry(lone.site.clone()).or_default().push(lone.to_string());
+    }
     let site = |site: Account| {
         let profile = online.get(&site.id);
         SiteStatus {
             online: profile.is_some(),
             model: profile.map(|profile| profile.hash.clone()).or(site.model),
+            protection: units.site(&site.name).and_then(|it| it.served.protection).map(Protection::name),
             rows: profile.map(|profile| profile.rows),
             classes: profile.map(|profile| profile.summary.labels().to_vec()).unwrap_or_default(),
             weight_cap: site.weight_cap,
@@ -90,7 +101,7 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
         }
     };
     let state = hub.state();
-    let schema = state.schema()?;
+    let schema = state.asked_schema()?;
     let task = schema.as_ref().and_then(|schema| schema.task);
     let outcome = common_outcome(&online.values().map(|profile| &**profile).collect::<Vec<_>>());
     let (target, columns) = schema.map(|schema| (schema.target, schema.columns)).unzip();
@@ -101,6 +112,7 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
         task: task.map(|task| task.to_string()),
         classes: outcome.map(|outcome| outcome.labels).unwrap_or_default(),
         columns: columns.map(|column| SchemaColumn { name: column.name, kind: column.kind.to_string() }).collect(),
+        refuses_exact: state.terms()?.refuses_exact,
         rules: Rule::names_for(task.unwrap_or(Task::Regression)),
         sites: state.sites()?.into_iter().map(site).collect(),
         max_rows: hub.admission.limits.rows,

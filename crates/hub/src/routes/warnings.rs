@@ -5,6 +5,8 @@ use confero_fusion::Predictions;
 use confero_notice::Notice;
 use confero_table::Table;
 
+use crate::hub::Hub;
+
 /// A request's cells, kept until its predictions are there.
 pub struct Asked {
     pub rows: Table,
@@ -13,6 +15,11 @@ pub struct Asked {
 }
 
 impl Asked {
+    pub fn note_lone_columns(&mut self, hub: &Hub) -> rusqlite::Result<()> {
+        self.notices.extend(hub.state().lone_columns()?.iter().map(|lone| Notice::new(lone, None)));
+        Ok(())
+    }
+
     /// All but those of `shown` topics, which the response tells in fields of their own.
     pub fn warnings(&self, predictions: &Predictions, shown: &[Topic]) -> Vec<String> {
         let cautions = Cautions::of(predictions, &self.rows);

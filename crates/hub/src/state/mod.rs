@@ -3,6 +3,7 @@
 mod accounts;
 mod backup;
 mod certificate;
+mod columns;
 mod identity;
 mod init;
 mod schema;

@@ -1,9 +1,9 @@
 //! The target and the columns that models must fit.
 
 use confero_answers::Profile;
-use confero_table::{Feature, name_key};
+use confero_table::{Feature, lists_name, name_key};
 use confero_task::Task;
-use confero_wire::{Code, Refusal, Schema};
+use confero_wire::{Code, Refusal, Schema, Terms};
 use serde::{Deserialize, Serialize};
 
 use super::{Account, State, setting};
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What the operator changes in one go. The parts apply in this order.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct SchemaChange {
     /// With the same target as before, it keeps the task.
     pub replace: Option<Schema>,
@@ -23,6 +23,8 @@ pub struct SchemaChange {
     pub optional: Vec<String>,
     /// Columns that it may lack no longer.
     pub required: Vec<String>,
+    /// Columns that clients are to send, although only one site has them.
+    pub confirm: Vec<String>,
 }
 
 /// The setting `schema`. The task is a setting of its own.
@@ -40,23 +42,23 @@ impl State {
         Ok(Some(Schema { target, task, columns }))
     }
 
-    /// The columns of the schema that go to the sites as empty cells if a query lacks them.
-    pub fn optional_columns(&self) -> rusqlite::Result<Vec<Feature>> {
-        let keys = self.optional_keys()?;
-        if keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        let columns = self.schema()?.into_iter().flat_map(|schema| schema.columns);
-        Ok(columns.filter(|column| keys.contains(&name_key(&column.name))).collect())
+    pub fn terms(&self) -> rusqlite::Result<Terms> {
+        Ok(Terms { schema: self.schema()?, refuses_exact: setting(&self.database, "refuses_exact")?.unwrap_or(false) })
+    }
+
+    /// Sets whether models that share their exact part are refused, also those that are being served.
+    pub fn refuse_exact(&self, refuses: bool) -> Result<(), HubError> {
+        Ok(self.set("refuses_exact", &refuses)?)
     }
 
     /// Applies all of `change`, or nothing.
     pub fn change_schema(&self, change: SchemaChange) -> Result<(), HubError> {
-        let SchemaChange { replace, task, add, optional, required } = change;
-        if replace.is_none() && task.is_none() && add.is_empty() && optional.is_empty() && required.is_empty() {
+        if change == SchemaChange::default() {
             return Ok(());
         }
+        let SchemaChange { replace, task, add, optional, required, confirm } = change;
         let transaction = self.write_lock()?;
+        self.confirm_columns(|name| replace.is_some() || lists_name(&confirm, name))?;
         let old = self.schema()?;
         let mut schema = replace.or(old.clone()).ok_or_else(|| {
             HubError::Input("the hub has no schema yet: set one with --target and --column, or serve a model".into())
@@ -67,7 +69,9 @@ impl State {
         schema.check()?;
 
         let known: Vec<String> = schema.columns.iter().map(|column| name_key(&column.name)).collect();
-        if let Some(name) = optional.iter().chain(&required).find(|name| !known.contains(&name_key(name))) {
+        if let Some(name) =
+            optional.iter().chain(&required).chain(&confirm).find(|name| !known.contains(&name_key(name)))
+        {
             return Err(HubError::Input(format!("the schema has no column {name:?}")));
         }
         let mut keys = self.optional_keys()?;
@@ -79,17 +83,18 @@ impl State {
         Ok(transaction.commit()?)
     }
 
-    /// Checks a site's model against the schema, which the first model sets, and against the site's last model.
+    /// Checks a site's model against the terms, whose schema the first model sets, and against the site's last model.
     pub(crate) fn admit(&self, site: &Account, profile: &Profile) -> rusqlite::Result<Result<(), Refusal>> {
         let transaction = self.write_lock()?;
-        let old = self.schema()?;
-        let mut schema = old.clone().unwrap_or_else(|| Schema::of(profile));
-        if let Err(refusal) = schema.check().and_then(|()| schema.admit(profile)) {
+        let mut terms = self.terms()?;
+        let old = terms.schema.clone();
+        if let Err(refusal) = terms.admit(profile) {
             return Ok(Err(refusal));
         }
         let jumps = self.offer_scales(site, &ModelScales::of(profile))?;
-        if jumps.is_empty() && old.as_ref() != Some(&schema) {
-            self.set_schema(schema)?;
+        if jumps.is_empty() {
+            self.note_columns(profile, old.is_none())?;
+            terms.schema.filter(|schema| old.as_ref() != Some(schema)).map_or(Ok(()), |it| self.set_schema(it))?;
         }
         transaction.commit()?;
         if jumps.is_empty() {
@@ -106,9 +111,5 @@ impl State {
     fn set_schema(&self, schema: Schema) -> rusqlite::Result<()> {
         self.set("task", &schema.task)?;
         self.set("schema", &StoredSchema { target: schema.target, columns: schema.columns })
-    }
-
-    fn optional_keys(&self) -> rusqlite::Result<Vec<String>> {
-        Ok(setting(&self.database, "optional_columns")?.unwrap_or_default())
     }
 }

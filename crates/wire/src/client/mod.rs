@@ -11,7 +11,9 @@ use confero_task::{Outcome, Task};
 use parking_lot::Mutex;
 use tokio::runtime::{self, Runtime};
 
-use crate::{Attendance, Code, Description, Link, QueryOptions, Question, Schema, Secret, Trust, WireError, limit};
+use crate::{
+    Attendance, Code, Description, Link, LoneColumn, QueryOptions, Question, Schema, Secret, Trust, WireError, limit,
+};
 
 /// The time allowed, beside the deadline, for sending, fusing and receiving.
 const TRANSFER: Duration = Duration::from_secs(60);
@@ -42,8 +44,11 @@ impl Client {
         let link = Link::new(&url.parse()?, &trust, Some(&Secret::new(token)))?;
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let description = runtime.block_on(link.describe())?;
-        let schema =
-            description.schema.clone().ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?;
+        let schema = description
+            .terms
+            .schema
+            .clone()
+            .ok_or_else(|| Code::Unavailable.because("no site has served a model yet"))?;
         Ok(Self {
             runtime,
             link,
@@ -80,6 +85,11 @@ impl Client {
     /// The schema's columns that no site used at [`Self::connect`].
     pub fn unused_columns(&self) -> &[String] {
         &self.description.unused
+    }
+
+    /// As they were at [`Self::connect`]. [`Self::schema`] does not have them.
+    pub fn lone_columns(&self) -> &[LoneColumn] {
+        &self.description.lone_columns
     }
 
     /// The columns that `table` lacks, and that the hub will send to the sites as empty cells.

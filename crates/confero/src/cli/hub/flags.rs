@@ -65,11 +65,15 @@ pub struct SchemaChangeFlags {
     /// Undo --optional: a site that needs this column sits out queries that lack it (repeatable)
     #[arg(long, value_name = "COL")]
     required: Vec<String>,
+    /// Let clients send this column, although only one site has it (repeatable)
+    #[arg(long, value_name = "COL")]
+    confirm: Vec<String>,
 }
 
 impl SchemaChangeFlags {
     pub fn after(self, first: SchemaChange) -> SchemaChange {
-        SchemaChange { add: self.add, optional: self.optional, required: self.required, ..first }
+        let Self { add, optional, required, confirm } = self;
+        SchemaChange { add, optional, required, confirm, ..first }
     }
 }
 

@@ -75,6 +75,16 @@ enum Command {
     },
     /// Show the hub, its schema, its accounts and any doubt of the sites' units
     Status {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
+    /// Say whether sites may share their exact answers, which can give their rows away
+    Exact {
+        #[arg(value_parser = ["allow", "refuse"])]
+        choice: String,
         #[command(flatten)]
         folder: StateFlag,
     },
@@ -141,7 +151,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
             writeln!(io::stdout(), "{}", open(folder)?.add_client(&name, valid_for)?.expose())?
         }
         Command::Revoke { name, folder } => open(folder)?.revoke(&name)?,
-        Command::Status { folder } => status::print(&open(folder)?)?,
+        Command::Status { json: true, folder } => status::print_json(&open(folder)?)?,
+        Command::Status { json: false, folder } => status::print(&open(folder)?)?,
+        Command::Exact { choice, folder } => open(folder)?.refuse_exact(choice == "refuse")?,
         Command::Cap { name, weight, folder } => open(folder)?.cap(&name, weight)?,
         Command::Accept { name, undo: true, folder } => open(folder)?.withdraw_acceptance(&name)?,
         Command::Accept { name, undo: false, folder } => {

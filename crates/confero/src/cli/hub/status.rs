@@ -4,25 +4,63 @@ use std::io::{self, Write};
 
 use confero_hub::{Accepted, Account, HubError, Role, Standing, State, Units};
 use jiff::Timestamp;
+use serde_json::json;
 
 use crate::cli::{
     Failure,
     service::{print_table, printable},
 };
 
+impl From<confero_hub::DatabaseError> for Failure {
+    fn from(error: confero_hub::DatabaseError) -> Self {
+        HubError::from(error).into()
+    }
+}
+
 pub fn print(state: &State) -> Result<(), Failure> {
     let (mut out, served) = (io::stdout(), state.is_served()?);
     writeln!(out, "Hub: {} ({})", state.url(), if served { "serving" } else { "not serving" })?;
     writeln!(out, "Certificate: {}", certificate(state)?)?;
     print_schema(state)?;
-    writeln!(out)?;
-    let accounts = state.accounts().map_err(HubError::from)?.into_iter().map(|account| {
+    writeln!(out, "Exact answers: {}\n", if state.terms()?.refuses_exact { "refused" } else { "allowed" })?;
+    let units = state.units()?;
+    let accounts = state.accounts()?.into_iter().map(|account| {
         let cap = if account.weight_cap < 1.0 { account.weight_cap.to_string() } else { String::new() };
+        let shares = protection(&account, &units).unwrap_or_default().to_owned();
         let (status, model) = (standing(&account, served), account.model.unwrap_or_default());
-        [account.name, account.role.name().into(), status, model.chars().take(12).collect(), cap]
+        [account.name, account.role.name().into(), status, model.chars().take(12).collect(), shares, cap]
     });
-    print_table(["account", "role", "status", "model", "cap"], accounts)?;
-    Ok(print_units(&state.units().map_err(HubError::from)?)?)
+    print_table(["account", "role", "status", "model", "shares", "cap"], accounts)?;
+    Ok(print_units(&units)?)
+}
+
+pub fn print_json(state: &State) -> Result<(), Failure> {
+    let (served, terms, units) = (state.is_served()?, state.terms()?, state.units()?);
+    let mut notices = units.notices();
+    let account = |account: &Account| {
+        json!({
+            "name": account.name,
+            "role": account.role.name(),
+            "status": standing(account, served),
+            "model": account.model,
+            "protection": protection(account, &units),
+            "weight_cap": account.weight_cap,
+            "doubts": notices.remove(&account.name).unwrap_or_default(),
+        })
+    };
+    let status = json!({
+        "url": state.url(),
+        "serving": served,
+        "schema": terms.schema,
+        "lone_columns": state.lone_columns()?,
+        "refuses_exact": terms.refuses_exact,
+        "accounts": state.accounts()?.iter().map(account).collect::<Vec<_>>(),
+    });
+    Ok(writeln!(io::stdout(), "{status:#}")?)
+}
+
+fn protection(account: &Account, units: &Units) -> Option<&'static str> {
+    Some(units.site(&account.name).filter(|_| account.role == Role::Site)?.served.protection?.name())
 }
 
 fn print_units(units: &Units) -> io::Result<()> {
@@ -59,7 +97,7 @@ pub fn print_accepted(name: &str, accepted: &Accepted) -> io::Result<()> {
 }
 
 pub fn print_schema(state: &State) -> Result<(), Failure> {
-    let Some(schema) = state.schema().map_err(HubError::from)? else {
+    let Some(schema) = state.schema()? else {
         return Ok(writeln!(io::stdout(), "Schema: none yet; the first model will set it")?);
     };
     let columns: Vec<_> = schema.columns.iter().map(|column| format!("{}:{}", column.name, column.kind)).collect();
@@ -67,12 +105,12 @@ pub fn print_schema(state: &State) -> Result<(), Failure> {
     if let Some(task) = schema.task {
         writeln!(io::stdout(), "Task: {task}")?;
     }
-    let optional = state.optional_columns().map_err(HubError::from)?;
+    let optional = state.optional_columns()?;
     if !optional.is_empty() {
         let names: Vec<_> = optional.into_iter().map(|column| column.name).collect();
         writeln!(io::stdout(), "Optional in queries: {}", printable(&names.join(", ")))?;
     }
-    Ok(())
+    Ok(state.lone_columns()?.iter().try_for_each(|lone| writeln!(io::stdout(), "Not sent: {lone}"))?)
 }
 
 fn certificate(state: &State) -> Result<String, HubError> {

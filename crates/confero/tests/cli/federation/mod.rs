@@ -11,6 +11,7 @@ mod mock;
 mod operating;
 mod outages;
 mod policy;
+mod protection;
 mod proxies;
 mod relay;
 pub mod rig;

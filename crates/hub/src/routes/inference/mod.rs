@@ -121,7 +121,8 @@ pub async fn infer(mut call: Call) -> Result<Response, Rejection> {
     let Admitted { client, mut ticket, schema, body } = call.admit().await?;
     let json_length = call.header(JSON_LENGTH_HEADER).map(str::to_owned);
     let read = move || Ok((request::read(&body, json_length.as_deref(), &schema, &mut ticket)?, ticket));
-    let ((question, asked, form), mut ticket) = compute(read).await?;
+    let ((question, mut asked, form), mut ticket) = compute(read).await?;
+    asked.note_lone_columns(&call.hub)?;
     let predictions = call.hub.ask(&client, question, &mut ticket).await?.predictions;
     compute(move || Ok(response::write(&predictions, &asked.warnings(&predictions, &[Topic::Attendance]), form)?)).await
 }

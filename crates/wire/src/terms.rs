@@ -1,0 +1,29 @@
+//! What a hub asks of every model.
+
+use confero_answers::{Profile, Protection};
+use serde::{Deserialize, Serialize};
+
+use crate::{Code, Refusal, Schema};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    /// `None` until the operator or a first model has set it.
+    pub schema: Option<Schema>,
+    /// Whether a model that shares its exact part is refused.
+    pub refuses_exact: bool,
+}
+
+impl Terms {
+    /// Checks a model, and takes from it what the schema leaves open.
+    pub fn admit(&mut self, profile: &Profile) -> Result<(), Refusal> {
+        if profile.protection == Protection::Private || self.refuses_exact && profile.protection == Protection::Exact {
+            return Err(Code::Schema.because(
+                "the model's answers are not protected, and this hub takes no such model: train it again without \
+                 --share exact",
+            ));
+        }
+        let schema = self.schema.get_or_insert_with(|| Schema::of(profile));
+        schema.check()?;
+        schema.admit(profile)
+    }
+}
