@@ -11,6 +11,7 @@ from confero._panel import FittedSite
 from confero._types import Floats, Path
 
 POLL_SECONDS = 0.02
+INTERRUPT_SECONDS = 0.25
 
 
 class Service:
@@ -39,7 +40,9 @@ class Service:
 
     def wait(self) -> None:
         """Block until the site stops, and raise what stopped it, such as a revoked credential."""
-        self._ended.wait()
+        # On Windows, Ctrl-C does not interrupt a wait that has no timeout.
+        while not self._ended.wait(INTERRUPT_SECONDS):
+            pass
         if self._error is not None:
             raise self._error
 

@@ -43,16 +43,21 @@ impl Hub {
         Ok(fused)
     }
 
-    /// As [`Self::ask`], for each site's own answers.
+    /// As [`Self::ask`], for each site's own answers. A client learns nothing from the site that has its name.
     pub async fn ask_each(
         &self,
         client: &Account,
-        question: Question,
+        mut question: Question,
         ticket: &mut Ticket,
     ) -> Result<Round, Rejection> {
         let start = Instant::now();
         let quorum = question.options.quorum;
-        let gathered = self.gather(client, question, false, ticket).await?;
+        let is_own = |site: &str| site.eq_ignore_ascii_case(&client.name);
+        question.skip.extend(self.state().sites()?.into_iter().map(|site| site.name).filter(|site| is_own(site)));
+        let mut gathered = self.gather(client, question, false, ticket).await?;
+        for absence in gathered.absent.iter_mut().filter(|absence| is_own(&absence.site)) {
+            absence.reason = "it is the member's own".into();
+        }
         let rows = gathered.rows.rows();
         let round = gathered.into_round();
         self.note_query(client, rows, None, round.answers.len(), &round.absent, start);

@@ -24,7 +24,7 @@ impl Step {
     fn of(error: &SiteError) -> Self {
         match (error, error.code()) {
             (SiteError::Wire(WireError::Name { .. }), _) => Self::Name,
-            (SiteError::Wire(WireError::Certificate { .. }), _) => Self::Certificate,
+            (SiteError::Wire(WireError::Certificate { .. } | WireError::Clock { .. }), _) => Self::Certificate,
             (_, Some(Code::Credential | Code::Role)) => Self::Credential,
             (SiteError::Wire(WireError::Malformed(_)), _) | (_, Some(Code::Protocol)) => Self::Version,
             (_, Some(Code::Schema)) => Self::Schema,

@@ -29,7 +29,8 @@ const DRAIN: Duration = Duration::from_secs(15);
 
 /// Answers the hub's jobs with `model` until `control` stops it. `ca` replaces the authority that the site joined with.
 ///
-/// A hub that is down or out of reach is tried again for ever, and so is one that holds the model for its units.
+/// A hub that is down or out of reach is tried again for ever. So is one that holds the model for its units, and one
+/// whose certificate does not fit the clock, which may not have been set yet.
 ///
 /// What needs a person is an error: a revoked credential, a model that does not fit the hub or the policy, a hub of
 /// another protocol, a second process with this credential, or a certificate that is not trusted from the start.

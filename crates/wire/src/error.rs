@@ -3,6 +3,7 @@
 use std::{error::Error, io, iter};
 
 use confero_notice::Remedy;
+use rustls::CertificateError::{Expired, ExpiredContext, NotValidYet, NotValidYetContext};
 
 use crate::{Code, Refusal};
 
@@ -33,6 +34,11 @@ pub enum WireError {
         #[source]
         remedy: Remedy,
     },
+    #[error(
+        "the certificate of {url} does not hold at the time of this machine's clock: {cause}. Check the clock here, and \
+         then ask the operator to check the hub's clock and certificate"
+    )]
+    Clock { url: String, cause: String },
     #[error("cannot set up TLS: {cause}")]
     Tls {
         cause: String,
@@ -71,15 +77,17 @@ impl WireError {
     pub(crate) fn of_transport(url: &impl ToString, error: &reqwest::Error) -> Self {
         let url = url.to_string();
         let cause = causes(error).last().map(ToString::to_string).unwrap_or_default();
-        let is_certificate = |cause: &(dyn Error + 'static)| {
-            matches!(cause.downcast_ref::<rustls::Error>(), Some(rustls::Error::InvalidCertificate(_)))
-        };
-        if error.is_dns() {
-            Self::Name { url, cause }
-        } else if causes(error).any(is_certificate) {
-            Self::Certificate { url, cause, remedy: Remedy::TrustAuthority }
-        } else {
-            Self::Connection { url, cause }
+        let certificate_fault = causes(error).find_map(|cause| match cause.downcast_ref() {
+            Some(rustls::Error::InvalidCertificate(fault)) => Some(fault),
+            _ => None,
+        });
+        match certificate_fault {
+            _ if error.is_dns() => Self::Name { url, cause },
+            Some(Expired | ExpiredContext { .. } | NotValidYet | NotValidYetContext { .. }) => {
+                Self::Clock { url, cause }
+            }
+            Some(_) => Self::Certificate { url, cause, remedy: Remedy::TrustAuthority },
+            None => Self::Connection { url, cause },
         }
     }
 }

@@ -10,13 +10,15 @@ use crate::{
     frame::{parse_json, to_json},
 };
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
 /// A credential, or the secret of an invitation. It has no `Display`, and its `Debug` shows nothing.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secret(String);
 
 impl Secret {
     pub fn new(text: &str) -> Self {
-        Self(text.trim().to_owned())
+        Self(text.trim_start_matches(BYTE_ORDER_MARK).trim().to_owned())
     }
 
     pub fn expose(&self) -> &str {
@@ -52,7 +54,7 @@ impl FromStr for Invitation {
 
     fn from_str(text: &str) -> Result<Self, WireError> {
         // Mail programs wrap long lines.
-        let text: String = text.split_whitespace().collect();
+        let text: String = text.trim_start_matches(BYTE_ORDER_MARK).split_whitespace().collect();
         let json = text.strip_prefix(Self::PREFIX).and_then(|text| BASE64_URL_SAFE_NO_PAD.decode(text).ok());
         json.and_then(|json| parse_json(&json).ok()).ok_or_else(|| {
             WireError::Input(format!(

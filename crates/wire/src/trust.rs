@@ -1,6 +1,6 @@
 //! Who may vouch for a hub's certificate.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use rustls::{
     RootCertStore,
@@ -10,7 +10,7 @@ use rustls::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::WireError;
+use crate::{WireError, read_text};
 
 /// The cryptography of both ends. It becomes the process's default, which reqwest uses, unless there is one.
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds small and wherever a C compiler is")]
@@ -32,7 +32,7 @@ pub enum Trust {
 impl Trust {
     pub fn from_file(path: &Path) -> Result<Self, WireError> {
         let wrong = |cause: String| WireError::Input(format!("cannot use {} as a CA file: {cause}", path.display()));
-        let pem = fs::read_to_string(path).map_err(|error| wrong(error.to_string()))?;
+        let pem = read_text(path).map_err(|error| wrong(error.to_string()))?;
         // A file that also holds a key must not end up in an invitation.
         if pem.contains("PRIVATE KEY") {
             return Err(wrong("it holds a private key, and should hold certificates only".into()));

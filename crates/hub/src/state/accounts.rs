@@ -81,14 +81,15 @@ impl Account {
 }
 
 impl State {
-    /// Replaces an invitation to `name` that has not been used. Without `pin`, the site trusts its system's authorities.
+    /// Replaces an invitation to `name` that has not been used. Without `pin`, the site trusts its system's
+    /// authorities.
     pub fn invite(&self, name: &str, valid_for: Duration, pin: bool) -> Result<Invitation, HubError> {
         let secret = new_secret("invitation");
         let insert = "INSERT INTO members (name, role, invitation_hash, invitation_expires) VALUES (?1, 'site', ?2, ?3)
-                      ON CONFLICT (name) DO UPDATE SET invitation_hash = ?2, invitation_expires = ?3
+                      ON CONFLICT (name, role) DO UPDATE SET invitation_hash = ?2, invitation_expires = ?3
                       WHERE credential_hash IS NULL";
         if self.database.execute(insert, params![checked(name)?, hash(&secret), after(valid_for)])? == 0 {
-            return Err(taken(name));
+            return Err(taken(name, Role::Site));
         }
         let trust = if pin && !self.url.is_plain() { self.trust()? } else { Trust::System };
         Ok(Invitation { url: self.url.clone(), trust, secret })
@@ -99,17 +100,18 @@ impl State {
         let credential = new_secret("client");
         let insert =
             "INSERT INTO members (name, role, credential_hash, credential_expires) VALUES (?1, 'client', ?2, ?3)
-                      ON CONFLICT (name) DO UPDATE SET credential_hash = ?2, credential_expires = ?3
-                      WHERE role = 'client' AND credential_expires <= ?4";
+                      ON CONFLICT (name, role) DO UPDATE SET credential_hash = ?2, credential_expires = ?3
+                      WHERE credential_expires <= ?4";
         let values = params![checked(name)?, hash(&credential), valid_for.map(after), Timestamp::now().as_second()];
-        if self.database.execute(insert, values)? == 0 { Err(taken(name)) } else { Ok(credential) }
+        if self.database.execute(insert, values)? == 0 { Err(taken(name, Role::Client)) } else { Ok(credential) }
     }
 
-    /// Ends a credential or an invitation.
-    pub fn revoke(&self, name: &str) -> Result<(), HubError> {
+    /// Ends the credentials and the invitation of `name`, or only what it has in one role.
+    pub fn revoke(&self, name: &str, role: Option<Role>) -> Result<(), HubError> {
         let transaction = self.write_lock()?;
-        if self.database.execute("DELETE FROM members WHERE name = ?", [name])? == 0 {
-            return Err(unknown("account", name));
+        let delete = "DELETE FROM members WHERE name = ? AND role = coalesce(?, role)";
+        if self.database.execute(delete, params![name, role.map(Role::name)])? == 0 {
+            return Err(unknown(role.map_or("account", Role::name), name));
         }
         self.note_units_changed()?;
         Ok(transaction.commit()?)
@@ -204,8 +206,12 @@ fn checked(name: &str) -> Result<&str, HubError> {
     )))
 }
 
-fn taken(name: &str) -> HubError {
-    HubError::Input(format!("{name:?} already has an account: choose another name, or run `confero hub revoke` first"))
+fn taken(name: &str, role: Role) -> HubError {
+    let role = role.name();
+    HubError::Input(format!(
+        "{name:?} already has an account as a {role}: choose another name, or end that one with `confero hub revoke \
+         --role {role}`"
+    ))
 }
 
 pub(super) fn unknown(kind: &str, name: &str) -> HubError {

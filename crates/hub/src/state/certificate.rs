@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use confero_store::StoreError;
-use confero_wire::Trust;
+use confero_wire::{Trust, read_text};
 use jiff::{SignedDuration, Timestamp, tz::Offset};
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
@@ -17,6 +17,8 @@ use crate::HubError;
 const AUTHORITY_DAYS: i64 = 20 * 365;
 const CERTIFICATE_DAYS: i64 = 90;
 const RENEW_DAYS_BEFORE: i64 = 30;
+/// A certificate starts this early, for callers whose clocks are behind.
+const SLACK_DAYS: i64 = 1;
 
 /// A certificate that the operator got elsewhere.
 pub struct Supplied {
@@ -27,7 +29,7 @@ pub struct Supplied {
 impl Supplied {
     /// Invitations pin `authority`; without it, sites rely on their system's authorities.
     pub fn read(chain: &Path, key: &Path, authority: Option<&Path>) -> Result<Self, HubError> {
-        let read = |path| fs::read_to_string(path).map_err(StoreError::at(path));
+        let read = |path| read_text(path).map_err(StoreError::at(path));
         let identity = Identity { chain_pem: read(chain)?, key_pem: read(key)?, expires: None };
         Ok(Self { identity, trust: authority.map(Trust::from_file).transpose()? })
     }
@@ -54,8 +56,8 @@ impl State {
             Some(Supplied { identity, trust: Some(trust) }) => (identity, trust),
             Some(Supplied { identity, .. }) if is_new_authority => (identity, Trust::System),
             Some(Supplied { identity, .. }) => (identity, pinned.clone()),
-            None if is_new_authority => (self.issue()?, own_trust(&self.authority_key()?)?),
-            None => (self.issue()?, pinned.clone()),
+            None if is_new_authority => (self.issue(Timestamp::now())?, own_trust(&self.authority_key()?)?),
+            None => (self.issue(Timestamp::now())?, pinned.clone()),
         };
         let has_sites = self.accounts()?.iter().any(|account| account.role == Role::Site);
         let locks_out = || has_sites && !is_new_authority && identity.verify(&self.url, &pinned).is_err();
@@ -76,11 +78,13 @@ impl State {
         Ok((identity.end(), identity.expires.is_some()))
     }
 
-    /// The certificate to serve at `now`: renewed first, if it is the hub's own and near its end.
+    /// The certificate to serve at `now`: renewed first, if it is the hub's own and near its end, or was made while the
+    /// clock was ahead.
     pub(crate) fn fresh_identity(&self, now: Timestamp) -> Result<Identity, HubError> {
-        let due = (now + days(RENEW_DAYS_BEFORE)).as_second();
-        if self.identity()?.expires.is_some_and(|expires| expires < due) {
-            self.set("identity", &self.issue()?)?;
+        let [due, unborn] =
+            [RENEW_DAYS_BEFORE, CERTIFICATE_DAYS + SLACK_DAYS].map(|count| (now + days(count)).as_second());
+        if self.identity()?.expires.is_some_and(|expires| !(due..=unborn).contains(&expires)) {
+            self.set("identity", &self.issue(now)?)?;
         }
         self.identity()
     }
@@ -112,7 +116,7 @@ impl State {
         Ok(KeyPair::from_pem(&pem)?)
     }
 
-    fn issue(&self) -> Result<Identity, HubError> {
+    fn issue(&self, now: Timestamp) -> Result<Identity, HubError> {
         let authority_key = self.authority_key()?;
         let mut names = vec![self.url.host()];
         names.extend(["localhost", "127.0.0.1", "::1"].into_iter().filter(|&name| name != self.url.host()));
@@ -122,7 +126,7 @@ impl State {
         params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         params.use_authority_key_identifier_extension = true;
-        set_lifetime(&mut params, CERTIFICATE_DAYS);
+        set_lifetime(&mut params, now - days(SLACK_DAYS), now + days(CERTIFICATE_DAYS));
 
         let key = KeyPair::generate()?;
         let chain_pem = params.signed_by(&key, &Issuer::new(authority(&authority_key), &authority_key))?.pem();
@@ -150,14 +154,14 @@ fn authority(key: &KeyPair) -> CertificateParams {
     params.distinguished_name.push(DnType::CommonName, format!("confero authority {}", &fingerprint[..12]));
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-    set_lifetime(&mut params, AUTHORITY_DAYS);
+    // It is never made again, so it must hold even if the clock is ahead now.
+    set_lifetime(&mut params, Timestamp::UNIX_EPOCH, Timestamp::now() + days(AUTHORITY_DAYS));
     params
 }
 
-/// From yesterday on, for callers whose clocks are behind.
-fn set_lifetime(params: &mut CertificateParams, length: i64) {
-    [params.not_before, params.not_after] = [-1, length].map(|offset| {
-        let date = Offset::UTC.to_datetime(Timestamp::now() + days(offset));
+fn set_lifetime(params: &mut CertificateParams, start: Timestamp, end: Timestamp) {
+    [params.not_before, params.not_after] = [start, end].map(|moment| {
+        let date = Offset::UTC.to_datetime(moment);
         rcgen::date_time_ymd(date.year().into(), date.month() as u8, date.day() as u8)
     });
 }
@@ -178,5 +182,11 @@ mod tests {
         assert!(state.fresh_identity(Timestamp::now() + days(58)).unwrap() == first);
         assert!(state.fresh_identity(Timestamp::now() + days(61)).unwrap() != first);
         assert_eq!(state.trust().unwrap(), trust);
+
+        // The clock is wrong for a moment, and then right again.
+        for error in [365, 3, -365] {
+            assert!(state.fresh_identity(Timestamp::now() + days(error)).is_ok());
+            state.fresh_identity(Timestamp::now()).unwrap().verify(&state.url, &trust).unwrap();
+        }
     }
 }

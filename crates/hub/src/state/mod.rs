@@ -30,7 +30,7 @@ pub use units::Accepted;
 use crate::HubError;
 
 /// Append only: a file's format is the number of these that it has had.
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     "
     CREATE TABLE settings (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
     CREATE TABLE members (
@@ -55,6 +55,30 @@ const MIGRATIONS: [&str; 2] = [
         held TEXT NOT NULL DEFAULT 'null',
         acceptance TEXT NOT NULL DEFAULT 'null'
     ) STRICT;
+",
+    "
+    -- A name may be both a site's and a client's. Only a new table can have another constraint.
+    CREATE TABLE new_members (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL COLLATE NOCASE,
+        role TEXT NOT NULL CHECK (role IN ('site', 'client')),
+        credential_hash BLOB UNIQUE,
+        invitation_hash BLOB UNIQUE,
+        invitation_expires INTEGER,
+        weight_cap REAL NOT NULL DEFAULT 1,
+        online INTEGER NOT NULL DEFAULT 0,
+        since INTEGER,
+        model TEXT,
+        credential_expires INTEGER,
+        UNIQUE (name, role)
+    ) STRICT;
+    INSERT INTO new_members SELECT * FROM members;
+    -- Dropping the old table deletes the rows that refer to it.
+    CREATE TABLE kept_units AS SELECT * FROM units;
+    DROP TABLE members;
+    ALTER TABLE new_members RENAME TO members;
+    INSERT INTO units SELECT * FROM kept_units;
+    DROP TABLE kept_units;
 ",
 ];
 

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use confero_hub::{Server, Settings, State};
+use confero_hub::{Role, Server, Settings, State};
 use confero_wire::HubUrl;
 
 use super::{
@@ -58,7 +58,7 @@ enum Command {
         #[command(flatten)]
         folder: StateFlag,
     },
-    /// Print a token with which a new client can query
+    /// Print a token with which a client can query; a site may have one under its own name
     Token {
         name: String,
         /// Such as 30m, 12h or 90d [default: until it is revoked]
@@ -70,6 +70,9 @@ enum Command {
     /// End a site's or a client's credential, or an invitation, at once
     Revoke {
         name: String,
+        /// Only this one, where the name is both a site's and a client's
+        #[arg(long, value_parser = ["site", "client"])]
+        role: Option<String>,
         #[command(flatten)]
         folder: StateFlag,
     },
@@ -150,7 +153,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
         Command::Token { name, valid_for, folder } => {
             writeln!(io::stdout(), "{}", open(folder)?.add_client(&name, valid_for)?.expose())?
         }
-        Command::Revoke { name, folder } => open(folder)?.revoke(&name)?,
+        Command::Revoke { name, role, folder } => {
+            open(folder)?.revoke(&name, role.map(|role| if role == "site" { Role::Site } else { Role::Client }))?
+        }
         Command::Status { json: true, folder } => status::print_json(&open(folder)?)?,
         Command::Status { json: false, folder } => status::print(&open(folder)?)?,
         Command::Exact { choice, folder } => open(folder)?.refuse_exact(choice == "refuse")?,

@@ -51,7 +51,34 @@ fn an_invitation_works_once_and_not_after_it_has_expired_or_been_replaced() {
         assert_mentions(&Printed::expecting(2, join(spent, "other")).stderr, &["used", "expired"]);
     }
     assert_mentions(&rig.folder.refused("hub invite north --state hub"), &["already has an account"]);
-    assert_mentions(&rig.folder.refused("hub token NORTH --state hub"), &["already has an account"]);
+}
+
+#[test]
+fn one_name_can_serve_and_ask_and_does_not_learn_from_itself() {
+    let rig = Rig::plain("");
+    let _sites = [rig.site("north", Mock::new(1.0)), rig.site("south", Mock::new(3.0))];
+    let north = rig.client_with(&rig.operate("token NORTH"));
+    assert_eq!(north.predict(&counting(1), &QueryOptions::default()).unwrap().answered, ["north", "south"]);
+    let round = north.ask_sites(&counting(1), &[], None).unwrap();
+    assert_eq!((&*round.answers[0].site.name, &*round.absent[0].reason), ("south", "it is the member's own"));
+
+    assert_mentions(&rig.folder.refused("hub token north --state hub"), &["revoke --role client"]);
+    rig.operate("revoke north --role client");
+    assert_eq!(north.sites().unwrap_err().code(), Some(Code::Credential));
+    assert_eq!(rig.ask(&counting(1)).answered, ["north", "south"]);
+}
+
+#[test]
+fn files_that_windows_wrote_are_read() {
+    let rig = Rig::tls();
+    let utf_16 =
+        |text: &str| format!("\u{feff}{text}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    rig.folder.write("mail", utf_16(&rig.operate("invite north")));
+    rig.folder.write("ca.pem", [b"\xEF\xBB\xBF", &*rig.folder.read("hub/ca.pem")].concat());
+    let mail = fs::File::open(rig.folder.path("mail")).unwrap();
+    Printed::expecting(0, rig.command("site join - --state north --ca ca.pem").stdin(mail).output().unwrap());
+    rig.folder.write("north/policy.toml", utf_16("version = 1"));
+    Printed::expecting(0, rig.output("site check --state north"));
 }
 
 #[test]

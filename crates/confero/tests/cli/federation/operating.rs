@@ -1,9 +1,13 @@
 //! Certificates, backups, the schema and diagnosis.
 
-use std::fs;
+use std::{fs, net::TcpListener, sync::Arc};
 
 use confero_table::{Feature, Kind};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::{
+    ServerConfig, ServerConnection,
+    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+};
 
 use super::{
     mock::{Mock, counting},
@@ -96,6 +100,27 @@ fn a_supplied_certificate_is_checked_and_its_authority_pinned() {
     assert_eq!(rig.ask(&counting(1)).forecast.mean, [1.0]);
     assert_mentions(&rig.folder.refused("hub renew --state hub"), &["--certificate"]);
     assert_mentions(&rig.operate("status"), &["supplied, until 2999-01-01"]);
+}
+
+#[test]
+fn a_site_whose_clock_does_not_fit_the_certificate_names_the_clock_and_keeps_trying() {
+    let mut rig = Rig::tls();
+    rig.train("north", 0.0, "");
+    rig.join("north");
+    private_authority(&rig.folder, "old", "localhost", 2020);
+    let chain = vec![CertificateDer::from_pem_file(rig.folder.path("old.pem")).unwrap()];
+    let key = PrivateKeyDer::from_pem_file(rig.folder.path("old.key")).unwrap();
+    confero_wire::cryptography();
+    let config = Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
+
+    rig.hub = None;
+    let listener = TcpListener::bind(("127.0.0.1", rig.port)).unwrap();
+    let site = rig.spawn("north", "site serve --state north --model north.model");
+    assert!(ServerConnection::new(config).unwrap().complete_io(&mut listener.accept().unwrap().0).is_err());
+    drop(listener);
+    site.wait_for_log("Check the clock");
+    let _rig = rig.serving("");
+    site.wait_for_log("\"serving\"");
 }
 
 #[test]
