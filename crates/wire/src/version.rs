@@ -43,8 +43,8 @@ impl<'a> Version<'a> {
             "upgrade confero here to the hub's release"
         };
         Err(Code::Protocol.because(format!(
-            "the hub runs {hub}, and you run {caller}, which cannot work together: {step}. Models, credentials and \
-             state folders stay valid"
+            "the hub runs {hub}, and you run {caller}, which cannot work together: {step}. Credentials and state \
+             folders stay valid"
         )))
     }
 }
