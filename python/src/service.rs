@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf, sync::Arc};
 
-use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared};
 use confero_sites::Site;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
@@ -60,7 +60,8 @@ impl Control {
         let (site, estimator) = site.into_parts();
         let site = site.as_heard();
         site.shared()?;
-        let served = Arc::new(Served { site, estimator, pool: pool(py, keywords.threads()?)? });
+        let served = Served { site, estimator, pool: pool(py, keywords.threads()?)? };
+        let served = Shared::new(Arc::new(served)).expect("it has the profile of a shared part");
         py.detach(|| without_panic(|| Ok(confero_site::serve(&state, served, ca.as_deref(), &self.0)?)))
     }
 

@@ -13,7 +13,14 @@ use Permission::{FarOut, LogDensity};
 /// What a site tells once per model. Each field gives its value, if the profile has one.
 pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
     OfProfile::new("name", "the site's name", |it| told(&it.name)),
-    OfProfile::new("hash", "a hash of the model", |it| told(&it.hash)),
+    OfProfile::new("hash", "a hash of the shared part", |it| told(&it.hash)),
+    OfProfile::new("protection", "whether the answers are protected or exact", |it| told(it.protection.name())),
+    OfProfile::new("fewest_persons", "the fewest persons behind any class or level that is told", |it| {
+        told(it.protection.fewest_persons()?)
+    }),
+    OfProfile::new("source", "16 bits of a hash of the first rows, by which a member knows its own site", |it| {
+        told(it.source?)
+    }),
     OfProfile::new("columns", "the names and kinds of the columns, without their levels", |it| told(&it.columns)),
     OfProfile::new("scales", "the rounded mean and standard deviation of each numeric column", |it| {
         told(&it.scales).filter(|_| !it.scales.is_empty())
@@ -27,7 +34,7 @@ pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
         told(Classes::of(&*it.summary)).filter(|_| !it.summary.labels().is_empty())
     })
     .only_for(TargetKind::Category),
-    OfProfile::new("rows", "the number of training rows", |it| told(it.rows)),
+    OfProfile::new("rows", "the number of training rows, which protection makes rough", |it| told(it.rows)),
     OfProfile::new("target_mean", "the target's mean", |it| told(it.summary.mean().unwrap_or(0.0))),
     OfProfile::new("target_spread", "the target's standard deviation", |it| told(it.summary.sd())),
     OfProfile::new("mean_uncertainty", "the mean uncertainty of held-out rows", |it| told(it.mean_uncertainty)),
@@ -173,8 +180,8 @@ mod tests {
             let profile = Profile {
                 name: "north".into(),
                 hash: "hash".into(),
-                protection: crate::Protection::Exact,
-                source: None,
+                protection: crate::Protection::default(),
+                source: Some(4321),
                 dictionary: None,
                 columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
                 scales: vec![ColumnScale { column: "a".into(), centre: 70.0, sd: 12.0 }],

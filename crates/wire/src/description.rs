@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use confero_answers::Profile;
+use confero_answers::{Profile, Protection};
 use confero_task::{Outcome, TargetSummary};
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +65,9 @@ pub struct SiteSummary {
     pub rows: u64,
     /// The hash of its model.
     pub model: String,
+    pub protection: Protection,
+    /// See [`Profile::source`].
+    pub source: Option<u16>,
     pub summary: TargetSummary,
     /// The mean squared error on held-out rows.
     pub validation_mse: f64,
@@ -76,6 +79,8 @@ impl SiteSummary {
             name: profile.name.clone(),
             rows: profile.rows,
             model: profile.hash.clone(),
+            protection: profile.protection,
+            source: profile.source,
             summary: profile.summary.clone(),
             validation_mse: profile.errors.mean_squared,
         }

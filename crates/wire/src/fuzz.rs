@@ -168,7 +168,8 @@ proptest! {
         prop_assert!(read(names.len() + 1).is_err());
 
         let summary = TargetSummary::Classification(Classes { counts: vec![4; names.len()], names });
-        let site = SiteSummary { name: "north".into(), rows: 40, model: "hash".into(), summary, validation_mse: 0.1 + 0.2 };
+        let (name, model, protection) = ("north".into(), "hash".into(), Default::default());
+        let site = SiteSummary { name, rows: 40, model, protection, source: None, summary, validation_mse: 0.1 + 0.2 };
         let answers = vec![SiteAnswers { site, mean, uncertainty: u, log_density: density, unseen: Some(far_out()) }];
         let round = Round { answers, absent: vec![Absence { site: "south".into(), reason: "late".into() }] };
         let body = round.clone().encode();

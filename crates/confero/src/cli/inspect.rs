@@ -66,8 +66,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
         write_training(&mut out, &model)?;
         model.lineage().map_or(Ok(()), |lineage| write_lineage(&mut out, lineage))?;
     }
-    if shared.is_ok() {
-        policy.admit(&profile).unwrap_or_else(warn);
+    if let (Ok(_), Err(refusal)) = (shared, policy.admit(&profile)) {
+        warn(refusal.to_string());
     }
     Ok(())
 }

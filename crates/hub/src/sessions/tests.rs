@@ -9,7 +9,8 @@ use super::*;
 const SITE: i64 = 1;
 
 pub const PROFILE: &str = r#"{"name": "n", "hash": "current", "columns": [{"name": "a", "kind": "number"}], "target": "y",
-    "scales": [], "rows": 50, "summary": {"regression": {"mean": 2, "sd": 3, "bounds": {}}}, "mean_uncertainty": 4,
+    "protection": "exact", "scales": [], "rows": 50,
+    "summary": {"regression": {"mean": 2, "sd": 3, "bounds": {}}}, "mean_uncertainty": 4,
     "errors": {"mean_squared": 5, "residuals": {"count": 3, "offset": 1, "scores": [1, 2, 3]}}}"#;
 
 /// A hub's sessions with one site in them, and that site's call for jobs.

@@ -40,7 +40,7 @@ impl Hub {
     }
 
     pub(crate) fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
-        let summary = |confero_wire::SiteSummary { name, rows, model, summary, validation_mse }| SiteSummary {
+        let summary = |confero_wire::SiteSummary { name, rows, model, summary, validation_mse, .. }| SiteSummary {
             name,
             rows,
             model,

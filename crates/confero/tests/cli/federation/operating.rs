@@ -110,8 +110,9 @@ fn a_site_whose_clock_does_not_fit_the_certificate_names_the_clock_and_keeps_try
     private_authority(&rig.folder, "old", "localhost", 2020);
     let chain = vec![CertificateDer::from_pem_file(rig.folder.path("old.pem")).unwrap()];
     let key = PrivateKeyDer::from_pem_file(rig.folder.path("old.key")).unwrap();
-    confero_wire::cryptography();
-    let config = Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
+    let builder = ServerConfig::builder_with_provider(confero_wire::cryptography());
+    let builder = builder.with_safe_default_protocol_versions().unwrap();
+    let config = Arc::new(builder.with_no_client_auth().with_single_cert(chain, key).unwrap());
 
     rig.hub = None;
     let listener = TcpListener::bind(("127.0.0.1", rig.port)).unwrap();

@@ -16,8 +16,7 @@ fn each_site_tells_what_its_policy_allows_and_a_skipped_one_is_not_asked() {
     let _sites = [rig.site("open", Mock::new(1.0)), rig.site("own", own), rig.site("shy", Mock::new(3.0))];
     rig.folder.write("shy/policy.toml", "version = 1\ntell_log_density = false");
     let client = rig.client();
-    let summary = Mock::new(1.0).profile.summary;
-    let open = SiteSummary { name: "open".into(), rows: 100, model: "offset-1".into(), summary, validation_mse: 1.0 };
+    let open = SiteSummary { name: "open".into(), ..SiteSummary::of(&Mock::new(1.0).profile) };
     let sites = client.sites().unwrap();
     assert_eq!((sites.len(), &sites[0]), (3, &open));
 

@@ -3,7 +3,6 @@
 use std::fs;
 
 use confero_fusion::Rule;
-use confero_model::Model;
 use confero_task::Task;
 
 use super::{
@@ -127,8 +126,7 @@ fn files_and_hub_agree_where_some_sites_are_not_heard() {
     let (mut models, mut sites) = (String::new(), Vec::new());
     for position in 0..15 {
         let name = format!("site{position}");
-        rig.train(&name, f64::from(position - 7), "--width 8 --depth 1");
-        sites.push(rig.site(&name, Model::load(&rig.folder.path(&format!("{name}.model"))).unwrap()));
+        sites.push(rig.trained_site(&name, f64::from(position - 7), "--width 8 --depth 1"));
         models += &format!(" --model {name}.model");
     }
     rig.folder.write("queries.csv", site_csv(40, 3.0));

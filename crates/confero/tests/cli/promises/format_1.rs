@@ -1,6 +1,6 @@
 //! What the files of format 1 must still do.
 
-use super::stored::{assert_same_audit, assert_same_cells, stored, stored_hub, text};
+use super::stored::{assert_same_audit, assert_same_cells, serve_as_exact, stored, stored_hub, text};
 use crate::support::{Printed, assert_mentions};
 
 /// What release 0.2, which kept the arithmetic of 0.1, printed for `north.model` at level 0.5.
@@ -38,7 +38,8 @@ fn a_hub_and_its_site_go_on_with_their_credentials_cap_budget_and_audit() {
     rig.operate("token guest --valid-for 1d");
 
     // The budget is ten rows, and the four queries were asked once before the state was stored.
-    let _site = rig.serve_model("north");
+    assert_mentions(&rig.folder.refused("site serve --state north --model north.model"), &["train it again"]);
+    let _site = serve_as_exact(&rig, "north");
     let served = Printed::expecting(0, rig.predict("queries.csv")).stdout;
     assert_eq!(served, rig.folder.run("predict queries.csv --model north.model").stdout);
     assert_mentions(str::from_utf8(&rig.predict("queries.csv").stderr).unwrap(), &["budget is spent"]);

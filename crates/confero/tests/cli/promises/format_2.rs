@@ -4,7 +4,9 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use serde_json::{Map, Value, json};
 
-use super::stored::{assert_same_audit, assert_same_cells, assert_same_predictions, models, stored, stored_hub, text};
+use super::stored::{
+    assert_same_audit, assert_same_cells, assert_same_predictions, models, serve_as_exact, stored, stored_hub, text,
+};
 use crate::support::{Printed, assert_mentions};
 
 #[test]
@@ -51,7 +53,7 @@ fn a_hub_and_its_sites_go_on_with_their_units_schema_tokens_budget_and_audit() {
     assert_same_audit(&rig.folder);
 
     // These answers depend on the cap, the acceptance, the optional column and the policy.
-    let _sites = ["north", "south", "west"].map(|site| rig.serve_model(site));
+    let _sites = ["north", "south", "west"].map(|site| serve_as_exact(&rig, site));
     let served = Printed::expecting(0, rig.predict("no-gappy.csv --explain")).stdout;
     assert_same_cells(&served, &text(&rig.folder, "through-hub.csv"));
     // The budget is ten rows, and the four queries were asked once before the state was stored.

@@ -6,13 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use confero_answers::Answerer;
+use confero_answers::{Abstention, Answerer, Answers, Profile, Protection, Query};
 use confero_model::Model;
 use serde_json::Value;
 
 use super::released;
 use crate::{
-    federation::rig::{Rig, free_port},
+    federation::rig::{Rig, Site, free_port, wait_until},
     support::{Folder, assert_mentions},
 };
 
@@ -88,6 +88,26 @@ pub fn stored_hub(format: &str) -> Rig {
     let folder = stored_at(format, port);
     let token = text(&folder, "token").trim().to_owned();
     Rig { hub: None, folder, port, url: format!("https://localhost:{port}"), token }.serving("")
+}
+
+/// A stored model under the profile that `--share exact` would give it. The stored answers of the hub are that model's.
+struct Exact(Profile, Model);
+
+impl Answerer for Exact {
+    fn profile(&self) -> &Profile {
+        &self.0
+    }
+
+    fn answer(&self, query: Query<'_>) -> Result<Answers, Abstention> {
+        self.1.answer(query)
+    }
+}
+
+pub fn serve_as_exact(rig: &Rig, name: &str) -> Site {
+    let model = Model::load(&rig.folder.path(&format!("{name}.model"))).unwrap();
+    let site = rig.start_site(name, Exact(Profile { protection: Protection::Exact, ..model.profile().clone() }, model));
+    wait_until("the site is online", || site.control.is_online());
+    site
 }
 
 #[track_caller]
