@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use confero_net::Key;
-use confero_smooth::{Dependence, Fit, Part, Perturbation, Problem};
+use confero_smooth::{Dependence, Fit, Part, Problem};
 use confero_split::{Fold, Split};
 use confero_statistics::evenly;
 use rand::Rng;
@@ -58,6 +58,8 @@ impl Smooth {
                 (0..count).map(|_| noise.draw()).collect()
             }
         });
+        // The same random features in each retraining, so that the lasting noise is the same function.
+        let lasting_key = data.secret.as_ref().map(|secret| Key::new(secret.lasting("smooth").next_u64()));
         let problem = Problem {
             inputs: &encoding.encode(&data.columns, &data.cells, &rows),
             sources: &encoding.sources(&data.columns),
@@ -65,21 +67,28 @@ impl Smooth {
             targets: &targets,
             guides: &student.map_or_else(Vec::new, |student| student.guides(data.table, &rows)),
             dependence: &dependence(data, &rows, &targets, &folds),
-            key: data
-                .secret
-                .as_ref()
-                .map_or(settings.key(Stream::Smooth), |secret| Key::new(secret.lasting("smooth").next_u64())),
+            key: lasting_key.unwrap_or(settings.key(Stream::Smooth)),
             normals: normals.as_ref().map(|normals| normals as _),
         };
         let fit = data.objective.fit_smooth(&problem, student.map(Student::intercept_scale));
         Self { rows, encoding, fit }
     }
 
-    /// Its perturbation times the root of `variance`, which gets the fit's effective number of parameters.
-    pub(crate) fn noise(&self, variance: impl Fn(f64) -> f64) -> Option<Supplement> {
-        let Perturbation { network, parameters } = self.fit.perturbation.as_ref()?;
-        let member = EncodedNetwork { encoding: self.encoding.clone(), network: network.clone() };
-        Some(Supplement { own: vec![Addend { weight: variance(*parameters).sqrt(), member }], taught: None })
+    /// Its perturbation, with `variance` times that of the posterior. It is empty unless the table has a secret.
+    pub(crate) fn noise(&self, variance: f64) -> Supplement {
+        let member =
+            self.fit.perturbation.clone().map(|network| EncodedNetwork { encoding: self.encoding.clone(), network });
+        Supplement {
+            own: Vec::from_iter(member.map(|member| Addend { weight: variance.sqrt(), member })),
+            taught: None,
+        }
+    }
+
+    /// `[table rows]`, with 0 for a row that it was not fitted to.
+    pub(crate) fn leverages(&self, table_rows: usize) -> Vec<f64> {
+        let mut leverages = vec![0.0; table_rows];
+        self.rows.iter().zip(&self.fit.leverages).for_each(|(&row, &leverage)| leverages[row] = leverage);
+        leverages
     }
 
     /// `taught` is the guides under the fit's weights.

@@ -8,7 +8,6 @@ use crate::{
     Secret,
     correlation::Correlation,
     marginal::{Marginal, RARE, score_of_share},
-    noise::knob,
     noise_variance,
 };
 
@@ -93,8 +92,7 @@ impl Copula {
     pub(crate) fn blur(&mut self, secret: &Secret, label: &str) {
         let rows = self.rows as f64;
         let of_columns: usize = self.distributions.iter().map(ColumnDistribution::parameters).sum();
-        let needed =
-            |of_pairs: usize| noise_variance((of_columns + of_pairs) as f64, self.rows, knob("EXPOSURE_X", 0.15));
+        let needed = |of_pairs: usize| noise_variance((of_columns + of_pairs) as f64, self.rows);
         let error = |variance: f64| ((1.0 + variance) / rows).sqrt();
         // More noise leaves fewer correlations, which need less of it.
         let variance = (0..3)
@@ -170,14 +168,10 @@ impl ColumnDistribution {
         match &mut self.marginal {
             Some(Marginal::Common(values)) => {
                 for (value, count) in values {
-                    let text = self
-                        .texts
-                        .get(*value as usize)
-                        .filter(|_| *value != RARE)
-                        .map_or_else(|| value.to_string(), |text| name_key(text));
-                    *count *= ((variance / *count).sqrt().min(MOST_LOG_ERROR)
-                        * secret.normals(&format!("{label} {text}")).draw())
-                    .exp();
+                    let text = self.texts.get(*value as usize).filter(|_| *value != RARE);
+                    let key = text.map_or_else(|| value.to_string(), |text| name_key(text));
+                    let log_error = (variance / *count).sqrt().min(MOST_LOG_ERROR);
+                    *count *= (log_error * secret.normals(&format!("{label} {key}")).draw()).exp();
                 }
             }
             // It is widened by the error of its centre, so that it still covers the true population.

@@ -12,7 +12,7 @@ mod secret;
 mod synthesis;
 
 pub use copula::{Copula, Purpose};
-pub use noise::{knob, noise_variance};
+pub use noise::noise_variance;
 pub use persons::Persons;
 pub use secret::{Normals, Secret, digest, value_bits};
 pub use synthesis::made_up_rows;

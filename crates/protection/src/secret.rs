@@ -9,7 +9,7 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use sha2::{Digest, Sha256};
 
 /// The lasting part follows from this many of a table's first rows, which adding rows at its end leaves as they are.
-const FIRST_ROWS: usize = 16;
+const FIRST_ROWS: usize = 32;
 /// The share of a noise's variance that lasts.
 const LASTING_SHARE: f64 = 0.75;
 

@@ -18,6 +18,6 @@ mod robust;
 pub use dependence::{Dependence, Part};
 pub use logistic::plain_outputs;
 pub use normal::standard_normal;
-pub use problem::{Fit, Guide, Perturbation, Problem, Source};
+pub use problem::{Fit, Guide, Problem, Source};
 pub use projection::Projection;
 pub use robust::huber_weights;

@@ -41,16 +41,8 @@ pub struct Problem<'a> {
     pub guides: &'a [Guide],
     pub dependence: &'a Dependence,
     pub key: Key,
-    /// Standard normal numbers for a [`Perturbation`], if one is wanted. It is called with how many.
+    /// Standard normal numbers for a [`Fit::perturbation`], if one is wanted. It is called with how many.
     pub normals: Option<&'a (dyn Fn(usize) -> Vec<f64> + Sync)>,
-}
-
-/// A draw from the posterior, less its mean. Added to a fit, it hides what any one row has done to it (Wang, Fienberg
-/// and Smola, 2015).
-pub struct Perturbation {
-    pub network: Network,
-    /// The fit's effective number of parameters.
-    pub parameters: f64,
 }
 
 /// A prediction is the network's output plus the guides' functions under their weights, all in the targets' unit.
@@ -63,7 +55,11 @@ pub struct Fit {
     pub log_evidence: f64,
     /// The power to put on a ratio of evidences: 1 for normal errors, and less for heavy tails.
     pub trust: f64,
-    pub perturbation: Option<Perturbation>,
+    /// `[rows]`: how much of its own target each row's outputs follow. They sum to the effective number of parameters.
+    pub leverages: Vec<f64>,
+    /// A draw from the posterior, less its mean. Added to a fit, it hides what any one row has done to it (Wang,
+    /// Fienberg and Smola, 2015).
+    pub perturbation: Option<Network>,
 }
 
 /// The functions of all guides, for one output.

@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
 use crate::{
-    Fit, Perturbation, Problem,
+    Fit, Problem,
     basis::{Basis, Selection},
     evidence::{Rows, trust},
     problem::Guides,
@@ -47,13 +47,11 @@ impl Problem<'_> {
         let perturbation = self.normals.map(|normals| {
             let Tuned { basis, ridge, .. } = &fits[0];
             let weights = ridge.deviation(&normals(ridge.weights.len())) * sd;
-            Perturbation {
-                network: basis.network(&selection, &DMatrix::from_columns(&[weights])),
-                parameters: ridge.parameters,
-            }
+            basis.network(&selection, &DMatrix::from_columns(&[weights]))
         });
         Fit {
             perturbation,
+            leverages: mean(|fit| &fit.ridge.leverages).data.into(),
             network: basis.network(&selection, &DMatrix::from_columns(&[weights])),
             guide_weights: self.by_guide(&[guide_weights]),
             left_out_changes: ((&left_out_errors - mean(|fit| &fit.ridge.errors)) * sd).data.into(),

@@ -53,8 +53,9 @@ pub(crate) struct Ridge {
     pub log_evidence: f64,
     /// `[features, features]`: that of the weights under the posterior.
     pub covariance: DMatrix<f64>,
-    /// The effective number of parameters.
-    pub parameters: f64,
+    /// `[rows]`: how much of its own target each row's prediction follows. They sum to the effective number of
+    /// parameters.
+    pub leverages: DVector<f64>,
 }
 
 impl Ridge {
@@ -69,14 +70,7 @@ impl Ridge {
         let misfit = errors.norm_squared() / noise + weights.norm_squared();
         let spare_rows = features.nrows() as f64 - features.ncols() as f64;
         let log_evidence = -0.5 * (misfit + inverse.log_determinant + spare_rows * noise.ln());
-        Self {
-            weights,
-            errors,
-            left_out_errors,
-            log_evidence,
-            covariance: inverse.matrix * noise,
-            parameters: leverages.sum(),
-        }
+        Self { weights, errors, left_out_errors, log_evidence, covariance: inverse.matrix * noise, leverages }
     }
 
     /// `[features]`: a draw from the posterior less its mean, from as many standard `normals`.

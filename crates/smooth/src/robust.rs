@@ -36,7 +36,7 @@ impl Ridge {
         let kept_share = (plain.left_out_errors.component_mul(&huber_roots).norm_squared() / all_squares).max(0.01);
         let roots = huber_roots.component_mul(&usual_roots);
         let noise = noise * kept_share;
-        let Self { mut weights, errors, left_out_errors, covariance, parameters, .. } =
+        let Self { mut weights, errors, left_out_errors, covariance, .. } =
             Self::weighted(features, targets, noise, &roots);
 
         let bias = errors.mean();
@@ -58,7 +58,7 @@ impl Ridge {
             left_out_errors,
             log_evidence: plain.log_evidence,
             covariance,
-            parameters,
+            leverages: plain.leverages,
         }
     }
 }

@@ -10,7 +10,7 @@ use confero_statistics::{evenly, membership_auc};
 use confero_task::{HeldOut, Surroundings};
 
 use super::{Draft, Mix};
-use crate::{Lineage, Model, ModelError, blend::Blend, hyperparameters::Stream};
+use crate::{Lineage, Model, ModelError, blend::Blend, hyperparameters::Stream, supplement::Supplement};
 
 const ROWS_FOR_CENTRING: usize = 20_000;
 /// Bounds take back part of a shift, and each round makes up for most of that.
@@ -34,13 +34,7 @@ impl Draft<'_> {
         teaching: Option<Teaching>,
     ) -> Result<Model, ModelError> {
         let Self { data, held_out, settings, .. } = self;
-        let mut blend = Blend {
-            ensemble: self.ensemble.clone(),
-            ensemble_share,
-            supplement: tried.supplement,
-            scaling: data.scaling,
-            loss: data.truths.outcome.loss(),
-        };
+        let mut blend = self.blend(ensemble_share, tried.supplement);
         let is_centred = settings.recipe.guards_means && data.objective.is_least_squares();
         let shift = if is_centred { self.shift_to_means(&blend)? } else { 0.0 };
         blend.scaling = blend.scaling.shifted(shift + teaching.as_ref().map_or(0.0, |teaching| teaching.shift));
@@ -87,6 +81,17 @@ impl Draft<'_> {
             warnings: self.warnings.clone(),
         };
         model.with_hash()
+    }
+
+    pub(super) fn blend(&self, ensemble_share: f64, supplement: Supplement) -> Blend {
+        let Self { data, ensemble, .. } = self;
+        Blend {
+            ensemble: ensemble.clone(),
+            ensemble_share,
+            supplement,
+            scaling: data.scaling,
+            loss: data.truths.outcome.loss(),
+        }
     }
 
     /// What makes the predictions for the site's rows add up to their targets. Networks that stop early, or that a few

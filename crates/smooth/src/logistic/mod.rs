@@ -9,7 +9,7 @@ use confero_statistics::{class_counts, class_shares};
 use nalgebra::{DMatrix, DVector};
 
 use crate::{
-    Fit, Part, Perturbation, Problem,
+    Fit, Part, Problem,
     basis::{Basis, Selection},
     evidence::Prior,
     problem::Guides,
@@ -100,13 +100,11 @@ impl Problem<'_> {
             let draws = ridges.iter().zip(normals.chunks(basis.len())).map(|(ridge, normals)| ridge.deviation(normals));
             let mut weights = DMatrix::from_columns(&draws.collect::<Vec<_>>());
             weights.row_mut(0).scale_mut(prior.intercept());
-            Perturbation {
-                network: basis.network(&selection, &weights),
-                parameters: ridges.iter().map(|ridge| ridge.parameters).sum(),
-            }
+            basis.network(&selection, &weights)
         });
         Fit {
             perturbation,
+            leverages: ridges.iter().map(|ridge| &ridge.leverages).sum::<DVector<f64>>().data.into(),
             network,
             guide_weights: self.by_guide(&guide_weights),
             left_out_changes,
