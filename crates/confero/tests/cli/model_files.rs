@@ -57,7 +57,7 @@ fn a_bad_model_file_is_refused_with_its_cause() {
     let whole = folder.read("north.model");
     let mut flipped = whole.clone();
     flipped[whole.len() - 100] ^= 1;
-    let at = whole.windows(11).position(|window| window == br#"version\":2"#).unwrap();
+    let at = whole.windows(11).position(|window| window == br#"version\":3"#).unwrap();
     let newer = [&whole[..at + 10], b"9", &whole[at + 11..]].concat();
     let cases: [(&[u8], &str); 6] = [
         (&whole[..200], "is truncated"),

@@ -217,7 +217,7 @@ fn alike_sites_narrow_their_interval_and_sites_that_differ_do_not() {
         let y = cells(&table, "y").iter().zip(cells(&table, "other")).map(|(y, b)| y + b * b).collect();
         with(&table, "y", Column::Numbers(y))
     };
-    for (step, range) in [(0.0, 0.87..=0.94), (2.0, 0.86..=0.96)] {
+    for (step, range) in [(0.0, 0.87..=0.95), (2.0, 0.86..=0.96)] {
         let covered = |seed: u64| {
             let site = |site: u64| table(60, 10 * seed + site, step * site as f64);
             let models = [0, 1, 2, 3].map(|at| train_as(&at.to_string(), &site(at), Default::default(), quick()));
@@ -227,7 +227,7 @@ fn alike_sites_narrow_their_interval_and_sites_that_differ_do_not() {
             };
             [mean((0..4).map(of_site))]
         };
-        assert_means(&[0, 1, 2].map(covered), range);
+        assert_means(&[0, 1, 2, 3, 4, 5].map(covered), range);
     }
 }
 

@@ -29,7 +29,7 @@ fn every_learner_is_scored_by_its_probabilities_and_no_unit_runs_twice() {
 #[test]
 fn what_makes_no_sense_for_classes_is_refused_before_any_training() {
     let cases = [
-        ("rules = ['global-mean']", "", "no class is larger"),
+        ("rules = ['global-mean']", "", "it compares numbers by their size"),
         ("", "[[variant]]\nname = 'noisy'\ntarget-noise = 1.0", "variant \"noisy\" changes a number"),
         ("", "[[check]]\nclaim = 'c'\nmeasure = 'rmse'\nrule = 'mean'\nat-most = 1.0", "a classification has no rmse"),
         ("version = 1", "task = 'classification'", "give version = 2"),
