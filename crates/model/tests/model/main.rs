@@ -6,6 +6,7 @@ mod classes;
 mod intervals;
 mod learning;
 mod recipe;
+mod sharing;
 
 use confero_answers::{Answerer, Answers, Query};
 use confero_model::{Model, TrainOptions, Training, unwatched};
