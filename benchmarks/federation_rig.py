@@ -117,10 +117,12 @@ class Rig:
             writer.writeheader()
             writer.writerows(rows)
 
-    def train(self, site: str, rows: Sequence[Row], target: str = "y", epochs: int = 5) -> None:
+    def train(
+        self, site: str, rows: Sequence[Row], target: str = "y", epochs: int = 5, share: str = "protected"
+    ) -> None:
         """The thesis's network, briefly: how long a model was trained does not change what its answers cost."""
         self.write(f"{site}.csv", rows)
-        flags = ["--recipe", "thesis", "--epochs", str(epochs)]
+        flags = ["--recipe", "thesis", "--epochs", str(epochs), "--share", share]
         self.run("train", f"{site}.csv", "--target", target, "--out", f"{site}.model", *flags)
 
     def join(self, site: str, *flags: str | Path) -> None:

@@ -22,7 +22,8 @@ def listens(port):
 
 
 def prepare_site(rig):
-    rig.train("north", simulated_rows(200, centre=0, seed=0))
+    # A lone file answers with its private part.
+    rig.train("north", simulated_rows(200, centre=0, seed=0), share="exact")
     # Several megabytes each way, which is past what proxies allow by default.
     rig.write("queries.csv", simulated_rows(100, centre=0, seed=1) * 160)
     return rig.predict_with_files("queries.csv", ["north"], "--explain")

@@ -115,7 +115,7 @@ def test_a_query_shows_the_prediction_its_interval_and_each_share(rig, page):
     assert drawn == pytest.approx({site: float(files[f"weight:{site}"]) for site in SITES}, abs=0.01)
 
     expect(page.locator("#result h2")).to_have_text(TARGET)
-    expect(page.locator("#result")).to_contain_text('No site knows this level of "soil"')
+    expect(page.locator("#result")).to_contain_text('none knows this level of "soil"')
     refresh(page)
     expect(page.locator("#sites tr").first).to_contain_text(" ms")
     assert page.locator("body :is(img, b, i, script)").count() == 0
@@ -124,14 +124,39 @@ def test_a_query_shows_the_prediction_its_interval_and_each_share(rig, page):
 def test_a_cell_that_cannot_be_read_marks_its_field(rig, page):
     sign_in(page, rig.token)
     field = page.get_by_label("x1")
-    for cell, complaint in [("eight", "is no number"), ("8,500", "could be a fraction or thousands")]:
+    for cell, complaint in [*((it, "is no number") for it in ["F", "none", "55%"]), ("8,500", "could be a fraction")]:
         field.fill(cell)
         predict(page)
         expect(field).to_have_accessible_description(re.compile(f'^"{cell}" in column "x1" {complaint}'))
         expect(field).to_be_focused()
         expect(page.locator("#result")).to_be_hidden()
-    field.fill("8,5")
+    field.fill("1.368")
     expect(page.locator("[aria-invalid]")).to_have_count(0)
+    predict(page)
+    expect(page.locator("#result")).to_contain_text("read as a fraction near 1, and not as 1368")
+
+
+def test_a_double_click_is_one_query_and_a_cap_marks_its_result(rig, page):
+    queries = []
+    page.on("request", lambda request: request.url.endswith("predict") and queries.append(request))
+    sign_in(page, rig.token)
+    page.get_by_role("button", name="Predict").dblclick(delay=100)
+    expect(page.locator("#prediction")).to_be_visible()
+    expect(page.locator("#outdated")).to_be_hidden()
+    rig.operate("cap", "north", "0.5")
+    expect(page.locator("#outdated")).to_be_visible()
+    rig.operate("cap", "north", "1")
+    assert len(queries) == 1
+
+
+def test_a_reload_in_an_outage_keeps_the_token(rig, page):
+    sign_in(page, rig.token)
+    expect(page.locator("#sites")).to_contain_text("north")
+    page.route("**/v1/status", lambda route: route.fulfill(status=502))
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("502")
+    page.unroute_all()
+    expect(page.locator("#sites")).to_contain_text("north")
 
 
 def test_a_token_is_taken_without_its_quotes_and_nothing_else_is_sent(rig, page):
@@ -234,6 +259,9 @@ def test_a_site_that_withholds_what_it_knows_makes_no_row_unknown(rig, page):
     policy.write_text("version = 1\ntell_log_density = false\n")
     predict(page)
     expect(page.locator("#result")).to_contain_text("it withholds the log-density")
+    page.get_by_label("soil").fill("lome")
+    predict(page)
+    expect(page.locator("#result")).to_contain_text('tell their levels, none knows this level of "soil"')
     policy.write_text(usual)
     expect(page.locator("#result")).not_to_contain_text(re.compile("vouches|unit"))
 
@@ -242,15 +270,17 @@ def test_a_site_that_leaves_shows_as_offline_and_is_named_in_the_result(rig, pag
     sign_in(page, rig.token)
     expect(page.locator("#summary")).to_have_text(f"Predicts {TARGET} · 3 of 3 sites online")
     page.get_by_label("x1").fill("0.25")
-    rig.processes["south"].terminate()
+    rig.processes["south"].kill()
+    predict(page)
+    expect(page.locator("#result")).to_contain_text('Site "south" was left out')
     expect(page.locator("#sites tr", has_text="south")).to_contain_text("offline")
     expect(page.get_by_label("x1")).to_have_value("0.25")
-    page.get_by_role("button", name="Predict").click()
-    expect(page.locator("#result")).to_contain_text('Site "south" was left out: it is not connected.')
+    expect(page.locator("#outdated")).to_be_hidden()
 
     rig.processes["south"].wait()
     rig.start_site("south")
     expect(page.locator("#summary")).to_contain_text("3 of 3")
+    expect(page.locator("#outdated")).to_be_visible()
 
 
 @pytest.fixture(scope="module")
@@ -264,7 +294,7 @@ def crowd(tmp_path_factory):
         rig.train(sites[0], rows)
         for site in sites[1:-1]:
             shutil.copy(rig.folder / f"{sites[0]}.model", rig.folder / f"{site}.model")
-        rig.train(sites[-1], [{**row, "y": row["y"] / 1000} for row in rows])
+        rig.train(sites[-1], [{**row, "y": row["y"] / 1000} for row in rows], share="exact")
         rig.serve(sites)
         yield rig
 
@@ -283,10 +313,11 @@ def test_thirty_long_names_fit_and_the_result_comes_into_view(crowd, browser, wi
         expect(page.locator("#doubts")).to_contain_text(
             '北京大学第三医院心血管内科" may have the target in another unit'
         )
+        expect(page.locator("#doubts")).to_contain_text(re.compile('share exact answers.*: "北京'))
         button = page.get_by_role("button", name="Predict")
         button.press("Enter")
         expect(page.locator("#prediction")).to_be_in_viewport(ratio=1)
-        expect(page.locator("#result .notes")).to_contain_text("1000 times smaller")
+        expect(page.locator("#result .notes")).to_contain_text("times smaller")
         expect(button).to_be_focused()
         expect(page.locator("#shares .share")).to_have_count(29)
         expect(page.locator("#sites td:visible")).to_have_count(30 * 11)

@@ -96,10 +96,9 @@ impl<'a> Assembly<'a> {
             answers,
             heard: heard.rows(&profile.name),
         });
-        let do_all_tell_unseen = sound.iter().all(|site| site.answers.unseen.is_some());
         let findings = Findings {
             doubts: units.doubts().to_vec(),
-            unseen: if do_all_tell_unseen { told_by_all(sound, |answers| &answers.unseen) } else { Vec::new() },
+            unseen: told_by_all(sound, |answers| &answers.unseen),
             column_tallies: units.column_tallies(queries),
             site_tallies: units.site_tallies(compared.collect()),
             notes: self.pooling.iter().flat_map(|pooling| pooling.notes()).collect(),

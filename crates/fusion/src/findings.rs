@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct Findings {
     pub doubts: Vec<Doubt>,
-    /// Cells with a level that no site has, or that each has too seldom to keep.
+    /// Cells with a level that no site has, or that each has too seldom to keep, of the sites that tell.
     pub unseen: Vec<FarOut>,
     /// Per column of numbers: the cells beyond the usual values of every site.
     pub column_tallies: Vec<Tally>,

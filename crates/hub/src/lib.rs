@@ -31,7 +31,7 @@ use confero_wire::{Refusal, WireError};
 pub use limits::Limits;
 pub use rusqlite::Error as DatabaseError;
 pub use server::{Server, Settings};
-pub use state::{Accepted, Account, Role, SchemaChange, Standing, State, Supplied};
+pub use state::{Accepted, Account, Role, SchemaChange, Standing, State, Supplied, schema_of};
 pub use units::{ModelScales, SiteUnits, Units};
 
 #[derive(Debug, thiserror::Error)]

@@ -3,6 +3,7 @@
 use std::{path::Path, time::Instant};
 
 use confero_answers::{Abstention, Profile, Shared};
+use confero_dictionary::Translation;
 use confero_table::{Column, Table};
 use confero_wire::{Job, ReplyFile, limit};
 
@@ -26,7 +27,11 @@ impl Default for FileRequest {
 /// Answers as the site in `folder` would answer a hub: under its policy, within its budget, and on its record. A new
 /// folder gets the default policy. A column that `queries` lack is taken as empty, as a member sends it through a hub.
 pub fn answer(folder: &Path, model: &Shared, queries: &Table, request: &FileRequest) -> Result<ReplyFile, SiteError> {
-    let rows = completed(queries, model.profile())?;
+    let queries = completed(queries, model.profile())?;
+    let rows = match model.profile().dictionary.clone().map(Translation::plain) {
+        Some(translation) => translation.made_up_queries(&queries).map_err(|fault| SiteError::Queries(fault.cause))?,
+        None => queries.clone(),
+    };
     let database = state::open_or_create(folder)?;
     let name = Membership::read(&database)?.map_or_else(|| model.profile().name.clone(), |joined| joined.name);
     let mut responder = Responder::new(folder, database);
@@ -41,7 +46,7 @@ pub fn answer(folder: &Path, model: &Shared, queries: &Table, request: &FileRequ
         other => SiteError::Queries(other.to_string()),
     })?;
     let profile = responder.disclose(&policy, &Profile { name, ..model.profile().clone() })?;
-    ReplyFile::new(&job.rows, job.uncompared, profile, answers).map_err(|fault| SiteError::Queries(fault.cause))
+    ReplyFile::new(&queries, job.uncompared, profile, answers).map_err(|fault| SiteError::Queries(fault.cause))
 }
 
 /// `queries` with every column of the model, and with levels as they were before they were written to a file.

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use confero_answers::{Profile, Shared};
 use confero_table::lists_name;
-use confero_wire::{Code, Description, Link, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
+use confero_wire::{Code, Description, Link, Terms, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
-use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership};
+use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership, state};
 
 /// In the order in which a call meets them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,7 @@ pub enum Step {
     Certificate,
     Credential,
     Version,
+    Dictionary,
     Schema,
     Units,
 }
@@ -27,6 +28,7 @@ impl Step {
             (SiteError::Wire(WireError::Certificate { .. } | WireError::Clock { .. }), _) => Self::Certificate,
             (_, Some(Code::Credential | Code::Role)) => Self::Credential,
             (SiteError::Wire(WireError::Malformed(_)), _) | (_, Some(Code::Protocol)) => Self::Version,
+            (SiteError::OtherDictionary(_) | SiteError::Store(_), _) => Self::Dictionary,
             (_, Some(Code::Schema)) => Self::Schema,
             _ => Self::Connection,
         }
@@ -64,11 +66,16 @@ pub fn check(folder: &Path, model: Option<&Shared>, ca: Option<&Path>) -> Result
         (Step::Certificate, certificate),
         (Step::Credential, Finding::Passed(format!("the hub knows this site as {:?}", membership.name))),
         (Step::Version, Finding::Passed(format!("both speak protocol {}", Version::OURS.protocol))),
+        (Step::Dictionary, Finding::Skipped("the hub has none")),
         (Step::Schema, Finding::Skipped("no model was given")),
         (Step::Units, Finding::Skipped("no model was given")),
     ];
     let check_model = || -> Result<(), SiteError> {
         let description = described?;
+        if let Some(dictionary) = description.terms.dictionary() {
+            state::keep_dictionary(folder, dictionary)?;
+            findings[Step::Dictionary as usize].1 = compare(&description.terms, model.map(|it| it.profile()), folder)?;
+        }
         let Some(model) = model else { return Ok(()) };
         findings[Step::Schema as usize].1 = fit(description, &membership.name, model.profile())?;
         let profile = policy.redact_profile(model.profile());
@@ -82,6 +89,21 @@ pub fn check(folder: &Path, model: Option<&Shared>, ca: Option<&Path>) -> Result
         findings[failed].1 = Finding::Failed(error);
     }
     Ok(findings)
+}
+
+/// For terms that have a dictionary.
+fn compare(terms: &Terms, profile: Option<&Profile>, folder: &Path) -> Result<Finding, SiteError> {
+    let (Some(schema), Some(profile)) = (&terms.schema, profile) else {
+        return Ok(Finding::Passed(format!("the hub's is in {}", state::dictionary_path(folder).display())));
+    };
+    schema.admit_dictionary(profile).map_err(|refusal| SiteError::OtherDictionary(refusal.error))?;
+    let both = terms.dictionary().zip(profile.dictionary.as_deref());
+    let differences: Vec<_> =
+        both.into_iter().flat_map(|(ours, theirs)| ours.differences(theirs)).map(|it| it.text).collect();
+    Ok(Finding::Passed(match &differences[..] {
+        [] => "the model was made under the hub's".into(),
+        _ => format!("the model's is compatible with the hub's: {}", listed(&differences)),
+    }))
 }
 
 fn fit(description: Description, site: &str, profile: &Profile) -> Result<Finding, WireError> {

@@ -28,6 +28,8 @@ pub enum SiteError {
     Unprotected { needed: usize, found: Option<usize> },
     #[error("answering {rows} more rows would pass the budget in {}: raise it, or ask for fewer queries", .policy.display())]
     PastBudget { rows: usize, policy: PathBuf },
+    #[error("{0}")]
+    OtherDictionary(String),
     #[error("the site cannot answer: {0}")]
     Queries(String),
     #[error(transparent)]

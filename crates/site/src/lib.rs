@@ -30,3 +30,4 @@ pub use error::SiteError;
 pub use membership::{Membership, join};
 pub use policy::{Budget, Policy};
 pub use runner::serve;
+pub use state::dictionary_path;

@@ -30,7 +30,8 @@ impl Membership {
     }
 }
 
-/// Spends an invitation, and keeps the credential in `folder`. `ca` replaces the authority that the invitation pins.
+/// Spends an invitation, and keeps the credential and any dictionary in `folder`. `ca` replaces the authority that the
+/// invitation pins.
 ///
 /// A site that was revoked may join again in its old folder, and keeps its audit and what its budget has spent.
 pub fn join(folder: &Path, invitation: &str, ca: Option<&Path>) -> Result<Membership, SiteError> {
@@ -48,11 +49,12 @@ pub fn join(folder: &Path, invitation: &str, ca: Option<&Path>) -> Result<Member
     }
 
     let request = confero_wire::to_json(&Join { invitation: secret });
-    let Joined { name, credential } = runtime.block_on(link.call(route::JOIN, request))?;
+    let Joined { name, credential, dictionary } = runtime.block_on(link.call(route::JOIN, request))?;
     let membership = Membership { name, url, trust, credential };
     database
         .execute("REPLACE INTO membership VALUES (1, ?)", [to_json(&membership)])
         .map_err(SiteError::CredentialLost)?;
+    dictionary.map_or(Ok(()), |dictionary| state::keep_dictionary(folder, &dictionary))?;
     Ok(membership)
 }
 

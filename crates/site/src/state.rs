@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use confero_dictionary::Dictionary;
 use confero_store::StoreError;
 use rusqlite::Connection;
 
@@ -52,6 +53,16 @@ pub(crate) fn open_or_create(folder: &Path) -> Result<Connection, SiteError> {
         }
     }
     open(folder)
+}
+
+/// Where a site keeps its copy of the hub's dictionary, to train with.
+pub fn dictionary_path(folder: &Path) -> PathBuf {
+    folder.join("dictionary.json")
+}
+
+pub(crate) fn keep_dictionary(folder: &Path, dictionary: &Dictionary) -> Result<(), StoreError> {
+    let path = dictionary_path(folder);
+    confero_files::replace_file(&path, dictionary.to_json().as_bytes()).map_err(StoreError::at(&path))
 }
 
 fn write_policy(folder: &Path, path: &Path) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use confero_dictionary::Dictionary;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -74,4 +75,5 @@ pub struct Join {
 pub struct Joined {
     pub name: String,
     pub credential: Secret,
+    pub dictionary: Option<Dictionary>,
 }

@@ -1,8 +1,12 @@
 //! What a federation predicts, and from what.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use confero_answers::Profile;
+use confero_dictionary::Dictionary;
 use confero_table::{Feature, Kind, Table, name_key};
 use confero_task::Task;
 use serde::{Deserialize, Serialize};
@@ -15,11 +19,29 @@ pub struct Schema {
     /// `None` until the operator or a first model has set it.
     pub task: Option<Task>,
     pub columns: Vec<Feature>,
+    /// What the target and the columns mean.
+    pub dictionary: Option<Arc<Dictionary>>,
 }
 
 impl Schema {
     pub(crate) fn of(profile: &Profile) -> Self {
-        Self { target: profile.target.clone(), task: Some(profile.task()), columns: profile.columns.clone() }
+        let Profile { target, columns, dictionary, .. } = profile.clone();
+        Self { target, task: Some(profile.task()), columns, dictionary }
+    }
+
+    /// Checks that a model was made under the schema's dictionary, if it has one, or under a compatible one.
+    pub fn admit_dictionary(&self, profile: &Profile) -> Result<(), Refusal> {
+        let Some(ours) = &self.dictionary else { return Ok(()) };
+        let admitted = match &profile.dictionary {
+            Some(theirs) => ours.admit(theirs).map_err(|conflict| conflict.cause),
+            None => Err("the model was made without a dictionary, and the hub has one".into()),
+        };
+        admitted.map_err(|cause| {
+            Code::Schema.because(format!(
+                "{cause}. Run `confero site check`, which puts the hub's into the state folder as dictionary.json, and \
+                 train again with that as --dictionary"
+            ))
+        })
     }
 
     /// Checks that no name is blank or there twice, the target's included.
@@ -35,6 +57,7 @@ impl Schema {
     /// Checks that a model predicts the target from some of the columns. A column of the schema that has no kind yet
     /// takes the model's. A level fits any kind, since a site can read numbers and dates from text.
     pub(crate) fn admit(&mut self, profile: &Profile) -> Result<(), Refusal> {
+        self.admit_dictionary(profile)?;
         let mut faults = Vec::new();
         if name_key(&profile.target) != name_key(&self.target) {
             faults.push(format!("it predicts {:?}, and the hub {:?}", profile.target, self.target));

@@ -1,6 +1,7 @@
 //! What a hub asks of every model.
 
 use confero_answers::{Profile, Protection};
+use confero_dictionary::Dictionary;
 use serde::{Deserialize, Serialize};
 
 use crate::{Code, Refusal, Schema};
@@ -14,6 +15,10 @@ pub struct Terms {
 }
 
 impl Terms {
+    pub fn dictionary(&self) -> Option<&Dictionary> {
+        self.schema.as_ref()?.dictionary.as_deref()
+    }
+
     /// Checks a model, and takes from it what the schema leaves open.
     pub fn admit(&mut self, profile: &Profile) -> Result<(), Refusal> {
         if profile.protection == Protection::Private || self.refuses_exact && profile.protection == Protection::Exact {

@@ -125,8 +125,8 @@ impl Cautions {
     fn unseen_levels(&self) -> Vec<Caution> {
         let cautions = self.unseen.iter().map(|(column, Unseen { rows, example })| {
             let text = format!(
-                "has a level that no site has learned in {}, such as {example:?}: it is misspelled, or too rare at \
-                 every site",
+                "has a level that no site has learned in {}, such as {example:?}, going by the sites that \
+                 answered and tell their levels: it is misspelled, or too rare at each",
                 self.part(*rows)
             );
             Topic::Rows.of_column(column, text)

@@ -1,6 +1,6 @@
 // The result for one row of a hub that predicts classes: each class's probability, and each site's part.
 
-import { element } from "./dom.js";
+import { element, isolated } from "./dom.js";
 import { percent, probability } from "./figures.js";
 import { bar } from "./shares.js";
 
@@ -15,22 +15,22 @@ function classesOf(object, prefix) {
     .toSorted((a, b) => b.value - a.value);
 }
 
-export function classHeadline(row) {
+export function classHeadline(row, labelOf) {
   return element("p", { class: "headline" },
-    element("strong", { id: "prediction" }, row.prediction),
+    element("strong", { id: "prediction" }, labelOf(row.prediction)),
     element("span", { class: "quiet" }, `${probability(row[`probability:${row.prediction}`])} likely`));
 }
 
-export function classTables(row, level) {
-  return [probabilitiesTable(row, level), sitesTable(row)];
+export function classTables(row, level, labelOf) {
+  return [probabilitiesTable(row, level, labelOf), sitesTable(row, labelOf)];
 }
 
-function probabilitiesTable(row, level) {
+function probabilitiesTable(row, level, labelOf) {
   const set = row.set.split("|");
   const classes = classesOf(row, "probability");
   const shown = classes.filter(({ name }, rank) => rank < MOST_LINES || set.includes(name));
   const line = ({ name, value }) => element("tr", { class: set.includes(name) ? "in-set" : "" },
-    element("th", { scope: "row" }, name),
+    element("th", { scope: "row" }, labelOf(name)),
     element("td", { class: "weight" }, bar(value)),
     element("td", { class: "number" }, probability(value)),
     element("td", { class: "number" }, set.includes(name) ? "yes" : "no"));
@@ -43,15 +43,16 @@ function probabilitiesTable(row, level) {
     element("tbody", {}, ...shown.map(line)));
 }
 
-function sitesTable(row) {
+function sitesTable(row, labelOf) {
   const line = (share) => {
     const [likeliest] = classesOf(share, "mean");
-    const lacks = share[`mean:${row.prediction}`] === null ? `; it lacks ${row.prediction}` : "";
+    const lacks = share[`mean:${row.prediction}`] === null ? `; it lacks ${labelOf(row.prediction)}` : "";
     return element("tr", {},
       element("th", { scope: "row" }, share.site),
       element("td", { class: "weight" }, bar(share.weight)),
       element("td", { class: "number" }, percent(share.weight)),
-      element("td", { class: "number own" }, `${likeliest.name}, ${probability(likeliest.value)}${lacks}`));
+      element("td", { class: "number own" },
+        isolated(labelOf(likeliest.name)), `, ${probability(likeliest.value)}${lacks}`));
   };
   return element("table", { id: "class-shares", class: "bars" },
     headings("Site", "Weight", "Its likeliest class"),

@@ -18,6 +18,9 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+// Keeps a right-to-left text from reordering what stands beside it.
+export const isolated = (text) => element("bdi", {}, text);
+
 export function sentence(text) {
   const capitalised = text.charAt(0).toUpperCase() + text.slice(1);
   return /[.?]$/.test(text) ? capitalised : `${capitalised}.`;

@@ -1,10 +1,18 @@
 // The form that holds one row of the hub's columns.
 
-import { byId, element, sentence } from "./dom.js";
+import { byId, element, isolated, sentence } from "./dom.js";
 
 const PLACEHOLDERS = { number: "number", date: "date, such as 2024-03-31" };
 
-const inputs = () => Array.from(byId("columns").querySelectorAll("input"));
+const PLAIN_NUMBER = /^[+\-−]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
+const YES_OR_NO = /^(yes|no|true|false)$/i;
+// Some write a thousand so.
+const LIKE_THOUSANDS = /^[+\-−]?[1-9]\d{0,2}\.\d{3}$/;
+
+const inputs = () => Array.from(byId("columns").querySelectorAll("input, select"));
+const cellsOf = (selector) => inputs()
+  .filter((input) => input.matches(selector) && input.value.trim() !== "")
+  .map((input) => ({ column: input.dataset.column, cell: input.value.trim() }));
 
 // Keeps what was typed into the columns that stay.
 export function buildForm(columns, rules) {
@@ -28,9 +36,23 @@ export function readParameters() {
   return { rule: byId("rule").value, level: Number(byId("level").value), explain: true };
 }
 
+// The first cell that the hub would take for a number only by guessing, such as F for false or 55% for 0.55.
+export function findGuess() {
+  const guess = cellsOf("[data-kind=number]:not([data-type])")
+    .find(({ cell }) => !PLAIN_NUMBER.test(cell) && !YES_OR_NO.test(cell));
+  const advice = "write a plain number, yes or no, or leave the field empty";
+  return guess && { ...guess, message: `"${guess.cell}" in column "${guess.column}" is no number: ${advice}` };
+}
+
+export function readingNotes() {
+  const note = ({ column, cell }) =>
+    `${cell} in "${column}" was read as a fraction near ${Math.round(cell.replace("−", "-"))}, and not as ${cell.replace(".", "")}`;
+  return cellsOf("[data-kind=number]").filter(({ cell }) => LIKE_THOUSANDS.test(cell)).map(note);
+}
+
 export function markField(column, complaint) {
   const input = inputs().find((input) => input.dataset.column === column);
-  input.after(element("p", { id: "complaint", class: "trouble" }, sentence(complaint)));
+  input.parentElement.lastElementChild.append(element("p", { id: "complaint", class: "trouble" }, sentence(complaint)));
   input.setAttribute("aria-invalid", true);
   input.setAttribute("aria-describedby", "complaint");
   input.focus();
@@ -40,14 +62,27 @@ export function unmarkFields() {
   byId("complaint")?.remove();
   for (const input of inputs()) {
     input.removeAttribute("aria-invalid");
-    input.removeAttribute("aria-describedby");
+    input.setAttribute("aria-describedby", `${input.id}-hint`);
   }
 }
 
-function field({ name, kind }, id, value) {
-  // Never type "number": a browser drops the comma of 8,5 from it without a word.
-  const placeholder = PLACEHOLDERS[kind] ?? "text";
-  const input = element("input", { id, type: "text", placeholder, autocomplete: "off", "data-column": name });
-  input.value = value;
-  return element("div", {}, element("label", { for: id }, name), input);
+function field(column, id, value) {
+  const { name, kind, type, title, description, unit, range, required, choices = [] } = column;
+  const input = choices.length > 0 ? menu(choices, required) : box(kind);
+  Object.assign(input, { id, value });
+  Object.assign(input.dataset, { column: name, kind }, type && { type });
+  input.setAttribute("aria-describedby", `${id}-hint`);
+  const label = element("label", { for: id, title: description ?? name }, isolated(title ?? name));
+  if (unit) label.append(" ", element("strong", {}, "(", isolated(unit), ")"));
+  const hint = [range, required && "required"].filter(Boolean).join(", ");
+  const below = element("div", {}, element("p", { id: `${id}-hint`, class: "quiet hint" }, hint));
+  return element("div", {}, label, input, below);
 }
+
+function menu(choices, required) {
+  const options = choices.map(({ value, label }) => new Option(label ?? value, value));
+  return element("select", {}, new Option(required ? "choose" : "not known", ""), ...options);
+}
+
+// Never of type "number": a browser drops the comma of 8,5 from that without a word.
+const box = (kind) => element("input", { type: "text", placeholder: PLACEHOLDERS[kind] ?? "text", autocomplete: "off" });

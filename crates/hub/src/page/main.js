@@ -1,7 +1,9 @@
 // Signs in and out, keeps the status fresh, and sends the form's row to the hub.
 
 import { byId, element, sentence, setText } from "./dom.js";
-import { buildForm, clearForm, markField, readParameters, readRow, unmarkFields } from "./form.js";
+import {
+  buildForm, clearForm, findGuess, markField, readParameters, readRow, readingNotes, unmarkFields,
+} from "./form.js";
 import { resultView } from "./result.js";
 import { Session, cleanToken } from "./session.js";
 import { showSites, showSitesAsUnknown } from "./sites.js";
@@ -12,27 +14,42 @@ const REFRESH_MILLISECONDS = 2000;
 //   session: their calls to the hub
 //   status, outputColumns: what the hub last told
 //   query: stands for the latest query, until its result is withdrawn
+//   isAsking: whether that query is under way
 //   isHubLost: whether the last refresh failed
 let visit = null;
 
-async function signIn(pasted) {
+// A token that has worked before is kept and tried again until the hub itself refuses it.
+async function signIn(pasted, hasWorked = false) {
   signOut();
   const token = cleanToken(pasted);
   if (token === null) return showTrouble("that is no token, which has only ASCII characters and no spaces");
+  if (hasWorked) sessionStorage.setItem("token", token);
   const session = new Session(token);
   visit = { session };
-  try {
-    const [status, outputColumns] = await Promise.all([session.status(), session.outputColumns()]);
-    if (session.hasEnded) return;
-    sessionStorage.setItem("token", token);
-    visit.outputColumns = outputColumns;
-    showStatus(status);
-    showSignedIn(true);
-    keepFresh(session);
-  } catch (error) {
-    if (!session.hasEnded) signOut(`you are not signed in: ${error.message}`);
+  while (!session.hasEnded) {
+    try {
+      return await enter(session);
+    } catch (error) {
+      if (session.hasEnded) return;
+      if (error.isOfToken || !hasWorked) return signOut(`you are not signed in: ${error.message}`);
+      showTrouble(`the status is unknown: ${error.message}`);
+      showSignedIn(true);
+      await pause();
+    }
   }
 }
+
+async function enter(session) {
+  const [status, outputColumns] = await Promise.all([session.status(), session.outputColumns()]);
+  if (session.hasEnded) return;
+  sessionStorage.setItem("token", session.token);
+  visit.outputColumns = outputColumns;
+  showStatus(status);
+  showSignedIn(true);
+  keepFresh(session);
+}
+
+const pause = () => new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
 
 function signOut(reason = "") {
   withdrawResult();
@@ -41,6 +58,7 @@ function signOut(reason = "") {
   sessionStorage.removeItem("token");
   byId("sign-in").reset();
   clearForm();
+  byId("query").hidden = true;
   showSites([]);
   setText(byId("summary"), "");
   showTrouble(reason);
@@ -60,7 +78,7 @@ function showTrouble(text) {
 
 async function keepFresh(session) {
   while (!session.hasEnded) {
-    await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
+    await pause();
     if (!document.hidden) await refresh(session);
   }
 }
@@ -79,11 +97,13 @@ async function refresh(session) {
   }
 }
 
-const schemaOf = (status) => JSON.stringify([status?.target, status?.columns, status?.rules]);
-const modelsOf = (status) => JSON.stringify(status?.sites.map((site) => [site.name, site.online, site.model]));
+const schemaOf = (status) => JSON.stringify([status?.target_column, status?.columns, status?.rules]);
+// All that a site's part in a result depends on.
+const modelsOf = (status) =>
+  JSON.stringify(status?.sites.map((site) => [site.name, site.online, site.model, site.weight_cap, site.doubts]));
 
 function showStatus(status) {
-  const { target, task, classes, columns, rules, sites } = status;
+  const { target, target_column: targetColumn, task, classes, columns, rules, sites } = status;
   if (schemaOf(status) !== schemaOf(visit.status)) {
     withdrawResult();
     buildForm(columns, rules);
@@ -93,7 +113,8 @@ function showStatus(status) {
   visit.status = status;
   visit.isHubLost = false;
   const online = `${sites.filter((site) => site.online).length} of ${sites.length} sites online`;
-  const predicted = classes.length > 1 ? `${target} (${classes.length} classes)` : target;
+  const title = targetColumn?.title ?? target;
+  const predicted = classes.length > 1 ? `${title} (${classes.length} classes)` : title;
   setText(byId("summary"), target === null ? "No site has served a model yet" : `Predicts ${predicted} · ${online}`);
   setText(byId("level-label"), task === "classification" ? "Level of the set" : "Interval");
   byId("query").hidden = target === null;
@@ -102,19 +123,31 @@ function showStatus(status) {
 }
 
 async function predict() {
+  if (visit.isAsking) return;
   withdrawResult();
+  const guess = findGuess();
+  if (guess) return showFailure(guess);
   const query = Symbol();
-  visit.query = query;
+  Object.assign(visit, { query, isAsking: true });
   showResult([element("p", { class: "quiet" }, "Asking the sites…")]);
-  const parameters = readParameters();
+  const [parameters, { session }] = [readParameters(), visit];
   try {
-    const response = await visit.session.predict(readRow(), parameters);
-    if (visit?.query !== query) return;
-    const { status: { target, task }, outputColumns } = visit;
-    showResult(resultView(response, { target, task, level: parameters.level, outputColumns }));
+    const response = await session.predict(readRow(), parameters);
+    // The result is marked as old against the status that it came from, which may be newer than the one shown.
+    await refresh(session);
+    if (visit?.query === query) showResponse(response, parameters.level);
   } catch (error) {
     if (visit?.query === query) showFailure(error);
   }
+  if (visit?.query === query) visit.isAsking = false;
+}
+
+function showResponse(response, level) {
+  const [{ error, invalid }] = response.predictions;
+  if (error) return showFailure({ message: error, column: invalid[0] });
+  const { status: { target_column: target, task, sites }, outputColumns } = visit;
+  showResult(resultView(response, { target, task, level, outputColumns, readings: readingNotes() }));
+  if (sites.some((site) => !site.online && response.answered.includes(site.name))) outdateResult();
 }
 
 function showFailure(error) {
@@ -135,7 +168,7 @@ function showResult(view) {
 
 // Also drops the result of a query that is still under way.
 function withdrawResult() {
-  if (visit) visit.query = null;
+  if (visit) Object.assign(visit, { query: null, isAsking: false });
   unmarkFields();
   byId("result").replaceChildren();
   byId("result").hidden = true;
@@ -157,6 +190,8 @@ function onSubmit(id, action) {
 
 onSubmit("sign-in", () => signIn(byId("token").value));
 onSubmit("query", predict);
+// The second click of a double click would spend the sites' budgets again.
+byId("predict").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 byId("query").addEventListener("input", withdrawResult);
 byId("sign-out").addEventListener("click", () => {
   signOut();
@@ -167,4 +202,4 @@ document.addEventListener("visibilitychange", () => {
 });
 
 const storedToken = sessionStorage.getItem("token");
-if (storedToken) signIn(storedToken);
+if (storedToken) signIn(storedToken, true);

@@ -5,13 +5,15 @@ import { element, noteItems } from "./dom.js";
 import { figuresFor, percent } from "./figures.js";
 import { sharesTable } from "./shares.js";
 
-export function resultView(response, { target, task, level, outputColumns }) {
+export function resultView(response, { target, task, level, outputColumns, readings }) {
   const [row] = response.predictions;
-  const notes = element("ul", { class: "notes" }, ...noteItems(cautions(row, response)));
+  const notes = element("ul", { class: "notes" }, ...noteItems([...readings, ...cautions(row, response)]));
   if (row.prediction === null) return [outcome("No site answered", notes)];
   const exact = exactValues(row, task, outputColumns);
+  const heading = target.title ?? target.name;
   if ("set" in row) {
-    return [outcome(target, classHeadline(row), notes), ...classTables(row, level), exact];
+    const labelOf = (name) => target.choices.find(({ value }) => value === name)?.label ?? name;
+    return [outcome(heading, classHeadline(row, labelOf), notes), ...classTables(row, level, labelOf), exact];
   }
 
   const figure = figuresFor(row);
@@ -20,8 +22,9 @@ export function resultView(response, { target, task, level, outputColumns }) {
     : `${percent(level)} interval: ${figure(row.lower)} to ${figure(row.upper)}`;
   const headline = element("p", { class: "headline" },
     element("strong", { id: "prediction" }, figure(row.prediction)),
+    ...(target.unit ? [element("span", { id: "unit" }, target.unit)] : []),
     element("span", { id: "interval", class: "quiet" }, interval));
-  return [outcome(target, headline, notes), sharesTable(row, level, figure), exact];
+  return [outcome(heading, headline, notes), sharesTable(row, level, figure), exact];
 }
 
 const outcome = (heading, ...parts) => element("div", { id: "outcome" }, element("h2", {}, heading), ...parts);
@@ -35,7 +38,8 @@ function cautions(row, { absent, warnings = [], familiar_withheld: isFamiliarWit
   return [
     ...warnings,
     ...row.far_out.map((column) => `the value of "${column}" is far outside ${ranges}`),
-    ...(row.unseen ?? []).map((column) => `no site knows this level of "${column}". Is it spelled right?`),
+    ...(row.unseen ?? []).map((column) =>
+      `of the sites that answered and tell their levels, none knows this level of "${column}". Is it spelled right?`),
     ...(isUnknown ? [`no site vouches for this row, so trust neither ${claims}`] : []),
     ...absent.map(({ site, reason }) => `site "${site}" was left out: ${reason}`),
   ];
@@ -43,7 +47,7 @@ function cautions(row, { absent, warnings = [], familiar_withheld: isFamiliarWit
 
 // The output's columns, as the hub describes them.
 function exactValues(row, task, outputColumns) {
-  const columns = Object.entries(row).filter(([, value]) => !Array.isArray(value));
+  const columns = Object.entries(row).filter(([name, value]) => name !== "error" && !Array.isArray(value));
   const meaningOf = (name) => {
     const { description } = outputColumns.properties[name] ?? outputColumns.additionalProperties;
     const [general, ...others] = description.split("\n\n");

@@ -21,6 +21,8 @@ export function cleanToken(pasted) {
 
 export class Session {
   #ending = new AbortController();
+  #turns = 0;
+  #latest = { turn: 0 };
 
   constructor(token) {
     this.token = token;
@@ -35,8 +37,12 @@ export class Session {
     this.#ending.abort();
   }
 
-  status() {
-    return this.#call("v1/status", STATUS_SECONDS);
+  // Never an older one than the last call gave, in whatever order the responses arrive.
+  async status() {
+    const turn = ++this.#turns;
+    const status = await this.#call("v1/status", STATUS_SECONDS);
+    if (turn > this.#latest.turn) this.#latest = { turn, status };
+    return this.#latest.status;
   }
 
   // From the name of each column of a prediction to its schema.

@@ -26,6 +26,7 @@ fn fuzz(
     let schema = Schema {
         target: "y".into(),
         task: None,
+        dictionary: None,
         columns: columns.map(|(name, kind)| Feature { name: name.into(), kind }).into(),
     };
     let read = |body: &[u8]| read(body, &schema, &mut Admission::new(Limits::DEFAULT).enter(0).unwrap());

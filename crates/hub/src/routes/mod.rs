@@ -2,6 +2,7 @@
 
 mod call;
 mod cells;
+mod columns;
 #[cfg(test)]
 mod fuzz;
 mod inference;

@@ -8,6 +8,7 @@ use axum::{
     extract::{Query, rejection::QueryRejection},
 };
 use confero_answers::{Profile, parsed_columns, unused_columns};
+use confero_dictionary::Translation;
 use confero_task::Outcome;
 use confero_wire::{
     Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, SiteSummary, UnitQuestion,
@@ -84,7 +85,7 @@ pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
     }
     compute(move || {
         let profile = read_profile(&body, &site.name)?;
-        let verdict = match require_room_for_labels(&hub, &site, &profile) {
+        let verdict = match require_fit_with_others(&hub, &site, &profile) {
             Ok(()) => hub.state().admit(&site, &profile)?,
             refused => refused,
         };
@@ -99,9 +100,15 @@ pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
 }
 
 /// Refuses the one model that would keep the others from being fused.
-fn require_room_for_labels(hub: &Hub, site: &Account, profile: &Profile) -> Result<(), Refusal> {
+fn require_fit_with_others(hub: &Hub, site: &Account, profile: &Profile) -> Result<(), Refusal> {
     let online = hub.sessions.online();
     let others = online.iter().filter(|(id, _)| **id != site.id).map(|(_, profile)| &**profile);
+    if let (None, Some(own)) = (hub.state().schema().ok().flatten().and_then(|it| it.dictionary), &profile.dictionary) {
+        for other in others.clone() {
+            let conflict = |fault| Code::Schema.because(format!("against the model of site {:?}, {fault}", other.name));
+            other.dictionary.iter().try_for_each(|theirs| theirs.joined(own).map(drop)).map_err(conflict)?;
+        }
+    }
     let summaries = others.chain([profile]).map(|it| &it.summary).filter(|summary| summary.task() == profile.task());
     let outcome = Outcome::of_sites(profile.task(), summaries);
     outcome.map(drop).map_err(|error| Code::Schema.because(format!("with this model, {error}")))
@@ -159,7 +166,10 @@ pub async fn query(mut call: Call) -> Result<Vec<u8>, Rejection> {
 }
 
 pub async fn answers(mut call: Call) -> Result<Vec<u8>, Rejection> {
-    let (client, question, mut ticket) = read_question(&mut call).await?;
+    let (client, mut question, mut ticket) = read_question(&mut call).await?;
+    if let Some(translation) = call.schema()?.dictionary.map(Translation::plain) {
+        question.rows = compute(move || Ok(translation.made_up_queries(&question.rows).map_err(bad_request)?)).await?;
+    }
     let round = call.hub.ask_each(&client, question, &mut ticket).await?;
     compute(move || Ok(round.encode())).await
 }

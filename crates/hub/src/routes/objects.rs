@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use confero_answers::FarOut;
-use confero_fusion::{Absence, Predictions, Share, fused_columns, site_columns};
+use confero_fusion::{Absence, ERROR_COLUMN, Predictions, Share, fused_columns, site_columns};
 use confero_task::{Layout, NamedValues, OutputColumn, Task, ValueKind, Values};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use utoipa::{
@@ -45,6 +45,8 @@ pub struct Columns<'a> {
     predictions: &'a Predictions,
     fused: Vec<NamedValues<'a>>,
     sites: Vec<SiteColumns<'a>>,
+    /// The cells that the dictionary does not allow.
+    invalid: &'a [FarOut],
 }
 
 struct SiteColumns<'a> {
@@ -53,13 +55,13 @@ struct SiteColumns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub fn of(predictions: &'a Predictions) -> Self {
+    pub fn of(predictions: &'a Predictions, invalid: &'a [FarOut]) -> Self {
         let of_share = |share: &'a Share| SiteColumns {
             site: &share.site,
             columns: predictions.share_columns(Layout::Objects, share),
         };
         let sites = predictions.shares.iter().map(of_share).collect();
-        Self { predictions, fused: predictions.columns(Layout::Objects), sites }
+        Self { predictions, fused: predictions.columns(Layout::Objects), sites, invalid }
     }
 
     pub fn response(&self, warnings: Vec<String>) -> PredictResponse<'_> {
@@ -82,15 +84,17 @@ struct SiteShare<'a> {
 
 impl Serialize for RowPrediction<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { columns: Columns { predictions, fused, sites }, row } = *self;
+        let Self { columns: Columns { predictions, fused, sites, invalid }, row } = *self;
         let mut object = serializer.serialize_map(None)?;
         for (name, values) in fused {
             object.serialize_entry(name, &cell(values, row))?;
         }
         object.serialize_entry("far_out", &columns_with(&predictions.far_out, row))?;
-        let unseen = columns_with(&predictions.findings.unseen, row);
-        if !unseen.is_empty() {
-            object.serialize_entry("unseen", &unseen)?;
+        for (key, cells) in [("unseen", &predictions.findings.unseen[..]), ("invalid", invalid)] {
+            let columns = columns_with(cells, row);
+            if !columns.is_empty() {
+                object.serialize_entry(key, &columns)?;
+            }
         }
         if !sites.is_empty() {
             let shares: Vec<_> = sites.iter().map(|columns| SiteShare { columns, row }).collect();
@@ -130,9 +134,12 @@ impl PartialSchema for RowPrediction<'_> {
         let far_out = ArrayBuilder::new()
             .items(String::schema())
             .description(Some("The columns in which the row lies far outside the range of every site that tells."));
-        let unseen = ArrayBuilder::new()
+        let unseen = ArrayBuilder::new().items(String::schema()).description(Some(
+            "The columns, if any, in which the row has a level that no site knows, of those that answered and tell.",
+        ));
+        let invalid = ArrayBuilder::new()
             .items(String::schema())
-            .description(Some("The columns, if any, in which the row has a level that no site has learned."));
+            .description(Some("The columns, if any, whose cells the dictionary does not allow."));
         let shares = ArrayBuilder::new()
             .items(Ref::from_schema_name(SiteShare::name()))
             .description(Some("Each site's part, with `explain`."));
@@ -140,6 +147,8 @@ impl PartialSchema for RowPrediction<'_> {
             .property("far_out", far_out)
             .required("far_out")
             .property("unseen", unseen)
+            .property(ERROR_COLUMN.name, property(&[(Task::ALL[0], ERROR_COLUMN)]))
+            .property("invalid", invalid)
             .property("shares", shares)
             .into()
     }

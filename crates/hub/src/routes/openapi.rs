@@ -1,15 +1,14 @@
 //! The description of the public routes, made from their handlers and types.
 
 use axum::Json;
+use serde_json::{Value, json};
 use utoipa::{
     OpenApi,
-    openapi::{
-        self,
-        security::{Http, HttpAuthScheme, SecurityScheme},
-    },
+    openapi::security::{Http, HttpAuthScheme, SecurityScheme},
 };
 
-use super::{inference, refusals::Error, rows, status};
+use super::{call::Call, columns::row_schema, inference, refusals::Error, rows, status};
+use crate::Role;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -25,9 +24,15 @@ use super::{inference, refusals::Error, rows, status};
 )]
 struct Api;
 
-pub async fn document() -> Json<openapi::OpenApi> {
+/// Only a client is told the dictionary's columns.
+pub async fn document(call: Call) -> Json<Value> {
     let mut api = Api::openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     api.components.get_or_insert_default().add_security_scheme("token", bearer);
+    let mut api = json!(api);
+    let schema = call.account_as(Role::Client).and_then(|_| call.schema());
+    if let Some(schema) = schema.ok().filter(|schema| schema.dictionary.is_some()) {
+        api["components"]["schemas"]["PredictRequest"]["properties"]["rows"]["items"] = row_schema(&schema);
+    }
     Json(api)
 }

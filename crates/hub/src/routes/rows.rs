@@ -43,11 +43,11 @@ struct PredictRequest {
 pub async fn predict(mut call: Call) -> Result<Response, Rejection> {
     let Admitted { client, mut ticket, schema, body } = call.admit().await?;
     let ((question, mut asked), mut ticket) = compute(move || Ok((read(&body, &schema, &mut ticket)?, ticket))).await?;
-    asked.note_lone_columns(&call.hub)?;
-    let predictions = call.hub.ask(&client, question, &mut ticket).await?.predictions;
+    asked.note_filled_columns(&call.hub)?;
+    let predictions = asked.screened(call.hub.ask(&client, question, &mut ticket).await?.predictions);
     compute(move || {
         let warnings = asked.warnings(&predictions, &[Topic::Attendance, Topic::Rows]);
-        Ok(Json(Columns::of(&predictions).response(warnings)).into_response())
+        Ok(Json(Columns::of(&predictions, &asked.invalid).response(warnings)).into_response())
     })
     .await
 }
@@ -58,7 +58,7 @@ pub fn read(body: &[u8], schema: &Schema, ticket: &mut Ticket) -> Result<(Questi
         return Err(bad_request(format!("there is no parameter {name:?}; /openapi.json lists them")).into());
     }
     ticket.reserve_table(rows.len(), schema.columns.len())?;
-    let mut reader = QueryReader::new(rows.len());
+    let mut reader = QueryReader::new(rows.len(), schema);
     for (feature, cells) in schema.columns.iter().zip(by_column(&rows, schema)?) {
         // Without rows, no column is missing.
         if let Some(cells) = cells.or(rows.is_empty().then(Vec::new)) {

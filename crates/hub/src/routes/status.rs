@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use axum::{Json, http::header, response::IntoResponse};
 use confero_answers::{Protection, common_outcome};
 use confero_fusion::Rule;
-use confero_task::Task;
+use confero_task::{TargetKind, Task};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Rejection, call::Call, compute, refusals::Errors};
+use super::{Rejection, call::Call, columns::SchemaColumn, compute, refusals::Errors};
 use crate::{
     Account, Role,
     metrics::{JobOutcome, Metrics},
@@ -22,6 +22,9 @@ pub struct Status {
     /// Null until the hub has a schema.
     #[schema(required)]
     target: Option<String>,
+    /// The target, described as a column is.
+    #[schema(required)]
+    target_column: Option<SchemaColumn>,
     /// Such as `regression` or `classification`. Null until the operator or a first model has set it.
     #[schema(required)]
     task: Option<String>,
@@ -38,13 +41,6 @@ pub struct Status {
     /// Of one query.
     max_rows: usize,
     max_body_bytes: usize,
-}
-
-#[derive(Serialize, ToSchema)]
-struct SchemaColumn {
-    name: String,
-    /// `number`, `level` or `date`.
-    kind: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -104,14 +100,15 @@ pub async fn status(call: Call) -> Result<Json<Status>, Rejection> {
     let schema = state.asked_schema()?;
     let task = schema.as_ref().and_then(|schema| schema.task);
     let outcome = common_outcome(&online.values().map(|profile| &**profile).collect::<Vec<_>>());
-    let (target, columns) = schema.map(|schema| (schema.target, schema.columns)).unzip();
-    let columns = columns.into_iter().flatten();
+    let has_classes = task.is_some_and(|task| task.kind() == TargetKind::Category);
+    let columns = schema.iter().flat_map(|schema| schema.columns.iter().map(|column| SchemaColumn::of(column, schema)));
     Ok(Json(Status {
         version: env!("CARGO_PKG_VERSION"),
-        target,
+        target: schema.as_ref().map(|schema| schema.target.clone()),
+        target_column: schema.as_ref().map(|schema| SchemaColumn::of_target(schema, has_classes)),
         task: task.map(|task| task.to_string()),
         classes: outcome.map(|outcome| outcome.labels).unwrap_or_default(),
-        columns: columns.map(|column| SchemaColumn { name: column.name, kind: column.kind.to_string() }).collect(),
+        columns: columns.collect(),
         refuses_exact: state.terms()?.refuses_exact,
         rules: Rule::names_for(task.unwrap_or(Task::Regression)),
         sites: state.sites()?.into_iter().map(site).collect(),

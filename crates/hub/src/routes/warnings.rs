@@ -1,5 +1,6 @@
 //! What a response warns of, in words.
 
+use confero_answers::FarOut;
 use confero_cautions::{Caution, Cautions, Topic};
 use confero_fusion::Predictions;
 use confero_notice::Notice;
@@ -8,16 +9,31 @@ use confero_table::Table;
 use crate::hub::Hub;
 
 /// A request's cells, kept until its predictions are there.
+#[derive(Default)]
 pub struct Asked {
     pub rows: Table,
     /// Of how the cells were read.
     pub notices: Vec<Notice>,
+    /// See [`Predictions::errors`].
+    pub errors: Option<Vec<String>>,
+    /// The cells that the dictionary does not allow.
+    pub invalid: Vec<FarOut>,
 }
 
 impl Asked {
-    pub fn note_lone_columns(&mut self, hub: &Hub) -> rusqlite::Result<()> {
-        self.notices.extend(hub.state().lone_columns()?.iter().map(|lone| Notice::new(lone, None)));
+    /// Notes the columns that sites will get with empty cells.
+    pub fn note_filled_columns(&mut self, hub: &Hub) -> rusqlite::Result<()> {
+        let state = hub.state();
+        self.notices.extend(state.lone_columns()?.iter().map(|lone| Notice::new(lone, None)));
+        let lacking = state.optional_columns()?.into_iter().filter(|column| self.rows.get(&column.name).is_none());
+        let note = |name| format!("the queries have no column {name:?}, so the sites take its cells as empty").into();
+        self.notices.extend(lacking.map(|column| -> Notice { note(column.name) }));
         Ok(())
+    }
+
+    /// `predictions` with no number in a row that has a bad cell.
+    pub fn screened(&mut self, predictions: Predictions) -> Predictions {
+        self.errors.take().into_iter().fold(predictions, Predictions::refusing)
     }
 
     /// All but those of `shown` topics, which the response tells in fields of their own.

@@ -151,7 +151,7 @@ impl State {
         {
             return Ok(None);
         }
-        let credential = new_secret("site");
+        let (credential, dictionary) = (new_secret("site"), self.dictionary()?.as_deref().cloned());
         let update = "UPDATE members SET credential_hash = ?, invitation_hash = NULL, invitation_expires = NULL
                       WHERE invitation_hash = ? AND invitation_expires > ? RETURNING name";
         let values = params![hash(&credential), hash(invitation), Timestamp::now().as_second()];
@@ -159,7 +159,7 @@ impl State {
         let transaction = self.write_lock()?;
         let name = transaction.query_row(update, values, |row| row.get(0)).optional()?;
         transaction.commit()?;
-        Ok(name.map(|name| Joined { name, credential }))
+        Ok(name.map(|name| Joined { name, credential, dictionary }))
     }
 
     /// Notes which sites are online, each with its model's hash, for `hub status`.

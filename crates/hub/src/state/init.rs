@@ -13,7 +13,8 @@ impl State {
         let path = Self::vacant_path(folder)?;
         confero_store::create_private(&path)?;
         let fill = || {
-            let state = Self { folder: folder.to_owned(), database: confero_store::open(&path, &MIGRATIONS)?, url };
+            let database = confero_store::open(&path, &MIGRATIONS)?;
+            let state = Self { folder: folder.to_owned(), database, url, parsed_dictionary: Default::default() };
             state.set("url", &state.url)?;
             state.first_certificate(supplied).map(|()| state)
         };

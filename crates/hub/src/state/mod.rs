@@ -4,18 +4,22 @@ mod accounts;
 mod backup;
 mod certificate;
 mod columns;
+mod dictionary;
 mod identity;
 mod init;
 mod schema;
 mod units;
 
 use std::{
+    cell::RefCell,
     fs::{File, TryLockError},
     path::{Path, PathBuf},
+    sync::Arc,
     thread,
     time::Duration,
 };
 
+use confero_dictionary::Dictionary;
 use confero_store::{StoreError, from_json, to_json};
 use confero_wire::HubUrl;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
@@ -23,6 +27,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 pub use accounts::{Account, Role, Standing};
 pub use certificate::Supplied;
+pub use dictionary::schema_of;
 pub(crate) use identity::Identity;
 pub use schema::SchemaChange;
 pub use units::Accepted;
@@ -88,6 +93,8 @@ pub struct State {
     folder: PathBuf,
     database: Connection,
     url: HubUrl,
+    /// With the revision that it was read at.
+    parsed_dictionary: RefCell<(u64, Option<Arc<Dictionary>>)>,
 }
 
 impl State {
@@ -104,7 +111,7 @@ impl State {
         }
         let database = confero_store::open(&path, &MIGRATIONS)?;
         let url = setting(&database, "url")?.ok_or_else(no_hub)?;
-        Ok(Self { folder: folder.to_owned(), database, url })
+        Ok(Self { folder: folder.to_owned(), database, url, parsed_dictionary: RefCell::default() })
     }
 
     /// Where sites and clients reach the hub.

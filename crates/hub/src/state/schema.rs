@@ -27,7 +27,7 @@ pub struct SchemaChange {
     pub confirm: Vec<String>,
 }
 
-/// The setting `schema`. The task is a setting of its own.
+/// The setting `schema`. The task and the dictionary are settings of their own.
 #[derive(Serialize, Deserialize)]
 struct StoredSchema {
     target: String,
@@ -39,7 +39,7 @@ impl State {
         let Some(StoredSchema { target, columns }) = setting(&self.database, "schema")? else { return Ok(None) };
         // A state of format 1 has no such setting.
         let task = setting(&self.database, "task")?.unwrap_or(Some(Task::Regression));
-        Ok(Some(Schema { target, task, columns }))
+        Ok(Some(Schema { target, task, columns, dictionary: self.dictionary()? }))
     }
 
     pub fn terms(&self) -> rusqlite::Result<Terms> {
@@ -65,6 +65,11 @@ impl State {
         })?;
         let kept = old.filter(|old| name_key(&old.target) == name_key(&schema.target));
         schema.task = task.or(kept.and_then(|old| old.task));
+        if schema.dictionary.is_some() && !add.is_empty() {
+            return Err(HubError::Input(
+                "the columns are the dictionary's: add it there, and give --dictionary".into(),
+            ));
+        }
         schema.columns.extend(add);
         schema.check()?;
 
@@ -110,6 +115,7 @@ impl State {
 
     fn set_schema(&self, schema: Schema) -> rusqlite::Result<()> {
         self.set("task", &schema.task)?;
+        self.set_dictionary(&schema.dictionary)?;
         self.set("schema", &StoredSchema { target: schema.target, columns: schema.columns })
     }
 }

@@ -3,13 +3,14 @@
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use clap::builder::RangedU64ValueParser;
-use confero_hub::{HubError, Limits, SchemaChange, Settings, Supplied};
+use confero_dictionary::Dictionary;
+use confero_hub::{HubError, Limits, SchemaChange, Settings, Supplied, schema_of};
 use confero_table::{Feature, Kind};
 use confero_task::Task;
 use confero_wire::Schema;
 use jiff::{Span, SpanRelativeTo};
 
-use crate::cli::remote::parse_deadline;
+use crate::cli::{progress::warn, remote::parse_deadline};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A certificate from elsewhere, in place of the hub's own")]
@@ -33,9 +34,13 @@ impl CertificateFlags {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The schema, which is otherwise that of the first model")]
+#[command(group = clap::ArgGroup::new("columns").args(["dictionary", "column"]))]
 pub struct SchemaFlags {
-    /// What the sites predict
-    #[arg(long, value_name = "COL", requires = "column")]
+    /// The consortium's data dictionary, as a Table Schema or from REDCap; it gives the columns
+    #[arg(long, value_name = "FILE")]
+    dictionary: Option<PathBuf>,
+    /// What the sites predict [default: the dictionary's target]
+    #[arg(long, value_name = "COL", requires = "columns")]
     target: Option<String>,
     /// A column that models may use, and its kind: number, date, or level, which fits any
     #[arg(long, value_name = "COL:KIND", requires = "target", value_parser = parse_column)]
@@ -47,7 +52,14 @@ pub struct SchemaFlags {
 
 impl SchemaFlags {
     pub fn change(self) -> Result<SchemaChange, HubError> {
-        let schema = self.target.map(|target| Schema { target, task: None, columns: self.column });
+        let schema = match self.dictionary {
+            Some(path) => {
+                let (dictionary, warnings) = Dictionary::read(&path).map_err(|fault| HubError::Input(fault.cause))?;
+                warnings.iter().for_each(warn);
+                Some(schema_of(&dictionary, self.target.as_deref())?)
+            }
+            None => self.target.map(|target| Schema { target, task: None, columns: self.column, dictionary: None }),
+        };
         schema.iter().try_for_each(Schema::check)?;
         Ok(SchemaChange { replace: schema, task: self.task, ..SchemaChange::default() })
     }

@@ -181,7 +181,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
 fn init(folder: &Path, url: HubUrl, certificate: CertificateFlags, schema: SchemaFlags) -> Result<(), Failure> {
     let change = schema.change()?;
     if change.task.is_some() && change.replace.is_none() {
-        return Err(Failure::input("--task needs --target and --column. Without them, the first model sets the task"));
+        return Err(Failure::input(
+            "--task needs --dictionary, or --target and --column. Without them, the first model sets the task",
+        ));
     }
     let state = State::init(folder, url, certificate.read()?)?;
     state.change_schema(change)?;

@@ -102,6 +102,10 @@ pub fn print_schema(state: &State) -> Result<(), Failure> {
     };
     let columns: Vec<_> = schema.columns.iter().map(|column| format!("{}:{}", column.name, column.kind)).collect();
     writeln!(io::stdout(), "Target: {}\nColumns: {}", printable(&schema.target), printable(&columns.join(", ")))?;
+    if let Some(dictionary) = &schema.dictionary {
+        let title = printable(dictionary.title().unwrap_or("untitled"));
+        writeln!(io::stdout(), "Dictionary: {title}, with {} fields", dictionary.fields().len())?;
+    }
     if let Some(task) = schema.task {
         writeln!(io::stdout(), "Task: {task}")?;
     }

@@ -46,7 +46,8 @@ enum Command {
     },
     /// Answer a file of queries with a file, and use no hub
     Answer(Box<answer::Args>),
-    /// Find out why the site cannot serve: name, connection, certificate, credential, version, schema or units
+    /// Find out why the site cannot serve: name, connection, certificate, credential, version, dictionary, schema or
+    /// units
     Check {
         /// The model to hold against the hub's schema and the other sites' units
         #[arg(long)]
@@ -92,6 +93,10 @@ fn join(invitation: String, hub: &HubAccess) -> Result<(), Failure> {
     let membership = confero_site::join(&hub.folder.state, &invitation, hub.ca.as_deref())?;
     let policy = Policy::path(&hub.folder.state);
     note(format!("Joined {} as {:?}.", membership.url, membership.name));
+    let dictionary = confero_site::dictionary_path(&hub.folder.state);
+    if dictionary.exists() {
+        note(format!("The hub has a dictionary. Train with `--dictionary {}`.", dictionary.display()));
+    }
     note(format!("Next: read {}, then run `confero site serve --model MODEL`.", policy.display()));
     Ok(())
 }

@@ -117,6 +117,17 @@ fn wrong_requests_are_told_what_is_wrong() {
 }
 
 #[test]
+fn a_guess_at_a_cell_and_a_column_that_is_filled_in_are_told() {
+    let rig = Rig::plain("");
+    let _site = rig.site("north", Mock::new(0.0));
+    rig.operate("schema --add b:number --optional b");
+    for (cell, reading) in [("F", "0"), ("none", "missing"), ("55%", "0.55")] {
+        let warnings = rig.post("/v1/predict", &json!({"rows": [{"a": cell}]})).json()["warnings"].to_string();
+        assert_mentions(&warnings, &[&format!("was read as {reading}"), "no column"]);
+    }
+}
+
+#[test]
 fn a_name_stays_text_in_the_metrics() {
     let rig = Rig::plain("");
     let _site = rig.site(r#"a"}\b"#, Mock::new(0.0));

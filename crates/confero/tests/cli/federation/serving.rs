@@ -52,8 +52,9 @@ fn a_bound_holds_through_a_hub_and_a_policy_can_keep_the_scales_of_errors_at_the
 #[test]
 fn a_model_is_swapped_by_replacing_its_file_and_a_bad_one_is_not_taken() {
     let rig = Rig::tls();
-    rig.train("north", 0.0, "");
-    rig.train("next", 1.0, "--seed 1");
+    // A lone file answers with its private part.
+    rig.train("north", 0.0, "--share exact");
+    rig.train("next", 1.0, "--share exact --seed 1");
     rig.folder.write("queries.csv", site_csv(5, 0.0));
     let [old, new] =
         ["north", "next"].map(|name| rig.folder.run(&format!("predict queries.csv --model {name}.model")).stdout);

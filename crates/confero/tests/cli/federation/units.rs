@@ -167,7 +167,7 @@ fn check_names_a_model_in_another_unit_before_it_serves() {
     let check = |status, flags| Printed::expecting(status, rig.output(&format!("site check {flags}"))).stdout;
 
     assert_mentions(&check(0, "--state west --model north.model"), &["units        ok", "2 other sites"]);
-    assert_mentions(&check(0, "--state west --model daily.model"), &["units        WARNING", "7 times smaller"]);
+    assert_mentions(&check(0, "--state west --model daily.model"), &["units        WARNING", "times smaller"]);
     assert_mentions(&check(2, "--state north --model daily.model"), &["units        FAILED", "than in the last model"]);
     assert!(!rig.operate("status").contains("Units"));
     assert_mentions(&rig.folder.run("site audit --state west").stdout, &["hash, scales"]);

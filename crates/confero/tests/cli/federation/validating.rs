@@ -18,7 +18,7 @@ fn rows() -> (String, Vec<f64>) {
 #[test]
 fn it_first_says_what_it_sends_counts_every_row_and_sends_no_truth() {
     let (rig, relay) = Relay::before_hub("http");
-    let _site = rig.trained_site("north", 0.0, "");
+    let _site = rig.trained_site("north", 0.0, "--share exact");
     rig.operate("schema --add patient:level --add outcome:number");
     let (csv, truths) = rows();
     rig.folder.write("rows.csv", csv);

@@ -7,6 +7,7 @@ mod tensor;
 
 use axum::{Json, response::Response};
 use confero_cautions::Topic;
+use confero_fusion::Predictions;
 use confero_table::{Feature, Kind};
 use confero_task::{Outcome, Task};
 use confero_wire::Code;
@@ -106,8 +107,10 @@ pub async fn model_metadata(call: Call) -> Result<Json<ModelMetadata>, Rejection
         let cause = format!("no site is connected, so the {} are not known", task.noun());
         return Err(Code::Unavailable.because(cause).into());
     }
+    let mut no_rows = Predictions::unanswered(outcome, 0);
+    no_rows.errors = schema.dictionary.map(|_| Vec::new());
     let inputs = schema.columns.into_iter().map(input).collect();
-    Ok(Json(ModelMetadata { name: MODEL, platform: MODEL, inputs, outputs: response::outputs(outcome, tensor) }))
+    Ok(Json(ModelMetadata { name: MODEL, platform: MODEL, inputs, outputs: response::outputs(&no_rows, tensor) }))
 }
 
 /// Predict rows that are given as tensors
@@ -122,7 +125,7 @@ pub async fn infer(mut call: Call) -> Result<Response, Rejection> {
     let json_length = call.header(JSON_LENGTH_HEADER).map(str::to_owned);
     let read = move || Ok((request::read(&body, json_length.as_deref(), &schema, &mut ticket)?, ticket));
     let ((question, mut asked, form), mut ticket) = compute(read).await?;
-    asked.note_lone_columns(&call.hub)?;
-    let predictions = call.hub.ask(&client, question, &mut ticket).await?.predictions;
+    asked.note_filled_columns(&call.hub)?;
+    let predictions = asked.screened(call.hub.ask(&client, question, &mut ticket).await?.predictions);
     compute(move || Ok(response::write(&predictions, &asked.warnings(&predictions, &[Topic::Attendance]), form)?)).await
 }

@@ -92,7 +92,7 @@ fn read_inputs(
     let (rows, _) = inputs.first().ok_or_else(|| bad_request("there are no inputs"))?.rows_and_columns()?;
     ticket.reserve_table(rows, schema.columns.len())?;
     let by_key: HashMap<_, _> = schema.columns.iter().map(|column| (name_key(&column.name), column)).collect();
-    let mut reader = QueryReader::new(rows);
+    let mut reader = QueryReader::new(rows, schema);
     for input in inputs {
         let bytes = input.take_bytes(&mut binary)?;
         let features = match by_key.get(&name_key(&input.name)) {

@@ -5,8 +5,8 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use confero_fusion::{Predictions, fused_columns, name_for_site, site_columns};
-use confero_task::{Layout, NamedValues, Outcome, Task, Values};
+use confero_fusion::{ERROR_COLUMN, Predictions, fused_columns, name_for_site, site_columns};
+use confero_task::{Layout, NamedValues, Task, Values};
 use confero_wire::Refusal;
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -63,7 +63,7 @@ struct OutputTensor<'a> {
 }
 
 fn output_name() -> ObjectBuilder {
-    let mut lines = Vec::new();
+    let mut lines = vec![format!("- `{}`, under a dictionary: {}", ERROR_COLUMN.name, ERROR_COLUMN.meaning)];
     for &task in Task::ALL {
         lines.push(format!("\nFor {task}:"));
         for column in fused_columns(task, Layout::Table) {
@@ -116,9 +116,8 @@ impl Serialize for Data<'_> {
 }
 
 /// `describe` of the name and the datatype of each output that every response has.
-pub fn outputs<T>(outcome: Outcome, describe: impl Fn(String, Datatype) -> T) -> Vec<T> {
-    let no_rows = Predictions::unanswered(outcome, 0);
-    columns(&no_rows).into_iter().map(|(name, values)| describe(name, Data(values).datatype())).collect()
+pub fn outputs<T>(no_rows: &Predictions, describe: impl Fn(String, Datatype) -> T) -> Vec<T> {
+    columns(no_rows).into_iter().map(|(name, values)| describe(name, Data(values).datatype())).collect()
 }
 
 /// Unlike a file, a response has no columns for what a site did not tell.
