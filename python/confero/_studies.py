@@ -56,7 +56,7 @@ def evaluate(
     time, target_min, target_max : optional
         As for `SiteRegressor`, and in place of the estimator's own. With `time`, each site's latest rows are tested.
     estimator : SiteRegressor or SiteClassifier, optional
-        Whose task and settings every network is trained with. Without one, a target of words is classes.
+        Whose task, settings, `share` and `fewest_persons` every network is trained with. Without one, a target of words is classes.
     seeds : int, optional
         How many times to split the rows and train everything; 3 by default.
     level : float, default=0.9

@@ -33,6 +33,7 @@ pub(crate) fn evaluate(
         seeds: keywords.count("seeds")?,
         level: keywords.number("level")?,
         training: keywords.training()?,
+        protection: keywords.protection()?,
         budget: keywords.count("budget")?,
         accept_units,
     };

@@ -60,13 +60,13 @@ pub fn evaluate(
     let mut setups = Vec::new();
     for seed in (0..seeds).map(|offset| first_seed.wrapping_add(offset)) {
         let training = TrainOptions { seed: Some(seed), ..options.training };
-        setups.push(Setup { scenario, truths, sites: scenario.sites(seed)?.0, training, level, budget, accepted });
+        setups.push(Setup { scenario, truths, sites: scenario.sites(seed)?.0, training, protection: options.protection, level, budget, accepted });
     }
     let outcomes = run(&setups, progress)?;
 
     let doubts = units::doubts(&outcomes, &sites);
     warnings.extend(doubts.iter().map(|doubt| Notice::new(doubt, Remedy::AcceptUnits)));
-    for notice in outcomes.iter().flat_map(|outcome| &outcome.federation.unlearned) {
+    for notice in outcomes.iter().flat_map(|outcome| &outcome.federation.warnings) {
         if !warnings.contains(notice) {
             warnings.push(notice.clone());
         }
@@ -89,6 +89,7 @@ pub fn evaluate(
         features: scenario.features().columns().map(|(name, _)| name.to_owned()).collect(),
         site_column: if let Sites::Column(name) = &options.sites { Some(name.clone()) } else { None },
         settings,
+        protection: options.protection,
         doubts,
         table_rows,
         target: scenario.target.clone(),

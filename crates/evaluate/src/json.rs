@@ -24,6 +24,8 @@ impl Evaluation {
             "time": scope.framing.time(),
             "seeds": scope.seeds,
             "level": scope.level,
+            "share": scope.protection.name(),
+            "fewest_persons": scope.protection.fewest_persons(),
             "helps": fused.overall.is_clear() && scope.outlier.is_none(),
             "helps_members": verdict.members.answer.starts_with("Yes"),
             "helps_clients": verdict.clients.answer.starts_with("Yes"),

@@ -1,5 +1,6 @@
 //! What to evaluate.
 
+use confero_answers::Protection;
 use confero_model::TrainOptions;
 use confero_task::Framing;
 
@@ -12,6 +13,8 @@ pub struct EvaluateOptions {
     pub seeds: Option<u64>,
     pub level: Option<f64>,
     pub training: TrainOptions,
+    /// Of the parts that sites answer and teach with.
+    pub protection: Protection,
     /// The most rows that a member asks each site about when it learns.
     pub budget: Option<u64>,
     /// Sites whose units are right, however much their values differ from the others'.

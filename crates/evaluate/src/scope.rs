@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use confero_answers::Protection;
 use confero_learn::Draw;
 use confero_model::TrainSettings;
 use confero_table::Structure;
@@ -27,6 +28,7 @@ pub(crate) struct Scope {
     pub site_column: Option<String>,
     /// With the first seed.
     pub settings: TrainSettings,
+    pub protection: Protection,
     pub seeds: usize,
     pub level: f64,
     pub sites: Vec<SiteSize>,

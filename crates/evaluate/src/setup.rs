@@ -2,14 +2,14 @@
 
 use std::{ops::ControlFlow, sync::Arc};
 
-use confero_answers::Answerer;
+use confero_answers::{Answerer, Protection};
 use confero_fusion::{Federation, FusionOptions};
 use confero_model::TrainOptions;
 use confero_table::Table;
 use confero_task::{Forecast, Truths};
-use confero_trial::{Scenario, SiteRows, TrialError, aligned_forecast};
+use confero_trial::{Intervals, Scenario, SiteRows, TrialError, aligned_forecast, test_rows};
 
-use crate::approach::Traffic;
+use crate::approach::{Approach, Predicted, Traffic};
 
 /// Hears the position of a job's part, and the share of that part that is done.
 pub(crate) type OnPartProgress<'a> = &'a (dyn Fn(usize, f64) -> ControlFlow<()> + Sync);
@@ -21,6 +21,7 @@ pub(crate) struct Setup<'a> {
     pub sites: Vec<SiteRows>,
     /// With the seed set.
     pub training: TrainOptions,
+    pub protection: Protection,
     pub level: f64,
     /// The most rows that a member asks each site about.
     pub budget: Option<usize>,
@@ -44,6 +45,15 @@ impl Setup<'_> {
             Some(absence) => Err(TrialError::NoAnswer { site: site.name.clone(), reason: absence.reason.clone() }),
             None => Ok(aligned_forecast(&predictions, &self.truths.outcome, fitted_rows)),
         }
+    }
+
+    /// From `[sites]` forecasts, each of that site's test rows.
+    pub(crate) fn joined(&self, approach: Approach, forecasts: Vec<Forecast>, traffic: Traffic) -> Predicted {
+        let mut forecasts = forecasts.into_iter();
+        let mut all = forecasts.next().expect("there are sites");
+        forecasts.for_each(|forecast| all.append(forecast));
+        let intervals = Intervals::of(&all, &self.truths.take(&test_rows(&self.sites)).values);
+        Predicted { approach, prediction: all.mean, intervals, traffic: Some(traffic) }
     }
 
     /// Every training and validation row is sent.

@@ -79,6 +79,7 @@ impl Unit {
             federation: &Federation::new(answerers.clone())?,
             // All sites come from one file, and a study compares the rules as they are.
             units: &UnitCheck::default(),
+            silent: &[],
             sites: &sites,
             features: &scenario.features(),
             truths: &scenario.truths(),

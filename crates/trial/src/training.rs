@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use confero_answers::Protection;
 use confero_model::{Draft, Model, ModelError, OnProgress, TrainOptions, TrainSettings, Training};
 use confero_table::Table;
 use confero_task::Framing;
@@ -17,6 +18,8 @@ pub struct SiteInput<'a> {
     framing: &'a Framing,
     settings: TrainSettings,
     validation: Vec<usize>,
+    /// Exact, unless the caller sets another.
+    pub protection: Protection,
 }
 
 impl<'a> SiteInput<'a> {
@@ -37,6 +40,7 @@ impl<'a> SiteInput<'a> {
             settings: TrainOptions { seed: Some(seed), ..options }.check()?,
             validation: (site.training.len()..table.rows()).collect(),
             table,
+            protection: Protection::Exact,
         })
     }
 
@@ -48,7 +52,7 @@ impl<'a> SiteInput<'a> {
             target,
             framing,
             settings,
-            protection: confero_answers::Protection::Exact,
+            protection: self.protection,
             validation: Some(validation),
             progress,
         }

@@ -15,6 +15,7 @@ use super::{
     out_file::{check_writable, refuse_to_replace, write_file},
     progress::{Progress, warn},
     reading_flags::ReadingFlags,
+    sharing_flags::SharingFlags,
     training_flags::TrainingFlags,
 };
 
@@ -67,6 +68,9 @@ pub struct Args {
     framing: FramingFlags,
 
     #[command(flatten)]
+    sharing: SharingFlags,
+
+    #[command(flatten)]
     training: TrainingFlags,
 
     #[command(flatten)]
@@ -92,6 +96,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         seeds: args.seeds,
         level: args.level,
         training,
+        protection: args.sharing.protection()?,
         budget: args.budget,
         accept_units: args.accept_units,
     };

@@ -11,7 +11,10 @@ pub(super) fn predict(trained: TrainedSites<'_>) -> Result<[Predicted; 2], Trial
     let mut losses: Vec<Vec<f64>> = Vec::new();
     for rows in validation_sample(trained.sites) {
         let truths = trained.truths.take(rows);
-        let total = |(site, answers)| truths.losses(&trained.predictions(site, answers)).iter().sum::<f64>();
+        let total = |(site, answers)| match trained.silent.contains(&site) {
+true => f64::INFINITY,
+false => truths.losses(&trained.predictions(site, answers)).iter().sum(),
+};
         losses.push(trained.ask(rows)?.iter().enumerate().map(total).collect());
     }
     let best = best_site(&losses, None);

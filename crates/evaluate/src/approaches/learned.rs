@@ -2,12 +2,12 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use confero_answers::{Answerer, Profile};
+use confero_answers::{Answerer, Profile, Shared};
 use confero_learn::{LearnError, LearnOptions, Member};
 use confero_model::{Draft, Model, OnProgress};
 use confero_notice::Notice;
 use confero_task::Forecast;
-use confero_trial::{Intervals, SiteInput, go_on, test_rows};
+use confero_trial::{SiteInput, go_on};
 use rayon::prelude::*;
 
 use crate::{
@@ -24,6 +24,8 @@ pub(super) struct TrainedMember<'a> {
     input: &'a SiteInput<'a>,
     draft: Draft<'a>,
     pub own: Arc<dyn Answerer>,
+    /// `None` if it has too few persons to protect.
+    pub shared: Option<Shared>,
 }
 
 /// What one site got from learning.
@@ -41,29 +43,24 @@ pub(super) fn predict(
     members: &[TrainedMember<'_>],
     progress: OnPartProgress<'_>,
 ) -> Result<(Predicted, Vec<Notice>), EvaluateError> {
-    let mut teachers: Vec<Arc<dyn Answerer>> = members.iter().map(|member| Arc::clone(&member.own)).collect();
+    let mut teachers: Vec<Arc<dyn Answerer>> = members.iter().filter_map(|member| member.shared.as_deref().cloned()).collect();
     teachers.sort_by_key(|teacher| Reverse(teacher.profile().rows));
     teachers.truncate(MOST_TEACHERS);
     let learn = |(site, member): (usize, &TrainedMember<'_>)| member.outcome(setup, site, &teachers, progress);
     let outcomes = members.par_iter().enumerate().with_max_len(1).map(learn).collect::<Result<Vec<_>, _>>()?;
 
-    let mut forecast = outcomes[0].forecast.clone();
-    outcomes[1..].iter().for_each(|outcome| forecast.append(outcome.forecast.clone()));
-    let predicted = Predicted {
-        approach: Approach::Learned,
-        intervals: Intervals::of(&forecast, &setup.truths.take(&test_rows(&setup.sites)).values),
-        prediction: forecast.mean,
-        traffic: Some(Traffic::to_train(outcomes.iter().map(|outcome| outcome.bytes).sum())),
-    };
-    Ok((predicted, outcomes.into_iter().filter_map(|outcome| outcome.obstacle).collect()))
+    let traffic = Traffic::to_train(outcomes.iter().map(|outcome| outcome.bytes).sum());
+    let obstacles = outcomes.iter().filter_map(|outcome| outcome.obstacle.clone()).collect();
+    let forecasts = outcomes.into_iter().map(|outcome| outcome.forecast).collect();
+    Ok((setup.joined(Approach::Learned, forecasts, traffic), obstacles))
 }
 
 impl<'a> TrainedMember<'a> {
     pub(super) fn new(input: &'a SiteInput<'a>, progress: OnProgress<'a>) -> Result<Self, EvaluateError> {
         let draft = Draft::new(input.training(progress)).map_err(|cause| input.failure(cause))?;
-        let own = draft.alone().map_err(|cause| input.failure(cause))?;
+        let own = draft.shared(input.training(progress)).map_err(|cause| input.failure(cause))?;
         go_on(progress(1.0))?;
-        Ok(Self { input, draft, own: Arc::new(own) })
+        Ok(Self { input, draft, shared: own.shared().ok(), own: Arc::new(own) })
     }
 
     fn outcome(

@@ -67,6 +67,7 @@ fn score(methods: &str, x: [f64; 6], targets: [f64; 6]) -> TrialScores {
         answerers: &answerers,
         federation: &federation,
         units: &Default::default(),
+        silent: &[],
         sites: &sites,
         features: &features,
         truths: &Truths::new(answerers[0].profile().outcome(), "y", targets.to_vec().into()),

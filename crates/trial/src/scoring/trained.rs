@@ -21,6 +21,8 @@ pub struct TrainedSites<'a> {
     pub federation: &'a Federation,
     /// What fusing makes of the sites' units.
     pub units: &'a UnitCheck,
+    /// The positions of the sites that have nothing to share, and so are never fused.
+    pub silent: &'a [usize],
     pub sites: &'a [SiteRows],
     pub features: &'a Table,
     pub truths: &'a Truths<'a>,
@@ -53,7 +55,7 @@ impl TrainedSites<'_> {
         takes_part: impl Fn(usize) -> bool,
         options: FusionOptions,
     ) -> Result<(Forecast, Vec<Share>), TrialError> {
-        let sites = self.federation.profiles().zip(answers).enumerate().filter(|(site, _)| takes_part(*site));
+        let sites = self.federation.profiles().zip(answers).enumerate().filter(|(site, _)| takes_part(*site) && !self.silent.contains(site));
         let replies = sites.map(|(_, (profile, answers))| Reply { profile, answers: Ok(answers), weight_cap: 1.0 });
         let replies: Vec<Reply<'_>> = replies.collect();
         // A site that answers alone is right in its own units.

@@ -1,4 +1,7 @@
-use super::{approach, change_targets, evaluate, folder_of, rmse};
+use serde_json::Value;
+
+use super::{QUICK, approach, change_targets, evaluate, folder_of, rmse};
+use crate::support::assert_mentions;
 
 #[test]
 fn sites_far_apart_gain_nothing_from_fusing() {
@@ -40,4 +43,22 @@ fn the_peers_that_are_told_the_site_find_what_no_column_shows() {
     // y is 2a + b² + a colour's bonus + noise. A line misses b² and the noise, and a constant misses all.
     assert!((0.26..0.35).contains(&rmse(&found, "own-linear")), "{}", rmse(&found, "own-linear"));
     assert!((1.3..1.6).contains(&rmse(&found, "own-constant")), "{}", rmse(&found, "own-constant"));
+}
+
+#[test]
+fn others_hear_only_protected_parts_and_a_site_too_small_for_one_still_learns() {
+    let folder = folder_of(&[("north", 80, 0.0), ("south", 80, 0.013), ("tiny", 12, 0.026)]);
+    let flags = "--site-column site --seeds 1";
+    let exact = evaluate(&folder, flags);
+    let line = format!("{} {flags} --json --fewest-persons 20", QUICK.replace("--share exact", ""));
+    let protected: Value = serde_json::from_str(&folder.run(&line).stdout).unwrap();
+    assert_eq!([&protected["share"], &exact["share"]], ["protected", "exact"]);
+    for private in ["own-site", "pooled"] {
+        assert_eq!(rmse(&protected, private), rmse(&exact, private));
+    }
+    for shared in ["familiarity", "best-site", "learned"] {
+        assert_ne!(rmse(&protected, shared), rmse(&exact, shared));
+    }
+    assert_mentions(&protected["warnings"].to_string(), &["tiny", "answers nobody"]);
+    assert_eq!(protected["plots"]["weights"][2][2], 0.0);
 }
