@@ -67,6 +67,7 @@ impl From<EarlierSite> for StoredSite {
             protection: Protection::Private,
             source: None,
             dictionary: None,
+            trends: Vec::new(),
             columns: told.columns,
             scales: population.columns().scales(),
             target: told.target,

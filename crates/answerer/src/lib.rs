@@ -6,6 +6,7 @@
 mod earlier;
 mod site;
 mod stored;
+mod trends;
 mod wrapping;
 
 pub use earlier::{EarlierErrors, EarlierProfile, EarlierSite};

@@ -10,6 +10,8 @@ use confero_notice::Notice;
 use confero_table::{Declared, Table};
 use confero_task::{Bounds, Calibration, HeldOut, Truths};
 
+use crate::trends::trends;
+
 /// What a predictor says of some rows, in the target's units.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Estimates {
@@ -53,6 +55,7 @@ impl Site<()> {
     ) -> Result<Self, Notice> {
         let summary = truths.summary(bounds);
         let mean_uncertainty = held_out.uncertainty.map(|u| u.iter().sum::<f64>() / u.len() as f64);
+        let trends = trends(&held_out, &summary);
         let (calibration, errors) = summary.task().calibrate(&summary, held_out)?;
         let profile = Profile {
             name: name.to_owned(),
@@ -62,6 +65,7 @@ impl Site<()> {
             dictionary: None,
             columns: population.columns().features(),
             scales: population.columns().scales(),
+            trends,
             target: truths.name.clone(),
             rows: truths.rows.len() as u64,
             summary,

@@ -26,6 +26,12 @@ pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
         told(&it.scales).filter(|_| !it.scales.is_empty())
     })
     .needing(&[LogDensity, FarOut], |it| it.scales.clear()),
+    OfProfile::new(
+        "trends",
+        "how much the prediction rises with each column, and short tags of a few common codes",
+        |it| told(&it.trends).filter(|_| !it.trends.is_empty()),
+    )
+    .needing(&[LogDensity, FarOut], |it| it.trends.clear()),
     OfProfile::new("dictionary", "the data dictionary's entries for those columns and the target", |it| {
         told(it.dictionary.as_ref()?)
     }),
@@ -183,6 +189,7 @@ mod tests {
                 protection: crate::Protection::default(),
                 source: Some(4321),
                 dictionary: None,
+                trends: Vec::new(),
                 columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
                 scales: vec![ColumnScale { column: "a".into(), centre: 70.0, sd: 12.0 }],
                 target: "y".into(),

@@ -10,6 +10,7 @@ mod profile;
 mod protection;
 mod roster;
 mod shared;
+mod trend;
 
 pub use answerer::{Abstention, Answerer, Query, Staged, quoted};
 pub use answers::{Answers, FarOut};
@@ -18,3 +19,4 @@ pub use profile::Profile;
 pub use protection::{FEWEST_PERSONS, Protection};
 pub use roster::{Roster, RosterError, common_outcome, parsed_columns, require_sites, unused_columns};
 pub use shared::Shared;
+pub use trend::Trend;

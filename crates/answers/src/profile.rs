@@ -11,7 +11,7 @@ use confero_table::{Feature, Kind, Table, name_key};
 use confero_task::{Outcome, TargetSummary, Task};
 use serde::{Deserialize, Serialize};
 
-use crate::Protection;
+use crate::{Protection, Trend};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -28,6 +28,9 @@ pub struct Profile {
     pub dictionary: Option<Arc<Dictionary>>,
     /// Empty for a site that does not tell them.
     pub scales: Vec<ColumnScale>,
+    /// Empty likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trends: Vec<Trend>,
     pub target: String,
     pub rows: u64,
     pub summary: TargetSummary,
@@ -58,6 +61,9 @@ impl Profile {
         };
         let are_sound = self.scales.len() <= names.len() && self.scales.iter().all(is_sound);
         require(are_sound, "a column's scale is out of range, or is that of no column")?;
+        let is_sound = |trend: &Trend| trend.is_sound() && names.contains(&name_key(&trend.column));
+        let are_sound = self.trends.len() <= names.len() && self.trends.iter().all(is_sound);
+        require(are_sound, "a column's trend is out of range, or is that of no column")?;
         self.summary.check()?;
         self.errors.check()
     }

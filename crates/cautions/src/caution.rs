@@ -20,7 +20,7 @@ pub struct Subject {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Topic {
-    /// A site may have other units. The operator can accept them.
+    /// A site may have other units or codes. The operator can accept them.
     SiteUnits,
     /// Many of the queries may have another unit.
     QueryUnits,

@@ -60,7 +60,16 @@ pub fn evaluate(
     let mut setups = Vec::new();
     for seed in (0..seeds).map(|offset| first_seed.wrapping_add(offset)) {
         let training = TrainOptions { seed: Some(seed), ..options.training };
-        setups.push(Setup { scenario, truths, sites: scenario.sites(seed)?.0, training, protection: options.protection, level, budget, accepted });
+        setups.push(Setup {
+            scenario,
+            truths,
+            sites: scenario.sites(seed)?.0,
+            training,
+            protection: options.protection,
+            level,
+            budget,
+            accepted,
+        });
     }
     let outcomes = run(&setups, progress)?;
 

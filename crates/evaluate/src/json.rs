@@ -92,5 +92,5 @@ fn gain(gain: &Gain) -> Value {
 }
 
 fn unit_doubt(doubt: &Doubt) -> Value {
-    json!({ "site": doubt.site, "column": doubt.column, "factor": doubt.factor })
+    json!({ "site": doubt.site, "column": doubt.column, "cause": doubt.cause, "factor": doubt.factor })
 }

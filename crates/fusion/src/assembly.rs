@@ -54,22 +54,30 @@ pub(crate) struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     pub fn new(
         replies: &[Reply<'a>],
-        rows: usize,
+        queries: &Table,
         units: &UnitCheck,
         settings: &FusionSettings,
     ) -> Result<Self, FusionError> {
         let outcome = common_outcome(&replies.iter().map(|reply| reply.profile).collect::<Vec<_>>())?;
         settings.rule.check_task(outcome.task)?;
-        let (sound, mut absent) = check_replies(replies, rows, settings)?;
+        if let Some(column) = units.miscoded_column(queries) {
+            return Err(FusionError::Miscoded(column.to_owned()));
+        }
+        let (sound, mut absent) = check_replies(replies, queries.rows(), settings)?;
         let mut admitted = Vec::new();
         for &site in &sound {
-            match reason_to_leave_out(site.answers, standing(units, site.profile), settings) {
+            match units.reason_to_hold(&site.profile.name).or_else(|| unfit_for_rule(site.answers, settings)) {
                 Some(reason) => absent.push(Absence { site: site.profile.name.clone(), reason }),
                 None => admitted.push(site),
             }
         }
+        if admitted.is_empty() && sound.iter().any(|site| standing(units, site.profile).is_undecided()) {
+            let undecided = units.doubts().iter().filter(|doubt| doubt.is_undecided);
+            return Err(FusionError::Undecided(undecided.cloned().collect()));
+        }
         absent.sort_by(|a, b| a.site.cmp(&b.site));
-        let asked: Vec<&TargetSummary> = replies.iter().map(|reply| &reply.profile.summary).collect();
+        let trusted = replies.iter().filter(|reply| !standing(units, reply.profile).is_held());
+        let asked: Vec<&TargetSummary> = trusted.map(|reply| &reply.profile.summary).collect();
         let told: Vec<_> =
             admitted.iter().map(|site| (&site.profile.summary, site.answers.told(site.profile))).collect();
         let pooling = (!told.is_empty()).then(|| outcome.task.pooling(&asked, &told));
@@ -82,7 +90,8 @@ impl<'a> Assembly<'a> {
         let voter = |(site, &Sound { profile, answers, weight_cap }): (usize, &Sound<'s>)| {
             let standing = standing(units, profile);
             let figures = standing.figures(pooling.figures(site));
-            Voter { name: &profile.name, answers, weight_cap, standing, figures, own_rows: standing.own_rows(queries) }
+            let (own_rows, readable_rows) = (standing.own_rows(queries), standing.readable_rows(queries));
+            Voter { name: &profile.name, answers, weight_cap, standing, figures, own_rows, readable_rows }
         };
         self.admitted.iter().enumerate().map(voter).collect()
     }
@@ -149,14 +158,9 @@ fn check_replies<'a>(
     Ok((sound, absent))
 }
 
-fn reason_to_leave_out(answers: &Answers, standing: &Standing, settings: &FusionSettings) -> Option<String> {
-    if standing.is_held() {
-        Some("its target looks to be in another unit".to_owned())
-    } else if settings.rule.needs_density() && answers.log_density.is_none() {
-        Some(format!("it withholds the log-density that rule {} needs", settings.rule))
-    } else {
-        None
-    }
+fn unfit_for_rule(answers: &Answers, settings: &FusionSettings) -> Option<String> {
+    let is_unfit = settings.rule.needs_density() && answers.log_density.is_none();
+    is_unfit.then(|| format!("it withholds the log-density that rule {} needs", settings.rule))
 }
 
 /// The cells that every site names, of those that have the column and tell.

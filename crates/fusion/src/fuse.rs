@@ -28,7 +28,7 @@ pub fn fuse(
     settings: &FusionSettings,
 ) -> Result<Predictions, FusionError> {
     let rows = queries.rows();
-    let assembly = Assembly::new(replies, rows, units, settings)?;
+    let assembly = Assembly::new(replies, queries, units, settings)?;
     let voters = assembly.voters(units, queries);
     let Some(pooling) = assembly.pooling.as_deref() else {
         return Ok(assembly.predictions(units, &Heard::default(), queries));
@@ -60,7 +60,7 @@ pub(crate) fn rows_heard(
     units: &UnitCheck,
     settings: &FusionSettings,
 ) -> Result<Heard, FusionError> {
-    let assembly = Assembly::new(replies, queries.rows(), units, settings)?;
+    let assembly = Assembly::new(replies, queries, units, settings)?;
     let voters = assembly.voters(units, queries);
     let Some(pooling) = assembly.pooling.as_deref() else { return Ok(Heard::default()) };
     let pairs: Vec<_> =

@@ -59,16 +59,11 @@ impl<'a> Panel<'a> {
         }
     }
 
-    /// The positions among all voters of those that are heard on a row. It reads no estimate. A contested row needs
-    /// both sides.
-    pub fn hear(&mut self, row: usize, is_contested: bool) -> &[usize] {
+    /// The positions among all voters of those that are heard on a row. It reads no estimate.
+    pub fn hear(&mut self, row: usize) -> &[usize] {
         if let Some(shortlist) = &mut self.shortlist {
             self.heard.clear();
-            if is_contested {
-                self.heard.extend(0..self.seats.len());
-            } else {
-                self.heard.extend(shortlist.of_row(row));
-            }
+            self.heard.extend(shortlist.of_row(row));
             self.sites.clear();
             self.sites.extend(self.heard.iter().map(|&seat| self.seats[seat]));
         }
@@ -80,28 +75,28 @@ impl<'a> Panel<'a> {
         self.sites.iter().chain(&self.seats).any(|&site| self.voters[site].answers.knows(row))
     }
 
-    pub fn weigh(&mut self, row: usize, is_contested: bool) -> RowWeights<'_> {
-        let count = self.hear(row, is_contested).len();
+    pub fn weigh(&mut self, row: usize) -> RowWeights<'_> {
+        let count = self.hear(row).len();
         // Every rule gives a lone site all the weight.
         self.weights.clear();
         self.weights.resize(count, 1.0);
         self.shares.clone_from(&self.weights);
         if count > 1 {
-            self.cast_votes(row, is_contested);
+            self.cast_votes(row);
             self.weigher.weigh(&self.votes, &mut self.weights);
             apply_caps(&mut self.weights, &self.caps);
             if self.pooling.mixes_distributions() {
-                self.share_mixture(row, is_contested);
+                self.share_mixture(row);
             }
         }
         let Self { sites, weights, shares, .. } = self;
-        RowWeights { row, sites, weights, shares, is_contested, sharpening: self.weigher.sharpening() }
+        RowWeights { row, sites, weights, shares, sharpening: self.weigher.sharpening() }
     }
 
-    fn cast_votes(&mut self, row: usize, is_contested: bool) {
+    fn cast_votes(&mut self, row: usize) {
         // A rule that reads densities rewards agreement. On a row that is one site's own, a converted mean would draw
         // in sites whose true answers are far off.
-        let keeps_mean = self.reads_density && !is_contested;
+        let keeps_mean = self.reads_density;
         self.votes.clear();
         self.caps.clear();
         for (&seat, &site) in self.heard.iter().zip(&self.sites) {
@@ -118,17 +113,12 @@ impl<'a> Panel<'a> {
         }
     }
 
-    /// On a contested row either unit may be the right one, so all sites get like shares.
-    fn share_mixture(&mut self, row: usize, is_contested: bool) {
-        if is_contested {
-            normalise(&mut self.shares);
-        } else {
-            self.shares.copy_from_slice(&self.weights);
-            self.weigher.reweigh_for_interval(&self.votes, &mut self.shares);
-            if self.reads_density {
-                let excesses = self.sites.iter().map(|&site| self.pooling.relative_variance(site, row));
-                claims_to_shares(&mut self.shares, &self.weights, excesses);
-            }
+    fn share_mixture(&mut self, row: usize) {
+        self.shares.copy_from_slice(&self.weights);
+        self.weigher.reweigh_for_interval(&self.votes, &mut self.shares);
+        if self.reads_density {
+            let excesses = self.sites.iter().map(|&site| self.pooling.relative_variance(site, row));
+            claims_to_shares(&mut self.shares, &self.weights, excesses);
         }
         apply_caps(&mut self.shares, &self.caps);
     }

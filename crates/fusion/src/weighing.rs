@@ -38,13 +38,13 @@ impl<'a> Panels<'a> {
     pub fn weigh(mut self, rows: Range<usize>) -> Block {
         let mut block = Block::default();
         for row in rows {
-            let Some((panel, is_contested)) = self.of_row(row) else {
+            let Some(panel) = self.of_row(row) else {
                 block.weights.push(RowWeights { row, ..RowWeights::default() });
                 block.familiar.push(false);
                 continue;
             };
-            block.weights.push(panel.weigh(row, is_contested));
-            block.familiar.push(!is_contested && panel.knows(row));
+            block.weights.push(panel.weigh(row));
+            block.familiar.push(panel.knows(row));
         }
         block
     }
@@ -53,21 +53,23 @@ impl<'a> Panels<'a> {
     pub fn heard(mut self, rows: Range<usize>) -> Vec<[usize; 2]> {
         let mut pairs = Vec::new();
         for row in rows {
-            if let Some((panel, is_contested)) = self.of_row(row) {
-                pairs.extend(panel.hear(row, is_contested).iter().map(|&voter| [voter, row]));
+            if let Some(panel) = self.of_row(row) {
+                pairs.extend(panel.hear(row).iter().map(|&voter| [voter, row]));
             }
         }
         pairs
     }
 
-    /// The row's panel, and whether the row is contested. `None` if no voter counts.
-    fn of_row(&mut self, row: usize) -> Option<(&mut Panel<'a>, bool)> {
-        let is_contested = self.doubted.exclude(row, &mut self.excluded);
+    /// `None` if no voter counts, or the row is contested.
+    fn of_row(&mut self, row: usize) -> Option<&mut Panel<'a>> {
+        if self.doubted.exclude(row, &mut self.excluded) {
+            return None;
+        }
         if self.excluded.len() < self.voters.len() && !self.panels.contains_key(&self.excluded) {
             let seats = (0..self.voters.len()).filter(|position| self.excluded.binary_search(position).is_err());
             let panel = Panel::new(self.voters, self.pooling, seats.collect(), self.settings);
             self.panels.insert(self.excluded.clone(), panel);
         }
-        Some((self.panels.get_mut(&self.excluded)?, is_contested))
+        self.panels.get_mut(&self.excluded)
     }
 }

@@ -59,7 +59,7 @@ impl Hub {
             absence.reason = "it is the member's own".into();
         }
         let rows = gathered.rows.rows();
-        let round = gathered.into_round();
+        let round = gathered.into_round(&*self.units()?);
         self.note_query(client, rows, None, round.answers.len(), &round.absent, start);
         require_quorum(quorum, round.answers.len(), &round.absent)?;
         Ok(round)

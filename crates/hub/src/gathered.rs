@@ -54,17 +54,17 @@ impl Gathered {
         Ok(Fused { predictions, models })
     }
 
-    pub fn into_round(self) -> Round {
+    /// A site that would misread the rows, or means something else by its answers, is left out.
+    pub fn into_round(self, units: &Units) -> Round {
         let mut round = Round { answers: Vec::new(), absent: self.absent };
         for Replied { profile, answers, .. } in self.replied {
-            match answers {
+            let unfit = units.check().reason_not_to_teach(&profile.name, &self.rows);
+            match unfit.map_or(answers.map_err(|abstention| abstention.to_string()), Err) {
                 Ok(Answers { mean, uncertainty, log_density, unseen, .. }) => {
                     let site = SiteSummary::of(&profile);
                     round.answers.push(SiteAnswers { site, mean, uncertainty, log_density, unseen });
                 }
-                Err(abstention) => {
-                    round.absent.push(Absence { site: profile.name.clone(), reason: abstention.to_string() });
-                }
+                Err(reason) => round.absent.push(Absence { site: profile.name.clone(), reason }),
             }
         }
         round.answers.sort_by(|a, b| a.site.name.cmp(&b.site.name));

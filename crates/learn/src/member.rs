@@ -10,6 +10,7 @@ use confero_model::{Draft, Lesson, Lineage, Model, ModelError, Student, Teacher,
 use confero_protection::{Persons, Secret};
 use confero_table::{Feature, Structure, Table, name_key};
 use confero_task::{Outcome, Task, Truths};
+use confero_units::UnitCheck;
 use rayon::prelude::*;
 
 use crate::{
@@ -64,7 +65,7 @@ pub fn learn_from_sites(
     let member = Member::new(training, *options)?;
     let profiles: Vec<&Profile> = sites.iter().map(|site| site.profile()).collect();
     let queries = member.queries_for(&profiles)?;
-    member.learn(member.ask(&queries, sites)?)
+    member.learn(member.ask(&queries, sites, &[])?)
 }
 
 impl<'a> Member<'a> {
@@ -154,14 +155,20 @@ impl<'a> Member<'a> {
         self.queries(Some(&self.roster(profiles)?.columns))
     }
 
-    /// Asks sites in this process, other than the member's own.
-    pub fn ask(&self, queries: &Queries, sites: &[Arc<dyn Answerer>]) -> Result<Replies, LearnError> {
+    /// Asks sites in this process, other than the member's own. The `accepted` ones are known to have the right codes.
+    pub fn ask(
+        &self,
+        queries: &Queries,
+        sites: &[Arc<dyn Answerer>],
+        accepted: &[String],
+    ) -> Result<Replies, LearnError> {
         let profiles: Vec<&Profile> = sites.iter().map(|site| site.profile()).collect();
         let query = Query { rows: &queries.table, uncompared: &self.roster(&profiles)?.uncompared };
         let others =
             (0..profiles.len()).into_par_iter().filter(|&site| self.recognise_profile(profiles[site]).is_none());
         let answers: Vec<_> = others.map(|site| (profiles[site], sites[site].answer(query))).collect();
-        let mut replies = Replies::of(&queries.table, answers);
+        let units = UnitCheck::of_profiles(profiles.iter().copied(), accepted);
+        let mut replies = Replies::of(&queries.table, &units, answers);
         replies.absent.extend(profiles.iter().filter_map(|profile| self.recognise_profile(profile)));
         replies.warnings.clone_from(&queries.warnings);
         replies
@@ -188,6 +195,7 @@ impl<'a> Member<'a> {
 
     /// As [`Self::learn`], for a caller that has trained the member already and wants no verdict.
     pub fn learn_from_draft(&self, draft: &Draft<'_>, replies: Replies) -> Result<Model, LearnError> {
+        let replies = replies.among_classes(self.own_site.summaries[0].1.labels());
         let (lesson, outcome, lineage) = self.lesson(&replies)?;
         let Training { target, settings, progress, .. } = self.training;
         // A draft has no output for a label that only the teachers know.
@@ -201,6 +209,7 @@ impl<'a> Member<'a> {
 
     /// Works on rayon's current pool. The outcome does not depend on the number of threads.
     pub fn learn(&self, replies: Replies) -> Result<Learned, LearnError> {
+        let replies = replies.among_classes(self.own_site.summaries[0].1.labels());
         let (lesson, outcome, lineage) = self.lesson(&replies)?;
         let Replies { asked, absent, warnings, .. } = replies;
         // Each fold must keep the whole table's task. The draft gets the framing as given, to suggest what that lacks.

@@ -4,6 +4,7 @@ use confero_answers::{Abstention, Answers, FarOut, Profile};
 use confero_fusion::Absence;
 use confero_table::Table;
 use confero_task::TargetSummary;
+use confero_units::{UnitCheck, are_recoded_classes};
 
 /// The answers of every teacher to the same rows.
 #[derive(Debug, Clone)]
@@ -37,16 +38,31 @@ impl Replies {
     }
 
     /// From sites in this process.
-    pub fn of<'a>(asked: &Table, sites: impl IntoIterator<Item = (&'a Profile, Result<Answers, Abstention>)>) -> Self {
+    pub fn of<'a>(
+        asked: &Table,
+        units: &UnitCheck,
+        sites: impl IntoIterator<Item = (&'a Profile, Result<Answers, Abstention>)>,
+    ) -> Self {
         let mut replies = Self { asked: asked.clone(), teachers: Vec::new(), absent: Vec::new(), warnings: Vec::new() };
         for (profile, answers) in sites {
-            match Reply::of(profile, answers, asked.rows()) {
+            let unfit = units.reason_not_to_teach(&profile.name, asked);
+            match unfit.map_or_else(|| Reply::of(profile, answers, asked.rows()), Err) {
                 Ok(reply) => replies.teachers.push(reply),
                 Err(reason) => replies.absent.push(Absence { site: profile.name.clone(), reason }),
             }
         }
         replies.teachers.sort_by(|a, b| a.site.cmp(&b.site));
         replies
+    }
+
+    /// Leaves out the teachers that have other codes for the member's `classes`.
+    pub(crate) fn among_classes(mut self, classes: &[String]) -> Self {
+        for teacher in self.teachers.extract_if(.., |it| are_recoded_classes(classes, it.summary.labels())) {
+            let reason =
+                format!("it codes the target as {:?}, and the member as {classes:?}", teacher.summary.labels());
+            self.absent.push(Absence { site: teacher.site, reason });
+        }
+        self
     }
 }
 

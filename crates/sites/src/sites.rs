@@ -194,7 +194,7 @@ impl Sites {
             Self::Local(local) => {
                 let sites: Vec<_> =
                     local.sites.iter().map(|site| Arc::new(site.as_heard()) as Arc<dyn Answerer>).collect();
-                Ok(member.ask(queries, &sites)?)
+                Ok(member.ask(queries, &sites, &local.federation.units().accepted())?)
             }
             #[cfg(feature = "hub")]
             Self::Hub(hub) => hub.teach(member, queries, how.skip, how.journal, how.progress),

@@ -87,8 +87,6 @@ pub struct RowWeights<'a> {
     /// `[sites]` each, with sum 1: in the mean, and in the mixture of their distributions.
     pub weights: &'a [f64],
     pub shares: &'a [f64],
-    /// Whether their targets are in two units, either of which may be right.
-    pub is_contested: bool,
     /// How much surer than their mean the rule makes probabilities on which sites agree.
     pub sharpening: f64,
 }

@@ -1,33 +1,59 @@
-//! Which sites look to have a quantity in another unit than the rest.
+//! Which sites look to have a quantity in another unit, or with another meaning, than the rest.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::scale::{Pair, Scale};
+use crate::scale::Scale;
 
-/// A site's target or column that looks to be in another unit.
+/// A site's target or column that looks to mean something else than at the other sites.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Doubt {
     pub site: String,
     /// `None` is the target.
     pub column: Option<String>,
-    /// Its size over that at the other sites, to two digits.
+    #[serde(default)]
+    pub cause: Cause,
+    /// For a unit: its size over that at the other sites, to two digits. Otherwise 1.
     pub factor: f64,
     /// Whether as many sites side with this one as against it, so that either side may be right.
     pub is_undecided: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    #[default]
+    Unit,
+    Codes,
+    Reversed,
 }
 
 impl Doubt {
     /// What follows the site's name.
     pub fn predicate(&self) -> String {
         let subject = subject(self.column.as_deref());
-        let undecided = if self.is_undecided {
-            ", and no majority of sites shows which is right. Under every rule, it counts only for rows that may be its own"
-        } else {
-            ""
+        let finding = match self.cause {
+            Cause::Unit => {
+                format!("may have {subject} in another unit: its values are {} than elsewhere", Times(self.factor))
+            }
+            Cause::Codes => format!("has other codes for {subject} than other sites have"),
+            Cause::Reversed => {
+                format!("may have {subject} the other way round: its predictions fall where others' rise")
+            }
         };
-        format!("may have {subject} in another unit: its values are {} than elsewhere{undecided}", Times(self.factor))
+        finding + if self.is_undecided { ", and no majority of sites shows which is right" } else { "" }
+    }
+
+    /// Why the site is left out.
+    pub(crate) fn reason(&self) -> String {
+        let subject = self.column.as_ref().map_or_else(|| "target".to_owned(), |column| format!("column {column:?}"));
+        let finding = match self.cause {
+            Cause::Unit => "looks to be in another unit",
+            Cause::Codes => "has other codes",
+            Cause::Reversed => "looks to be the other way round",
+        };
+        format!("its {subject} {finding}")
     }
 }
 
@@ -59,48 +85,55 @@ fn two_digits(factor: f64) -> f64 {
     format!("{:.1e}", factor.clamp(1e-300, 1e300)).parse().unwrap_or(factor)
 }
 
-/// One site's scale of the quantity that is compared.
+/// One site's value of what that is compared.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct Entry<T> {
     pub site: usize,
-    pub scale: Scale,
+    pub value: T,
     pub is_accepted: bool,
 }
 
-/// A site whose scale is unlike that of the sites which are taken to be right.
-pub(crate) struct Outlier {
-    pub entry: Entry,
+/// A site whose value is unlike that of the sites which are taken to be right.
+pub(crate) struct Outlier<T> {
+    pub entry: Entry<T>,
     /// The sites that are taken to be right or, where that is undecided, the other sides.
-    pub rivals: Vec<Entry>,
+    pub rivals: Vec<Entry<T>>,
     pub is_undecided: bool,
 }
 
-impl Outlier {
+impl<T> Outlier<T> {
+    pub fn doubt(&self, site: &str, column: Option<&str>, cause: Cause) -> Doubt {
+        let column = column.map(str::to_owned);
+        Doubt { site: site.to_owned(), column, cause, factor: 1.0, is_undecided: self.is_undecided }
+    }
+}
+
+impl Outlier<Scale> {
     pub fn rivals_scale(&self) -> Scale {
-        Scale::typical(self.rivals.iter().map(|rival| rival.scale))
+        Scale::typical(self.rivals.iter().map(|rival| rival.value))
     }
 
-    pub fn doubt(&self, site: &str, column: Option<&str>) -> Doubt {
+    pub fn doubt_of_unit(&self, site: &str, column: Option<&str>) -> Doubt {
         // Rivals may lie on both sides, so their middle could be this site's own size.
-        let distance = |rival: &Entry| (self.entry.scale.size() / rival.scale.size()).ln().abs();
+        let distance = |rival: &Entry<Scale>| (self.entry.value.size() / rival.value.size()).ln().abs();
         let nearest = self.rivals.iter().map(distance).fold(f64::INFINITY, f64::min);
-        let factor = self.entry.scale.size() / self.rivals_scale().size();
+        let factor = self.entry.value.size() / self.rivals_scale().size();
         let factor = factor.ln().abs().max(nearest).copysign(factor.ln()).exp();
         let factor = if factor < 1.0 { 1.0 / two_digits(1.0 / factor) } else { two_digits(factor) };
-        Doubt { site: site.to_owned(), column: column.map(str::to_owned), factor, is_undecided: self.is_undecided }
+        Doubt { factor, ..self.doubt(site, column, Cause::Unit) }
     }
 }
 
 /// The largest group of alike sites is taken to be right, and so is any group with an accepted site.
-pub(crate) fn outliers(entries: &[Entry], differ: fn(Pair) -> bool) -> Vec<Outlier> {
+pub(crate) fn outliers<T: Copy>(entries: &[Entry<T>], differ: impl Fn(&T, &T) -> bool) -> Vec<Outlier<T>> {
     let groups = groups(entries, differ);
     let most = groups.iter().map(Vec::len).max().unwrap_or(0);
-    let is_largest = |group: &[Entry]| group.len() == most;
-    let is_accepted = |group: &[Entry]| group.iter().any(|entry| entry.is_accepted);
-    let largest: Vec<&Vec<Entry>> = groups.iter().filter(|group| is_largest(group)).collect();
+    let is_largest = |group: &[Entry<T>]| group.len() == most;
+    let is_accepted = |group: &[Entry<T>]| group.iter().any(|entry| entry.is_accepted);
+    let largest: Vec<&Vec<Entry<T>>> = groups.iter().filter(|group| is_largest(group)).collect();
     let has_winner = largest.iter().any(|group| is_accepted(group));
     let is_tied = largest.len() > 1 && !has_winner;
-    let leads = |group: &[Entry]| is_largest(group) && (!has_winner || is_accepted(group));
+    let leads = |group: &[Entry<T>]| is_largest(group) && (!has_winner || is_accepted(group));
 
     let mut outliers = Vec::new();
     for (position, group) in groups.iter().enumerate() {
@@ -108,7 +141,7 @@ pub(crate) fn outliers(entries: &[Entry], differ: fn(Pair) -> bool) -> Vec<Outli
             continue;
         }
         let leading = groups.iter().enumerate().filter(|&(other, group)| other != position && leads(group));
-        let rivals: Vec<Entry> = leading.flat_map(|(_, group)| group).copied().collect();
+        let rivals: Vec<Entry<T>> = leading.flat_map(|(_, group)| group).copied().collect();
         let is_undecided = leads(group);
         outliers.extend(group.iter().map(|&entry| Outlier { entry, rivals: rivals.clone(), is_undecided }));
     }
@@ -116,11 +149,11 @@ pub(crate) fn outliers(entries: &[Entry], differ: fn(Pair) -> bool) -> Vec<Outli
 }
 
 /// Two sites are in one group if a chain of alike sites joins them, so a smooth range of sizes is one group.
-fn groups(entries: &[Entry], differ: fn(Pair) -> bool) -> Vec<Vec<Entry>> {
-    let mut groups: Vec<Vec<Entry>> = Vec::new();
+fn groups<T: Copy>(entries: &[Entry<T>], differ: impl Fn(&T, &T) -> bool) -> Vec<Vec<Entry<T>>> {
+    let mut groups: Vec<Vec<Entry<T>>> = Vec::new();
     for &entry in entries {
-        let is_alike = |other: &Entry| !differ(Pair::new(entry.scale, other.scale));
-        let mut joined: Vec<Entry> = groups.extract_if(.., |group| group.iter().any(is_alike)).flatten().collect();
+        let is_alike = |other: &Entry<T>| !differ(&entry.value, &other.value);
+        let mut joined: Vec<Entry<T>> = groups.extract_if(.., |group| group.iter().any(is_alike)).flatten().collect();
         joined.push(entry);
         groups.push(joined);
     }

@@ -104,6 +104,11 @@ impl Pair {
         self.gap() >= APART_GAP && !(self.small.is_yes_or_no() && self.large.is_yes_or_no())
     }
 
+    /// Whether the two sites mostly hold different values.
+    pub fn is_apart(self) -> bool {
+        self.gap() >= COLUMN_GAP
+    }
+
     fn is_scaled_by(self, factor: f64) -> bool {
         self.factor() >= factor && self.sd_factor() >= SD_FOLLOWS
     }

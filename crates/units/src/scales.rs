@@ -7,11 +7,12 @@ use confero_table::name_key;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    codes::Codes,
     doubt::{Times, subject},
     scale::{Pair, Scale},
 };
 
-/// The centre and the standard deviation of a model's target and columns.
+/// The centre and the standard deviation of a model's target and columns, and their codes and slopes.
 ///
 /// Hubs store its JSON, and so do the files that accept a model's units: a field may be added, but none changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,20 @@ pub struct Scales {
     pub(crate) target: Scale,
     /// By [`name_key`].
     pub(crate) columns: BTreeMap<String, NamedScale>,
+    #[serde(default)]
+    pub(crate) classes: Codes,
+    /// By [`name_key`].
+    #[serde(default)]
+    pub(crate) trends: BTreeMap<String, NamedTrend>,
+    #[serde(default)]
+    rows: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct NamedTrend {
+    pub name: String,
+    pub codes: Codes,
+    pub slope: f64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,7 +62,17 @@ impl Scales {
             .summary
             .mean()
             .map_or(Scale { centre: 0.0, sd: 0.0 }, |centre| Scale { centre, sd: profile.summary.sd() });
-        Self { target, columns: columns.collect() }
+        let trends = profile.trends.iter().map(|told| {
+            let trend = NamedTrend { name: told.column.clone(), codes: Codes(told.codes.clone()), slope: told.slope };
+            (name_key(&told.column), trend)
+        });
+        let classes = Codes::of_texts(profile.summary.labels());
+        Self { target, columns: columns.collect(), classes, trends: trends.collect(), rows: profile.rows }
+    }
+
+    /// The standard error of a slope: from the site's rows, and from the thousand that it was measured on.
+    pub(crate) fn slope_error(&self) -> f64 {
+        (1.0 / self.rows as f64 + 1e-3).sqrt()
     }
 
     /// What looks to be in another unit in `next`, a later model of the same site.

@@ -8,6 +8,7 @@ use confero_task::SiteFigures;
 
 use crate::{
     Scales,
+    codes::Dispute,
     scale::{Pair, Scale},
 };
 
@@ -23,6 +24,9 @@ pub struct Standing {
     borders: BTreeMap<usize, BTreeMap<String, Border>>,
     /// Whether a majority is against the site on some doubt.
     is_outvoted: bool,
+    /// Whether it means something else in a way that no cell shows.
+    is_barred: bool,
+    disputes: Vec<Dispute>,
     conversion: Option<Conversion>,
     /// What its errors are multiplied by, where its target is smaller than most but not doubted.
     error_factor: Option<f64>,
@@ -74,6 +78,35 @@ impl Standing {
         self.error_factor = Some(factor);
     }
 
+    pub(crate) fn bar(&mut self) {
+        self.is_barred = true;
+    }
+
+    pub(crate) fn is_barred(&self) -> bool {
+        self.is_barred
+    }
+
+    pub(crate) fn dispute(&mut self, dispute: Dispute) {
+        self.disputes.push(dispute);
+    }
+
+    /// Whether other sites' codes for a column, by its key, are taken to be right, or may as well be.
+    pub(crate) fn trails_in(&self, column: &str) -> bool {
+        self.disputes.iter().any(|dispute| dispute.column == column && !dispute.leads)
+    }
+
+    /// `[rows]`: whether no cell is in another site's codes. `None` if all sites have the same codes.
+    pub fn readable_rows(&self, queries: &Table) -> Option<Vec<bool>> {
+        let mut is_readable = (!self.disputes.is_empty()).then(|| vec![true; queries.rows()])?;
+        for dispute in &self.disputes {
+            let admitted =
+                queries.get(&dispute.column).map(|cells| cells.levels().map(true, |cell| dispute.admits(cell)));
+            is_readable.iter_mut().zip(admitted.unwrap_or_default()).for_each(|(row, is_admitted)| *row &= is_admitted);
+        }
+        Some(is_readable)
+    }
+
+    /// In a unit.
     pub fn is_doubted(&self) -> bool {
         !self.borders.is_empty()
     }
@@ -84,12 +117,12 @@ impl Standing {
 
     /// Whether it is doubted, but may as well be right.
     pub fn is_undecided(&self) -> bool {
-        self.is_doubted() && !self.is_outvoted
+        (self.is_doubted() || self.is_barred) && !self.is_outvoted
     }
 
     /// Whether no row can be shown to be its own, so that it is left out of all.
     pub fn is_held(&self) -> bool {
-        self.is_outvoted && self.borders.values().any(BTreeMap::is_empty)
+        self.is_barred || self.borders.values().any(BTreeMap::is_empty)
     }
 
     /// `[rows]`: whether the row is likelier at this site than at each rival. `None` for a site without rivals.

@@ -84,7 +84,13 @@ fn class_cells() -> impl Strategy<Value = (Vec<String>, Vec<f64>)> {
 fn findings() -> Findings {
     let tally = |name: &str| vec![Tally { name: name.into(), rows: 3, above: 2, below: 1 }];
     Findings {
-        doubts: vec![Doubt { site: "north".into(), column: Some("a".into()), factor: 2.2, is_undecided: true }],
+        doubts: vec![Doubt {
+            site: "north".into(),
+            column: Some("a".into()),
+            cause: Default::default(),
+            factor: 2.2,
+            is_undecided: true,
+        }],
         unseen: far_out(),
         column_tallies: tally("a"),
         site_tallies: tally("north"),

@@ -28,7 +28,10 @@ impl Cautions {
         let (targets, columns): (Vec<_>, Vec<_>) =
             self.findings.doubts.iter().partition(|doubt| doubt.column.is_none());
         let mut cautions: Vec<Caution> = targets.into_iter().map(caution).collect();
-        cautions.extend(at_most(columns.into_iter().map(caution).collect(), "columns of sites may be in other units"));
+        cautions.extend(at_most(
+            columns.into_iter().map(caution).collect(),
+            "columns of sites may have other units or codes",
+        ));
         cautions.extend(self.absent.values().cloned());
         let notes = self.findings.notes.iter().chain(&self.notes).map(|text| Topic::Labels.says(text.clone()));
         cautions.extend(at_most(notes.collect(), "such warnings are not shown"));
@@ -95,7 +98,7 @@ impl Cautions {
             let far_out = self.far_out.get(name).map_or(0, |&rows| rows as u64);
             if rows >= FEWEST_CELLS && count > rows / 2 && far_out <= rows / 2 {
                 let rows = self.part(count as usize);
-                let text = format!("lies {side} every site's usual values in {rows}: check its unit");
+                let text = format!("lies {side} every site's usual values in {rows}: check its unit or its codes");
                 cautions.push(Topic::QueryUnits.of_column(name, text));
             }
         }

@@ -12,9 +12,9 @@ pub(super) fn predict(trained: TrainedSites<'_>) -> Result<[Predicted; 2], Trial
     for rows in validation_sample(trained.sites) {
         let truths = trained.truths.take(rows);
         let total = |(site, answers)| match trained.silent.contains(&site) {
-true => f64::INFINITY,
-false => truths.losses(&trained.predictions(site, answers)).iter().sum(),
-};
+            true => f64::INFINITY,
+            false => truths.losses(&trained.predictions(site, answers)).iter().sum(),
+        };
         losses.push(trained.ask(rows)?.iter().enumerate().map(total).collect());
     }
     let best = best_site(&losses, None);

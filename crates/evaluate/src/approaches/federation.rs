@@ -48,7 +48,8 @@ pub(crate) fn predict(
         return Err(EvaluateError::TooFewShare(members.len() - silent.len()));
     }
     // A silent site's own model only keeps its place.
-    let answerers: Vec<Arc<dyn Answerer>> = members.iter().map(|member| Arc::clone(member.shared.as_deref().unwrap_or(&member.own))).collect();
+    let answerers: Vec<Arc<dyn Answerer>> =
+        members.iter().map(|member| Arc::clone(member.shared.as_deref().unwrap_or(&member.own))).collect();
     let federation = Federation::new(answerers.clone())?.accepting(setup.accepted);
     let features = setup.scenario.features();
     let trained = TrainedSites {
@@ -66,7 +67,10 @@ pub(crate) fn predict(
     let oracle = oracle_picks(&features, &setup.sites);
     let (scores, predictions) = Scorer { trained, oracle: &oracle, level: setup.level }.score(&methods)?;
 
-    let of_rules = Traffic::of_fusing(members.iter().filter_map(|member| Some(member.shared.as_ref()?.profile())), features.columns().len());
+    let of_rules = Traffic::of_fusing(
+        members.iter().filter_map(|member| Some(member.shared.as_ref()?.profile())),
+        features.columns().len(),
+    );
     let mut predicted = Vec::new();
     for (score, prediction) in scores.methods.iter().zip(predictions) {
         let traffic = score.method.is_deployable().then_some(of_rules);
@@ -74,7 +78,8 @@ pub(crate) fn predict(
         predicted.push(Predicted { approach, prediction, intervals: score.intervals, traffic });
     }
     predicted.push(own_models(setup, &members)?);
-    let (learned, mut warnings) = learned::predict(setup, &members, &|site, share| progress(members.len() + site, share))?;
+    let (learned, mut warnings) =
+        learned::predict(setup, &members, &|site, share| progress(members.len() + site, share))?;
     predicted.push(learned);
     for &site in &silent {
         let name = &setup.sites[site].name;

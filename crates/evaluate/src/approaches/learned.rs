@@ -43,7 +43,8 @@ pub(super) fn predict(
     members: &[TrainedMember<'_>],
     progress: OnPartProgress<'_>,
 ) -> Result<(Predicted, Vec<Notice>), EvaluateError> {
-    let mut teachers: Vec<Arc<dyn Answerer>> = members.iter().filter_map(|member| member.shared.as_deref().cloned()).collect();
+    let mut teachers: Vec<Arc<dyn Answerer>> =
+        members.iter().filter_map(|member| member.shared.as_deref().cloned()).collect();
     teachers.sort_by_key(|teacher| Reverse(teacher.profile().rows));
     teachers.truncate(MOST_TEACHERS);
     let learn = |(site, member): (usize, &TrainedMember<'_>)| member.outcome(setup, site, &teachers, progress);
@@ -97,7 +98,7 @@ impl<'a> TrainedMember<'a> {
         let member = Member::new(self.input.training(progress), options)?;
         let profiles: Vec<&Profile> = teachers.iter().map(|teacher| teacher.profile()).collect();
         let queries = member.queries_for(&profiles)?;
-        let model = member.learn_from_draft(&self.draft, member.ask(&queries, teachers)?)?;
+        let model = member.learn_from_draft(&self.draft, member.ask(&queries, teachers, setup.accepted)?)?;
 
         let asked = profiles.iter().filter(|profile| profile.name != self.own.profile().name);
         let per_row: u64 = asked.map(|profile| Traffic::of_asking(profile, queries.table.columns().len())).sum();

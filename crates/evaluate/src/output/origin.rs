@@ -65,10 +65,12 @@ impl Scope {
             }
         };
         let sharing = match self.protection.fewest_persons() {
-Some(fewest) => format!("protected parts, which name nothing that fewer than {fewest} persons have"),
-None => "their exact models, from which rows can be recovered".to_owned(),
-};
-let training = describe_training(&self.settings);
-format!("Each site's rows were split {splits}: {parts}. The models have {training}. Sites answer each other with {sharing}.")
+            Some(fewest) => format!("protected parts, which name nothing that fewer than {fewest} persons have"),
+            None => "their exact models, from which rows can be recovered".to_owned(),
+        };
+        let training = describe_training(&self.settings);
+        format!(
+            "Each site's rows were split {splits}: {parts}. The models have {training}. Sites answer each other with {sharing}."
+        )
     }
 }

@@ -53,5 +53,5 @@ fn caution_about_units(doubts: &[Doubt]) -> Option<String> {
     } else {
         String::new()
     };
-    Some(format!("Check the units before you rely on this: {}.{more}", doubts.first()?))
+    Some(format!("Check the units and codes before you rely on this: {}.{more}", doubts.first()?))
 }

@@ -4,6 +4,7 @@ mod cautions;
 mod classes;
 mod error_distributions;
 mod intervals;
+mod meanings;
 mod rules;
 mod shortlist;
 mod sites;
@@ -40,6 +41,7 @@ fn site(name: &str, mean: f64, u: f64) -> Site {
         protection: Default::default(),
         source: None,
         dictionary: None,
+        trends: Vec::new(),
         columns: Vec::new(),
         scales: Vec::new(),
         target: "y".to_owned(),

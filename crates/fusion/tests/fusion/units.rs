@@ -8,7 +8,7 @@ use confero_table::{Column, Feature, Kind, Table};
 use confero_task::Task;
 use confero_units::{Scales, UnitCheck};
 
-use crate::{Site, ends, fuse_rows, options, replies, site};
+use crate::{Site, fuse_rows, options, replies, site};
 
 /// A site whose target has this mean and standard deviation. It knows the row, and answers with its mean.
 fn holding(name: &str, mean: f64, sd: f64) -> Site {
@@ -96,25 +96,12 @@ fn a_site_is_held_also_when_the_others_do_not_reply() {
 }
 
 #[test]
-fn of_two_sites_both_are_named_neither_gains_and_the_interval_holds_both() {
-    let row = cells("weight", &[80.0]);
-    for factor in [1.0 / 7.0, 7.0] {
-        let mut sites = clinics(2, factor);
-        sites[1] = with_column(holding("b", 31.0, 15.0), "weight", 80.0, 18.0);
-        assert_eq!(doubted(&sites, &[]), ["a", "b"]);
-        for rule in Rule::names_for(Task::Regression) {
-            let predictions = checked(&sites, rule, &row);
-            // The rules that select may break the tie by rounding.
-            let is_even = rule.starts_with("d-sel") || (weight_of_first(&predictions) - 0.5).abs() < 1e-6;
-            assert!(is_even, "{rule}: {predictions:?}");
-            let [lower, upper] = ends(&predictions.forecast);
-            assert!(sites.iter().all(|site| (lower..upper).contains(&site.answers.mean[0])));
-            assert_eq!(predictions.familiar, [false]);
-        }
-        // A smaller u of its own is all that selects a site, and its unit plays no part.
-        sites[1].answers.uncertainty = Some(vec![2.0]);
-        assert_eq!(checked(&sites, "d-sel", &row).forecast.mean, [31.0]);
-    }
+fn two_sites_that_no_column_tells_apart_are_both_named_and_give_no_number() {
+    let sites = clinics(2, 7.0);
+    let refused =
+        fuse(&replies(&sites), &cells("weight", &[80.0]), &check(&sites, &[]), &options("mean").check().unwrap());
+    let message = refused.unwrap_err().to_string();
+    assert!(["a", "b"].iter().all(|site| message.contains(&format!("site {site:?} may have the target"))), "{message}");
 }
 
 #[test]
@@ -203,8 +190,9 @@ fn a_batch_to_one_side_is_named_by_its_column() {
     let mut sites = clinics(3, 1.0);
     assert!(warnings(&sites, &batch(1.0)).is_empty());
     for (factor, side) in [(2.2, "above"), (1e-3, "below")] {
-        let expected =
-            format!("column \"weight\" lies {side} every site's usual values in 40 of 40 rows: check its unit");
+        let expected = format!(
+            "column \"weight\" lies {side} every site's usual values in 40 of 40 rows: check its unit or its codes"
+        );
         assert_eq!(warnings(&sites, &batch(factor)), [expected]);
     }
     assert!(warnings(&sites, &cells("weight", &[150.0; 9])).is_empty(), "a few heavy patients");

@@ -46,6 +46,7 @@ fn score(methods: &str, x: [f64; 6], targets: [f64; 6]) -> TrialScores {
             protection: confero_answers::Protection::Exact,
             source: None,
             dictionary: None,
+            trends: Vec::new(),
             columns: Vec::new(),
             scales: Vec::new(),
             target: "y".into(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use confero_answers::{Abstention, Answerer, Answers};
-use confero_fusion::{Federation, FusionOptions, Reply, Share, fuse};
+use confero_fusion::{Federation, FusionOptions, Predictions, Reply, Share, fuse};
 use confero_table::Table;
 use confero_task::{Forecast, Truths};
 use confero_units::UnitCheck;
@@ -55,12 +55,21 @@ impl TrainedSites<'_> {
         takes_part: impl Fn(usize) -> bool,
         options: FusionOptions,
     ) -> Result<(Forecast, Vec<Share>), TrialError> {
-        let sites = self.federation.profiles().zip(answers).enumerate().filter(|(site, _)| takes_part(*site) && !self.silent.contains(site));
+        let sites = self
+            .federation
+            .profiles()
+            .zip(answers)
+            .enumerate()
+            .filter(|(site, _)| takes_part(*site) && !self.silent.contains(site));
         let replies = sites.map(|(_, (profile, answers))| Reply { profile, answers: Ok(answers), weight_cap: 1.0 });
         let replies: Vec<Reply<'_>> = replies.collect();
         // A site that answers alone is right in its own units.
         let units = if replies.len() > 1 { self.units } else { &UnitCheck::default() };
-        let fused = fuse(&replies, &self.features.take(rows.iter().copied()), units, &options.check()?)?;
+        let (queries, settings) = (self.features.take(rows.iter().copied()), options.check()?);
+        // Every test row needs a number, also where some of the sites alone would give none.
+        let is_complete = |fused: &Predictions| (0..rows.len()).all(|row| fused.forecast.is_answered(row));
+        let checked = fuse(&replies, &queries, units, &settings).ok().filter(is_complete);
+        let fused = checked.map_or_else(|| fuse(&replies, &queries, &UnitCheck::default(), &settings), Ok)?;
         let fitted_rows = replies.iter().map(|reply| reply.profile.rows).sum();
         Ok((aligned_forecast(&fused, &self.truths.outcome, fitted_rows), fused.shares))
     }

@@ -10,8 +10,7 @@ use serde_json::Value;
 
 use crate::{study::sites_csv, support::Folder};
 
-const QUICK: &str =
-    "evaluate data.csv --target y --recipe thesis --width 16 --epochs 40 --learning-rate 0.01 --budget 300 --share exact";
+const QUICK: &str = "evaluate data.csv --target y --recipe thesis --width 16 --epochs 40 --learning-rate 0.01 --budget 300 --share exact";
 
 fn folder_of(sites: &[(&str, usize, f64)]) -> Folder {
     let folder = Folder::new();

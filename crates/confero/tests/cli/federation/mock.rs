@@ -31,6 +31,7 @@ impl Mock {
             protection: confero_answers::Protection::Exact,
             source: None,
             dictionary: None,
+            trends: Vec::new(),
             columns: vec![Feature { name: "a".into(), kind: Kind::Number }],
             scales: Vec::new(),
             target: "y".into(),

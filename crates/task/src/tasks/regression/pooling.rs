@@ -31,12 +31,11 @@ impl<'a> NumberPooling<'a> {
 
     /// The lower end, the mean and the upper end. `components` is room to work in.
     fn pool_row<'s>(&'s self, weights: RowWeights<'_>, level: f64, components: &mut Vec<Component<'s>>) -> [f64; 3] {
-        let RowWeights { row, sites, weights, shares, is_contested, .. } = weights;
+        let RowWeights { row, sites, weights, shares, .. } = weights;
         components.clear();
         components.extend(sites.iter().zip(shares).map(|(&site, &share)| self.sites[site].component(row, share)));
         let mean = components.iter().zip(weights).map(|(component, weight)| weight * component.mean).sum();
-        // On a contested row either unit may be the right one, so the interval must hold both.
-        if sites.len() > 1 && !is_contested {
+        if sites.len() > 1 {
             draw_together(components, weights, mean);
         }
         components.retain(Component::counts);

@@ -1,16 +1,19 @@
 //! Comparing the scales of all sites.
 
+mod meanings;
+
 use std::collections::BTreeMap;
 
 use confero_answers::Profile;
 use confero_table::Table;
 
 use crate::{
-    ComparedSite, Doubt, LEAST_FACTOR, Scales, Standing, Tally,
+    Cause, ComparedSite, Doubt, LEAST_FACTOR, Scales, Standing, Tally,
     doubt::{Entry, outliers},
     scale::{Pair, Scale},
     tally::{UsualRange, tally_answers},
 };
+use meanings::CodedColumn;
 
 /// One site, as the check takes it.
 #[derive(Debug, Clone, Copy)]
@@ -21,13 +24,14 @@ pub struct SiteScales<'a> {
     pub is_accepted: bool,
 }
 
-/// What the scales of some sites say about their units. The default knows no site, and doubts none.
+/// What the scales of some sites say about their units and codes. The default knows no site, and doubts none.
 #[derive(Debug, Clone, Default)]
 pub struct UnitCheck {
     /// Ascending by name.
     sites: Vec<CheckedSite>,
     doubts: Vec<Doubt>,
     usual_ranges: Vec<UsualRange>,
+    coded_columns: Vec<CodedColumn>,
 }
 
 #[derive(Debug, Clone)]
@@ -39,7 +43,7 @@ struct CheckedSite {
 
 impl CheckedSite {
     fn is_known_to_differ(&self) -> bool {
-        self.is_accepted || self.standing.is_doubted()
+        self.is_accepted || self.standing.is_doubted() || self.standing.is_barred()
     }
 }
 
@@ -60,6 +64,8 @@ impl UnitCheck {
         for (key, name) in names {
             check.compare_column(&sites, key, name);
         }
+        check.compare_meanings(&sites);
+        check.doubts.sort_by_key(|doubt| doubt.column.is_some());
         check
     }
 
@@ -74,8 +80,20 @@ impl UnitCheck {
         &self.doubts
     }
 
+    /// The names of the accepted sites.
+    pub fn accepted(&self) -> Vec<String> {
+        self.sites.iter().filter(|site| site.is_accepted).map(|site| site.name.clone()).collect()
+    }
+
     pub fn standing(&self, site: &str) -> Option<&Standing> {
         self.site(site).map(|site| &site.standing)
+    }
+
+    /// Why a site counts for no row, if it does not.
+    pub fn reason_to_hold(&self, site: &str) -> Option<String> {
+        self.standing(site).filter(|standing| standing.is_held())?;
+        let bars = |doubt: &&Doubt| doubt.site == site && (doubt.column.is_none() || doubt.cause == Cause::Reversed);
+        self.doubts.iter().find(bars).map(Doubt::reason)
     }
 
     /// Per column of numbers: the cells beyond the usual values of every site.
@@ -95,21 +113,21 @@ impl UnitCheck {
 
     fn compare_targets(&mut self, sites: &[SiteScales<'_>]) {
         let entries = entries(sites, |scales| Some(scales.target).filter(|target| !target.is_constant()));
-        let outliers = outliers(&entries, Pair::differs_as_targets);
+        let outliers = outliers(&entries, |&a, &b| Pair::new(a, b).differs_as_targets());
         let is_outvoted = |site| outliers.iter().any(|outlier| outlier.entry.site == site && !outlier.is_undecided);
-        let remaining: Vec<Entry> = entries.into_iter().filter(|entry| !is_outvoted(entry.site)).collect();
+        let remaining: Vec<Entry<Scale>> = entries.into_iter().filter(|entry| !is_outvoted(entry.site)).collect();
         if remaining.is_empty() {
             return;
         }
-        let typical = Scale::typical(remaining.iter().map(|entry| entry.scale));
+        let typical = Scale::typical(remaining.iter().map(|entry| entry.value));
         for outlier in &outliers {
             let site = outlier.entry.site;
             let rivals = outlier.rivals.iter().map(|rival| (rival.site, sites[rival.site].scales));
             self.sites[site].standing.doubt_target(sites[site].scales, rivals, typical);
-            self.record(site, outlier.doubt(sites[site].name, None));
+            self.record(site, outlier.doubt_of_unit(sites[site].name, None));
         }
         // Smaller values have smaller errors, which must earn no weight even where they raise no doubt.
-        for Entry { site, scale, .. } in remaining.into_iter().filter(|entry| !entry.is_accepted) {
+        for Entry { site, value: scale, .. } in remaining.into_iter().filter(|entry| !entry.is_accepted) {
             let factor = (typical.size() / scale.size()).min(typical.sd / scale.sd);
             if factor >= LEAST_FACTOR {
                 self.sites[site].standing.enlarge_errors(factor);
@@ -120,19 +138,19 @@ impl UnitCheck {
     fn compare_column(&mut self, sites: &[SiteScales<'_>], key: &str, name: &str) {
         let measured = entries(sites, |scales| scales.measured(key));
         let mut scales = entries(sites, |scales| Some(scales.columns.get(key)?.scale));
-        for outlier in outliers(&measured, Pair::differs_as_columns) {
-            let Entry { site, scale, .. } = outlier.entry;
+        for outlier in outliers(&measured, |&a, &b| Pair::new(a, b).differs_as_columns()) {
+            let Entry { site, value: scale, .. } = outlier.entry;
             if Pair::new(scale, outlier.rivals_scale()).is_conversion() {
-                let rivals = outlier.rivals.iter().map(|rival| (rival.site, rival.scale));
+                let rivals = outlier.rivals.iter().map(|rival| (rival.site, rival.value));
                 self.sites[site].standing.doubt_column(key, scale, rivals);
-                self.record(site, outlier.doubt(sites[site].name, Some(name)));
+                self.record(site, outlier.doubt_of_unit(sites[site].name, Some(name)));
                 scales.retain(|entry| entry.site != site || outlier.is_undecided);
             }
         }
         // Queries that no telling site has seen the like of may be usual at a site that does not tell.
         let do_all_tell = sites.iter().all(|site| !site.scales.columns.is_empty());
-        if do_all_tell && !measured.is_empty() {
-            let scales: Vec<Scale> = scales.iter().map(|entry| entry.scale).collect();
+        if do_all_tell && scales.iter().any(|entry| !entry.value.is_constant()) {
+            let scales: Vec<Scale> = scales.iter().map(|entry| entry.value).collect();
             self.usual_ranges.push(UsualRange::new(name, &scales));
         }
     }
@@ -146,9 +164,9 @@ impl UnitCheck {
 }
 
 /// Of the sites that have the quantity.
-fn entries(sites: &[SiteScales<'_>], quantity: impl Fn(&Scales) -> Option<Scale>) -> Vec<Entry> {
-    let entry = |(position, site): (usize, &SiteScales<'_>)| {
-        Some(Entry { site: position, scale: quantity(site.scales)?, is_accepted: site.is_accepted })
+fn entries<'a, T>(sites: &[SiteScales<'a>], quantity: impl Fn(&'a Scales) -> Option<T>) -> Vec<Entry<T>> {
+    let entry = |(position, site): (usize, &SiteScales<'a>)| {
+        Some(Entry { site: position, value: quantity(site.scales)?, is_accepted: site.is_accepted })
     };
     sites.iter().enumerate().filter_map(entry).collect()
 }

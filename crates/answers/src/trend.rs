@@ -1,0 +1,34 @@
+//! What a site tells of a column so that other meanings show: its codes, and which way the prediction moves with it.
+
+use confero_table::parse_number;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Trend {
+    pub column: String,
+    /// Each a [`Trend::code`], in the order of their level keys. Empty for a column of more numbers than two.
+    pub codes: Vec<String>,
+    /// The covariance of the prediction with the column, both in standard deviations, to two decimals. Codes and
+    /// classes count as their positions.
+    pub slope: f64,
+}
+
+impl Trend {
+    /// A column with more levels has no trend.
+    pub const MOST_CODES: usize = 5;
+
+    /// A number as it is, and a word as 16 bits of a hash, which only shows whether two sites have the same word.
+    pub fn code(level_key: &str) -> String {
+        if parse_number(level_key).is_some() && level_key.len() <= 4 {
+            return level_key.to_owned();
+        }
+        let hash = Sha256::digest(level_key);
+        format!("#{:02x}{:02x}", hash[0], hash[1])
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        let are_codes = self.codes.len() <= Self::MOST_CODES && self.codes.iter().all(|code| code.len() <= 5);
+        are_codes && self.slope.abs() <= 1.0
+    }
+}
