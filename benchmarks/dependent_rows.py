@@ -52,7 +52,7 @@ def measure(
         site.to_csv(folder / f"{number}.csv", index=False)
         run("train", f"{number}.csv", "--out", f"{number}.model", *flag)
     models = [f"{number}.model" for number in range(SITES)]
-    run("train", "0.csv", "--out", "plain.model", *plain)
+    run("train", "0.csv", "--out", "plain.model", "--independent", *plain)
     run("learn", "0.csv", "--out", "learned.model", "--budget", "1000", *flag, "--model", *models[1:])
 
     def coverage(*models: str) -> float:

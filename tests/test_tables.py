@@ -170,7 +170,7 @@ def test_a_hive_folder_has_the_rows_and_columns_that_pyarrow_finds(predict, tmp_
     part = next((tmp_path / "q").rglob("*.parquet"))
     assert 'column "year" is only in the name of a folder' in predict(part)[1]
     pq.write_table(pa.table({"z": [1]}), tmp_path / "q" / "z.parquet")
-    assert 'z.parquet: it lacks column "x"' in predict(tmp_path / "q", status=2)[1]
+    assert "z.parquet: most of its columns" in predict(tmp_path / "q", status=2)[1]
 
 
 def test_an_arrow_stream_that_is_cut_between_batches_draws_a_warning(predict, tmp_path):

@@ -33,6 +33,8 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
 
     _task: ClassVar[str]
     time: str | None = None
+    independent: bool = False
+    features: Sequence[str] | None = None
     target_min: float | None = None
     target_max: float | None = None
     share: str | None = None
@@ -167,4 +169,5 @@ class Site(Estimator):
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(check_random_state(seed).randint(2**31))
         name = UNNAMED_SITE if self.name is None else self.name
-        return {**self.get_params(deep=False), "name": name, "random_state": seed, "task": self._task}
+        fixed = {"task": self._task, "features": as_names(self.features)}
+        return {**self.get_params(deep=False), "name": name, "random_state": seed} | fixed

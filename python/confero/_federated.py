@@ -105,7 +105,8 @@ class Federation(Estimator):
         site = estimator if isinstance(estimator, Site) else self._wrapper(estimator)
         if site._task != self._task:
             raise ValueError(f"{type(site).__name__} is for {site._task}, and {type(self).__name__} for {self._task}")
-        framing = {key: getattr(self, key) for key in ["time", "target_min", "target_max", "share", "fewest_persons"]}
+        names = ["time", "features", "target_min", "target_max", "share", "fewest_persons"]
+        framing = {name: getattr(self, name) for name in names} | {"independent": self.independent or None}
         site.set_params(**{key: value for key, value in framing.items() if value is not None})
         site.set_params(name=name, threads=threads_per_task(self.n_jobs, site.threads or self.threads))
         return site
@@ -142,7 +143,7 @@ class FederatedRegressor(Regressor, Federation):
     accept_units : list of str, optional
         Sites that are known to have the right units, however they differ from the rest. Any other site that looks to
         have its target or a column in another unit draws a warning, and counts only for rows that are clearly its own.
-    time, target_min, target_max, share, fewest_persons : optional
+    time, independent, features, target_min, target_max, share, fewest_persons : optional
         As for `SiteRegressor`. Each that is given holds for every site, in place of the estimator's own.
     n_jobs : int, optional
         How many sites are fitted at once, by joblib. By default one is, on all threads.

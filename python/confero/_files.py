@@ -36,7 +36,8 @@ def predict_files(
     ----------
     model : fitted site or federation
     queries : path
-        A folder. Each `.parquet` file in it or below it is read, unless its name starts with `.` or `_`.
+        A folder. Each `.parquet` file in it or below it is read, unless its name starts with `.` or `_`. A
+        subfolder such as `site=north` gives its rows that column.
     out : path
         The folder in which each file's predictions appear, under its name and once complete. They have the columns
         that `confero predict` writes.
@@ -86,12 +87,16 @@ class Scorer:
         """The file's name, its predictions as Parquet, its row count and its warnings."""
         batch = _native.Batch(self.sites, self.keywords)
         with tempfile.TemporaryDirectory() as folder:
-            queries, out = pathlib.Path(folder, "queries.parquet"), pathlib.Path(folder, "predictions.parquet")
-            queries.write_bytes(content)
+            queries, out = pathlib.Path(folder, "queries"), pathlib.Path(folder, "predictions.parquet")
+            # Under its own folders, whose names may hold columns, as in `site=north`.
+            copy = (queries / file).with_name("part")
+            copy.parent.mkdir(parents=True)
+            copy.write_bytes(content)
+            place = f"{copy.relative_to(queries)}: "
             try:
                 warnings = batch.predict_file(queries, out, self.keep) + batch.warnings()
             except ValueError as error:
-                raise ValueError(f"{file}: {str(error).removeprefix(f'{queries}: ')}") from error
+                raise ValueError(f"{file}: {str(error).removeprefix(f'{queries}: ').removeprefix(place)}") from error
             warnings = [f"{file}: {text.removeprefix(f'{queries}: ')}" for text in warnings]
             return file, out.read_bytes(), batch.rows, warnings
 
@@ -101,8 +106,13 @@ def _parquet_files(source: pathlib.Path, target: pathlib.Path) -> list[str]:
         raise NotADirectoryError(f"{source} is not a folder")
     if target.resolve().is_relative_to(source.resolve()) or source.resolve().is_relative_to(target.resolve()):
         raise ValueError("neither folder may lie within the other: predictions would replace or join the queries")
+    _native.check_unversioned(source)
     paths = (path.relative_to(source) for path in source.rglob("*.parquet") if path.is_file())
-    files = sorted(path.as_posix() for path in paths if not any(part.startswith((".", "_")) for part in path.parts))
+    files = sorted(path.as_posix() for path in paths if not any(map(_is_hidden, path.parts)))
     if not files:
         raise FileNotFoundError(f"{source} holds no .parquet file")
     return files
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or (name.startswith("_") and "=" not in name)

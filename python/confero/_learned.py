@@ -97,7 +97,7 @@ class LearnedRegressor(LearnedSite, SiteRegressor):
         name, and a `fit` that was stopped goes on from them. Fits that run side by side need different paths.
     name, recipe, noise, depth, width, p, learning_rate, batch, epochs, patience, passes
         As for `SiteRegressor`.
-    time, target_min, target_max, share, fewest_persons, categorical, random_state, threads
+    time, independent, features, target_min, target_max, share, fewest_persons, categorical, random_state, threads
         As for `SiteRegressor`.
 
     Attributes

@@ -43,6 +43,7 @@ class NetworkSite(Site):
         stored = {key.replace("-", "_"): value for key, value in json.loads(model.settings).items()}
         stored |= json.loads(model.framing)
         stored["share"], stored["fewest_persons"] = model.sharing or (None, None)
+        stored["features"] = stored["features"] or None
         site = cls(name=model.name, random_state=stored["seed"])
         site.set_params(**{key: stored[key] for key in site.get_params().keys() & stored.keys()})
         site._adopt([FittedSite(model.name, model)], None)
@@ -82,6 +83,10 @@ class SiteRegressor(Regressor, NetworkSite):
     time : str, optional
         The column of dates or numbers that tells when a row arose. Later rows are held out, so that the intervals are
         those of a forecast. It stays a feature.
+    independent : bool, default=False
+        Holds rows out at random. By default persons and a time that the rows show are respected, with a warning.
+    features : list of str, optional
+        Columns to keep as they are, although they look like identifiers or give the target away.
     target_min, target_max : float, optional
         The least and the most that the target can be. No prediction or interval passes them.
     share : {"protected", "exact"}, optional

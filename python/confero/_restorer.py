@@ -21,20 +21,27 @@ DATES = {"datetime64", "datetime", "date"}
 class Restorer:
     # Older pickles have none.
     _declared = "{}"
+    _left_out: frozenset[str] = frozenset()
 
-    def __init__(self, rows: Rows, table: _native.Table) -> None:
+    def __init__(self, rows: Rows, table: _native.Table, features: _native.Table) -> None:
+        """A column that is not among the `features` keeps its place, since a pipeline may name it, and is constant."""
         self._names = column_names(rows) or positional_names(rows.shape[1])
-        self._declared = table.declared
+        self._left_out = frozenset(name for name in self._names if name not in features)
+        self._declared = features.declared
         self._matrix_dtype = rows.dtype if isinstance(rows, np.ndarray) else None
         if isinstance(rows, pd.DataFrame):
             self._labels = rows.columns
             columns = zip(self._names, rows.items(), strict=True)
-            self._columns = [_form_of(name, column, table) for name, (_, column) in columns]
+            self._columns = [
+                _Constant(column) if name in self._left_out else _form_of(name, column, table)
+                for name, (_, column) in columns
+            ]
 
     def restore(self, table: _native.Table) -> Rows:
         table = table.read_as(self._declared)
         if self._matrix_dtype is not None:
             matrix = np.column_stack([_numbers(table, name) for name in self._names])
+            matrix[:, [name in self._left_out for name in self._names]] = 0
             return matrix.astype(self._matrix_dtype if self._matrix_dtype.kind == "f" else np.float64, copy=False)
         columns = {position: column.restore(table) for position, column in enumerate(self._columns)}
         return pd.DataFrame(columns, copy=False).set_axis(self._labels, axis="columns")
@@ -54,6 +61,14 @@ def _form_of(name: str, column: "pd.Series[Any]", table: _native.Table) -> "_Num
 def _numbers(table: _native.Table, name: str) -> Floats:
     """A column that was wholly empty at the site need not be in a query."""
     return np.frombuffer(table.numbers(name)) if name in table else np.full(len(table), np.nan)
+
+
+class _Constant:
+    def __init__(self, column: "pd.Series[Any]") -> None:
+        self._value = 0 if column.dtype.kind in "fiu" else ""
+
+    def restore(self, table: _native.Table) -> "pd.Series[Any]":
+        return pd.Series([self._value] * len(table))
 
 
 class _Numbers:

@@ -20,6 +20,7 @@ from confero._notices import Progress
 from confero._panel import FittedSite
 from confero._probabilities import probabilities, with_classes_of
 from confero._restorer import Restorer
+from confero._rows import column_names, positional_names
 from confero._types import Floats, Rows
 
 # The rows to fit on, and those held out.
@@ -39,11 +40,17 @@ class WrappedSite(Site):
     ) -> tuple[FittedSite, list[str]]:
         if self.share == "protected" or self.fewest_persons is not None:
             raise ValueError("confero cannot protect another library's estimator: use its own model, or share='exact'")
+        # Whoever gives a splitter has chosen which rows belong together, and a fitted model has chosen its features.
+        if not isinstance(self.cv, int | np.integer):
+            settings = settings | {"independent": True}
+        if isinstance(self.estimator, FrozenEstimator):
+            settings = settings | {"features": column_names(rows) or positional_names(rows.shape[1])}
         wrapping = _native.Wrapping(table, settings["name"], target, settings)
         noticed = wrapping.warnings
         kept, targets, names = wrapping.truths()
-        restorer = Restorer(rows, table)
-        X, y = restorer.restore(table).take(kept, axis=0), np.array(targets)
+        features = wrapping.features()
+        restorer = Restorer(rows, table, features)
+        X, y = restorer.restore(features).take(kept, axis=0), np.array(targets)
         if names:
             own = labels_for(names, labels)
             y = own[positions_in(names, own)][y.astype(int)]
@@ -52,8 +59,14 @@ class WrappedSite(Site):
             names = with_classes_of(estimator, names) if names else names
             judged, held_out = np.arange(len(y)), _answers(estimator, X, names)
         else:
-            folds = self._folds(X, y, wrapping.folds(), settings["random_state"])
-            judged, held_out = self._out_of_fold(X, y, names, folds, settings["name"])
+            folds = self._folds(X, y, wrapping, settings["random_state"])
+            try:
+                judged, held_out = self._out_of_fold(X, y, names, folds, settings["name"])
+            except ValueError as error:
+                # The estimator may refuse the gaps that codes such as -999 have become.
+                for notice in noticed:
+                    error.add_note(notice)
+                raise
             estimator = self._fitted(X, y)
         probes = [] if names else wrapping.probes()
         probed = [_attempt(estimator, restorer, probe) for probe in probes]
@@ -62,9 +75,6 @@ class WrappedSite(Site):
         if not names:
             errors = (y[judged] - held_out).tolist()
             noticed += wrapping.outlier_warnings(judged_rows, errors)
-        # Whoever gives a splitter has chosen which rows belong together.
-        if isinstance(self.cv, int | np.integer):
-            noticed += wrapping.dependence_warnings()
         self.estimator_ = estimator
         return FittedSite(settings["name"], wrapper, Means(estimator, restorer, wrapper, tuple(names))), noticed
 
@@ -84,12 +94,12 @@ class WrappedSite(Site):
     def _splitter(self, folds: int, y: NDArray[Any], seed: int) -> Any:
         return KFold(min(folds, len(y)), shuffle=True, random_state=seed)
 
-    def _folds(self, X: Rows, y: NDArray[Any], native: _native.Folds, seed: int) -> list[Fold]:
-        cv = self.cv
+    def _folds(self, X: Rows, y: NDArray[Any], wrapping: _native.Wrapping, seed: int) -> list[Fold]:
+        cv, native = self.cv, wrapping.folds()
         if isinstance(cv, int | np.integer):
             if cv < 2:
                 raise ValueError(f"cv is {cv}, but must be at least 2")
-            is_independent = native.groups is None and self.time is None
+            is_independent = native.groups is None and not wrapping.is_timed
             cv = self._splitter(int(cv), y, seed) if is_independent else native.deal(int(cv))
         groups = None if native.groups is None else np.array(native.groups)
         folds = [(np.asarray(fit), np.asarray(held_out)) for fit, held_out in check_cv(cv).split(X, y, groups)]
@@ -137,6 +147,10 @@ class WrappedRegressor(Regressor, WrappedSite):
     time : str, optional
         The column of dates or numbers that tells when a row arose. Later rows are held out, so that the intervals are
         those of a forecast. It stays a feature.
+    independent : bool, default=False
+        Holds rows out at random. By default persons and a time that the rows show are respected, with a warning.
+    features : list of str, optional
+        Columns to keep as they are, although they look like identifiers or give the target away.
     target_min, target_max : float, optional
         The least and the most that the target can be. No prediction or interval passes them.
     share : {"exact"}, optional

@@ -26,10 +26,9 @@ use pyo3::{
 pub(crate) fn wording(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::LeaveOut | Remedy::SkipColumn => ": leave it out",
-        Remedy::LeaveOutUnlessKnown => ": unless it is known before the target is, leave it out",
+        Remedy::LeaveOutUnlessKnown => ": leave it out or, if it is known before the target is, name it in `features`",
         Remedy::ReadAsLevels => "; if the column holds levels, name it in `categorical`",
         Remedy::MendCells => ": mend them, take off any units, or read them as missing with pandas.to_numeric",
-        Remedy::ReadNoneAsMissing => "; if it marks a gap, replace it with NaN",
         Remedy::ReadNaAsLevel => "; if it is a level, rename it",
         Remedy::NameDecimalMark | Remedy::CorrectDecimalMark => ": convert the column to numbers first",
         Remedy::RewriteNumber => ": write it without the point, or with a fourth decimal if it is a fraction",
@@ -39,13 +38,15 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
         Remedy::NameSheet => ": save the table as a file of its own",
         Remedy::ReadTargetAsNumbers | Remedy::NameLayout | Remedy::NameOtherHeaderRow | Remedy::NameOtherSheet => "",
         Remedy::AcceptUnits => ". Convert its values or, if the site truly differs, name it in `accept_units`",
-        Remedy::NameGroup => ": tell whose each row is with `groups`",
-        Remedy::NameTime => ": name the column that tells when a row arose in `time`",
+        Remedy::KeepFeature => "; `features` keeps a column",
+        Remedy::KeepCode => "; a true value is kept by `features`, or in the target by a bound that holds it",
+        Remedy::DeclareSamePersons => "; if new rows will be of the same persons, set `independent=True`",
+        Remedy::DeclareUnordered => "; if new rows will be of the same period, set `independent=True`",
         Remedy::DeclareZeroMinimum => ": if it cannot be, set `target_min=0`",
         Remedy::DeclareBound => {
             ": correct a slip, or keep a true value by a `target_max` or `target_min` that holds it"
         }
-        Remedy::DeclareClasses => ": for probabilities of each, use a classifier",
+        Remedy::DeclareRegression => "; a regressor predicts a number",
         Remedy::CheckAgainstDictionary => ". If it has another name there, `check_dictionary` proposes a mapping",
         Remedy::MapOrBlankCells => {
             ". `check_dictionary` lists them all and proposes a `mapping`, and `bad_as_missing=True` reads them as missing"

@@ -39,6 +39,9 @@ impl<'py> Keywords<'py> {
             time: self.get("time", "a column's name")?,
             target_min: self.number("target_min")?,
             target_max: self.number("target_max")?,
+            independent: self.get("independent", "True or False")?.unwrap_or(false),
+            features: self.names("features")?,
+            ..FramingOptions::default()
         };
         options.check().map_err(Failure::input)
     }

@@ -30,7 +30,7 @@ mod _native {
     use confero_jobs::JobError;
     use pyo3::prelude::*;
 
-    use crate::failure::Outcome;
+    use crate::failure::{Failure, Outcome};
 
     #[pymodule_export]
     use crate::{
@@ -65,6 +65,13 @@ mod _native {
     #[pyfunction]
     fn name_key(name: &str) -> String {
         confero_table::name_key(name)
+    }
+
+    /// Refuses a folder that also holds the files of deleted rows.
+    #[pyfunction]
+    fn check_unversioned(folder: PathBuf) -> Outcome<()> {
+        let refusal = |fault| Failure::input(format_args!("{}: {fault}", folder.display()));
+        confero_formats::check_unversioned(&folder).map_err(refusal)
     }
 
     /// Replaces the file in one step, or not at all.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use confero_answers::Answerer;
-use confero_jobs::{SiteTable, model_warnings};
+use confero_jobs::SiteTable;
 use confero_sites::{Acceptance, SiteModel};
 use pyo3::prelude::*;
 
@@ -25,7 +25,7 @@ pub(crate) struct Model {
 
 impl Model {
     pub(crate) fn trained(model: confero_model::Model, table: &SiteTable) -> Self {
-        let warnings = table.warnings.iter().cloned().chain(model_warnings(&model)).map(worded).collect();
+        let warnings = table.notices().iter().chain(model.warnings()).map(worded).collect();
         Self { site: model.into(), warnings }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use confero_answers::Protection;
-use confero_diagnostics::{Screened, notice_dependence};
+use confero_diagnostics::Screened;
 use confero_jobs::SiteTable;
 use confero_table::Structure;
 use confero_task::{Framing, Truths};
@@ -51,8 +51,9 @@ impl Wrapping {
     fn new(py: Python<'_>, table: &Table, name: String, target: String, keywords: Keywords<'_>) -> Outcome<Self> {
         let (framing, seed) = (keywords.framing()?, keywords.count("random_state")?.unwrap_or(0));
         compute(py, keywords.threads()?, || {
-            let SiteTable { table, target, framing, warnings, .. } =
-                SiteTable::new(name, &table.table, target, framing)?;
+            let site = SiteTable::new(name, &table.table, target, framing)?;
+            let warnings = site.notices();
+            let SiteTable { table, target, framing, .. } = site;
             let (table, outliers) = Screened::table(&table, &target, &framing)?;
             let rows = ScreenedRows {
                 features: framing.features(&table, &target)?,
@@ -71,6 +72,17 @@ impl Wrapping {
         (truths.rows.to_vec(), truths.filled().collect(), &truths.outcome.labels)
     }
 
+    /// The columns that the estimator may learn from, with any cells that were filled in.
+    fn features(&self) -> Table {
+        self.rows.features.clone().into()
+    }
+
+    /// Whether rows have times, given or found.
+    #[getter]
+    fn is_timed(&self) -> bool {
+        self.rows.structure.times.is_some()
+    }
+
     fn folds(&self) -> Folds {
         let rows = &self.rows.truths.rows;
         Folds { rows: rows.len(), structure: self.rows.structure.take(rows), seed: self.seed }
@@ -85,12 +97,6 @@ impl Wrapping {
     fn outlier_warnings(&self, rows: Vec<usize>, errors: Vec<f64>) -> Outcome<Vec<String>> {
         let ScreenedRows { table, truths, framing, .. } = &*self.rows;
         Ok(Screened::warning_of_errors(table, &truths.name, framing, &rows, &errors)?.into_iter().map(worded).collect())
-    }
-
-    /// Of rows that come in clusters or run in time.
-    fn dependence_warnings(&self, py: Python<'_>) -> Outcome<Vec<String>> {
-        let ScreenedRows { table, truths, framing, .. } = &*self.rows;
-        Ok(py.detach(|| notice_dependence(table, &truths.name, framing))?.into_iter().map(worded).collect())
     }
 
     /// `means` are `[judged rows, labels]`, from fits that had not seen those rows. The `labels` must include the

@@ -56,7 +56,8 @@ impl Site<()> {
         let summary = truths.summary(bounds);
         let mean_uncertainty = held_out.uncertainty.map(|u| u.iter().sum::<f64>() / u.len() as f64);
         let trends = trends(&held_out, &summary);
-        let (calibration, errors) = summary.task().calibrate(&summary, held_out)?;
+        let (calibration, errors) =
+            held_out.with_even_groups(|held_out| summary.task().calibrate(&summary, held_out))?;
         let profile = Profile {
             name: name.to_owned(),
             hash: String::new(),

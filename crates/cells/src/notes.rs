@@ -62,13 +62,14 @@ impl Notes {
             let cause = format!("column {column:?}: read as missing {cells} that {verb} no {kind}{example}");
             notices.push(Notice::new(cause, as_levels));
         }
-        if let Some(example) = &self.first_bound {
+        // A training table's listing tells of its bounds.
+        if let Some(example) = self.first_bound.as_ref().filter(|_| is_given) {
             let cause = format!(
                 "column {column:?} has a bound for a number in {}, such as {example}. Training reads each as the bound \
                  itself, and a model whose own column had none reads them as missing",
                 counted(self.bounds, "cell")
             );
-            notices.push(Notice::new(cause, as_levels));
+            notices.push(cause.into());
         }
         if let Some((example, seconds)) = &self.short_year {
             let date = date_text(*seconds).unwrap_or_default();

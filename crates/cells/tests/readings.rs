@@ -69,7 +69,8 @@ fn a_user_says_which_words_are_missing() {
 fn a_bound_is_its_number_to_a_model_that_was_trained_on_bounds() {
     let reading =
         try_read(&["<10", "12.5", "> 80", "≤0.5", "40", "41", "42", "43", "44"], None, &Notation::default()).unwrap();
-    assert!(reading.notices[0].cause.contains(r#"3 cells, such as "<10" in row 1"#), "{:?}", reading.notices);
+    let told = try_read(&["<10", "7"], Some(Kind::Number), &Notation::default()).unwrap().notices;
+    assert!(reading.notices.is_empty() && told[0].cause.contains(r#"1 cell, such as "<10" in row 1"#), "{told:?}");
     let trained = reading.table.for_training();
     assert_eq!(x(&trained), Column::Numbers(vec![10.0, 12.5, 80.0, 0.5, 40.0, 41.0, 42.0, 43.0, 44.0]));
     for kind in [Kind::Number, Kind::Level] {

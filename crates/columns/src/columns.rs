@@ -33,14 +33,6 @@ pub struct LevelColumn {
     pub has_gaps: bool,
 }
 
-/// A column in which some levels were too rare to keep.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct PooledLevels<'a> {
-    pub column: &'a str,
-    pub kept: usize,
-    pub pooled: usize,
-}
-
 impl Columns {
     /// Summarises `rows` of every column. Columns are sorted by name, so that their order in a file changes nothing.
     pub fn new(features: &Table, rows: &[usize]) -> Self {
@@ -95,11 +87,6 @@ impl Columns {
     pub fn scales(&self) -> Vec<ColumnScale> {
         let is_sparse = |column: &NumberColumn| column.sd > 0.0 && column.sd < column.resolution / 4.0;
         self.numbers.iter().filter(|column| !column.is_date && !is_sparse(column)).map(NumberColumn::scale).collect()
-    }
-
-    pub fn pooled_levels(&self) -> impl Iterator<Item = PooledLevels<'_>> {
-        let pooling = self.levels.iter().filter(|column| column.pooled > 0);
-        pooling.map(|column| PooledLevels { column: &column.name, kept: column.keys.len(), pooled: column.pooled })
     }
 }
 

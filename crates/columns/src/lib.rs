@@ -8,5 +8,5 @@ mod columns;
 mod number_column;
 
 pub use cells::Cells;
-pub use columns::{Columns, FEWEST_ROWS_PER_LEVEL, LevelColumn, PooledLevels};
+pub use columns::{Columns, FEWEST_ROWS_PER_LEVEL, LevelColumn};
 pub use number_column::{CLIP_LIMIT, ColumnScale, NumberColumn};

@@ -45,12 +45,13 @@ impl Error {
 pub(crate) fn wording(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::LeaveOut => ": leave it out with `Table::without`",
-        Remedy::LeaveOutUnlessKnown => ": unless it is known before the target is, leave it out with `Table::without`",
+        Remedy::LeaveOutUnlessKnown => {
+            ": leave it out with `Table::without` or, if it is known before the target is, keep it with `Training::feature`"
+        }
         Remedy::SkipColumn => ": save the file without it",
         Remedy::ReadAsLevels => "; if the column holds levels, add it with `Table::with_levels`",
         Remedy::ReadTargetAsNumbers => "; add it with `Table::with_numbers`",
         Remedy::MendCells => ": mend them, or take off any units",
-        Remedy::ReadNoneAsMissing => "; if it marks a gap, leave such cells empty",
         Remedy::ReadNaAsLevel => "; if it is a level, rename it",
         Remedy::NameDecimalMark | Remedy::CorrectDecimalMark | Remedy::RewriteNumber => {
             ": write it without the mark, or with a fourth decimal if it is a fraction"
@@ -60,13 +61,15 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
         Remedy::NameLowerHeaderRow => ", or delete the rows above the names",
         Remedy::NameSheet => ": save the table as a file of its own",
         Remedy::NameLayout | Remedy::NameOtherHeaderRow | Remedy::NameOtherSheet | Remedy::AcceptUnits => "",
-        Remedy::NameGroup => ": name the column that tells whose row it is with `Training::group`",
-        Remedy::NameTime => ": name the column that tells when a row arose with `Training::time`",
+        Remedy::KeepFeature => "; `Training::feature` keeps a column",
+        Remedy::KeepCode => "; a true value is kept by `Training::feature`, or in the target by a bound that holds it",
+        Remedy::DeclareSamePersons => "; if new rows will be of the same persons, call `Training::independent`",
+        Remedy::DeclareUnordered => "; if new rows will be of the same period, call `Training::independent`",
         Remedy::DeclareZeroMinimum => ": if it cannot be, say so with `Training::target_min`",
         Remedy::DeclareBound => {
             ": correct a slip, or keep a true value by a `Training::target_max` or `target_min` that holds it"
         }
-        Remedy::DeclareClasses => ": for probabilities of each, choose classification with `Training::task`",
+        Remedy::DeclareRegression => "; `Training::task` chooses regression",
         Remedy::CheckAgainstDictionary => ". If it has another name there, `Dictionary::check` proposes a mapping",
         Remedy::MapOrBlankCells => {
             ". `Dictionary::check` lists them all and proposes a mapping, and `Dictionary::bad_as_missing` reads them as missing"

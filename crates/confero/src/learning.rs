@@ -128,7 +128,7 @@ impl Learning {
         // The outcome holds the warnings too.
         let watcher = Watcher { asking: &unwatched, warn: &drop, learning: &unwatched };
         let learned = job.run(teachers, &watcher).map_err(Error::of_job)?;
-        Ok(Learned::new(learned, job.site.warnings))
+        Ok(Learned::new(learned, job.site.notices()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use confero_answers::{Answerer, Protection};
-use confero_jobs::{SiteTable, model_warnings};
+use confero_jobs::SiteTable;
 use confero_model::{TrainOptions, TrainSettings, unwatched};
 use confero_notice::Notice;
 use confero_sites::SiteModel;
@@ -42,7 +42,8 @@ impl Training {
         }
     }
 
-    /// `regression` or `classification`. By default a target of words is classes, and any other is a regression.
+    /// `regression` or `classification`. By default a target of words or of two values is classes, and any other is a
+    /// regression.
     pub fn task(self, name: &str) -> Self {
         Self { task: Some(name.to_owned()), ..self }
     }
@@ -57,6 +58,18 @@ impl Training {
     /// a forecast.
     pub fn time(self, column: &str) -> Self {
         Self { framing: FramingOptions { time: Some(column.to_owned()), ..self.framing }, ..self }
+    }
+
+    /// Holds rows out at random, whatever persons or time the table shows. That is right if new rows will be of the
+    /// same persons and the same period.
+    pub fn independent(self) -> Self {
+        Self { framing: FramingOptions { independent: true, ..self.framing }, ..self }
+    }
+
+    /// Keeps a column as a feature, as it is, even if it looks like an identifier or gives the target away.
+    pub fn feature(mut self, column: &str) -> Self {
+        self.framing.features.push(column.to_owned());
+        self
     }
 
     /// The least that the target can be.
@@ -144,7 +157,7 @@ impl Model {
         let settings = training.settings()?;
         let site = training.site_table(table)?;
         let model = site.train(&settings, &unwatched).map_err(Error::of_job)?;
-        Ok(Self::trained(model, site.warnings))
+        Ok(Self::trained(model, site.notices()))
     }
 
     /// Reads a model file, whether Rust, Python or the command line wrote it, and what `confero accept` has recorded
@@ -158,7 +171,7 @@ impl Model {
         self.site.model.save(path.as_ref()).map_err(Error::of_job)
     }
 
-    /// What training noticed, such as an id among the columns or rows that come in clusters. A model that was loaded
+    /// What training noticed and did, such as leaving out an identifier. A model that was loaded
     /// has none.
     pub fn warnings(&self) -> Vec<String> {
         self.warnings.iter().map(|notice| notice.worded(wording)).collect()
@@ -171,7 +184,7 @@ impl Model {
 
     /// `warnings` are those of its table.
     pub(crate) fn trained(model: confero_model::Model, mut warnings: Vec<Notice>) -> Self {
-        warnings.extend(model_warnings(&model));
+        warnings.extend_from_slice(model.warnings());
         Self { site: model.into(), warnings }
     }
 }

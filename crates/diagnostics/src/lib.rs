@@ -1,15 +1,24 @@
-//! Internal to confero: signs that a table is not fit to train on as it stands.
+//! Internal to confero: what a table shows of itself, and what training does about it.
 //!
-//! They are found from the site's table alone, apart from any predictor, so that our own models and wrapped estimators
-//! draw the same warnings. A warning may name rows, and never leaves the site.
+//! Users run the defaults, so a finding is acted on and not only warned of. [`examine`] turns a table and what the user
+//! said of it into those that training takes. It needs no predictor, so every front end and any wrapped estimator get
+//! the same. Its messages may name rows, and never leave the site. docs/training.md describes each test.
 
-mod concerns;
-mod dependence;
+mod baseline_rows;
+mod codes;
+mod examination;
+mod findings;
+mod giveaway;
+mod identifiers;
+mod names;
 mod outliers;
+mod persons;
+mod sample;
 mod screening;
+mod series;
 mod target;
 
-pub use concerns::{Concern, concerns};
-pub use dependence::notice_dependence;
+pub use codes::without_missing_codes;
+pub use examination::{Examined, examine, examine_sites, persons_in};
 pub use screening::Screened;
 pub use target::notice_target;

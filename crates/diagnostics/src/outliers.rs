@@ -4,8 +4,11 @@
 //! between the logs of the largest sizes, times j, is exponential (Rényi, 1953). So the gaps below say how wide one can
 //! be.
 
+use confero_statistics::Ranking;
 use confero_table::{Column, Table};
 use confero_task::Truths;
+
+use crate::codes::is_shaped_as_code;
 
 /// How many gaps below a candidate tell what the tail is like.
 const GAPS_BELOW: usize = 30;
@@ -20,6 +23,11 @@ const LEAST_ERROR_RATIO: f64 = 10.0;
 const ROWS_PER_OUTLIER_ROW: usize = 50;
 const ROWS_PER_OUTLIER_VALUE: usize = 500;
 const FEW: usize = 3;
+/// A target has a long tail on a side if its outer twentieth there is this many times as far from the median as on the
+/// other.
+const LEAST_SKEW: f64 = 1.75;
+/// Even in a long tail, a value this many times as far out as all others is a slip, such as a date in the wrong cell.
+const MOST_TRUE_RATIO: f64 = 1_000.0;
 
 /// The rows, ascending, whose target is an outlier among the others.
 pub(crate) fn outlying_targets(features: &Table, target: &Truths<'_>) -> Vec<usize> {
@@ -34,6 +42,21 @@ pub(crate) fn outlying_targets(features: &Table, target: &Truths<'_>) -> Vec<usi
 /// The same among `rows`, by their `errors`. That finds a slip which is near the other targets.
 pub(crate) fn outlying_errors(features: &Table, target: &Truths<'_>, rows: &[usize], errors: &[f64]) -> Vec<usize> {
     unexplained(features, target, past_a_gap(errors, LEAST_ERROR_RATIO).into_iter().map(|index| rows[index]).collect())
+}
+
+/// Tells whether the target of one of the `outliers` may be true: it lies in a long tail, as the largest costs do, and
+/// is no code. To drop it would bias every prediction.
+pub(crate) fn could_be_true(target: &Truths<'_>, outliers: &[usize]) -> impl Fn(f64) -> bool + use<> {
+    let others = target.rows.iter().filter(|row| outliers.binary_search(row).is_err());
+    let ranking = Ranking::of(others.map(|&row| target.values[row]));
+    let sorted = ranking.values();
+    let [lowest, low, median, high, highest] =
+        [0.0, 0.05, 0.5, 0.95, 1.0].map(|share| sorted[(share * (sorted.len() - 1) as f64).round() as usize]);
+    move |value| {
+        let (tail, end, other_tail) = if value > median { (high, highest, low) } else { (low, lowest, high) };
+        let is_long = (tail - median).abs() > LEAST_SKEW * (other_tail - median).abs();
+        is_long && (value - median).abs() <= MOST_TRUE_RATIO * (end - median).abs() && !is_shaped_as_code(value)
+    }
 }
 
 /// The indices of the few values that lie too far from the median for the tail below them.
@@ -138,6 +161,18 @@ mod tests {
         assert_eq!(alarms(|share| (1.5 * normal(share)).exp()), 0);
         assert!(alarms(|share| share.powf(-1.0 / 1.5)) <= 4);
         assert_eq!(alarms(|share| if share < 0.005 { 1e4 } else { 0.0 }), 0);
+    }
+
+    #[test]
+    fn only_a_long_tail_can_hold_a_true_outlier() {
+        let is_true = |target: fn(f64) -> f64, value: f64| {
+            let values = [value].into_iter().chain((1..500).map(|rank| target(f64::from(rank) / 500.0))).collect();
+            let table = Table::new([("y", Column::Numbers(values))]).unwrap();
+            could_be_true(&Truths::read(&table, "y", confero_task::Task::Regression).unwrap(), &[0])(value)
+        };
+        let costs = |share| 300.0 * normal(share).exp();
+        assert!(is_true(costs, 612_345.0));
+        assert!(!is_true(costs, 999_999.0) && !is_true(costs, 20_240_331.0) && !is_true(normal, 50.0));
     }
 
     #[test]

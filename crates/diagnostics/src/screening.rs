@@ -4,7 +4,7 @@ use confero_notice::{Notice, Remedy};
 use confero_table::{Column, Table};
 use confero_task::{Bounds, FEWEST_ROWS, Framing, TargetError, TargetKind, Truths};
 
-use crate::outliers::{outlying_errors, outlying_targets};
+use crate::outliers::{could_be_true, outlying_errors, outlying_targets};
 
 const MOST_NAMED: usize = 5;
 
@@ -52,6 +52,7 @@ impl<'a> Screened<'a> {
 
     /// Finds those that stand out from the other targets. Only a quantity has any.
     pub fn new(table: &Table, framing: &Framing, truths: Truths<'a>, may_leave_out: bool) -> Result<Self, TargetError> {
+        let may_leave_out = may_leave_out && !framing.is_described();
         let features = framing.features(table, &truths.name)?;
         let mut screened =
             Self { truths, bounds: framing.bounds(), features, may_leave_out, left_out: Vec::new(), kept: Vec::new() };
@@ -74,14 +75,18 @@ impl<'a> Screened<'a> {
         self.truths.outcome.task.kind() == TargetKind::Quantity
     }
 
-    /// A declared bound on its side says that a target can be true.
+    /// A declared bound on its side says that a target can be true, and so does a long tail.
     fn sort_out(&mut self, outliers: Vec<usize>) {
+        if outliers.is_empty() {
+            return;
+        }
+        let could_be_true = could_be_true(&self.truths, &outliers);
         let Truths { values, rows, .. } = &mut self.truths;
         let are_enough_left = rows.len() - outliers.len() >= FEWEST_ROWS;
         for row in outliers {
             let is_high = 2 * rows.iter().filter(|&&other| values[other] < values[row]).count() >= rows.len();
             let bound = if is_high { self.bounds.max } else { self.bounds.min };
-            let is_left_out = self.may_leave_out && bound.is_none() && are_enough_left;
+            let is_left_out = self.may_leave_out && bound.is_none() && are_enough_left && !could_be_true(values[row]);
             let list = if is_left_out { &mut self.left_out } else { &mut self.kept };
             if let Err(position) = list.binary_search(&row) {
                 list.insert(position, row);

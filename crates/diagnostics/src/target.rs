@@ -1,8 +1,10 @@
-//! What the values of a target give reason to warn of.
+//! What the values of a target say of its task, and what they give reason to warn of.
 
 use confero_notice::{Notice, Remedy};
-use confero_table::Structure;
-use confero_task::{Framing, TargetKind, Truths};
+use confero_table::{Column, Levels, Spellings, Structure, Table, number_of_level};
+use confero_task::{Bounds, Framing, TargetError, TargetKind, Task, Truths};
+
+use crate::sample::Ties;
 
 /// Zero matters as a bound if this share of the targets lies within half a typical error of it.
 const SHARE_NEAR_ZERO: f64 = 0.1;
@@ -11,22 +13,77 @@ const FEW_ROWS: usize = 5;
 /// A warning names no more classes than this.
 const MOST_NAMED: usize = 5;
 
-/// `framing` is as it was given. `errors` are those of a quantity on held-out rows.
+/// The target's column as its task reads it. Where no task is given, numbers with two values become classes, which
+/// `framing` then says, and a note too.
+pub(crate) fn as_classes_or_numbers(
+    table: &Table,
+    target: &str,
+    spellings: Option<&Spellings>,
+    framing: &mut Framing,
+) -> Result<(Column, Option<Notice>), TargetError> {
+    let mut column = table.column(target)?.clone();
+    let is_number = |text: &String| text.contains(|it: char| it.is_ascii_digit()) && number_of_level(text).is_some();
+    // Marks for missing may have kept the column from being read as numbers.
+    let had_marks = table.declared().reading(target).is_some_and(|reading| !reading.missing.is_empty());
+    let may_be_quantity = framing.task().is_none_or(|task| task.kind() == TargetKind::Quantity);
+    if had_marks && may_be_quantity && matches!(&column, Column::Levels(levels) if levels.texts().iter().all(is_number))
+    {
+        column = Column::Numbers(column.numbers().into_owned());
+    }
+    let mut note = None;
+    if framing.task().is_none() && framing.bounds() == Bounds::default() && has_two_values(&column) {
+        *framing = framing.with_task(Task::Classification);
+        // Yes and no were read as numbers, and get their names back.
+        let levels = column.levels();
+        let name = |row| levels.text(row).map(|number| spellings.and_then(|it| it.text(row)).unwrap_or(number));
+        column = Column::Levels(levels.relabel(name));
+        note = Some(Notice::new("the target has two values, which are taken as classes", Remedy::DeclareRegression));
+    }
+    if let Column::Levels(levels) = &column {
+        column = Column::Levels(without_needless_decimals(levels));
+    }
+    Ok((column, note))
+}
+
+/// A site without an event has only 0, and an odd cell among two common values is a slip.
+fn has_two_values(column: &Column) -> bool {
+    let Column::Numbers(values) = column else { return false };
+    let mut sizes = Ties::of(column).sizes;
+    sizes.sort_unstable_by(|a, b| b.cmp(a));
+    match sizes[..] {
+        [] => false,
+        [_] => values.iter().any(|value| [0.0, 1.0].contains(value)),
+        [first, second, ref odd @ ..] => {
+            let odd: u32 = odd.iter().sum();
+            10 * odd <= second && odd <= (first + second).div_ceil(200)
+        }
+    }
+}
+
+/// A data frame with a gap writes the class 1 as `1.0`.
+fn without_needless_decimals(levels: &Levels) -> Levels {
+    fn whole(text: &str) -> &str {
+        let digits = text.trim_start_matches('\'').split_once(['.', ',']);
+        let is_whole = |&(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && ["0", "00"].contains(&zeros);
+        digits.filter(is_whole).map_or(text, |(whole, _)| whole)
+    }
+    levels.relabel(|row| levels.text(row).map(whole))
+}
+
+pub(crate) fn is_constant(truths: &Truths<'_>) -> bool {
+    truths.filled().all(|truth| truth == truths.values[truths.rows[0]])
+}
+
+/// `errors` are those of a quantity on held-out rows.
 pub fn notice_target(truths: &Truths<'_>, structure: &Structure, framing: &Framing, errors: &[f64]) -> Option<Notice> {
     match truths.outcome.task.kind() {
-        TargetKind::Quantity => two_values_or_zero(&truths.filled().collect::<Vec<_>>(), errors, framing),
+        TargetKind::Quantity => ends_at_zero(&truths.filled().collect::<Vec<_>>(), errors, framing),
         TargetKind::Category => rare_classes(truths, structure),
     }
 }
 
-/// Of a quantity that has only two values, or that seems to end at zero.
-fn two_values_or_zero(targets: &[f64], errors: &[f64], framing: &Framing) -> Option<Notice> {
-    let first = *targets.first()?;
-    let second = *targets.iter().find(|&&target| target != first)?;
-    if targets.iter().all(|&target| target == first || target == second) {
-        let cause = format!("the target has only two values, {} and {}", first.min(second), first.max(second));
-        return framing.task().is_none().then(|| Notice::new(cause, Remedy::DeclareClasses));
-    }
+/// Of a quantity that seems to end at zero.
+fn ends_at_zero(targets: &[f64], errors: &[f64], framing: &Framing) -> Option<Notice> {
     if framing.bounds().min.is_some() || targets.iter().any(|&target| target < 0.0) {
         return None;
     }
@@ -51,7 +108,7 @@ fn rare_classes(truths: &Truths<'_>, structure: &Structure) -> Option<Notice> {
         rare.clone().take(MOST_NAMED).map(|(name, count)| format!("{name:?} ({count})")).collect();
     named.extend(rare.count().checked_sub(MOST_NAMED + 1).map(|beyond| format!("and {} more", beyond + 1)));
     let cause = format!(
-        "a class with fewer than {FEW_ROWS} {unit} is hardly learned, and the profile tells its name and count: {}. If \
+        "a class with fewer than {FEW_ROWS} {unit} is hardly learned, and no protected model tells of it: {}. If \
          that is another spelling of a class, correct it",
         named.join(", ")
     );
@@ -65,11 +122,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_target_is_noticed_for_two_values_or_for_ending_at_zero() {
-        let remedy = |targets: &[f64], framing: &Framing| two_values_or_zero(targets, &[1.0, -1.0], framing)?.remedy;
+    fn a_target_is_noticed_for_ending_at_zero() {
+        let remedy = |targets: &[f64], framing: &Framing| ends_at_zero(targets, &[1.0, -1.0], framing)?.remedy;
         let bounded = FramingOptions { target_min: Some(0.0), ..Default::default() }.check().unwrap();
-        assert_eq!(remedy(&[1.0, 0.0, 1.0], &Framing::NONE), Some(Remedy::DeclareClasses));
-        assert_eq!(remedy(&[1.0, 0.0, 1.0], &Framing::REGRESSION), None);
         assert_eq!(remedy(&[0.1, 2.0, 9.0], &Framing::NONE), Some(Remedy::DeclareZeroMinimum));
         assert_eq!(remedy(&[0.1, 2.0, 9.0], &bounded), None);
         assert_eq!(remedy(&[-0.1, 2.0, 9.0], &Framing::NONE), None);

@@ -57,14 +57,19 @@ fn redundancy(errors: &[f64], blocks: &[u32]) -> f64 {
     let softened = errors.iter().map(|error| error.signum() * error.abs().sqrt());
     let (centre, sd) = mean_and_sd(softened.clone());
     let mut sums = BTreeMap::new();
-    softened.zip(blocks).for_each(|(error, block)| *sums.entry(block).or_insert(0.0) += error - centre);
+    for (error, block) in softened.zip(blocks) {
+        let (sum, size) = sums.entry(block).or_insert((0.0, 0.0));
+        (*sum, *size) = (*sum + error - centre, *size + 1.0);
+    }
     let rows = errors.len() as f64;
     // One block cannot show how alike its errors are.
     if sums.len() < 2 {
         return rows;
     }
-    let ratio = sums.values().map(|sum| sum * sum).sum::<f64>() / (rows * sd * sd);
-    ratio.max(1.0).min(rows / sums.len() as f64)
+    let ratio = sums.values().map(|(sum, _)| sum * sum).sum::<f64>() / (rows * sd * sd);
+    // The size of the block of a random row.
+    let size = sums.values().map(|&(_, size)| size * size).sum::<f64>() / rows;
+    ratio.max(1.0).min(size)
 }
 
 #[cfg(test)]

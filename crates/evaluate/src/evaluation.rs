@@ -1,10 +1,10 @@
 //! An evaluation, from a table to its verdict.
 
-use confero_diagnostics::{concerns, notice_dependence, notice_target};
+use confero_diagnostics::{examine_sites, notice_target};
 use confero_fusion::FusionOptions;
 use confero_model::{OnProgress, TrainOptions};
 use confero_notice::{Notice, Remedy};
-use confero_table::Table;
+use confero_table::{Table, lists_name};
 use confero_task::TargetKind;
 use confero_trial::{MOST_SITES, Partition, SEEDS, Scenario, SitesFrom, TrialError, model_name, skipped_note, within};
 
@@ -46,7 +46,7 @@ pub fn evaluate(
     let settings = options.training.check()?;
     let first_seed = settings.seed;
     let mut warnings = Vec::new();
-    let (ref scenario, table_rows) = divided(&table.for_training(), options, first_seed, &mut warnings)?;
+    let (ref scenario, table_rows) = divided(table, options, first_seed, &mut warnings)?;
     let (sites, skipped) = scenario.sites(first_seed)?;
     warnings.extend(skipped_note(&skipped, &scenario.structure));
     let truths = &scenario.truths();
@@ -125,14 +125,13 @@ fn divided(
             SitesFrom::Drawn(Partition::Clusters { count, smallest_share: 0.0 })
         }
     };
-    let (scenario, table_rows) = Scenario::new(table, &options.target, &options.framing, sites, warnings)?;
-    warnings.extend(concerns(&scenario.table, &scenario.target, &scenario.framing)?.iter().map(Notice::from));
+    let site_column = if let SitesFrom::Column(name) = sites { Some(name) } else { None };
+    // A column with two roles is refused by name below.
+    let site_column =
+        site_column.filter(|name| !lists_name(options.framing.roles(&options.target).map(|it| it.1), name));
+    let examined = examine_sites(table, &options.target, &options.framing, site_column)?;
+    let (scenario, table_rows) = Scenario::new(&examined.table, &options.target, &examined.framing, sites, warnings)?;
+    warnings.extend(examined.notes.into_iter().chain(examined.warnings));
     let sites = scenario.partition.assign(&scenario.features(), &scenario.structure, seed)?;
-    // Over all sites, a column that only tells them apart would pass for one of persons.
-    if let Some(largest) = sites.iter().max_by_key(|site| site.rows.len()) {
-        let rows = scenario.table.take(largest.rows.iter().copied());
-        let notices = notice_dependence(&rows, &scenario.target, &scenario.framing)?.into_iter();
-        warnings.extend(notices.map(|notice| notice.at(format_args!("site {:?}", largest.name))));
-    }
     Ok((Scenario { partition: Partition::Given(sites), ..scenario }, table_rows))
 }

@@ -21,4 +21,5 @@ pub use confero_table::{DateOrder, DecimalMark};
 pub use error::{Fault, ReadError};
 pub use options::ReadOptions;
 pub use read::{file_name, read_columns, read_table, stream_table};
+pub use sources::check_unversioned;
 pub use write::{OutputFormat, TableWriter, Values, check_writable, replace_file, spreadsheet_text, write_table};

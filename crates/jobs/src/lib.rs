@@ -12,4 +12,4 @@ mod train;
 pub use error::{JobError, check_writable};
 pub use learn::{LearnSettings, Learning, Watcher};
 pub use predict::{Batch, FilePrediction, Scoreboard, chunk_rows};
-pub use train::{SiteTable, model_warnings};
+pub use train::SiteTable;

@@ -1,12 +1,11 @@
 //! Training one site's model on its own table.
 
 use confero_answers::Protection;
-use confero_columns::PooledLevels;
-use confero_diagnostics::concerns;
+use confero_diagnostics::{Examined, examine};
 use confero_model::{Model, ModelError, OnProgress, TrainSettings, Training};
 use confero_notice::Notice;
 use confero_table::Table;
-use confero_task::{Framing, Truths};
+use confero_task::Framing;
 
 /// A table that is fit to train on, with its site's name and its target.
 #[derive(Debug, Clone)]
@@ -17,20 +16,29 @@ pub struct SiteTable {
     pub framing: Framing,
     /// Of the shared part, and of a member's queries.
     pub protection: Protection,
-    /// Of columns that look amiss, such as an id or a leak of the target.
+    /// What was done by itself, such as leaving out an identifier.
+    pub notes: Vec<Notice>,
     pub warnings: Vec<Notice>,
 }
 
 impl SiteTable {
     pub fn new(name: String, table: &Table, target: String, framing: Framing) -> Result<Self, ModelError> {
-        let table = table.for_training();
-        Truths::for_training(&table, &target, &framing)?;
-        framing.structure(&table, &target)?;
+        let Examined { table, framing, mut notes, warnings } = examine(table, &target, &framing)?;
+        let targets = table.column(&target)?;
+        let left_out = (0..table.rows()).filter(|&row| !targets.is_filled(row)).count();
+        notes.extend(
+            (left_out > 0)
+                .then(|| format!("rows without a target are left out: {left_out} of {}", table.rows()).into()),
+        );
         if framing.features(&table, &target)?.columns().len() == 0 {
             return Err(ModelError::NoFeatures);
         }
-        let warnings = concerns(&table, &target, &framing)?.into_iter().map(Notice::from).collect();
-        Ok(Self { name, table, target, framing, protection: Protection::default(), warnings })
+        Ok(Self { name, table, target, framing, protection: Protection::default(), notes, warnings })
+    }
+
+    /// The notes and the warnings, for a caller that has one way to tell both.
+    pub fn notices(&self) -> Vec<Notice> {
+        [&self.notes[..], &self.warnings].concat()
     }
 
     pub fn train(&self, settings: &TrainSettings, progress: OnProgress<'_>) -> Result<Model, ModelError> {
@@ -41,17 +49,4 @@ impl SiteTable {
         let Self { name, table, target, framing, .. } = self;
         Training { name, table, target, framing, settings, protection: self.protection, validation: None, progress }
     }
-}
-
-/// What to tell of a model that was just trained or learned.
-pub fn model_warnings(model: &Model) -> impl Iterator<Item = Notice> {
-    model.warnings().iter().cloned().chain(model.pooled_levels().map(pooled_warning))
-}
-
-fn pooled_warning(PooledLevels { column, kept, pooled }: PooledLevels<'_>) -> Notice {
-    let levels = if pooled == 1 { "level is" } else { "levels are" };
-    Notice::from(format!(
-        "column {column:?}: {pooled} {levels} too rare to keep, and pooled so that no answer turns on one row ({kept} \
-         kept)"
-    ))
 }

@@ -144,7 +144,7 @@ impl<'a> Member<'a> {
         Ok(OwnRows {
             features: framing.features(&self.table, target)?.take(self.rows.iter().copied()),
             structure: self.structure.take(&self.rows),
-            persons: Persons::of_rows(self.structure.groups.as_deref(), &self.rows),
+            persons: Persons::of_rows(framing.persons(&self.table).as_deref(), &self.rows),
             fewest_persons: protection.fewest_persons().unwrap_or(FEWEST_PERSONS),
             seed: settings.seed,
         })

@@ -7,7 +7,6 @@ use confero_fusion::{Federation, FusionOptions};
 use confero_learn::{LearnOptions, learn_from_sites};
 use confero_model::{Model, TrainOptions, Training, unwatched};
 use confero_net::Key;
-use confero_notice::Remedy;
 use confero_smooth::standard_normal;
 use confero_table::{Column, Table};
 use confero_task::FramingOptions;
@@ -103,9 +102,6 @@ fn intervals_hold_for_new_persons_alone_and_fused() {
     let fused = coverage(&models, &new);
     assert!((0.86..=0.95).contains(&alone) && (0.86..=0.95).contains(&fused), "{alone} and {fused}");
     assert!(models.iter().all(|model| model.warnings().is_empty()));
-
-    let unaware = train(&visits(80, 0).without(&["person"]).unwrap(), FramingOptions::default(), 0);
-    assert_eq!(unaware.warnings()[0].remedy, Some(Remedy::NameGroup));
 }
 
 #[test]

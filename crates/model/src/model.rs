@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use confero_answerer::Site;
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared, Staged};
-use confero_columns::PooledLevels;
 use confero_dictionary::Translation;
 use confero_notice::Notice;
 use confero_table::{Declared, Table};
@@ -124,11 +123,6 @@ impl Model {
 
     pub fn disclosure(&self) -> Disclosure {
         Disclosure { by_log_density: self.site.population().membership_auc(), by_error: self.error_auc }
-    }
-
-    /// The columns in which some levels were too rare to keep.
-    pub fn pooled_levels(&self) -> impl Iterator<Item = PooledLevels<'_>> {
-        self.site.population().columns().pooled_levels()
     }
 
     pub fn networks(&self) -> usize {

@@ -8,7 +8,7 @@ mod taught;
 use std::sync::Arc;
 
 use confero_answers::Protection;
-use confero_diagnostics::{Screened, notice_dependence, notice_target};
+use confero_diagnostics::{Screened, notice_target};
 use confero_familiarity::Population;
 use confero_notice::Notice;
 use confero_split::Fold;
@@ -100,11 +100,10 @@ impl<'a> Draft<'a> {
             draft = Self::fit(training, screened.truths.clone())?;
         }
         draft.warnings.extend(screened.warnings());
-        // A caller that has chosen the rows to hold out needs no advice on that.
+        // A trial has chosen the rows to hold out, and advises once for all its sites.
         if validation.is_none() {
             let Self { data, held_out, warnings, .. } = &mut draft;
             let errors = data.errors(&held_out.unseen.rows, &held_out.unseen.outputs);
-            warnings.extend(notice_dependence(table, target, &data.framing)?);
             warnings.extend(notice_target(&data.truths, &data.structure, framing, &errors));
         }
         Ok(draft)

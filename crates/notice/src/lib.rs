@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub enum Remedy {
     /// Train without the column.
     LeaveOut,
-    /// Train without the column, unless it is known before the target is.
+    /// Train without the column or, if it is known before the target is, name it as a feature.
     LeaveOutUnlessKnown,
     /// Do not read the column from the file.
     SkipColumn,
@@ -22,8 +22,6 @@ pub enum Remedy {
     ReadTargetAsNumbers,
     /// Correct the cells that keep a column from being one of numbers, or read them as missing.
     MendCells,
-    /// Say that `None` means missing.
-    ReadNoneAsMissing,
     /// Say that `NA` is a level.
     ReadNaAsLevel,
     NameDecimalMark,
@@ -48,16 +46,20 @@ pub enum Remedy {
     AcceptUnits,
     /// Name the authority that signed the hub's certificate.
     TrustAuthority,
-    /// Name the column that tells whose row it is.
-    NameGroup,
-    /// Name the column that tells when a row arose.
-    NameTime,
+    /// Name a column as a feature, although it looks like an identifier.
+    KeepFeature,
+    /// Say that what looks like a code for missing is a true value.
+    KeepCode,
+    /// Say that new rows will be of the same persons.
+    DeclareSamePersons,
+    /// Say that new rows will be of the same period.
+    DeclareUnordered,
     /// Say that the target cannot be negative.
     DeclareZeroMinimum,
     /// Correct an outlying target, or say by a bound that it can be true.
     DeclareBound,
-    /// Say that the target's values are classes.
-    DeclareClasses,
+    /// Say that a target of two values is a quantity.
+    DeclareRegression,
     /// Check the table against the dictionary, which proposes a mapping.
     CheckAgainstDictionary,
     /// The same, or else take bad cells as missing.

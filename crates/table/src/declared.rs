@@ -17,6 +17,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{level_key, name_key};
+
 /// What a user said about a table's cells, and what training made of them. Columns' kinds are not here, since every
 /// model has those.
 ///
@@ -34,7 +36,7 @@ pub struct Declared {
     pub columns: Vec<ColumnReading>,
 }
 
-/// What is taken from a column's second reading.
+/// How one column departs from its usual reading.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ColumnReading {
@@ -45,6 +47,9 @@ pub struct ColumnReading {
     pub spellings: bool,
     /// The keys of words for missing that are levels.
     pub words: Vec<String>,
+    /// Cells that training found to be codes for missing, such as -999.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 /// The mark before a number's fraction. The other mark may then part thousands.
@@ -67,6 +72,15 @@ impl Declared {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+
+    pub fn reading(&self, column: &str) -> Option<&ColumnReading> {
+        self.columns.iter().find(|reading| name_key(&reading.name) == name_key(column))
+    }
+
+    /// Whether the user has said that such a cell is a true value.
+    pub fn keeps(&self, cell: &str) -> bool {
+        self.not_missing.iter().any(|kept| level_key(kept) == level_key(cell))
+    }
 }
 
 /// Clauses joined by semicolons.
@@ -75,10 +89,11 @@ impl fmt::Display for Declared {
         let mut clauses: Vec<String> = self.missing.iter().map(|code| format!("{code:?} is missing")).collect();
         clauses.extend(self.decimal.map(|mark| mark.to_string()));
         clauses.extend(self.date_order.map(|order| order.to_string()));
-        for ColumnReading { name, bounds, spellings, words } in &self.columns {
+        for ColumnReading { name, bounds, spellings, words, missing } in &self.columns {
             clauses.extend(bounds.then(|| format!("a bound in {name:?} is its number")));
             clauses.extend(spellings.then(|| format!("spellings of a number in {name:?} are different levels")));
             clauses.extend(words.iter().map(|word| format!("{word:?} is a level of {name:?}")));
+            clauses.extend(missing.iter().map(|code| format!("{code:?} is missing in {name:?}")));
         }
         formatter.write_str(&clauses.join("; "))
     }

@@ -46,7 +46,7 @@ impl Levels {
     }
 
     /// Gives each level the text that `text_at` has for its first row. Levels may merge, or become empty cells.
-    pub(crate) fn relabel<'a>(&self, text_at: impl Fn(usize) -> Option<&'a str>) -> Self {
+    pub fn relabel<'a>(&self, text_at: impl Fn(usize) -> Option<&'a str>) -> Self {
         let Self { codes: new_codes, texts } = self.first_rows().map(text_at).collect();
         let recode = |&code: &u32| new_codes.get(code as usize).copied().unwrap_or(Self::MISSING);
         Self { codes: self.codes.iter().map(recode).collect(), texts }

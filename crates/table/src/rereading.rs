@@ -12,8 +12,10 @@ impl Declared {
     pub fn apply(&self, queries: &Table) -> Table {
         let codes = MissingCodes::new(&self.missing);
         queries.replace_columns(|name, usual, second| {
-            let reading = self.columns.iter().find(|reading| name_key(&reading.name) == name_key(name));
+            let reading = self.reading(name);
             let chosen = reading.and_then(|reading| reading.apply(usual, second));
+            let blanked = reading.and_then(|it| MissingCodes::new(&it.missing).blank(chosen.as_ref().unwrap_or(usual)));
+            let chosen = blanked.or(chosen);
             codes.blank(chosen.as_ref().unwrap_or(usual)).or(chosen)
         })
     }
@@ -30,6 +32,24 @@ impl Table {
             column
         });
         declared.columns.sort_by_cached_key(|reading| name_key(&reading.name));
+        table.declare(declared);
+        table
+    }
+
+    /// With the cells of a column that are one of `codes` emptied, and with that declared for queries.
+    #[must_use]
+    pub fn with_missing_codes(&self, name: &str, codes: Vec<String>) -> Self {
+        let Some(blanked) = self.get(name).and_then(|column| MissingCodes::new(&codes).blank(column)) else {
+            return self.clone();
+        };
+        let mut declared = self.declared().clone();
+        let mut reading = declared.reading(name).cloned().unwrap_or_default();
+        reading.name = name.to_owned();
+        reading.missing.extend(codes);
+        declared.columns.retain(|other| name_key(&other.name) != name_key(name));
+        declared.columns.push(reading);
+        declared.columns.sort_by_cached_key(|reading| name_key(&reading.name));
+        let mut table = self.with_column(name, blanked);
         table.declare(declared);
         table
     }

@@ -6,6 +6,8 @@ use crate::{Column, name_key};
 
 /// With fewer groups, the errors on those held out say next to nothing of a new one.
 pub const FEWEST_GROUPS: usize = 8;
+/// Groups count about alike if Kish's effective number of them is this share of their number.
+const LEAST_EVENNESS: f64 = 0.85;
 
 /// `[table rows]` each. Every row with a target has a value in each list that is there.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -41,6 +43,26 @@ impl Structure {
         let mut sorted = rows.to_vec();
         sorted.sort_by_key(|&row| groups[row]);
         sorted.chunk_by(|&a, &b| groups[a] == groups[b]).map(<[_]>::to_vec).collect()
+    }
+
+    /// Places among `rows`, ascending, with the largest groups thinned until groups count about alike. `None` if they
+    /// do.
+    pub fn evened(&self, rows: &[usize]) -> Option<Vec<usize>> {
+        let groups = self.take(rows).grouped(&(0..rows.len()).collect::<Vec<_>>());
+        let is_even = |&most: &usize| {
+            let sizes = || groups.iter().map(|group| group.len().min(most) as f64);
+            let effective = sizes().sum::<f64>().powi(2) / sizes().map(|size| size * size).sum::<f64>();
+            effective >= LEAST_EVENNESS * groups.len() as f64
+        };
+        let caps: Vec<usize> = (1..=groups.iter().map(Vec::len).max()?).collect();
+        let most = Some(caps.partition_point(is_even)).filter(|&most| most < caps.len())?;
+        let thinned = |group: &Vec<usize>| {
+            let count = group.len().min(most);
+            (0..count).map(|rank| group[rank * group.len() / count]).collect::<Vec<_>>()
+        };
+        let mut places: Vec<usize> = groups.iter().flat_map(thinned).collect();
+        places.sort_unstable();
+        Some(places)
     }
 
     /// Whether `rows` have enough groups and times for some to be held out.

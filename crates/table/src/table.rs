@@ -159,6 +159,19 @@ impl Table {
         Ok(self.filter_columns(|name| !keys.contains(&name_key(name))))
     }
 
+    /// With other `cells`, of as many rows, in the column `name`.
+    #[must_use]
+    pub fn with_column(&self, name: &str, cells: Column) -> Self {
+        assert_eq!(cells.rows(), self.rows, "a column has the rows of its table");
+        let mut table = self.clone();
+        if let Some(&position) = self.position_of_key.get(&name_key(name)) {
+            table.columns[position].cells = Arc::new(cells);
+            table.columns[position].second = None;
+            table.columns[position].spellings = None;
+        }
+        table
+    }
+
     /// A copy of the given rows, in the given order.
     pub fn take(&self, rows: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator + Clone>) -> Self {
         let rows = rows.into_iter();

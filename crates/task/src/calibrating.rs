@@ -23,6 +23,35 @@ pub struct HeldOut<'a> {
     pub surroundings: Option<Surroundings<'a>>,
 }
 
+impl HeldOut<'_> {
+    /// Calls `then` with fewer rows of the largest groups. An interval is to hold for a new group, which is as likely
+    /// to be like a small one as like a large one.
+    pub fn with_even_groups<T>(self, then: impl FnOnce(HeldOut<'_>) -> T) -> T {
+        let Some(places) = self.surroundings.as_ref().and_then(|it| it.structure.evened(self.rows)) else {
+            return then(self);
+        };
+        let Self { truths, rows, mean, uncertainty, error_factor, prior_weight, surroundings } = self;
+        let width = mean.len() / rows.len();
+        let mean = places.iter().flat_map(|place| &mean[place * width..][..width]).copied().collect();
+        let uncertainty: Option<Vec<f64>> = uncertainty.map(|u| places.iter().map(|&place| u[place]).collect());
+        let rows: Vec<usize> = places.iter().map(|&place| rows[place]).collect();
+        // Built anew, so that it borrows for no longer than the thinned rows live.
+        let surroundings =
+            surroundings.map(|Surroundings { table, columns, cells, rows, structure, probe, own_share, rng }| {
+                Surroundings { table, columns, cells, rows, structure, probe, own_share, rng }
+            });
+        then(HeldOut {
+            truths,
+            rows: &rows,
+            mean,
+            uncertainty: uncertainty.as_deref(),
+            error_factor,
+            prior_weight,
+            surroundings,
+        })
+    }
+}
+
 /// The site around a predictor, by which its errors can be told row by row.
 pub struct Surroundings<'a> {
     pub table: &'a Table,

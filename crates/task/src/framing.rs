@@ -1,4 +1,4 @@
-//! What the user says of a table beyond its cells: what is predicted, and which rows belong together.
+//! What is known of a table beyond its cells: what is predicted, and which rows belong together.
 
 mod structure;
 
@@ -6,6 +6,9 @@ use confero_table::{Table, TableError, lists_name, name_key};
 use serde::{Deserialize, Serialize};
 
 use crate::{Bounds, FramingError, TargetError, TargetKind, Task};
+
+/// The column that an examined table gets if some of its rows are of one person. It holds a number for each person.
+pub const FOUND_PERSONS: &str = "(person)";
 
 /// A framing as flags, a file or keywords give it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +22,24 @@ pub struct FramingOptions {
     pub time: Option<String>,
     pub target_min: Option<f64>,
     pub target_max: Option<f64>,
+    /// Whether rows are held out at random, whatever persons or time the table shows.
+    pub independent: bool,
+    /// Whether a dictionary describes the columns, so that no code, time or task is guessed.
+    pub described: bool,
+    /// Columns that are features even if they look like identifiers, or give the target away.
+    pub features: Vec<String>,
+    pub found: Found,
+}
+
+/// What a table showed of itself, where the user had not said it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Found {
+    /// If persons are held out together: the identifier that tells them, or else [`FOUND_PERSONS`].
+    pub group: Option<String>,
+    pub time: Option<String>,
+    /// They are no features.
+    pub identifiers: Vec<String>,
 }
 
 /// Checked [`FramingOptions`].
@@ -53,14 +74,38 @@ impl TryFrom<FramingOptions> for Framing {
 
 impl Framing {
     /// Nothing is said.
-    pub const NONE: Self =
-        Self(FramingOptions { task: None, group: None, time: None, target_min: None, target_max: None });
+    pub const NONE: Self = Self::of(None);
     /// Independent rows, with a target of any numbers.
     pub const REGRESSION: Self = Self::of_task(Task::Regression);
 
     /// Independent rows, with a target that has no bounds.
     pub const fn of_task(task: Task) -> Self {
-        Self(FramingOptions { task: Some(task), group: None, time: None, target_min: None, target_max: None })
+        Self::of(Some(task))
+    }
+
+    const fn of(task: Option<Task>) -> Self {
+        Self(FramingOptions {
+            task,
+            group: None,
+            time: None,
+            target_min: None,
+            target_max: None,
+            independent: false,
+            described: false,
+            features: Vec::new(),
+            found: Found { group: None, time: None, identifiers: Vec::new() },
+        })
+    }
+
+    /// For a framing without bounds.
+    #[must_use]
+    pub fn with_task(&self, task: Task) -> Self {
+        Self(FramingOptions { task: Some(task), ..self.0.clone() })
+    }
+
+    #[must_use]
+    pub fn with_found(&self, found: Found) -> Self {
+        Self(FramingOptions { found, ..self.0.clone() })
     }
 
     /// `None` until it is given or [settled](Self::settled).
@@ -68,12 +113,35 @@ impl Framing {
         self.0.task
     }
 
+    /// As it was given, or else found.
     pub fn group(&self) -> Option<&str> {
-        self.0.group.as_deref()
+        self.0.group.as_deref().or(self.0.found.group.as_deref())
     }
 
+    /// As it was given, or else found.
     pub fn time(&self) -> Option<&str> {
-        self.0.time.as_deref()
+        self.0.time.as_deref().or(self.0.found.time.as_deref())
+    }
+
+    pub fn identifiers(&self) -> &[String] {
+        &self.0.found.identifiers
+    }
+
+    pub fn is_independent(&self) -> bool {
+        self.0.independent
+    }
+
+    pub fn is_described(&self) -> bool {
+        self.0.described
+    }
+
+    /// The columns of which the user has said that they are features.
+    pub fn named_features(&self) -> &[String] {
+        &self.0.features
+    }
+
+    pub fn names_feature(&self, column: &str) -> bool {
+        lists_name(self.named_features(), column)
     }
 
     pub fn is_time(&self, column: &str) -> bool {
@@ -99,12 +167,17 @@ impl Framing {
     pub fn settled(&self, table: &Table, target: &str) -> Result<Self, TargetError> {
         check_roles(("target", Some(target)), ("group", self.group()))?;
         check_roles(("target", Some(target)), ("time", self.time()))?;
+        for feature in &self.0.features {
+            check_roles(("target", Some(target)), ("feature", Some(feature)))?;
+            check_roles(("group", self.0.group.as_deref()), ("feature", Some(feature)))?;
+        }
         Ok(FramingOptions { task: Some(self.task_for(table, target)?), ..self.0.clone() }.check()?)
     }
 
     /// The columns that the target is predicted from.
     pub fn features(&self, table: &Table, target: &str) -> Result<Table, TableError> {
-        table.without(&self.group().into_iter().chain([target]).collect::<Vec<_>>())
+        let others = table.without(&self.0.group.as_deref().into_iter().chain([target]).collect::<Vec<_>>())?;
+        Ok(others.filter_columns(|name| name != FOUND_PERSONS && !lists_name(self.identifiers(), name)))
     }
 }
 

@@ -24,7 +24,7 @@ pub use bounds::Bounds;
 pub use calibrating::{Calibrator, HeldOut, Surroundings};
 pub use error::{FEWEST_ROWS, FramingError, TargetError};
 pub use forecast::{Forecast, Held, Region};
-pub use framing::{Framing, FramingOptions};
+pub use framing::{FOUND_PERSONS, Found, Framing, FramingOptions};
 pub use labels::{label_positions, with_labels};
 pub use loss::Loss;
 pub use measure::{CalibrationBin, Measure, Statistic};

@@ -24,11 +24,12 @@ use confero_wire::WireError;
 pub fn wording(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::LeaveOut | Remedy::SkipColumn => ": leave it out with --ignore",
-        Remedy::LeaveOutUnlessKnown => ": unless it is known before the target is, leave it out with --ignore",
+        Remedy::LeaveOutUnlessKnown => {
+            ": leave it out with --ignore or, if it is known before the target is, keep it with --feature"
+        }
         Remedy::ReadAsLevels => "; if the column holds levels, give --categorical",
         Remedy::ReadTargetAsNumbers => "; --numeric reads its other cells as missing",
         Remedy::MendCells => ": mend them, take off any units, or read them as missing with --missing or --numeric",
-        Remedy::ReadNoneAsMissing => "; if it marks a gap, give --missing None",
         Remedy::ReadNaAsLevel => "; if it is a level, train with --not-missing NA",
         Remedy::NameDecimalMark => ": give --decimal point or --decimal comma",
         Remedy::CorrectDecimalMark => ", and the column's other cells contradict --decimal",
@@ -43,13 +44,15 @@ pub fn wording(remedy: Remedy) -> &'static str {
         Remedy::NameSheet => ": choose one with --sheet",
         Remedy::NameOtherSheet => "; --sheet names another",
         Remedy::AcceptUnits => ". Convert its values or, if the site truly differs, name it with --accept-units",
-        Remedy::NameGroup => ": name the column that tells whose row it is with --group",
-        Remedy::NameTime => ": name the column that tells when a row arose with --time",
+        Remedy::KeepFeature => "; --feature keeps a column",
+        Remedy::KeepCode => "; --not-missing keeps a true value",
+        Remedy::DeclareSamePersons => "; if new rows will be of the same persons, give --independent",
+        Remedy::DeclareUnordered => "; if new rows will be of the same period, give --independent",
         Remedy::DeclareZeroMinimum => ": if it cannot be, give --target-min 0",
         Remedy::DeclareBound => {
             ": correct a slip, or keep a true value by a --target-max or --target-min that holds it"
         }
-        Remedy::DeclareClasses => ": for probabilities of each, give --task classification",
+        Remedy::DeclareRegression => "; --task regression predicts a number",
         Remedy::CheckAgainstDictionary => {
             ". If it has another name there, `confero dictionary check` proposes a mapping"
         }

@@ -10,20 +10,29 @@ use super::{Failure, reading_flags::ReadingFlags};
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the rows are")]
 pub struct FramingFlags {
-    /// Predict a number or a class [default: classification for a target of words, and else regression]
+    /// Predict a number or a class [default: classification for a target of words or of two values, and else
+    /// regression]
     #[arg(long, value_name = "TASK")]
     #[arg(value_parser = PossibleValuesParser::new(Task::ALL.iter().map(|task| task.name())).try_map(|name| name.parse::<Task>()))]
     task: Option<Task>,
 
     /// The column that tells which person or machine a row is of. Its rows are held out together, so that errors are
-    /// those for a new one. It is no feature
+    /// those for a new one. It is no feature [default: the persons that the table shows]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
 
     /// The column of dates or numbers that tells when a row arose. Later rows are held out, so that errors are those of
-    /// a forecast
+    /// a forecast [default: a time along which errors run]
     #[arg(long, value_name = "COL")]
     time: Option<String>,
+
+    /// Rows are unrelated, or new ones will be of the same persons and period: hold them out at random
+    #[arg(long)]
+    independent: bool,
+
+    /// Keep a column as a feature, although it looks like an identifier or gives the target away (repeatable)
+    #[arg(long, value_name = "COL")]
+    feature: Vec<String>,
 
     /// The least that the target can be, such as 0 for a cost
     #[arg(long, value_name = "A", allow_negative_numbers = true)]
@@ -36,9 +45,17 @@ pub struct FramingFlags {
 
 impl FramingFlags {
     pub fn framing(&self) -> Result<Framing, Failure> {
-        let Self { task, target_min, target_max, .. } = *self;
-        let options =
-            FramingOptions { task, group: self.group.clone(), time: self.time.clone(), target_min, target_max };
+        let Self { task, target_min, target_max, independent, .. } = *self;
+        let options = FramingOptions {
+            task,
+            group: self.group.clone(),
+            time: self.time.clone(),
+            target_min,
+            target_max,
+            independent,
+            features: self.feature.clone(),
+            ..FramingOptions::default()
+        };
         options.check().map_err(Failure::input)
     }
 

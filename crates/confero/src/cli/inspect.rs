@@ -182,6 +182,10 @@ fn write_framing(out: &mut impl Write, framing: &Framing) -> io::Result<()> {
         ("task", framing.task().map(|task| task.to_string())),
         ("group", framing.group().map(|column| format!("{column:?}, whose rows were held out together"))),
         ("time", framing.time().map(|column| format!("{column:?}, whose later rows were held out"))),
+        (
+            "left out",
+            (!framing.identifiers().is_empty()).then(|| format!("the identifiers {:?}", framing.identifiers())),
+        ),
     ];
     lines.iter().try_for_each(|(label, text)| text.iter().try_for_each(|text| writeln!(out, "  {label:15} {text}")))
 }

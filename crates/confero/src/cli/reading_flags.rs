@@ -73,8 +73,8 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "COL")]
     numeric: Vec<String>,
 
-    /// Read a usual word for "missing" as a level, such as NA for North America (repeatable)
-    #[arg(long, value_name = "TEXT")]
+    /// Keep a cell that looks like a mark or a code for "missing", such as NA for North America (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     not_missing: Vec<String>,
 
     #[command(flatten)]

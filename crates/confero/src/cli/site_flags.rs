@@ -51,7 +51,7 @@ impl SiteFlags {
             self.name.clone().unwrap_or_else(|| stem(if self.data == Path::new("-") { out } else { &self.data }));
         let site = SiteTable::new(name, &table, self.target.clone(), framing)
             .map_err(|error| Failure::from(error).in_file(&file))?;
-        show(format!("Read {} rows from {file}:\n{}", table.rows(), listing(&site.table, &site.target, &site.framing)));
+        show(format!("Read {} rows from {file}:\n{}", table.rows(), listing(&site)));
         site.warnings.iter().for_each(warn);
         Ok(SiteTable { protection, ..site })
     }

@@ -6,7 +6,6 @@ use std::{
 };
 
 use confero_answers::{Answerer, Protection};
-use confero_jobs::model_warnings;
 use confero_model::Model;
 use confero_task::TargetKind;
 
@@ -22,7 +21,7 @@ use super::{
 };
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  confero train north.csv --target price --ignore id --out north.model")]
+#[command(after_help = "Example:\n  confero train north.csv --target price --out north.model")]
 pub struct Args {
     #[command(flatten)]
     site: SiteFlags,
@@ -52,7 +51,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let bar = Progress::bar("training");
     let model = site.train(&settings, &|share| bar.follow(share))?;
     drop(bar);
-    model_warnings(&model).for_each(warn);
+    model.warnings().iter().for_each(warn);
     model.save(&args.out)?;
     let profile = model.profile();
     let measure = profile.task().error().name;

@@ -21,7 +21,9 @@ pub(super) struct Encoded {
 impl Encoded {
     pub(super) fn new(scenario: &Scenario, sites: &[SiteRows], options: TrainOptions) -> Result<Self, ModelError> {
         let rows: Vec<usize> = sites.iter().flat_map(SiteRows::held).collect();
-        let held = scenario.table.without(scenario.framing.group().as_slice())?.take(rows.iter().copied());
+        let features = scenario.features();
+        let held = scenario.table.filter_columns(|name| name == scenario.target || features.get(name).is_some());
+        let held = held.take(rows.iter().copied());
         let settings = options.check()?;
         let blueprint = Blueprint::new(&held, &scenario.target, scenario.task(), &settings)?;
         let inputs = blueprint.inputs(&scenario.table);

@@ -77,7 +77,10 @@ impl Entry {
     /// Folders, the hidden files of macOS and documents about the table are none.
     fn may_be_table(&self) -> bool {
         let name = self.name.rsplit('/').next().unwrap_or_default().to_lowercase();
-        let is_aside = [".", "readme", "license", "licence"].iter().any(|start| name.starts_with(start));
+        // `LICENSE-MIT` is a document, and `licensed_beds.txt` and `licence.csv` are not.
+        let first_word = name.split(['.', '-', '_', ' ']).next().unwrap_or_default();
+        let is_text = !name.contains('.') || name.ends_with(".txt");
+        let is_aside = name.starts_with('.') || is_text && ["readme", "license", "licence"].contains(&first_word);
         !(name.is_empty() || is_aside || self.ends_with(&[".md", ".pdf"]))
     }
 }

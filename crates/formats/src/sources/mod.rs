@@ -16,6 +16,8 @@ mod workbook;
 
 use std::path::Path;
 
+pub use arrow::hive::check_unversioned;
+
 use crate::{Fault, ReadOptions, collector::Collector, input::Input};
 
 /// `path` is where `input` came from.

@@ -4,6 +4,7 @@ mod arff;
 mod cells;
 mod chunks;
 mod damage;
+mod folders;
 mod forms;
 mod json_lines;
 mod layout;

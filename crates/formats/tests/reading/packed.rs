@@ -29,6 +29,7 @@ fn gzip_members_are_joined_and_other_bytes_after_them_are_refused() {
 fn a_zip_archive_is_read_if_it_holds_one_table() {
     assert_eq!(table(zip(&["README.txt", "data/north.csv", "__MACOSX/data/._north.csv"])), table(CSV));
     assert_mentions(&refusal(zip(&["north.csv", "south.csv"])), &["2 files", "\"south.csv\""]);
+    assert_mentions(&refusal(zip(&["licensed_beds.csv", "codebook.csv", "LICENSE"])), &["2 files"]);
     assert_mentions(&refusal(zip(&["mimetype", "content.xml"])), &[".ods"]);
 }
 

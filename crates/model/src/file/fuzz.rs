@@ -41,7 +41,7 @@ static WITH_TREES: LazyLock<Content> = LazyLock::new(|| {
 });
 
 fn training<'a>(table: &'a Table, settings: &'a TrainSettings) -> Training<'a> {
-    let framing = &confero_task::Framing::NONE;
+    let framing = const { &confero_task::Framing::NONE };
     Training {
         name: "site",
         table,

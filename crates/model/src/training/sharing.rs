@@ -54,7 +54,7 @@ impl Draft<'_> {
         let Self { data, rows, .. } = self;
         let own = data.table.take(rows.iter().copied());
         let features = data.framing.features(&own, &data.truths.name)?;
-        let persons = Persons::of_rows(data.structure.groups.as_deref(), rows);
+        let persons = Persons::of_rows(data.framing.persons(data.table).as_deref(), rows);
         let secret = Secret::of(&own, training.settings.seed);
         let sampled_share = 1.0 - LEFT_OUT_SHARE.min(MOST_LEFT_OUT / persons.count() as f64);
         let mut sample = persons.sample(sampled_share, &mut secret.fresh("persons"));

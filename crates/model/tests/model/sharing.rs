@@ -54,7 +54,8 @@ fn the_profiles_of_two_retrainings_do_not_give_the_new_persons_target() {
             site.profile().rows as f64 * site.profile().summary.mean().unwrap()
         };
         let totals: Vec<f64> = (60..=68).map(total).collect();
-        let misses = totals.windows(2).zip(&cells(&all, "y")[60..]).map(|(pair, y)| (pair[1] - pair[0] - y).abs());
+        let targets = cells(&all, "y");
+        let misses = totals.windows(2).zip(&targets[60..]).map(|(pair, y)| (pair[1] - pair[0] - y).abs());
         misses.sum::<f64>() / 8.0
     };
     assert!(usual_miss(Protection::Exact) < 1e-9);

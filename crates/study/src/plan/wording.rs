@@ -6,11 +6,9 @@ use confero_notice::Remedy;
 pub(crate) fn wording(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::LeaveOut | Remedy::SkipColumn => ": list it under `ignore`",
-        Remedy::LeaveOutUnlessKnown => ": unless it is known before the target is, list it under `ignore`",
         Remedy::ReadAsLevels => "; if the column holds levels, list it under `read.categorical`",
         Remedy::ReadTargetAsNumbers => "; list it under `read.numeric` to read its other cells as missing",
         Remedy::MendCells => ": mend them, or list them under `read.missing`",
-        Remedy::ReadNoneAsMissing => "; if it marks a gap, list it under `read.missing`",
         Remedy::ReadNaAsLevel => "; if it is a level, list it under `read.not-missing`",
         Remedy::NameDecimalMark | Remedy::CorrectDecimalMark | Remedy::RewriteNumber => ": set `read.decimal`",
         Remedy::NameDateOrder | Remedy::CorrectDateOrder => ": set `read.date-order`",

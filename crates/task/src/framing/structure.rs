@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use confero_table::{Column, FEWEST_GROUPS, Structure, Table, has_later_rows};
 
-use super::Framing;
+use super::{FOUND_PERSONS, Framing};
 use crate::{FramingError, TargetError, TargetKind};
 
 impl Framing {
@@ -17,12 +17,30 @@ impl Framing {
             check_bound(target, values, "minimum", self.bounds().min, |value, min| value < min)?;
             check_bound(target, values, "maximum", self.bounds().max, |value, max| value > max)?;
         }
+        let given_groups = self.0.group.as_deref().map(|name| groups(table, name, &rows)).transpose()?;
+        let given_times = self.0.time.as_deref().map(|name| times(table, name, &rows)).transpose()?;
+        let found_times = self.0.found.time.as_deref().map(|name| table.column(name).map(found_times)).transpose()?;
         Ok(Structure {
-            groups: self.group().map(|name| groups(table, name, &rows)).transpose()?,
-            times: self.time().map(|name| times(table, name, &rows)).transpose()?,
+            groups: given_groups.or_else(|| self.group().and_then(|_| self.persons(table))),
+            times: given_times.or(found_times),
             strata: (kind == TargetKind::Category).then(|| targets.levels().codes().to_vec()),
         })
     }
+
+    /// `[rows]`: a code for each row's person, whether or not persons are held out together. `None` if each row is one.
+    pub fn persons(&self, table: &Table) -> Option<Vec<u32>> {
+        match &self.0.group {
+            Some(group) => Some(table.get(group)?.levels().codes().to_vec()),
+            None => Some(table.get(FOUND_PERSONS)?.numbers().iter().map(|&person| person as u32).collect()),
+        }
+    }
+}
+
+/// The few rows without a time count as the earliest, and so are never held out.
+fn found_times(column: &Column) -> Vec<f64> {
+    let times = if matches!(column, Column::Dates(_)) { column.dates() } else { column.numbers() };
+    let earliest = times.iter().copied().fold(f64::INFINITY, f64::min);
+    times.iter().map(|&time| if time.is_nan() { earliest } else { time }).collect()
 }
 
 fn check_bound(

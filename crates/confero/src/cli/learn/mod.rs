@@ -8,7 +8,7 @@ use std::{
 };
 
 use confero_formats::ReadOptions;
-use confero_jobs::{LearnSettings, Learning, Watcher, model_warnings};
+use confero_jobs::{LearnSettings, Learning, Watcher};
 use confero_table::Table;
 use serde_json::json;
 
@@ -110,7 +110,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     };
     let learned = learning.run(&teachers, &watcher)?;
     drop(bar);
-    model_warnings(&learned.model).for_each(warn);
+    learned.model.warnings().iter().for_each(warn);
     let summary = learned.summary();
     let text = if args.json { format!("{:#}", json!(summary)) } else { outcome::text(&summary, written) };
     Ok(writeln!(io::stdout(), "{text}")?)

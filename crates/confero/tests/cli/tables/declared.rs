@@ -18,7 +18,7 @@ fn train(folder: &Folder, name: &str, flags: &str, cells: &[(&str, f64)]) -> Str
         writeln!(csv, "{cell};{other:.4};{:.4}", target + 0.1 * other).unwrap();
     }
     folder.write("site.csv", csv);
-    folder.run(&format!("train site.csv --target y --name {name} --out {name}.model {QUICK} {flags}")).stderr
+    folder.run(&format!("train site.csv --target y --name {name} --out {name}.model {QUICK} {flags}")).stdout
 }
 
 /// What `predict` prints for these cells of x.
@@ -68,7 +68,7 @@ fn a_released_model_takes_none_and_bounds_for_gaps() {
 fn a_site_gets_its_own_readings_through_a_hub() {
     let levels = [("None", 0.0), ("", 3.0), ("250.1", 6.0), ("250.10", 9.0)];
     let bounds = [("<10", 1.0), (">80", 8.0), ("", 12.0), ("40", 4.0)];
-    let told: [&[&str]; 2] = [&["several spellings", "\"None\" is read as a level"], &["such as \"<10\" in row 2"]];
+    let told: [&[&str]; 2] = [&["each spelling", "\"none\" is a level"], &["<10 is its number"]];
     for (flags, cells, told) in [("--categorical x", levels, told[0]), ("", bounds, told[1])] {
         let rig = Rig::plain("");
         assert_mentions(&train(&rig.folder, "north", flags, &cells), told);

@@ -1,10 +1,10 @@
 //! Help before harm.
 
 use super::*;
-use crate::support::assert_mentions;
+use crate::support::{Printed, assert_mentions};
 
 #[test]
-fn train_warns_of_what_would_spoil_a_model() {
+fn train_says_what_it_did_and_warns_only_of_what_is_left_to_do() {
     let fahrenheit = |_, cells: &[String]| (32.0 + 1.8 * cells[3].parse::<f64>().unwrap()).to_string();
     let csv = with_column(&site_csv(100, 0.0), "y in F", fahrenheit);
     let csv = edited(&with_column(&csv, "patient", |row, _| row.to_string()), |row, cells| match row {
@@ -13,16 +13,18 @@ fn train_warns_of_what_would_spoil_a_model() {
         8 => cells[3] = "T".to_owned(),
         _ => {}
     });
-    let warnings = train(&Folder::new(), "site", &csv);
-    let expected = [
-        "site.csv: column \"b\": read as missing 1 cell that is no number, such as \"T\" in row 9",
-        "without a target are left out: 2 of 100",
-        "\"patient\" looks like an identifier",
-        "\"y in F\" all but gives the target away",
-        "column \"colour\": 1 level",
-    ];
-    assert_mentions(&warnings, &expected);
-    assert_eq!(warnings.lines().count(), expected.len());
+    let folder = Folder::new();
+    folder.write("site.csv", csv);
+    let line = format!("train site.csv --target y --out m {QUICK}");
+    assert_mentions(&folder.refused(&line), &["\"y in F\" gives the target away", "--ignore", "--feature"]);
+    let printed = Printed::expecting(0, folder.command(&line).args(["--ignore", "y in F"]).output().unwrap());
+    let told = ["without a target are left out: 2 of 100", "\"patient\" is an identifier", "1 too rare to keep"];
+    assert_mentions(&printed.stdout, &told);
+    assert_mentions(
+        &printed.stderr,
+        &["site.csv: column \"b\": read as missing 1 cell that is no number, such as \"T\" in row 9"],
+    );
+    assert_eq!(printed.stderr.lines().count(), 1);
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub struct Selection {
 pub struct Pusher<'a, 'c> {
     format: &'static str,
     collector: &'a mut Collector<'c>,
-    /// Of the first file's columns.
+    /// Of all files' columns.
     names: Vec<String>,
     /// Those that are read, as places in `names`.
     positions: Vec<usize>,
@@ -68,21 +68,20 @@ impl<'a, 'c> Pusher<'a, 'c> {
         self.collector.expect_rows(self.rows.saturating_add(rows))
     }
 
-    /// Finds the columns that are read among a file's own, by name.
-    pub fn select(&self, columns: Vec<(String, Origin)>) -> Result<Selection, Fault> {
+    /// Finds the columns that are read among a file's own, by name. Any that it lacks is empty.
+    pub fn select(&self, columns: Vec<(String, Origin)>) -> Selection {
         let mut origin_of_key: HashMap<_, _> =
             columns.into_iter().map(|(name, origin)| (name_key(&name), origin)).collect();
         let mut selection = Selection { fields: Vec::new(), origins: Vec::new() };
         for name in self.positions.iter().map(|&position| &self.names[position]) {
-            let absent = || Fault::unreadable(format_args!("it lacks column {name:?}, which the first file has"), None);
-            let origin = origin_of_key.remove(&name_key(name)).ok_or_else(absent)?;
+            let origin = origin_of_key.remove(&name_key(name)).unwrap_or(Origin::Folder(String::new()));
             if let Origin::Field(number) = origin {
                 selection.fields.push(number);
             }
             selection.origins.push(origin);
         }
         selection.fields.sort_unstable();
-        Ok(selection)
+        selection
     }
 
     pub fn push(

@@ -15,12 +15,34 @@ const EMPTY: &str = "__HIVE_DEFAULT_PARTITION__";
 /// Also ends a loop of links.
 const MOST_DEPTH: usize = 16;
 
-/// The files below `folder`, by name. Names that start with `.` or `_` hold checksums and logs.
-pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
-    // Such a folder also holds the files of rows that were deleted since.
+/// Refuses a file or a folder that is, holds or lies in a table with a log of versions. The files of rows that were
+/// deleted stay in such a table.
+pub fn check_unversioned(path: &Path) -> Result<(), Fault> {
+    if path.is_dir() { files(path).map(drop) } else { check_folders_above(path) }
+}
+
+fn check_folders_above(path: &Path) -> Result<(), Fault> {
+    // Standard input lies in no folder.
+    path.canonicalize().map_or(Ok(()), |path| path.ancestors().skip(1).try_for_each(check_no_log))
+}
+
+fn check_no_log(folder: &Path) -> Result<(), Fault> {
+    let is_snapshot = |entry: fs::DirEntry| entry.file_name().to_string_lossy().ends_with(".metadata.json");
+    let has_snapshots = || fs::read_dir(folder.join("metadata")).into_iter().flatten().flatten().any(is_snapshot);
     if folder.join("_delta_log").exists() {
-        return Err(Fault::Unsupported("a Delta Lake table"));
+        Err(Fault::Unsupported("a Delta Lake table"))
+    } else if folder.join(".hoodie").exists() {
+        Err(Fault::Unsupported("a Hudi table"))
+    } else if folder.join("data").is_dir() && has_snapshots() {
+        Err(Fault::Unsupported("an Iceberg table"))
+    } else {
+        Ok(())
     }
+}
+
+/// The files below `folder`, by name.
+pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
+    check_folders_above(folder)?;
     let mut files = Vec::new();
     gather(folder, 0, &mut files)?;
     files.sort();
@@ -31,9 +53,12 @@ fn gather(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), F
     if depth > MOST_DEPTH {
         return Err(Fault::TooLarge(format!("its folders are nested more than {MOST_DEPTH} deep")));
     }
+    check_no_log(folder)?;
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        if entry.file_name().to_string_lossy().starts_with(['.', '_']) {
+        // Such names hold checksums and logs, unless they give a column, as `_site=north` does.
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with('.') || name.starts_with('_') && !name.contains('=') {
             continue;
         }
         if entry.path().is_dir() {

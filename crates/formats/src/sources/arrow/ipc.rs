@@ -32,7 +32,7 @@ fn read(batches: impl RecordBatchReader, collector: &mut Collector<'_>) -> Resul
     let columns = stored_columns(&batches.schema());
     let names = columns.iter().map(|(name, _)| name.clone()).collect();
     let mut pusher = Pusher::start(FORMAT, names, collector)?;
-    let selection = pusher.select(columns)?;
+    let selection = pusher.select(columns);
     pusher.push(batches.map(|batch| batch?.project(&selection.fields)), &selection)
 }
 

@@ -2,7 +2,7 @@
 
 mod batches;
 mod cells;
-mod hive;
+pub mod hive;
 pub mod ipc;
 mod pandas;
 pub mod parquet;

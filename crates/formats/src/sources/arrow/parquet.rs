@@ -1,6 +1,6 @@
 //! Parquet, as one file or as a folder of them.
 
-use std::{fs::File, io::Read, path::Path, sync::Arc};
+use std::{collections::HashSet, fs::File, io::Read, path::Path, sync::Arc};
 
 use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use confero_table::{lists_name, name_key};
@@ -27,6 +27,7 @@ const BATCH_CELLS: usize = 1 << 16;
 
 /// `path` is where the file lies, which may show that it is one part of a table.
 pub fn read_file(file: File, path: &Path, collector: &mut Collector<'_>) -> Result<(), Fault> {
+    hive::check_unversioned(path)?;
     let part = Part::open(file, Vec::new())?;
     let names = part.names();
     if let Some((name, _)) = hive::partitions(path).pop().filter(|(name, _)| !lists_name(&names, name)) {
@@ -39,18 +40,48 @@ pub fn read_file(file: File, path: &Path, collector: &mut Collector<'_>) -> Resu
 
 pub fn read_folder(folder: &Path, collector: &mut Collector<'_>) -> Result<(), Fault> {
     let files = hive::files(folder)?;
-    let first = files.first().ok_or_else(|| Fault::unreadable("the folder holds no Parquet file", None))?;
+    if files.is_empty() {
+        return Err(Fault::unreadable("the folder holds no Parquet file", None));
+    }
     let in_part = |path: &Path, fault: Fault| fault.in_part(path.strip_prefix(folder).unwrap_or(path));
     let open = |path: &Path| {
         let partitions = hive::partitions(path.strip_prefix(folder).unwrap_or(path));
         Part::open(File::open(path)?, partitions)
     };
-    let names = open(first).map_err(|fault| in_part(first, fault))?.names();
+    let mut names = Vec::new();
+    let mut is_uneven = false;
+    for path in &files {
+        let joined = open(path).and_then(|part| join_names(&mut names, part.names()));
+        is_uneven |= !joined.map_err(|fault| in_part(path, fault))?;
+    }
+    if is_uneven {
+        collector.warn("the files have different columns: a file that lacks one has empty cells there");
+    }
     let mut pusher = Pusher::start(FORMAT, names, collector)?;
     for path in &files {
         open(path).and_then(|part| part.push(&mut pusher)).map_err(|fault| in_part(path, fault))?;
     }
     Ok(())
+}
+
+/// Adds a file's `own` names to those of the earlier files, as a table gains columns over time. Returns whether they
+/// were the same.
+fn join_names(names: &mut Vec<String>, own: Vec<String>) -> Result<bool, Fault> {
+    if names.is_empty() {
+        *names = own;
+        return Ok(true);
+    }
+    let keys =
+        |names: &[String]| names.iter().filter(|it| !it.is_empty()).map(|it| name_key(it)).collect::<HashSet<_>>();
+    let (known, its) = (keys(names), keys(&own));
+    if 2 * known.intersection(&its).count() < known.len().max(its.len()) {
+        return Err(Fault::unreadable(
+            "most of its columns are not those of the files before it, so it is another table",
+            None,
+        ));
+    }
+    names.extend(own.into_iter().filter(|name| !name.is_empty() && !known.contains(&name_key(name))));
+    Ok(known == its)
 }
 
 /// One file.
@@ -89,7 +120,7 @@ impl Part {
 
     fn push(self, pusher: &mut Pusher<'_, '_>) -> Result<(), Fault> {
         pusher.expect_more_rows(rows(&self.metadata))?;
-        let selection = pusher.select(self.columns)?;
+        let selection = pusher.select(self.columns);
         let mask = ProjectionMask::roots(self.metadata.parquet_schema(), selection.fields.iter().copied());
         let batch_rows = (BATCH_CELLS / selection.fields.len().max(1)).clamp(64, BATCH_ROWS);
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file, self.metadata);

@@ -12,6 +12,9 @@ use super::classes::{Classes, likeliest};
 const SLACK: f64 = 1e-9;
 /// The rarest classes join a set once they are this many times likelier than usual.
 const LEAST_LIFT: f64 = 2.0;
+/// Classes are rare if together they have less than this share. It is the same at every level, so that no set shrinks
+/// as the level rises.
+const RARE_SHARE: f64 = 0.1 + SLACK;
 
 /// One site's weight and answer on a row.
 #[derive(Clone, Copy)]
@@ -38,10 +41,10 @@ impl Sets {
     pub fn new(classes: &Classes, level: f64) -> Self {
         let allowance = 1.0 - level + SLACK;
         let shares = classes.shares();
-        // Classes that together are rarer than the allowance could be left out of every set, and the level would hold.
+        // Classes that together are so rare could be left out of every set, and the usual level would hold.
         let threshold = |&share: &f64| {
             let as_rare: f64 = shares.iter().filter(|&&other| other <= share).sum();
-            LEAST_LIFT * share / (1.0 - as_rare / allowance).max(0.0)
+            LEAST_LIFT * share / (1.0 - as_rare / RARE_SHARE).max(0.0)
         };
         Self { allowance, rare_thresholds: shares.iter().map(threshold).collect(), order: Vec::new() }
     }
@@ -80,4 +83,27 @@ fn share_as_unlikely(residuals: &Residuals, probability: f64) -> f64 {
     let likelier = scores.partition_point(|&score| score < 1.0 - probability);
     let as_unlikely = (1.0 - likelier as f64 / scores.len() as f64) * *count as f64;
     (as_unlikely + 1.0) / (*count as f64 + 1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_set_never_shrinks_as_the_level_rises() {
+        let classes = Classes { names: vec!["alive".into(), "dead".into()], counts: vec![960, 40] };
+        let shortfalls: Vec<f64> =
+            (0..1000).map(|row| if row < 960 { f64::from(row) / 9_600.0 } else { 0.9 }).collect();
+        let (residuals, shares) = (&Residuals::fit(&shortfalls, None), &classes.shares());
+        for risk in (1..50).map(|percent| f64::from(percent) / 100.0) {
+            let probabilities = &[1.0 - risk, risk];
+            let vote = ClassVote { weight: 1.0, probabilities, shares, known_share: 1.0, residuals };
+            let holds_death = [0.5, 0.8, 0.9, 0.95, 0.99].map(|level| {
+                let mut set = [false; 2];
+                Sets::new(&classes, level).fill(probabilities, [vote].into_iter(), &mut set);
+                set[1]
+            });
+            assert!(holds_death.is_sorted() && holds_death[2] == (risk > 0.135), "{risk}: {holds_death:?}");
+        }
+    }
 }
