@@ -103,6 +103,8 @@ class Federation(Estimator):
     def _new_site(self, name: str) -> Site:
         estimator = self._network() if self.estimator is None else clone(self.estimator, safe=False)
         site = estimator if isinstance(estimator, Site) else self._wrapper(estimator)
+        if getattr(site, "mapping", None) is not None:
+            raise ValueError("a mapping is one site's own: fit each site by itself, and join them with `from_models`")
         if site._task != self._task:
             raise ValueError(f"{type(site).__name__} is for {site._task}, and {type(self).__name__} for {self._task}")
         names = ["time", "features", "target_min", "target_max", "share", "fewest_persons"]

@@ -99,6 +99,8 @@ class LearnedRegressor(LearnedSite, SiteRegressor):
         As for `SiteRegressor`.
     time, independent, features, target_min, target_max, share, fewest_persons, categorical, random_state, threads
         As for `SiteRegressor`.
+    dictionary, mapping, bad_as_missing
+        As for `SiteRegressor`.
 
     Attributes
     ----------

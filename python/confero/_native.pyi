@@ -61,6 +61,16 @@ class Table:
     def levels(self, name: str) -> tuple[bytearray, list[tuple[str, str]]]: ...
 
 @final
+class Translation:
+    warnings: list[str]
+    target_column: str | None
+    def __init__(self, dictionary: Path, mapping: Path | None, bad_as_missing: bool) -> None: ...
+    def columns(self, carried: Sequence[str]) -> Columns: ...
+    def check(self, table: Table) -> tuple[str, str]: ...
+
+def draft_dictionary(table: Table, target: str, keywords: _Keywords) -> tuple[str, list[str]]: ...
+
+@final
 class Model:
     name: str
     settings: str

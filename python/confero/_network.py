@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Self, cast
 
 from confero import _native
+from confero._dictionary import Described, translation_of
 from confero._estimator import Classifier, Regressor, Site
 from confero._notices import Progress
 from confero._panel import FittedSite
-from confero._types import Path, Rows
+from confero._rows import as_rows
+from confero._tables import UNNAMED_TARGET, as_target, described_table, part_with_groups
+from confero._types import ColumnLike, Path, Rows, TableLike
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -25,6 +28,9 @@ class NetworkSite(Site):
     epochs: int | None = None
     patience: int | None = None
     passes: int | None = None
+    dictionary: Described | None = None
+    mapping: Described | None = None
+    bad_as_missing: bool = False
 
     def save(self, path: Path) -> None:
         """Write the model file that the command line reads. An existing file is replaced in one step."""
@@ -48,6 +54,32 @@ class NetworkSite(Site):
         site.set_params(**{key: stored[key] for key in site.get_params().keys() & stored.keys()})
         site._adopt([FittedSite(model.name, model)], None)
         return site
+
+    def _translation(self) -> _native.Translation | None:
+        if self.dictionary is None:
+            if self.mapping is not None or self.bad_as_missing:
+                raise ValueError("mapping and bad_as_missing need a dictionary")
+            return None
+        if self.categorical:
+            raise ValueError("categorical cannot be given with a dictionary, which says what each column holds")
+        return translation_of(self.dictionary, self.mapping, self.bad_as_missing)
+
+    def _prepare(
+        self, X: TableLike, y: ColumnLike, groups: ColumnLike | str | None
+    ) -> tuple[Rows, _native.Table, str, list[Any], dict[str, Any]]:
+        """Under a dictionary the classes are its values, and so none of the labels of `y`."""
+        translation = self._translation()
+        if translation is None:
+            return super()._prepare(X, y, groups)
+        rows = as_rows(X)
+        target = as_target(y, rows)
+        if target.name == UNNAMED_TARGET and translation.target_column is not None:
+            target = target.rename(translation.target_column)
+        rows, group = part_with_groups(rows, groups, target)
+        beside = [] if group is None else [group]
+        table = described_table(rows, translation.columns([str(column.name) for column in beside]), *beside, target)
+        settings = self._settings() | {"group": None if group is None else group.name, "translation": translation}
+        return rows, table, str(target.name), [], settings
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
@@ -95,6 +127,13 @@ class SiteRegressor(Regressor, NetworkSite):
         The protected part names no class or level that fewer persons have. It is 5 by default, and at least.
     categorical : list of str, optional
         Columns to read as levels although they hold numbers or dates, such as postal codes.
+    dictionary : path or dict, optional
+        A Table Schema, or the file of a REDCap data dictionary. Only its columns are read, and predictions are in its
+        terms. A row with a cell that it does not allow is predicted as NaN.
+    mapping : path or dict, optional
+        How this site's tables differ from the dictionary. The model remembers it for its own queries.
+    bad_as_missing : bool, default=False
+        Whether `fit` reads the cells that the dictionary does not allow as missing, and does not stop at them.
     random_state : int, RandomState or None, default=0
         One seed always gives the same model.
     threads : int, optional

@@ -1,5 +1,6 @@
 """What `confero` offers. It is loaded when the first of these names is used."""
 
+from confero._dictionary import DictionaryCheck, check_dictionary, draft_dictionary
 from confero._federated import FederatedClassifier, FederatedRegressor
 from confero._files import predict_files
 from confero._hub import Hub
@@ -13,6 +14,7 @@ from confero._validation import Validation, validate
 from confero._wrapped import WrappedClassifier, WrappedRegressor
 
 __all__ = [
+    "DictionaryCheck",
     "Evaluation",
     "FederatedClassifier",
     "FederatedRegressor",
@@ -27,6 +29,8 @@ __all__ = [
     "WrappedClassifier",
     "WrappedRegressor",
     "__version__",
+    "check_dictionary",
+    "draft_dictionary",
     "evaluate",
     "predict_files",
     "study",

@@ -13,7 +13,7 @@ from confero._network import SiteClassifier, SiteRegressor
 from confero._notices import Progress, warn
 from confero._results import Evaluation, Results
 from confero._rows import as_rows
-from confero._tables import as_names, whole_table
+from confero._tables import as_names, described_table, whole_table
 from confero._types import Path, TableLike
 from confero._workers import is_alone, run_tasks, threads_per_task
 
@@ -56,7 +56,8 @@ def evaluate(
     time, target_min, target_max : optional
         As for `SiteRegressor`, and in place of the estimator's own. With `time`, each site's latest rows are tested.
     estimator : SiteRegressor or SiteClassifier, optional
-        Whose task, settings, `share` and `fewest_persons` every network is trained with. Without one, a target of words is classes.
+        Whose task, settings, dictionary, `share` and `fewest_persons` every network is trained with.
+        Without one, a target of words is classes.
     seeds : int, optional
         How many times to split the rows and train everything; 3 by default.
     level : float, default=0.9
@@ -91,11 +92,16 @@ def evaluate(
         raise TypeError(f"estimator must be a SiteRegressor or a SiteClassifier, not a {type(estimator).__name__}")
     classes = target if isinstance(estimator, SiteClassifier) else None
     levels = as_names(estimator.categorical) + as_names(site_column) + as_names(groups) + as_names(classes)
-    table = whole_table(as_rows(data), levels)
+    translation = estimator._translation()
+    if translation is None:
+        table = whole_table(as_rows(data), levels)
+    else:
+        table = described_table(as_rows(data), translation.columns(as_names(site_column) + as_names(groups)))
     warn(table.warnings)
     framing = {"group": groups, "time": time, "target_min": target_min, "target_max": target_max}
     keywords = estimator._settings() | {key: value for key, value in framing.items() if value is not None}
     keywords |= {"task": task, "clusters": clusters, "seeds": seeds, "level": level, "budget": budget}
+    keywords |= {"translation": translation}
     with Progress("evaluating") as progress:
         figures, text, report = _native.evaluate(
             table, table.warnings, target, site_column, as_names(accept_units), keywords, progress

@@ -71,6 +71,17 @@ def whole_table(rows: Rows, categorical: Sequence[str], *beside: "pd.Series[Any]
     return table.for_training()
 
 
+def described_table(
+    rows: Rows, columns: _native.Columns, *beside: "pd.Series[Any]", whole: bool = False
+) -> _native.Table:
+    """A table for a dictionary to judge: those of its `columns` that `rows` has, or else the `whole` of it."""
+    reader = _native.TableReader(len(rows), columns)
+    _add_columns(reader, rows, column_names(rows) or positional_names(rows.shape[1]), None if whole else columns)
+    for column in beside:
+        _add_series(reader, str(column.name), column)
+    return reader.finish()
+
+
 def query_table(X: TableLike, columns: _native.Columns, order: Sequence[str] | None, asker: object) -> _native.Table:
     """The `columns` of `X`: by name, or else by their position in `order`."""
     rows = as_rows(X)

@@ -8,7 +8,10 @@ use confero_model::TrainOptions;
 use confero_task::{Framing, FramingOptions};
 use pyo3::{conversion::FromPyObjectOwned, prelude::*, types::PyDict};
 
-use crate::failure::{Failure, Outcome};
+use crate::{
+    dictionary::Translation,
+    failure::{Failure, Outcome},
+};
 
 /// A keyword that is absent or `None` takes its default.
 #[derive(FromPyObject)]
@@ -49,6 +52,10 @@ impl<'py> Keywords<'py> {
     pub(crate) fn protection(&self) -> Outcome<Protection> {
         let share: Option<String> = self.get("share", "a name")?;
         Protection::chosen(share.as_deref(), self.count("fewest_persons")?).map_err(Failure::input)
+    }
+
+    pub(crate) fn translation(&self) -> Outcome<Option<confero_dictionary::Translation>> {
+        Ok(self.get::<Py<Translation>>("translation", "a translation")?.map(|it| it.get().translation.clone()))
     }
 
     pub(crate) fn fusion(&self) -> Outcome<FusionOptions> {

@@ -46,9 +46,13 @@ impl Learning {
             out: keywords.get("out", "a path")?,
         };
         let (framing, protection, threads) = (keywords.framing()?, keywords.protection()?, keywords.threads()?);
+        let translation = keywords.translation()?;
         let teachers = source.get().under(py, &keywords)?;
         let job = compute(py, threads, || {
-            let site = SiteTable { protection, ..SiteTable::new(name, &table.table, target, framing)? };
+            let site = SiteTable {
+                protection,
+                ..SiteTable::under(translation.as_ref(), name, &table.table, target, framing)?
+            };
             Ok(confero_jobs::Learning::new(site, settings, Some(&teachers))?)
         })?;
         Ok(Self { job: job.into(), source, teachers, threads })

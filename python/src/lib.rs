@@ -6,6 +6,7 @@
 
 mod arrays;
 mod batch;
+mod dictionary;
 mod estimator;
 mod failure;
 mod folds;
@@ -35,6 +36,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         batch::Batch,
+        dictionary::{Translation, draft_dictionary},
         folds::Folds,
         learning::Learning,
         model::Model,

@@ -54,8 +54,10 @@ impl Model {
     ) -> Outcome<Self> {
         let (table, settings) = (table.table.clone(), keywords.training()?.check()?);
         let (framing, protection) = (keywords.framing()?, keywords.protection()?);
+        let translation = keywords.translation()?;
         compute_watched(keywords.threads()?, progress, move |progress| {
-            let site = SiteTable { protection, ..SiteTable::new(name, &table, target, framing)? };
+            let site =
+                SiteTable { protection, ..SiteTable::under(translation.as_ref(), name, &table, target, framing)? };
             Ok(Self::trained(site.train(&settings, progress)?, &site))
         })
     }

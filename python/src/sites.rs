@@ -110,7 +110,8 @@ impl Sites {
         source: Source,
         estimators: Vec<Option<Estimator>>,
     ) -> Outcome<Self> {
-        let mut columns = Columns::new(sites.roster().columns.clone());
+        let mut columns = Columns::new(sites.columns_for(sites.roster().columns.clone(), None));
+        columns.are_described = matches!(sites.translation(), Ok(Some(_)));
         columns.notation = Notation::remembering(sites.declared());
         Ok(Self {
             source,

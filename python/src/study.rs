@@ -3,6 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use confero_evaluate::{EvaluateOptions, Origin, Sites};
+use confero_jobs::{Described, JobError};
 use confero_notice::Notice;
 use confero_study::{Selection, Unit};
 use pyo3::prelude::*;
@@ -26,9 +27,20 @@ pub(crate) fn evaluate(
     keywords: Keywords<'_>,
     progress: &Bound<'_, PyAny>,
 ) -> Outcome<(Vec<u8>, String, String)> {
+    let mut notices: Vec<Notice> = table_warnings.into_iter().map(Notice::from).collect();
+    let (table, target, framing) = match keywords.translation()? {
+        None => (table.table.clone(), target, keywords.framing()?),
+        Some(translation) => {
+            let described =
+                Described::new(&table.table, &target, &keywords.framing()?, &translation, site_column.as_slice());
+            let described = described.map_err(JobError::from)?;
+            notices.extend(described.warnings);
+            (described.table, described.target, described.framing)
+        }
+    };
     let options = EvaluateOptions {
         target,
-        framing: keywords.framing()?,
+        framing,
         sites: site_column.map_or(Sites::Clusters(keywords.count("clusters")?.unwrap_or(0)), Sites::Column),
         seeds: keywords.count("seeds")?,
         level: keywords.number("level")?,
@@ -37,8 +49,6 @@ pub(crate) fn evaluate(
         budget: keywords.count("budget")?,
         accept_units,
     };
-    let table = table.table.clone();
-    let notices: Vec<Notice> = table_warnings.into_iter().map(Notice::from).collect();
     compute_watched(keywords.threads()?, progress, move |progress| {
         let evaluation = confero_evaluate::evaluate(&table, &options, progress)?;
         let report = evaluation.report(&Origin { file: None, notices: &notices, wording });

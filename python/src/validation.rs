@@ -18,6 +18,7 @@ use crate::{
 pub(crate) fn validation_columns(py: Python<'_>, source: &Sites, keywords: Keywords<'_>) -> Outcome<Columns> {
     let mut columns = Columns::new(columns_to_read(&source.under(py, &keywords)?, &options(&keywords)?));
     columns.notation = source.columns.get().notation.clone();
+    columns.are_described = source.columns.get().are_described;
     Ok(columns)
 }
 

@@ -32,12 +32,20 @@ pub struct TableReader {
     style: Style,
     first_row: u64,
     refuses_strays: bool,
+    forgets_strays: bool,
     readers: Vec<ColumnReader>,
 }
 
 impl TableReader {
     pub fn new(rows: usize, notation: &Notation) -> Self {
-        Self { rows, style: Style::new(notation), first_row: 1, refuses_strays: false, readers: Vec::new() }
+        Self {
+            rows,
+            style: Style::new(notation),
+            first_row: 1,
+            refuses_strays: false,
+            forgets_strays: false,
+            readers: Vec::new(),
+        }
     }
 
     /// What messages call the first row. The default is 1.
@@ -49,6 +57,11 @@ impl TableReader {
     /// a cell is missing.
     pub fn refusing_strays(self) -> Self {
         Self { refuses_strays: true, ..self }
+    }
+
+    /// Gives no warning of a cell that is not of its column's kind, for a caller whose dictionary names those.
+    pub fn forget_strays(&mut self) {
+        self.forgets_strays = true;
     }
 
     /// Adds a column of `kind`, or else of whatever its cells hold. Spaces around a text do not count.
@@ -96,6 +109,7 @@ impl TableReader {
         {
             return Err(stray);
         }
+        self.readers.iter_mut().filter(|_| self.forgets_strays).for_each(ColumnReader::forget_strays);
         Ok(Reading { table, notices: self.readers.iter().flat_map(ColumnReader::notices).collect() })
     }
 }

@@ -34,6 +34,7 @@
 // Its comments are the text of `--help`, where a URL has no brackets.
 #[allow(rustdoc::bare_urls)]
 pub mod cli;
+mod dictionary;
 mod error;
 mod federation;
 mod learning;
@@ -42,6 +43,7 @@ mod predictions;
 mod table;
 mod validation;
 
+pub use dictionary::{Dictionary, DictionaryCheck};
 pub use error::Error;
 #[cfg(feature = "client")]
 pub use federation::Hub;

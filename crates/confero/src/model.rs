@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use confero_answers::{Answerer, Protection};
+use confero_dictionary::Translation;
 use confero_jobs::SiteTable;
 use confero_model::{TrainOptions, TrainSettings, unwatched};
 use confero_notice::Notice;
 use confero_sites::SiteModel;
 use confero_task::FramingOptions;
 
-use crate::{Error, Table, error::wording};
+use crate::{Dictionary, Error, Table, error::wording};
 
 /// What to train. Its methods mirror the flags of `confero train`; what is not set follows from the recipe.
 #[derive(Debug, Clone)]
@@ -22,6 +23,7 @@ pub struct Training {
     options: TrainOptions,
     task: Option<String>,
     framing: FramingOptions,
+    translation: Option<Translation>,
     share: Option<String>,
     fewest_persons: Option<usize>,
 }
@@ -37,6 +39,7 @@ impl Training {
             options: TrainOptions::default(),
             task: None,
             framing: FramingOptions::default(),
+            translation: None,
             share: None,
             fewest_persons: None,
         }
@@ -70,6 +73,11 @@ impl Training {
     pub fn feature(mut self, column: &str) -> Self {
         self.framing.features.push(column.to_owned());
         self
+    }
+
+    /// Says what each column means. Only its columns are read, and the model remembers it and its mapping.
+    pub fn dictionary(self, dictionary: &Dictionary) -> Self {
+        Self { translation: Some(dictionary.translation.clone()), ..self }
     }
 
     /// The least that the target can be.
@@ -138,7 +146,8 @@ impl Training {
         let task = self.task.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let framing = FramingOptions { task, ..self.framing.clone() }.check().map_err(Error::input)?;
         let protection = Protection::chosen(self.share.as_deref(), self.fewest_persons).map_err(Error::input)?;
-        let site = SiteTable::new(self.site.clone(), &table.cells, self.target.clone(), framing);
+        let site =
+            SiteTable::under(self.translation.as_ref(), self.site.clone(), &table.cells, self.target.clone(), framing);
         Ok(SiteTable { protection, ..site.map_err(Error::of_job)? })
     }
 }

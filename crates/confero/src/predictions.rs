@@ -25,6 +25,9 @@ pub struct Predictions {
     pub absent: Vec<Absence>,
     /// One for each of `answered`, if [`Fusion::explain`](crate::Fusion::explain) was set.
     pub shares: Vec<Share>,
+    /// Under a [`Dictionary`](crate::Dictionary): for each row, the cells that it does not allow, or an empty text. A
+    /// row with such a cell has no prediction.
+    pub errors: Option<Vec<String>>,
     /// What `confero predict` would warn of, such as a site or a column that looks to be in another unit. Show them to
     /// whoever acts on the predictions.
     pub warnings: Vec<String>,
@@ -85,7 +88,7 @@ pub struct Absence {
 
 impl Predictions {
     pub(crate) fn new(fused: confero_fusion::Predictions, warnings: Vec<String>) -> Self {
-        let confero_fusion::Predictions { outcome, forecast, familiar, answered, absent, shares, .. } = fused;
+        let confero_fusion::Predictions { outcome, forecast, familiar, answered, absent, shares, errors, .. } = fused;
         let Outcome { task, labels } = outcome;
         let [lower, upper] = forecast.intervals().map(<[f64]>::to_vec);
         let (prediction, classes) = match task {
@@ -106,6 +109,6 @@ impl Predictions {
             uncertainty,
         };
         let (absent, shares) = (absent.into_iter().map(absence).collect(), shares.into_iter().map(share).collect());
-        Self { prediction, lower, upper, classes, familiar, answered, absent, shares, warnings }
+        Self { prediction, lower, upper, classes, familiar, answered, absent, shares, errors, warnings }
     }
 }

@@ -16,6 +16,10 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    pub(crate) fn new(name: &'a str, column: &'a Column) -> Self {
+        Self { name, column, spellings: None }
+    }
+
     pub(crate) fn of(table: &'a Table, name: &str) -> Option<Self> {
         let (name, column) = table.named_column(name).ok()?;
         Some(Self { name, column, spellings: table.spellings(name) })

@@ -7,12 +7,12 @@ use std::{
 
 use confero_cells::counted;
 use confero_notice::{Notice, Remedy};
-use confero_table::{Declared, Feature, Kind, Table, name_key};
+use confero_table::{Column, Declared, Feature, Kind, Table, lists_name, name_key};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Dictionary, Field, Mapping, Mismatch, Role,
-    dictionary::in_field,
+    dictionary::{in_field, nearest},
     field::code_key,
     field_reader::{FieldReader, Source},
     limits::{MOST_CATEGORIES, check_count, check_name},
@@ -78,6 +78,30 @@ impl Translation {
         Ok(Self { dictionary, mapping, bad_as_missing: false })
     }
 
+    /// As [`Self::new`], for the part of a dictionary that some models use. Rules for other fields are passed over,
+    /// unless they look like misspellings.
+    pub fn for_queries(dictionary: Arc<Dictionary>, mut mapping: Mapping) -> Result<Self, Notice> {
+        let unmapped = dictionary.fields().iter().filter(|field| mapping.rule(&field.name).is_none());
+        let unmapped: Vec<&str> = unmapped.map(|field| field.name.as_str()).collect();
+        let letters = |name: &str| name_key(name).replace(|it: char| it.is_ascii_digit(), "");
+        // A numbered series, such as the boxes of one question, is no misspelling.
+        let is_misspelled =
+            |name: &str| nearest(name, unmapped.iter().copied()).is_some_and(|near| letters(near) != letters(name));
+        mapping.rules.retain(|rule| dictionary.field(&rule.field).is_some() || is_misspelled(&rule.field));
+        Self::new(dictionary, mapping)
+    }
+
+    /// Says so if the site's own values of the target are not those that a model gives.
+    pub fn target_warning(&self) -> Option<String> {
+        let target = self.dictionary.with_role(Role::Target)?;
+        self.mapping.rule(&target.name).filter(|rule| rule.converts() || !rule.codes.is_empty())?;
+        Some(format!(
+            "predictions of {:?} are in the dictionary's terms, and not in your table's: {}",
+            target.name,
+            target.allowed()
+        ))
+    }
+
     pub fn dictionary(&self) -> &Arc<Dictionary> {
         &self.dictionary
     }
@@ -131,17 +155,7 @@ impl Translation {
 
     /// The site's columns, each with the kind to read it as.
     pub fn columns(&self) -> Vec<Feature> {
-        let mut columns: Vec<Feature> = Vec::new();
-        let mut positions = HashMap::new();
-        for (field, name) in self.sources() {
-            let position = *positions.entry(name_key(name)).or_insert(columns.len());
-            match columns.get_mut(position) {
-                None => columns.push(Feature { name: name.to_owned(), kind: field.kind() }),
-                Some(column) if column.kind != field.kind() => column.kind = Kind::Level,
-                Some(_) => {}
-            }
-        }
-        columns
+        merged(self.parts(|_| true).into_iter().map(Part::source_column))
     }
 
     /// What the dictionary says of how numbers and dates are written.
@@ -153,18 +167,50 @@ impl Translation {
 
     /// Every field that `table` has.
     pub fn translate(&self, table: &Table) -> Translated {
-        self.translate_fields(table, |_| true, true)
+        self.translate_columns(table, self.parts(|_| true), true)
     }
 
     /// The features that `table` has.
     pub fn queries(&self, table: &Table) -> Translated {
-        self.translate_fields(table, Field::is_feature, true)
+        self.translate_columns(table, self.parts(Field::is_feature), true)
     }
 
-    /// As [`Self::queries`], for the rows that a member makes up. Those reach past the bounds on purpose.
+    /// As [`Self::queries`], without holding a number to its bounds, or to being whole.
+    pub fn loosely(&self, table: &Table) -> Translated {
+        self.translate_columns(table, self.parts(Field::is_feature), false)
+    }
+
+    /// For the rows that a member makes up, which reach past the bounds on purpose. Any other bad cell is an error.
     pub fn made_up_queries(&self, table: &Table) -> Result<Table, Notice> {
-        let translated = self.translate_fields(table, Field::is_feature, false);
+        let translated = self.loosely(table);
         translated.refusal().map_or(Ok(translated.table), |cause| Err(cause.into()))
+    }
+
+    /// The site's columns from which [`Self::select`] makes the `wanted` ones.
+    pub fn columns_for(&self, wanted: &[Feature], truth: Option<&str>) -> Vec<Feature> {
+        let source = |(wanted, part): (&Feature, Option<Part<'_>>)| part.map_or(wanted.clone(), Part::source_column);
+        merged(wanted.iter().zip(self.parts_for(wanted, truth)).map(source))
+    }
+
+    /// Those of the `wanted` columns that `table` has. The one named `truth` is read as the target is, and any that is
+    /// no field is taken as it is.
+    pub fn select(&self, table: &Table, wanted: &[Feature], truth: Option<&str>) -> Result<Translated, Notice> {
+        let parts: Vec<Part<'_>> = self.parts_for(wanted, truth).into_iter().flatten().collect();
+        let lacking = parts.iter().filter(|part| {
+            part.field.is_feature() && part.source != part.field.name && table.get(part.source).is_none()
+        });
+        let lacking: Vec<String> = lacking.map(|part| lacking_column((part.field, part.source))).collect();
+        if !lacking.is_empty() {
+            let lacking = some_of(lacking);
+            return Err(format!("the queries are read by the site's mapping, and have no column {lacking}").into());
+        }
+        let translated_keys: HashSet<String> = parts.iter().map(|part| name_key(part.name)).collect();
+        let others: Vec<&String> =
+            wanted.iter().map(|it| &it.name).filter(|it| !translated_keys.contains(&name_key(it))).collect();
+        let mut translated = self.translate_columns(table, parts, true);
+        let others = table.filter_columns(|name| lists_name(&others, name));
+        translated.table.append(others).map_err(|error| Notice::new(error, None))?;
+        Ok(translated)
     }
 
     /// A table to train on, with its warnings.
@@ -205,16 +251,43 @@ impl Translation {
         self.mapping.rules.iter().map(|rule| (name_key(&rule.field), rule)).collect()
     }
 
-    fn translate_fields(&self, table: &Table, is_wanted: fn(&Field) -> bool, is_strict: bool) -> Translated {
+    fn parts(&self, is_wanted: fn(&Field) -> bool) -> Vec<Part<'_>> {
+        let wanted = self.sources().into_iter().filter(|(field, _)| is_wanted(field));
+        wanted.map(|(field, source)| Part { name: &field.name, field, source }).collect()
+    }
+
+    /// `[wanted]`, with `None` for a column that is no field.
+    fn parts_for<'a>(&'a self, wanted: &'a [Feature], truth: Option<&str>) -> Vec<Option<Part<'a>>> {
+        let by_key: HashMap<String, Part<'a>> =
+            self.parts(|_| true).into_iter().map(|it| (name_key(it.name), it)).collect();
+        let part = |Feature { name, .. }: &'a Feature| {
+            let own = by_key.get(&name_key(name)).copied();
+            match self.dictionary.with_role(Role::Target).filter(|_| lists_name(truth, name)) {
+                Some(field) if own.is_none() => Some(Part { name, field, source: name }),
+                _ => own,
+            }
+        };
+        wanted.iter().map(part).collect()
+    }
+
+    fn translate_columns(&self, table: &Table, parts: Vec<Part<'_>>, is_strict: bool) -> Translated {
         let (rules, no_rule) = (self.rules(), Rule::default());
         let mut translated = Translated { table: Table::with_rows(table.rows()), mismatches: Vec::new() };
-        for (field, column) in self.sources().into_iter().filter(|(field, _)| is_wanted(field)) {
-            let Some(source) = Source::of(table, column) else { continue };
+        for Part { name, field, source } in parts {
             let rule = rules.get(&name_key(&field.name)).copied().unwrap_or(&no_rule);
             let mut reader = FieldReader::new(field, rule, &self.mapping.missing);
             reader.is_strict = is_strict;
+            let gaps;
+            let source = match Source::of(table, source) {
+                Some(source) => source,
+                None if field.required && field.is_feature() && is_strict => {
+                    gaps = Column::Numbers(vec![f64::NAN; table.rows()]);
+                    Source::new(source, &gaps)
+                }
+                None => continue,
+            };
             let (cells, mismatches) = reader.read_column(source);
-            translated.table.push(&field.name, cells).expect("fields have distinct names, and sources one length");
+            translated.table.push(name, cells).expect("parts have distinct names, and sources one length");
             translated.mismatches.extend(mismatches);
         }
         // Codes for missing are the site's own, and must not be applied to the queries of others.
@@ -223,6 +296,36 @@ impl Translation {
         translated.table.declare(Declared { decimal, date_order, ..Declared::default() });
         translated
     }
+}
+
+/// One column to translate.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    /// In the translated table.
+    name: &'a str,
+    field: &'a Field,
+    /// In the site's table.
+    source: &'a str,
+}
+
+impl Part<'_> {
+    fn source_column(self) -> Feature {
+        Feature { name: self.source.to_owned(), kind: self.field.kind() }
+    }
+}
+
+/// Each column once. One that is wanted as two kinds is read as levels, from which any kind can be had.
+fn merged(wanted: impl Iterator<Item = Feature>) -> Vec<Feature> {
+    let (mut columns, mut positions) = (Vec::<Feature>::new(), HashMap::new());
+    for column in wanted {
+        let position = *positions.entry(name_key(&column.name)).or_insert(columns.len());
+        match columns.get_mut(position) {
+            None => columns.push(column),
+            Some(first) if first.kind != column.kind && column.kind != Kind::Empty => first.kind = Kind::Level,
+            Some(_) => {}
+        }
+    }
+    columns
 }
 
 pub(crate) fn lacking_column((field, column): (&Field, &str)) -> String {

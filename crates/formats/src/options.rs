@@ -39,7 +39,7 @@ pub struct ReadOptions {
     /// the dictionary will name it.
     #[serde(skip)]
     pub described: Vec<Feature>,
-    /// Whether to read no other columns than those.
+    /// Whether to read no other columns than those and the `categorical` ones.
     #[serde(skip)]
     pub only_described: bool,
     /// See [`Self::remember`].
@@ -64,10 +64,10 @@ impl ReadOptions {
     }
 
     pub(crate) fn reads(&self, column: &str) -> bool {
+        let is_wanted =
+            !self.only_described || self.described_kind(column).is_some() || lists_name(&self.categorical, column);
         let is_listed = self.only.is_empty() || lists_name(&self.only, column);
-        is_listed
-            && !lists_name(&self.ignore, column)
-            && (!self.only_described || self.described_kind(column).is_some())
+        is_listed && !lists_name(&self.ignore, column) && is_wanted
     }
 
     pub(crate) fn described_kind(&self, column: &str) -> Option<Kind> {

@@ -21,6 +21,9 @@ pub enum JobError {
     Learn(#[from] LearnError),
     #[error(transparent)]
     Sites(#[from] SitesError),
+    /// A table does not fit its dictionary.
+    #[error(transparent)]
+    Dictionary(#[from] confero_notice::Notice),
     #[error(transparent)]
     Truth(confero_task::TargetError),
     #[error("{file}: {source}")]

@@ -1,10 +1,12 @@
 //! Learning a member's model from other sites.
 
+use std::sync::Arc;
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
+use confero_dictionary::Translation;
 use confero_formats::write_table;
 use confero_fusion::Absence;
 use confero_learn::{LearnError, LearnOptions, Learned, Member, Queries};
@@ -44,7 +46,13 @@ pub struct Learning {
 
 impl Learning {
     /// Without `teachers`, the queries are those for sites that use all of the member's columns.
-    pub fn new(site: SiteTable, settings: LearnSettings, teachers: Option<&Sites>) -> Result<Self, JobError> {
+    pub fn new(site: SiteTable, mut settings: LearnSettings, teachers: Option<&Sites>) -> Result<Self, JobError> {
+        let dictionary = site.translation.as_ref().map(Translation::dictionary);
+        teachers.map_or(Ok(()), |teachers| teachers.admit_as_teachers(dictionary.map(Arc::as_ref)))?;
+        if let Some((dictionary, public)) = dictionary.zip(settings.public.as_mut()) {
+            let translated = Translation::plain(Arc::clone(dictionary)).made_up_queries(public);
+            *public = translated.map_err(|cause| cause.at("the public table"))?;
+        }
         let member = member(&site, &settings, &unwatched)?;
         let queries = match teachers {
             Some(teachers) => teachers.queries_of(&member)?,
@@ -78,7 +86,8 @@ impl Learning {
             (watcher.warn)(format!("site {site:?} is left out: {reason}"));
         }
 
-        let learned = member.learn(replies)?;
+        let mut learned = member.learn(replies)?;
+        learned.model = self.site.finished(learned.model)?;
         out.map_or(Ok(()), |out| learned.model.save(out))?;
         if let Some(journal) = journal {
             fs::remove_file(&journal).map_err(|cause| JobError::writing(&journal, cause))?;

@@ -4,11 +4,13 @@
 //! a warning that one front end had to itself would soon be missing from the others. The crate `validate` is the fourth
 //! job.
 
+mod dictionary;
 mod error;
 mod learn;
 mod predict;
 mod train;
 
+pub use dictionary::{Described, Draft, describe_columns, read_own_table};
 pub use error::{JobError, check_writable};
 pub use learn::{LearnSettings, Learning, Watcher};
 pub use predict::{Batch, FilePrediction, Scoreboard, chunk_rows};

@@ -2,10 +2,13 @@
 
 use confero_answers::Protection;
 use confero_diagnostics::{Examined, examine};
+use confero_dictionary::Translation;
 use confero_model::{Model, ModelError, OnProgress, TrainSettings, Training};
 use confero_notice::Notice;
 use confero_table::Table;
 use confero_task::Framing;
+
+use crate::{Described, JobError};
 
 /// A table that is fit to train on, with its site's name and its target.
 #[derive(Debug, Clone)]
@@ -14,6 +17,8 @@ pub struct SiteTable {
     pub table: Table,
     pub target: String,
     pub framing: Framing,
+    /// How the site's export was put into the terms of `table`, if it has a dictionary.
+    pub translation: Option<Translation>,
     /// Of the shared part, and of a member's queries.
     pub protection: Protection,
     /// What was done by itself, such as leaving out an identifier.
@@ -33,7 +38,22 @@ impl SiteTable {
         if framing.features(&table, &target)?.columns().len() == 0 {
             return Err(ModelError::NoFeatures);
         }
-        Ok(Self { name, table, target, framing, protection: Protection::default(), notes, warnings })
+        Ok(Self { name, table, target, framing, translation: None, protection: Protection::default(), notes, warnings })
+    }
+
+    /// As [`Self::new`], for a table that `translation` puts into a dictionary's terms, if there is one.
+    pub fn under(
+        translation: Option<&Translation>,
+        name: String,
+        table: &Table,
+        target: String,
+        framing: Framing,
+    ) -> Result<Self, JobError> {
+        let Some(translation) = translation else { return Ok(Self::new(name, table, target, framing)?) };
+        let Described { table, target, framing, translation, warnings } =
+            Described::new(table, &target, &framing, translation, &[])?;
+        let site = Self::new(name, &table, target, framing)?;
+        Ok(Self { translation: Some(translation), warnings: [warnings, site.warnings.clone()].concat(), ..site })
     }
 
     /// The notes and the warnings, for a caller that has one way to tell both.
@@ -42,7 +62,15 @@ impl SiteTable {
     }
 
     pub fn train(&self, settings: &TrainSettings, progress: OnProgress<'_>) -> Result<Model, ModelError> {
-        Model::train(self.training(settings, progress))
+        self.finished(Model::train(self.training(settings, progress))?)
+    }
+
+    /// A model of this table, which remembers its dictionary and its mapping.
+    pub(crate) fn finished(&self, model: Model) -> Result<Model, ModelError> {
+        match &self.translation {
+            Some(translation) => model.under(translation),
+            None => Ok(model),
+        }
     }
 
     pub(crate) fn training<'a>(&'a self, settings: &'a TrainSettings, progress: OnProgress<'a>) -> Training<'a> {

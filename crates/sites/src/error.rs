@@ -14,6 +14,8 @@ pub enum SitesError {
     Fusion(#[from] FusionError),
     #[error(transparent)]
     Learn(#[from] LearnError),
+    #[error(transparent)]
+    Dictionary(confero_notice::Notice),
     #[cfg(feature = "hub")]
     #[error(transparent)]
     Hub(#[from] confero_wire::WireError),
@@ -33,7 +35,7 @@ impl SitesError {
             Self::Learn(error) => error.is_input(),
             #[cfg(feature = "hub")]
             Self::Hub(error) => error.is_input(),
-            Self::Fusion(_) | Self::Acceptance { .. } => true,
+            Self::Fusion(_) | Self::Dictionary(_) | Self::Acceptance { .. } => true,
             Self::NoQuorum { .. } | Self::Journal { .. } => false,
         }
     }

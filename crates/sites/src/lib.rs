@@ -10,6 +10,7 @@ mod hub;
 mod local;
 mod site;
 mod sites;
+mod translation;
 
 pub use acceptance::Acceptance;
 pub use error::SitesError;

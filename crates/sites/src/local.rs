@@ -3,10 +3,12 @@
 use std::{path::PathBuf, sync::Arc};
 
 use confero_answers::{Answerer, require_sites};
+use confero_dictionary::Translation;
 use confero_fusion::{Federation, FusionError};
+use confero_notice::Notice;
 use rayon::prelude::*;
 
-use crate::{Acceptance, Site, SiteModel, SitesError};
+use crate::{Acceptance, Site, SiteModel, SitesError, translation};
 
 /// A [`Federation`], and what is known of its sites beyond their answers. A clone copies no model.
 #[derive(Clone)]
@@ -15,6 +17,8 @@ pub struct LocalSites {
     pub(crate) federation: Arc<Federation>,
     /// Beside those whose [`Acceptance`] holds.
     accepted: Vec<String>,
+    /// Teachers need none, so a fault shows only when rows are to be predicted.
+    pub(crate) translation: Result<Option<Arc<Translation>>, Notice>,
 }
 
 impl LocalSites {
@@ -29,7 +33,12 @@ impl LocalSites {
         if !names.is_empty() {
             federation = federation.accepting(&names);
         }
-        Ok(Self { sites, federation: federation.into(), accepted: accepted.to_vec() })
+        Ok(Self {
+            translation: translation::of_sites(&sites),
+            sites,
+            federation: federation.into(),
+            accepted: accepted.to_vec(),
+        })
     }
 
     pub fn load(paths: &[PathBuf]) -> Result<Self, SitesError> {
@@ -44,7 +53,7 @@ impl LocalSites {
         for (site, answerer) in sites.iter_mut().zip(answerers) {
             site.answerer = answerer.unwrap_or_else(|| Arc::clone(&site.answerer));
         }
-        Self::new(sites, &self.accepted)
+        Ok(Self { translation: self.translation.clone(), ..Self::new(sites, &self.accepted)? })
     }
 }
 

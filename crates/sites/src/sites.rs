@@ -6,14 +6,19 @@ use std::{
 };
 
 use confero_answers::{Answerer, Roster, parsed_columns};
+use confero_dictionary::{Dictionary, Mapping, Translation};
 use confero_fusion::{FusionOptions, Predictions, Reply, fuse};
 use confero_learn::{Member, Queries, Replies};
 use confero_model::OnProgress;
+use confero_notice::Notice;
 use confero_table::{Declared, Feature, Kind, Table};
 
 #[cfg(feature = "hub")]
 use crate::Hub;
-use crate::{Acceptance, LocalSites, Site, SiteSummary, SitesError};
+use crate::{
+    Acceptance, LocalSites, Site, SiteSummary, SitesError,
+    translation::{Teacher, joined_dictionary},
+};
 
 /// A clone shares the models, or the connection.
 #[derive(Clone)]
@@ -102,6 +107,56 @@ impl Sites {
         self.local().iter().map(|site| &*site.declared)
     }
 
+    /// How queries are put into the sites' terms. `None` if they have no dictionary.
+    pub fn translation(&self) -> Result<Option<&Translation>, SitesError> {
+        match self {
+            Self::Local(local) => {
+                local.translation.as_ref().map(Option::as_deref).map_err(|cause| SitesError::Dictionary(cause.clone()))
+            }
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => Ok(hub.translation.as_deref()),
+        }
+    }
+
+    /// The columns of a table of queries from which the `wanted` ones are had.
+    pub fn columns_for(&self, wanted: Vec<Feature>, truth: Option<&str>) -> Vec<Feature> {
+        self.translation().ok().flatten().map(|translation| translation.columns_for(&wanted, truth)).unwrap_or(wanted)
+    }
+
+    /// For queries that `mapping` describes, in place of any that a model remembers.
+    pub fn with_mapping(mut self, mapping: Mapping) -> Result<Self, Notice> {
+        let current = self.translation().map_err(|error| Notice::of_error(&error))?;
+        let dictionary = current.ok_or("a mapping needs a dictionary, and the sites have none")?.dictionary().clone();
+        let translation = Some(Translation::for_queries(dictionary, mapping)?.into());
+        match &mut self {
+            Self::Local(local) => local.translation = Ok(translation),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.translation = translation,
+        }
+        Ok(self)
+    }
+
+    /// Says so if all models remember one mapping, as a site's own and its learned one do, and it is not applied.
+    fn unused_mapping(&self) -> Option<String> {
+        let mappings: Vec<&Mapping> =
+            self.local().iter().map(|site| Some(site.model()?.translation()?.mapping())).collect::<Option<_>>()?;
+        let is_shared = mappings.len() > 1 && !mappings[0].is_empty() && mappings.iter().all(|it| *it == mappings[0]);
+        let is_applied = self.translation().ok()?.is_some_and(|translation| !translation.mapping().is_empty());
+        (is_shared && !is_applied)
+            .then(|| "several models read queries in the dictionary's terms, and not by their mapping".to_owned())
+    }
+
+    /// Checks that the sites mean by their columns what a member with this dictionary does.
+    pub fn admit_as_teachers(&self, ours: Option<&Dictionary>) -> Result<(), SitesError> {
+        let theirs = match self {
+            Self::Local(local) => joined_dictionary(&local.sites).map_err(SitesError::Dictionary)?,
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.translation.as_ref().map(|translation| translation.dictionary().clone()),
+        };
+        let joined = ours.zip(theirs).map(|(ours, theirs)| ours.joined(&theirs)).transpose();
+        joined.map(drop).map_err(|cause| SitesError::Dictionary(cause.at("the teachers")))
+    }
+
     /// Of acceptances that no longer hold, and of the columns on which the sites differ.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
@@ -114,6 +169,8 @@ impl Sites {
         if let Self::Hub(hub) = self {
             warnings.extend(hub.client.lone_columns().iter().map(ToString::to_string));
         }
+        warnings.extend(self.unused_mapping());
+        warnings.extend(self.translation().ok().flatten().and_then(Translation::target_warning));
         let uncompared = &self.roster().uncompared;
         if !uncompared.is_empty() {
             warnings.push(format!(
@@ -193,7 +250,7 @@ impl Sites {
         match self {
             Self::Local(local) => {
                 let sites: Vec<_> =
-                    local.sites.iter().map(|site| Arc::new(site.as_heard()) as Arc<dyn Answerer>).collect();
+                    local.sites.iter().map(|site| Arc::new(Teacher(site.as_heard())) as Arc<dyn Answerer>).collect();
                 Ok(member.ask(queries, &sites, &local.federation.units().accepted())?)
             }
             #[cfg(feature = "hub")]

@@ -108,6 +108,10 @@ impl Framing {
         Self(FramingOptions { found, ..self.0.clone() })
     }
 
+    pub fn options(&self) -> &FramingOptions {
+        &self.0
+    }
+
     /// `None` until it is given or [settled](Self::settled).
     pub fn task(&self) -> Option<Task> {
         self.0.task

@@ -22,6 +22,7 @@ mod sites;
 mod statistics;
 mod subgroups;
 mod tasks;
+mod translating;
 mod validation;
 mod verdict;
 

@@ -1,5 +1,6 @@
 //! The sites that a validation judges, and the rule under which it does.
 
+use confero_dictionary::Dictionary;
 use confero_fusion::{FusionOptions, Predictions};
 use confero_model::Model;
 use confero_sites::{Site, Sites};
@@ -19,6 +20,11 @@ pub(crate) struct Panel<'a> {
 
 /// The columns that a validation reads, each with its kind. [`Kind::Empty`] leaves that to the cells.
 pub fn columns_to_read(sites: &Sites, options: &ValidateOptions) -> Vec<Feature> {
+    sites.columns_for(wanted_columns(sites, options), options.truth.as_deref())
+}
+
+/// The same, in the terms of the sites' dictionary if they have one.
+pub(crate) fn wanted_columns(sites: &Sites, options: &ValidateOptions) -> Vec<Feature> {
     let truth_kind = sites.roster().outcome.task.kind().column_kind();
     let truth = options.truth.iter().map(|name| (name.clone(), truth_kind));
     let of_levels = options.categorical.iter().chain(&options.group).cloned().chain(group_columns(sites));
@@ -42,6 +48,12 @@ pub(crate) fn group_columns(sites: &Sites) -> Vec<String> {
 }
 
 impl<'a> Panel<'a> {
+    /// What the sites' dictionary says of the target and of the columns that are used.
+    pub(crate) fn dictionary(&self) -> Option<Dictionary> {
+        let names = self.columns.iter().map(|column| &column.name).chain([&self.asked.roster().target]);
+        self.asked.translation().ok()??.dictionary().only(|field| lists_name(names.clone(), &field.name)).ok()
+    }
+
     /// It sends no row.
     pub(crate) fn new(asked: &'a Sites, fusion: FusionOptions) -> Result<Self, ValidateError> {
         let summaries = asked.summaries()?.into_iter().enumerate();

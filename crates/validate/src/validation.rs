@@ -1,5 +1,6 @@
 //! What a validation found. No figure in it rests on a few rows, and it holds no cell but the common levels.
 
+use confero_dictionary::Dictionary;
 use confero_task::Outcome;
 use serde::{Serialize, Serializer};
 
@@ -15,6 +16,9 @@ use crate::{
 #[derive(Debug, Clone, Serialize)]
 pub struct Validation {
     pub(crate) target: String,
+    /// Of the target and the columns that are used.
+    #[serde(skip)]
+    pub(crate) dictionary: Option<Dictionary>,
     /// Its labels are in the order of an effect's predictions.
     #[serde(rename = "classes", serialize_with = "labels_or_null")]
     pub(crate) outcome: Outcome,

@@ -19,6 +19,8 @@ pub(crate) struct Columns {
     features: Vec<Feature>,
     /// See [`Notation::remembering`].
     pub(crate) notation: Notation,
+    /// Whether a dictionary will judge their cells.
+    pub(crate) are_described: bool,
     kind_of_key: HashMap<String, Kind>,
 }
 
@@ -26,7 +28,7 @@ impl Columns {
     pub(crate) fn new(features: Vec<Feature>) -> Self {
         let filled = features.iter().filter(|feature| feature.kind != Kind::Empty);
         let kind_of_key = filled.map(|feature| (name_key(&feature.name), feature.kind)).collect();
-        Self { features, notation: Notation::default(), kind_of_key }
+        Self { features, notation: Notation::default(), are_described: false, kind_of_key }
     }
 
     fn kind(&self, name: &str) -> Option<Kind> {
@@ -71,7 +73,11 @@ enum Object {
 impl TableReader {
     #[new]
     fn new(rows: usize, kinds: Py<Columns>) -> Self {
-        Self { reader: Some(confero_cells::TableReader::new(rows, &kinds.get().notation)), kinds }
+        let mut reader = confero_cells::TableReader::new(rows, &kinds.get().notation);
+        if kinds.get().are_described {
+            reader.forget_strays();
+        }
+        Self { reader: Some(reader), kinds }
     }
 
     /// `values` is `[rows, names]`, in any memory order.

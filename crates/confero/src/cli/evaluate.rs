@@ -6,10 +6,12 @@ use std::{
 };
 
 use confero_evaluate::{EvaluateOptions, Origin, Sites, evaluate};
-use confero_formats::{Reading, read_table};
+use confero_formats::{Reading, file_name, read_table};
+use confero_jobs::Described;
 
 use super::{
     Failure,
+    dictionary_flags::DictionaryFlags,
     failure::wording,
     framing_flags::FramingFlags,
     out_file::{check_writable, refuse_to_replace, write_file},
@@ -29,8 +31,8 @@ pub struct Args {
     data: PathBuf,
 
     /// The column to predict
-    #[arg(long, value_name = "COL")]
-    target: String,
+    #[arg(long, value_name = "COL", required_unless_present = "dictionary")]
+    target: Option<String>,
 
     /// The column that tells each row's site
     #[arg(long, value_name = "COL", group = "sites")]
@@ -65,6 +67,9 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
+    dictionary: DictionaryFlags,
+
+    #[command(flatten)]
     framing: FramingFlags,
 
     #[command(flatten)]
@@ -81,16 +86,26 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let framing = args.framing.framing()?;
     let training = args.training.options();
     if let Some(report) = &args.report {
-        refuse_to_replace(report, [&args.data])?;
+        refuse_to_replace(report, args.dictionary.files().chain([&args.data]))?;
         check_writable(report)?;
     }
-    let mut reading = args.framing.read_options(&args.reading, &args.target)?;
+    let (target, translation) = args.dictionary.read(args.target.as_deref())?;
+    let mut reading = args.framing.read_options(&args.reading, &target, translation.as_ref())?;
     reading.categorical.extend(args.site_column.clone());
-    let Reading { table, notices, .. } = read_table(&args.data, &reading)?;
+    let Reading { table, mut notices } = read_table(&args.data, &reading)?;
+    let (table, target, framing) = match &translation {
+        None => (table, target, framing),
+        Some(translation) => {
+            let described = Described::new(&table, &target, &framing, translation, args.site_column.as_slice());
+            let described = described.map_err(|cause| cause.at(file_name(&args.data)))?;
+            notices.extend(described.warnings);
+            (described.table, described.target, described.framing)
+        }
+    };
     notices.iter().for_each(warn);
     let sites = args.site_column.map_or(Sites::Clusters(args.clusters.unwrap_or(0)), Sites::Column);
     let options = EvaluateOptions {
-        target: args.target,
+        target,
         framing,
         sites,
         seeds: args.seeds,

@@ -146,6 +146,6 @@ macro_rules! failure_from {
     )+};
 }
 
-failure_from!(FusionError, ReadError, TableError => |_| true);
+failure_from!(FusionError, Notice, ReadError, TableError => |_| true);
 failure_from!(EvaluateError, ModelError, SitesError, StudyError, ValidateError => |it| it.is_input());
 failure_from!(HubError, SiteError, WireError => |it| it.is_input());

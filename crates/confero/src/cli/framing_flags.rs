@@ -1,7 +1,9 @@
 //! The flags that say what is predicted, and which rows belong together.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use confero_dictionary::Translation;
 use confero_formats::ReadOptions;
+use confero_jobs::describe_columns;
 use confero_table::{Kind, lists_name, name_key};
 use confero_task::{Framing, FramingOptions, Task};
 
@@ -60,10 +62,19 @@ impl FramingFlags {
     }
 
     /// How to read a table that is trained on.
-    pub fn read_options(&self, reading: &ReadingFlags, target: &str) -> Result<ReadOptions, Failure> {
+    pub fn read_options(
+        &self,
+        reading: &ReadingFlags,
+        target: &str,
+        translation: Option<&Translation>,
+    ) -> Result<ReadOptions, Failure> {
         let mut options = reading.options();
         if let Some((role, column)) = self.framing()?.roles(target).find(|(_, it)| lists_name(&options.ignore, it)) {
             return Err(Failure::input(format_args!("--ignore names the {role}, {column:?}")));
+        }
+        if let Some(translation) = translation {
+            describe_columns(&mut options, translation, self.group.as_deref());
+            return Ok(options);
         }
         // As numbers, two long identifiers could round to one, and the classes yes and no would lose their names.
         let classes = self.task.filter(|task| task.kind().column_kind() == Kind::Level).map(|_| target);

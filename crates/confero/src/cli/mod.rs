@@ -2,6 +2,8 @@
 
 mod accept;
 mod completions;
+mod dictionary;
+mod dictionary_flags;
 mod evaluate;
 mod failure;
 mod figure;
@@ -59,6 +61,8 @@ enum Command {
     Predict(predict::Args),
     /// Judge a model or a hub on rows of your own, and write a model card
     Validate(validate::Args),
+    /// Draft the data dictionary that says what each column means, or check a table against it
+    Dictionary(dictionary::Args),
     /// Record that a site which truly differs from the others has the right units
     Accept(accept::Args),
     /// Show what a model holds, and what it would disclose
@@ -99,6 +103,7 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
         Command::Learn(args) => learn::run(*args),
         Command::Predict(args) => predict::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Dictionary(args) => dictionary::run(args),
         Command::Accept(args) => accept::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Study(args) => study::run(args),

@@ -16,6 +16,7 @@ use confero_task::{Measure, Region, Scores, Statistic};
 
 use super::{
     Failure,
+    dictionary_flags::MappingFlag,
     figure::figure,
     fusion_flags::FusionFlags,
     out_file::{check_writable, refuse_to_replace},
@@ -48,6 +49,9 @@ pub struct Args {
 
     #[command(flatten)]
     output: OutputFlags,
+
+    #[command(flatten)]
+    mapping: MappingFlag,
 
     #[command(flatten)]
     file: FileFlags,
@@ -105,10 +109,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
         format: args.output.format()?,
     };
     if let Some(out) = out {
-        refuse_to_replace(out, args.models.iter().chain([&args.queries]))?;
+        refuse_to_replace(out, args.models.iter().chain([&args.queries]).chain(&args.mapping.mapping))?;
         check_writable(out)?;
     }
-    let sites = args.hub.sites_or(&args.models)?;
+    let sites = args.mapping.apply(args.hub.sites_or(&args.models)?)?;
     sites.warnings().into_iter().for_each(warn);
     let worded = |caution: Caution| with_advice(&caution, &sites, &args.models);
     let mut scores = args.truth.map(|column| Scoreboard::new(column, sites.roster().outcome.task));

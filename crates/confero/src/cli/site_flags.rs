@@ -7,6 +7,7 @@ use confero_jobs::SiteTable;
 
 use super::{
     Failure,
+    dictionary_flags::DictionaryFlags,
     framing_flags::FramingFlags,
     listing::listing,
     progress::warn,
@@ -21,8 +22,8 @@ pub struct SiteFlags {
     pub data: PathBuf,
 
     /// The column of numbers or classes to predict from the others
-    #[arg(long, value_name = "COL")]
-    target: String,
+    #[arg(long, value_name = "COL", required_unless_present = "dictionary")]
+    target: Option<String>,
 
     /// The site's name, which no other site of its federation may have [default: the data file's stem]
     #[arg(long, value_name = "SITE")]
@@ -30,9 +31,17 @@ pub struct SiteFlags {
 
     #[command(flatten)]
     sharing: SharingFlags,
+
+    #[command(flatten)]
+    dictionary: DictionaryFlags,
 }
 
 impl SiteFlags {
+    /// Those that it reads.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.dictionary.files().chain([&self.data])
+    }
+
     /// Shows how the columns were read through `show`, and warns of what looks amiss. A table from standard input is
     /// named after `out`.
     pub fn read(
@@ -43,13 +52,14 @@ impl SiteFlags {
         show: impl Fn(String),
     ) -> Result<SiteTable, Failure> {
         let protection = self.sharing.protection()?;
-        let options = framing.read_options(reading, &self.target)?;
+        let (target, translation) = self.dictionary.read(self.target.as_deref())?;
+        let options = framing.read_options(reading, &target, translation.as_ref())?;
         let framing = framing.framing()?;
         let file = file_name(&self.data);
         let table = reading_flags::read(&self.data, &options)?;
         let name =
             self.name.clone().unwrap_or_else(|| stem(if self.data == Path::new("-") { out } else { &self.data }));
-        let site = SiteTable::new(name, &table, self.target.clone(), framing)
+        let site = SiteTable::under(translation.as_ref(), name, &table, target, framing)
             .map_err(|error| Failure::from(error).in_file(&file))?;
         show(format!("Read {} rows from {file}:\n{}", table.rows(), listing(&site)));
         site.warnings.iter().for_each(warn);

@@ -42,7 +42,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let settings = args.training.settings()?;
-    refuse_to_replace(&args.out, [&args.site.data])?;
+    refuse_to_replace(&args.out, args.site.files())?;
     check_writable(&args.out)?;
     // The model matters more than a listing that nobody reads to its end.
     let site =

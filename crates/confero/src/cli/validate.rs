@@ -6,10 +6,12 @@ use std::{
 };
 
 use confero_formats::{Reading, Wanted, file_name, read_columns};
+use confero_table::{Feature, Kind};
 use confero_validate::{Limits, Origin, Plan, ValidateOptions, Validation, columns_to_read};
 
 use super::{
     Failure,
+    dictionary_flags::MappingFlag,
     fusion_flags::FusionFlags,
     out_file::{check_writable, refuse_to_replace, write_file},
     progress::{Progress, note, warn},
@@ -77,6 +79,9 @@ pub struct Args {
     limits: LimitFlags,
 
     #[command(flatten)]
+    mapping: MappingFlag,
+
+    #[command(flatten)]
     file: FileFlags,
 }
 
@@ -100,17 +105,24 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let fusion = args.fusion.options();
     fusion.check()?;
     if let Some(report) = &args.report {
-        refuse_to_replace(report, args.models.iter().chain([&args.data]))?;
+        refuse_to_replace(report, args.models.iter().chain([&args.data]).chain(&args.mapping.mapping))?;
         check_writable(report)?;
     }
-    let sites = args.hub.sites_or(&args.models)?;
+    let sites = args.mapping.apply(args.hub.sites_or(&args.models)?)?;
     sites.warnings().into_iter().for_each(warn);
     let mut reading = args.file.options();
     reading.remember(sites.declared());
     let options = args.options();
-    let columns = columns_to_read(&sites, &options).into_iter().map(|column| (column.name, column.kind)).collect();
+    let columns = columns_to_read(&sites, &options);
+    if sites.translation()?.is_some() {
+        reading.described.clone_from(&columns);
+    }
+    let columns = columns.into_iter().map(|column| (column.name, column.kind)).collect();
     let wanted = Wanted { columns, parsed: sites.parsed_columns(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
-    let named: Vec<&String> = args.truth.iter().chain(&args.by).chain(&args.group).collect();
+    let named = args.truth.iter().chain(&args.by).chain(&args.group);
+    let named = named.map(|name| Feature { name: name.clone(), kind: Kind::Empty }).collect();
+    let named = sites.columns_for(named, options.truth.as_deref());
+    let named: Vec<&String> = named.iter().map(|column| &column.name).collect();
     let Reading { table, notices } = read_columns(&args.data, &reading, &wanted, &named)?;
     notices.iter().for_each(warn);
 

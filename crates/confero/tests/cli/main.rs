@@ -1,5 +1,6 @@
 //! Runs the real program in fresh folders, as a user would.
 
+mod dictionary;
 mod evaluate;
 mod federation;
 mod framing;

@@ -98,6 +98,16 @@ impl Check {
         self.column_faults.iter().cloned().chain(self.mismatches.iter().map(Mismatch::to_string)).collect()
     }
 
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::json!({
+            "passes": self.passes(),
+            "faults": self.faults(),
+            "lacking": self.lacking,
+            "unread": self.unread,
+            "mapping": self.mapping(),
+        })
+    }
+
     /// The given mapping with the proposals, as a file. One with a `"?"` is refused until somebody has filled that in.
     pub fn mapping(&self) -> String {
         self.proposals.iter().fold(self.kept.to_string(), |text, proposal| format!("{text}{proposal}\n"))

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use confero_cautions::{Caution, Cautions, Topic};
 use confero_fusion::{FusionError, FusionOptions, Predictions};
 use confero_sites::{Sites, SitesError};
-use confero_table::Table;
+use confero_table::{Feature, Table};
 
 /// About how many numbers a chunk of queries and its answers hold together.
 const CHUNK_NUMBERS: usize = 1 << 20;
@@ -29,6 +29,8 @@ pub struct Batch {
     cautions: Cautions,
     filled_as_empty: Vec<String>,
     told: HashSet<String>,
+    /// How many rows have a cell that the dictionary does not allow, and the first one's number and error.
+    refused: Option<(usize, usize, String)>,
     /// How a name is quoted within a sentence.
     pub quote: fn(&str) -> String,
 }
@@ -43,6 +45,7 @@ impl Batch {
             cautions: Cautions::default(),
             filled_as_empty: Vec::new(),
             told: HashSet::new(),
+            refused: None,
             quote,
         })
     }
@@ -56,7 +59,20 @@ impl Batch {
         self.cautions.rows()
     }
 
+    /// Under a dictionary, a row with a bad cell is asked about without that cell, and its answer is withdrawn.
     pub fn predict(&mut self, sites: &Sites, chunk: &Table) -> Result<Predictions, SitesError> {
+        let Some(translation) = sites.translation()? else { return self.predict_as_it_is(sites, chunk) };
+        let wanted: Vec<Feature> = sites.columns().cloned().collect();
+        let translated = translation.select(chunk, &wanted, None).map_err(SitesError::Dictionary)?;
+        let (errors, before) = (translated.errors(), self.rows());
+        let predictions = self.predict_as_it_is(sites, &translated.table)?;
+        for (row, error) in errors.iter().enumerate().filter(|(_, error)| !error.is_empty()) {
+            self.refused.get_or_insert_with(|| (0, before + row + 1, error.clone())).0 += 1;
+        }
+        Ok(predictions.refusing(errors))
+    }
+
+    fn predict_as_it_is(&mut self, sites: &Sites, chunk: &Table) -> Result<Predictions, SitesError> {
         let predictions = sites.predict(chunk, self.fusion)?;
         self.filled_as_empty = sites.filled_as_empty(chunk);
         self.cautions.add(&predictions, chunk);
@@ -76,6 +92,11 @@ impl Batch {
 
     /// All warnings that have not been given yet, the gravest first.
     pub fn last_warnings(&mut self) -> Vec<Caution> {
-        [self.early_warnings(), self.cautions.about_batch(self.level)].concat()
+        let refused = self.refused.take().map(|(count, row, error)| Caution {
+            topic: Topic::Rows,
+            subject: None,
+            text: format!("there is no prediction for {count} of {} rows. In data row {row}, {error}", self.rows()),
+        });
+        [Vec::from_iter(refused), self.early_warnings(), self.cautions.about_batch(self.level)].concat()
     }
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use confero_formats::{OutputFormat, ReadError, ReadOptions, Wanted, file_name, stream_table};
-use confero_fusion::{Predictions, clashing_name};
+use confero_fusion::{ERROR_COLUMN, Predictions, clashing_name};
 use confero_notice::Notice;
 use confero_sites::Sites;
-use confero_table::{Table, TableError, lists_name};
+use confero_table::{Feature, Table, TableError, lists_name};
 
 use super::{Scoreboard, chunk_rows, output::Output};
 use crate::JobError;
@@ -34,20 +34,37 @@ impl FilePrediction<'_> {
     ) -> Result<Vec<Notice>, E> {
         let wanted = self.wanted(sites, scores.as_deref())?;
         self.reading.remember(sites.declared());
+        let translation = sites.translation().map_err(JobError::from)?;
+        if translation.is_some() {
+            self.reading.described =
+                wanted.columns.iter().map(|(name, kind)| Feature { name: name.clone(), kind: *kind }).collect();
+        }
+        let truth = Vec::from_iter(scores.as_deref().map(Scoreboard::feature));
+        let truth_name = truth.first().map(|truth| truth.name.as_str());
+        let truth_source: Vec<String> =
+            sites.columns_for(truth.clone(), truth_name).into_iter().map(|it| it.name).collect();
+        let mut bad_truth = None;
         let mut output = Output::new(self.out, self.format, self.keep, self.explain);
         let mut warnings = stream_table(self.queries, &self.reading, &wanted, |chunk| -> Result<(), E> {
-            let truth = scores.as_ref().map(|scores| scores.column.as_str());
-            let queries = chunk.table.without(truth.as_slice()).map_err(|_| {
-                let name = truth.unwrap_or_default().to_owned();
-                let source = TableError::NoSuchColumn { name, present: chunk.header.to_vec() };
+            let queries = chunk.table.without(&truth_source).map_err(|_| {
+                let source = TableError::NoSuchColumn { name: truth_source.concat(), present: chunk.header.to_vec() };
                 JobError::Table { file: file_name(self.queries), source }
             })?;
             let predictions = predict(&queries)?;
             if let Some(scores) = &mut scores {
-                scores.add(&predictions, &chunk.table).map_err(JobError::Truth)?;
+                let truths = translation
+                    .map(|it| it.select(&chunk.table, &truth, truth_name))
+                    .transpose()
+                    .map_err(JobError::from)?;
+                bad_truth =
+                    bad_truth.take().or_else(|| truths.as_ref()?.errors().into_iter().find(|error| !error.is_empty()));
+                scores
+                    .add(&predictions, truths.as_ref().map_or(&chunk.table, |it| &it.table))
+                    .map_err(JobError::Truth)?;
             }
             Ok(output.write(&chunk.kept, &predictions)?)
         })?;
+        warnings.extend(bad_truth.map(|error| format!("some truths are not counted, as in {error}").into()));
         warnings.extend(output.finish()?);
         Ok(warnings)
     }
@@ -56,14 +73,18 @@ impl FilePrediction<'_> {
         if let Some(name) = clashing_name(self.keep, sites.roster().outcome.task, self.explain) {
             return Err(JobError::ClashingName(name));
         }
-        let mut columns: Vec<_> = sites.columns().map(|column| (column.name.clone(), column.kind)).collect();
-        if let Some(scores) = scores {
-            let truth = scores.column.clone();
-            if lists_name(columns.iter().map(|(name, _)| name), &truth) {
-                return Err(JobError::TruthIsFeature(truth));
-            }
-            columns.push((truth, scores.kind()));
+        if sites.translation()?.is_some() && lists_name(self.keep, ERROR_COLUMN.name) {
+            return Err(JobError::ClashingName(ERROR_COLUMN.name.to_owned()));
         }
+        let features: Vec<Feature> = sites.columns().cloned().collect();
+        let truth = scores.map(|scores| scores.column.as_str());
+        let sources = sites.columns_for(features.clone(), None);
+        if let Some(truth) = truth.filter(|truth| lists_name(features.iter().chain(&sources).map(|it| &it.name), truth))
+        {
+            return Err(JobError::TruthIsFeature(truth.to_owned()));
+        }
+        let columns = sites.columns_for(features.into_iter().chain(scores.map(Scoreboard::feature)).collect(), truth);
+        let columns = columns.into_iter().map(|column| (column.name, column.kind)).collect();
         let rows = chunk_rows(sites, self.keep.len() + usize::from(scores.is_some()));
         Ok(Wanted { columns, parsed: sites.parsed_columns(), kept: self.keep.to_vec(), rows })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use confero_fusion::Predictions;
-use confero_table::{Kind, Table};
+use confero_table::{Feature, Table};
 use confero_task::{Scores, TargetError, TargetKind, Task, Truths};
 
 use crate::JobError;
@@ -24,8 +24,8 @@ impl Scoreboard {
         Self { column, task, fused: Scores::new(task.measures()), sites: BTreeMap::new(), unknown: 0 }
     }
 
-    pub(super) fn kind(&self) -> Kind {
-        self.task.kind().column_kind()
+    pub(super) fn feature(&self) -> Feature {
+        Feature { name: self.column.clone(), kind: self.task.kind().column_kind() }
     }
 
     pub(super) fn add(&mut self, predictions: &Predictions, rows: &Table) -> Result<(), TargetError> {

@@ -7,6 +7,7 @@ mod teaching;
 use std::{path::Path, sync::Arc, time::Duration};
 
 use confero_answers::Roster;
+use confero_dictionary::Translation;
 use confero_fusion::{FusionOptions, Predictions};
 use confero_table::Table;
 use confero_wire::{Client, QueryOptions};
@@ -18,6 +19,7 @@ use crate::{SiteSummary, SitesError};
 pub struct Hub {
     pub(crate) client: Arc<Client>,
     pub(crate) roster: Arc<Roster>,
+    pub(crate) translation: Option<Arc<Translation>>,
     url: String,
     /// Asking fails unless at least this many sites answer.
     pub quorum: Option<usize>,
@@ -36,7 +38,15 @@ impl Hub {
             columns: client.schema().columns.clone(),
             uncompared: client.attendance().uncompared.clone(),
         };
-        Ok(Self { client: client.into(), roster: roster.into(), url: url.to_owned(), quorum: None, deadline: None })
+        let translation = client.schema().dictionary.clone().map(|dictionary| Translation::plain(dictionary).into());
+        Ok(Self {
+            client: client.into(),
+            translation,
+            roster: roster.into(),
+            url: url.to_owned(),
+            quorum: None,
+            deadline: None,
+        })
     }
 
     pub(crate) fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {

@@ -6,6 +6,7 @@ use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
 use confero_report::{Block, Cell, Sheet, four_digits, percent};
 use confero_task::Task;
 
+use super::dictionary::dictionary_sheet;
 use crate::{Validation, phrases::listed, sites::SiteFacts};
 
 /// So many digits of a hash tell a model from any other.
@@ -90,6 +91,7 @@ impl Validation {
             rule.unwrap_or_default()
         );
         let mut blocks = vec![summary.into(), self.site_sheet().into()];
+        blocks.extend(self.dictionary.as_ref().map(|dictionary| dictionary_sheet(dictionary).into()));
         let framings: BTreeSet<String> = self.sites.iter().filter_map(describe_framing).collect();
         blocks.extend(framings.into_iter().map(Block::Paragraph));
         blocks.extend(self.sites.iter().filter_map(teacher_sheet).map(Block::Sheet));

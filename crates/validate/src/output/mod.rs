@@ -1,6 +1,7 @@
 //! A validation as JSON, as text and as a model card. Each opens with the verdict.
 
 mod about;
+mod dictionary;
 mod figures;
 mod sheets;
 

@@ -20,6 +20,7 @@ use crate::{
     sites::SiteFacts,
     statistics::mean,
     subgroups::subgroups,
+    translating::translated,
 };
 
 /// Coverage is measured at these too.
@@ -34,6 +35,8 @@ pub struct Plan<'a> {
     rule: String,
     budget: Budget,
     limits: Limits,
+    /// Warns of the rows that the dictionary does not allow.
+    left_out: Option<String>,
 }
 
 impl<'a> Plan<'a> {
@@ -46,11 +49,12 @@ impl<'a> Plan<'a> {
         options.check()?;
         let panel = Panel::new(sites, fusion)?;
         let fusion = fusion.check()?;
-        let cases = Cases::new(table, &panel, options)?;
+        let (table, left_out) = translated(table, sites, options)?;
+        let cases = Cases::new(&table, &panel, options)?;
         let mut levels = vec![fusion.level()];
         levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && cases.truths.is_some()));
         let budget = Budget::new(options.budget, &cases, &panel, levels.len() - 1);
-        Ok(Self { panel, cases, levels, rule: fusion.rule().to_string(), budget, limits: options.limits })
+        Ok(Self { panel, cases, levels, rule: fusion.rule().to_string(), budget, limits: options.limits, left_out })
     }
 
     pub fn run(&self, progress: OnProgress<'_>) -> Result<Validation, ValidateError> {
@@ -61,6 +65,7 @@ impl<'a> Plan<'a> {
         let said = inquiry.ask_first(&cases.queries, at_once)?;
         let predictions = &said[0];
         let mut warnings = self.first_warnings(predictions);
+        warnings.extend(self.left_out.clone());
         let sites = self.sites(predictions);
 
         let all = cases.sample(0..cases.rows());
@@ -97,6 +102,7 @@ impl<'a> Plan<'a> {
         );
         Ok(Validation {
             target: panel.asked.roster().target.clone(),
+            dictionary: panel.dictionary(),
             outcome: panel.outcome.clone(),
             rows: cases.rows(),
             group_column: cases.group_column.clone(),

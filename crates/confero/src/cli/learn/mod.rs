@@ -81,7 +81,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<(), Failure> {
     let training = args.training.settings()?;
     let written: &Path = args.dry_run.as_ref().or(args.out.as_ref()).expect("one of the two flags is required");
-    refuse_to_replace(written, args.models.iter().chain([&args.site.data]).chain(&args.queries))?;
+    refuse_to_replace(written, args.models.iter().chain(args.site.files()).chain(&args.queries))?;
     check_writable(written)?;
     let has_teachers = args.hub.is_given() || !args.models.is_empty();
     let teachers = has_teachers.then(|| args.hub.sites_or(&args.models)).transpose()?;

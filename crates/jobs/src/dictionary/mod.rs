@@ -1,0 +1,7 @@
+//! Training tables under a data dictionary, and a first draft of one.
+
+mod described;
+mod draft;
+
+pub use described::{Described, describe_columns, read_own_table};
+pub use draft::Draft;

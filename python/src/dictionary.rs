@@ -1,0 +1,89 @@
+//! A data dictionary with a site's mapping, and the draft of one.
+
+use std::path::PathBuf;
+
+use confero_cells::Notation;
+use confero_dictionary::{Check, Dictionary, Mapping, Role};
+use confero_jobs::{Draft, SiteTable};
+use confero_table::{Feature, Kind};
+use pyo3::prelude::*;
+
+use crate::{
+    failure::{Failure, Outcome, worded},
+    keywords::Keywords,
+    table::{Columns, Table},
+    threads::compute,
+};
+
+/// A `pathlib.Path`, or the content of a `dict` as JSON.
+#[derive(FromPyObject)]
+enum Source {
+    Json(String),
+    File(PathBuf),
+}
+
+#[pyclass(frozen, module = "confero._native")]
+pub(crate) struct Translation {
+    pub(crate) translation: confero_dictionary::Translation,
+    /// What in the dictionary was passed over.
+    #[pyo3(get)]
+    warnings: Vec<String>,
+}
+
+#[pymethods]
+impl Translation {
+    #[new]
+    fn new(dictionary: Source, mapping: Option<Source>, bad_as_missing: bool) -> Outcome<Self> {
+        let read = match dictionary {
+            Source::Json(text) => Dictionary::parse(&text).map_err(|cause| cause.at("dictionary")),
+            Source::File(path) => Dictionary::read(&path),
+        };
+        let (dictionary, warnings) = read.map_err(Failure::input)?;
+        let mapping = match mapping {
+            None => Ok(Mapping::default()),
+            Some(Source::Json(text)) => Mapping::of_entries(&serde_json::from_str(&text).map_err(Failure::input)?),
+            Some(Source::File(path)) => Mapping::read(&path),
+        };
+        let translation = mapping.and_then(|mapping| confero_dictionary::Translation::new(dictionary.into(), mapping));
+        let mut translation = translation.map_err(|cause| Failure::input(cause.at("mapping")))?;
+        translation.bad_as_missing = bad_as_missing;
+        Ok(Self { translation, warnings: warnings.into_iter().map(worded).collect() })
+    }
+
+    /// The site's name for the dictionary's target, if it has one.
+    #[getter]
+    fn target_column(&self) -> Option<&str> {
+        self.translation.sources().into_iter().find(|(field, _)| field.role == Some(Role::Target)).map(|(_, name)| name)
+    }
+
+    /// The site's columns, and as levels the `carried` ones.
+    fn columns(&self, carried: Vec<String>) -> Columns {
+        let carried = carried.into_iter().map(|name| Feature { name, kind: Kind::Level });
+        let mut columns = Columns::new(carried.chain(self.translation.columns()).collect());
+        columns.notation = Notation::remembering([&self.translation.notation()]);
+        columns.are_described = true;
+        columns
+    }
+
+    /// As JSON, and as a report.
+    fn check(&self, py: Python<'_>, table: &Table) -> Outcome<(String, String)> {
+        let check = compute(py, 0, || Ok(Check::new(&self.translation, &table.table)))?;
+        Ok((check.json().to_string(), check.to_string()))
+    }
+}
+
+/// The draft as JSON, and its warnings.
+#[pyfunction]
+pub(crate) fn draft_dictionary(
+    py: Python<'_>,
+    table: &Table,
+    target: String,
+    keywords: Keywords<'_>,
+) -> Outcome<(String, Vec<String>)> {
+    let framing = keywords.framing()?;
+    compute(py, 0, || {
+        let site = SiteTable::new(String::new(), &table.table, target, framing)?;
+        let draft = Draft::new(&site).map_err(Failure::input)?;
+        Ok((draft.dictionary.to_json(), site.notices().into_iter().chain(draft.warnings).map(worded).collect()))
+    })
+}
