@@ -1,6 +1,6 @@
 """Times confero's commands on simulated tables, in processor seconds on one thread. It needs GNU time.
 
-python benchmarks/commands.py target/release/confero [learn] [classes] [validate] [threads]
+python benchmarks/commands.py target/release/confero [learn] [classes] [validate] [privacy] [threads]
 """
 
 import argparse
@@ -81,6 +81,13 @@ def validate(program: str) -> None:
         print(f"validate {kind}: {seconds(program, 'validate', 'new.csv', *flags):.1f} s")
 
 
+def privacy(program: str) -> None:
+    frame = table(500, 0)
+    for kind, rows in {"numbers": frame, "classes": frame.assign(y=cut(frame.y))}.items():
+        train(program, "own", rows)
+        print(f"privacy, 500 rows of {kind}: {seconds(program, 'privacy', 'own.csv', '--model=own.model'):.1f} s")
+
+
 def threads(program: str) -> None:
     """`evaluate` on one thread and on two, by the clock."""
     spent = []
@@ -92,7 +99,7 @@ def threads(program: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [learn, classes, validate, threads]}
+    parts = {part.__name__: part for part in [learn, classes, validate, privacy, threads]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("confero", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)

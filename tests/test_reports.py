@@ -1,4 +1,4 @@
-"""Opens the reports of `evaluate`, `study` and `validate` in a real browser, with 30 sites and long names."""
+"""Opens the reports of `evaluate`, `study`, `validate` and `privacy` in a real browser, with 30 sites and long names."""
 
 import functools
 import subprocess
@@ -56,6 +56,10 @@ def write_report(kind, folder):
     elif kind == "study":
         (folder / "plan.toml").write_text(PLAN)
         run("study plan.toml --data . --out .")
+    elif kind == "privacy":
+        old[::10].to_csv(folder / "old.csv", index=False)
+        run(f"train old.csv --out own.model --ignore site --ignore seen {QUICK}", f"--name={MARKUP}")
+        run("privacy old.csv --model own.model --report report.html")
     else:
         sites = SITES if kind == "card of numbers" else SITES[:2]
         for position, site in enumerate(sites):
@@ -90,7 +94,7 @@ def card(request, pages):
     return pages(request.param)
 
 
-@pytest.fixture(params=["evaluate", "study", "card of numbers", "card of classes"])
+@pytest.fixture(params=["evaluate", "study", "card of numbers", "card of classes", "privacy"])
 def opened(request, pages):
     return pages(request.param)
 

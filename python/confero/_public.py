@@ -7,6 +7,7 @@ from confero._hub import Hub
 from confero._learned import LearnedClassifier, LearnedRegressor
 from confero._native import VERSION as __version__
 from confero._network import SiteClassifier, SiteRegressor
+from confero._privacy import Audit, privacy
 from confero._results import Evaluation, Results
 from confero._service import Service
 from confero._studies import evaluate, study
@@ -14,6 +15,7 @@ from confero._validation import Validation, validate
 from confero._wrapped import WrappedClassifier, WrappedRegressor
 
 __all__ = [
+    "Audit",
     "DictionaryCheck",
     "Evaluation",
     "FederatedClassifier",
@@ -33,6 +35,7 @@ __all__ = [
     "draft_dictionary",
     "evaluate",
     "predict_files",
+    "privacy",
     "study",
     "validate",
 ]

@@ -3,6 +3,7 @@
 use std::{error::Error, fmt::Display, io, iter};
 
 use confero_cells::CellError;
+use confero_audit::AuditError;
 use confero_evaluate::EvaluateError;
 use confero_formats::{Fault, ReadError};
 use confero_fusion::FusionError;
@@ -128,6 +129,7 @@ failure_from! {
     FusionError: |_| true;
     ReadError: |_| true;
     TableError: |_| true;
+    AuditError: AuditError::is_input;
     EvaluateError: EvaluateError::is_input;
     StudyError: StudyError::is_input;
     // scikit-learn's checks look for its own word for the count.

@@ -15,6 +15,7 @@ mod keywords;
 mod learning;
 mod model;
 mod predictions;
+mod privacy;
 mod service;
 mod sites;
 mod study;
@@ -41,6 +42,7 @@ mod _native {
         learning::Learning,
         model::Model,
         predictions::Predictions,
+        privacy::{audit, audited_levels},
         service::Control,
         sites::Sites,
         study::{Study, evaluate, run_unit},

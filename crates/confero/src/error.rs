@@ -28,6 +28,10 @@ impl Error {
         Self::worded(cause.is_input(), &cause)
     }
 
+    pub(crate) fn of_audit(cause: confero_audit::AuditError) -> Self {
+        Self::worded(cause.is_input(), &cause)
+    }
+
     pub(crate) fn of_validation(cause: confero_validate::ValidateError) -> Self {
         Self::worded(cause.is_input(), &cause)
     }

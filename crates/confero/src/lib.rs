@@ -40,6 +40,7 @@ mod federation;
 mod learning;
 mod model;
 mod predictions;
+mod privacy;
 mod table;
 mod validation;
 
@@ -51,5 +52,6 @@ pub use federation::{Federation, Fusion};
 pub use learning::{Learned, Learning, Verdict};
 pub use model::{Model, Training};
 pub use predictions::{Absence, Classes, Predictions, Share};
+pub use privacy::Audited;
 pub use table::Table;
 pub use validation::{Estimate, Validated, Validation};

@@ -73,7 +73,7 @@ impl SiteTable {
         }
     }
 
-    pub(crate) fn training<'a>(&'a self, settings: &'a TrainSettings, progress: OnProgress<'a>) -> Training<'a> {
+    pub fn training<'a>(&'a self, settings: &'a TrainSettings, progress: OnProgress<'a>) -> Training<'a> {
         let Self { name, table, target, framing, .. } = self;
         Training { name, table, target, framing, settings, protection: self.protection, validation: None, progress }
     }

@@ -52,6 +52,8 @@ impl Answer {
 pub enum Block {
     Paragraph(String),
     Answer(Answer),
+    /// A sentence, and the items that it leads to.
+    List(String, Vec<String>),
     /// It is written as "Warning: ...", with a full stop.
     Warning(String),
     Sheet(Sheet),
@@ -99,6 +101,7 @@ impl Block {
         match self {
             Self::Paragraph(text) => vec![text.clone()],
             Self::Answer(answer) => answer.lines(),
+            Self::List(lead, items) => [std::slice::from_ref(lead), items].concat(),
             Self::Warning(text) => vec![format!("Warning: {}.", text.trim_end_matches('.'))],
             Self::Sheet(_) | Self::Figure(_) => Vec::new(),
         }

@@ -6,6 +6,7 @@ use std::{
     io::{self, Write},
 };
 
+use confero_audit::AuditError;
 use confero_evaluate::EvaluateError;
 use confero_formats::ReadError;
 use confero_fusion::FusionError;
@@ -71,7 +72,7 @@ pub enum Failure {
     Input(String),
     /// Anything else: exit status 1.
     Other(String),
-    /// A validation ran to its end, and a figure is past the limit that was set for it: exit status 3.
+    /// A validation or an audit ran to its end, and a figure is past the limit that was set for it: exit status 3.
     PastLimit(String),
     /// Whoever read our output has seen enough: exit status 0.
     ClosedPipe,
@@ -147,5 +148,5 @@ macro_rules! failure_from {
 }
 
 failure_from!(FusionError, Notice, ReadError, TableError => |_| true);
-failure_from!(EvaluateError, ModelError, SitesError, StudyError, ValidateError => |it| it.is_input());
+failure_from!(AuditError, EvaluateError, ModelError, SitesError, StudyError, ValidateError => |it| it.is_input());
 failure_from!(HubError, SiteError, WireError => |it| it.is_input());

@@ -15,6 +15,7 @@ mod learn;
 mod listing;
 mod out_file;
 mod predict;
+mod privacy;
 mod progress;
 mod reading_flags;
 mod remote;
@@ -61,6 +62,8 @@ enum Command {
     Predict(predict::Args),
     /// Judge a model or a hub on rows of your own, and write a model card
     Validate(validate::Args),
+    /// Attack a model's protection, and write a page for a data protection officer
+    Privacy(privacy::Args),
     /// Draft the data dictionary that says what each column means, or check a table against it
     Dictionary(dictionary::Args),
     /// Record that a site which truly differs from the others has the right units
@@ -103,6 +106,7 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
         Command::Learn(args) => learn::run(*args),
         Command::Predict(args) => predict::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Privacy(args) => privacy::run(args),
         Command::Dictionary(args) => dictionary::run(args),
         Command::Accept(args) => accept::run(args),
         Command::Inspect(args) => inspect::run(args),

@@ -6,6 +6,7 @@ mod federation;
 mod framing;
 mod learn;
 mod model_files;
+mod privacy;
 mod promises;
 mod rust_api;
 mod sharing;

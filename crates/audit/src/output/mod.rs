@@ -1,0 +1,118 @@
+//! An audit as JSON, as text and as a page for a reader who knows no code. Each opens with the verdict.
+
+mod attacks;
+mod disclosure;
+
+use confero_answers::Protection;
+use confero_report::{Answer, Block, Page, Section};
+use serde_json::json;
+
+use crate::{Audit, Source};
+
+/// Of the JSON. Keys may be added under one version, and none is taken away or changes its meaning.
+const VERSION: u32 = 1;
+
+impl Audit {
+    pub fn json(&self) -> String {
+        let document = json!({
+            "version": VERSION,
+            "passed": self.passed(),
+            "verdict": self.verdict(),
+            "site": self.site,
+            "model": self.told.as_ref().map(|(profile, _)| &profile.hash),
+            "protection": self.protection.name(),
+            "fewest_persons": self.protection.fewest_persons(),
+            "rows": self.rows,
+            "persons": self.persons,
+            "audited_persons": self.audited_persons,
+            "shadows": self.shadows,
+            "attacks": self.outcomes,
+        });
+        format!("{document:#}\n")
+    }
+
+    /// The verdict and the table of attacks, for a terminal.
+    pub fn text(&self) -> String {
+        let sheets = self.sources().map(|source| Block::Sheet(self.attack_sheet(source)));
+        let blocks: Vec<Block> = [Block::Answer(self.verdict())].into_iter().chain(sheets).collect();
+        Block::text(&blocks)
+    }
+
+    /// A self-contained HTML page.
+    pub fn report(&self) -> String {
+        let mut sections: Vec<Section> = self.sources().map(|source| self.attack_section(source)).collect();
+        sections.extend([
+            Section::new("What leaves the site").with(self.describe_fields()),
+            Section::new("What remains").with(self.describe_remaining_risks()),
+            Section::new("How this was measured").with(self.describe_method()),
+        ]);
+        let lead = vec![Block::Answer(self.verdict()), Block::Paragraph(self.describe_subject())];
+        Page { title: format!("Privacy audit of site {}", self.site), lead, sections }.html()
+    }
+
+    pub fn verdict(&self) -> Answer {
+        let failed = self.outcomes.iter().filter(|outcome| !outcome.passed);
+        let mut reasons: Vec<String> = failed.map(|outcome| outcome.describe_failure()).collect();
+        let is_exact = self.protection == Protection::Exact;
+        if self.passed() {
+            reasons.push(format!("None of the {} attacks clearly passes its limit.", self.outcomes.len()));
+            let exact = "The model is shared without protection all the same, so other attacks are likely to succeed.";
+            reasons.extend(is_exact.then(|| exact.to_owned()));
+            reasons.push("That is a measurement, and no proof that nobody can be recognised.".to_owned());
+        } else if is_exact {
+            let advice = "The model is shared exactly, without protection. If its rows are about people, train it again \
+                          with protection, and do not share this one.";
+            reasons.push(advice.to_owned());
+        } else {
+            let advice = "Do not share from this table as it is. More persons or fewer columns make each person \
+                          harder to find.";
+            reasons.push(advice.to_owned());
+        }
+        let short = if self.passed() { ("Yes: it passes the audit.", false) } else { ("No: it fails the audit.", true) };
+        Answer::new("privacy", "Does what leaves this site keep its persons hidden?", short, reasons)
+    }
+
+    fn sources(&self) -> impl Iterator<Item = Source> {
+        self.outcomes.chunk_by(|a, b| a.source == b.source).map(|outcomes| outcomes[0].source)
+    }
+
+    fn describe_subject(&self) -> String {
+        let sharing = match (&self.told, self.protection.fewest_persons()) {
+            (None, _) => "The model was learned from other sites, and answers nobody else, so only the made-up rows that \
+                          the site sent in order to learn are attacked."
+                .to_owned(),
+            (Some(_), Some(fewest)) => format!(
+                "Others hear only a protected copy of the model, which has noise in it and names nothing that fewer \
+                 than {fewest} persons have."
+            ),
+            (Some(_), None) => "Others hear the model itself, without protection.".to_owned(),
+        };
+        format!(
+            "The site has trained a model on its table of {} persons, in {} rows. The table and the model stay at the \
+             site. {sharing}",
+            self.persons, self.rows
+        )
+    }
+
+    fn describe_method(&self) -> Vec<String> {
+        let sample = match self.audited_persons < self.persons {
+            true => format!("a random sample of {} of the table's persons", self.audited_persons),
+            false => "the table's persons".to_owned(),
+        };
+        let model = self.told.as_ref().map(|(profile, _)| format!(", for the shared model {:.12}", profile.hash));
+        vec![
+            format!(
+                "The audit trained {} shadow models with this model's settings and protection, each on half of \
+                 {sample}. Since it knows who is in each, it can count how often an attacker is right. The attacker reads \
+                 all that leaves, with no limit on the number of questions.",
+                self.shadows
+            ),
+            "Chance is what the same attack scores when it is given wrong facts about who is in each shadow. The range \
+             in brackets is a 95% confidence interval. An attack succeeds if that whole range lies above both the limit \
+             and chance. The limits are confero's own, and no law or standard sets them. A small table gives wide \
+             ranges, so only a large leak would show."
+                .to_owned(),
+            format!("confero {} made this page{}. It holds no row.", env!("CARGO_PKG_VERSION"), model.unwrap_or_default()),
+        ]
+    }
+}
