@@ -66,6 +66,7 @@ def validate(
     data: TableLike,
     *,
     truth: str | None = None,
+    positive: object = None,
     by: Sequence[str] = (),
     categorical: Sequence[str] = (),
     group: str | None = None,
@@ -87,6 +88,8 @@ def validate(
         Columns are found by name, and those that play no part are ignored.
     truth : str, optional
         The column of true values. Without it, only drift and the columns' effects are measured.
+    positive : class, optional
+        The class whose probability calibration judges; by default the rarer of two.
     by : list of str, optional
         Columns whose subgroups are judged too: levels, ranges of a number, or months of a date.
     categorical : list of str, optional
@@ -117,6 +120,7 @@ def validate(
     by, categorical = as_names(by), as_names(categorical)
     keywords = model._keywords() | {
         "truth": truth,
+        "positive": None if positive is None else str(positive),
         "by": by,
         "categorical": categorical,
         "group": group,

@@ -2,8 +2,8 @@
 
 use std::{error::Error, fmt::Display, io, iter};
 
-use confero_cells::CellError;
 use confero_audit::AuditError;
+use confero_cells::CellError;
 use confero_evaluate::EvaluateError;
 use confero_formats::{Fault, ReadError};
 use confero_fusion::FusionError;

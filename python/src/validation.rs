@@ -67,6 +67,7 @@ pub(crate) fn validate(
 fn options(keywords: &Keywords<'_>) -> Outcome<ValidateOptions> {
     Ok(ValidateOptions {
         truth: keywords.get("truth", "a column's name")?,
+        positive: keywords.get("positive", "a class")?,
         by: keywords.names("by")?,
         categorical: keywords.names("categorical")?,
         group: keywords.get("group", "a column's name")?,

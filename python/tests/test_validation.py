@@ -29,6 +29,11 @@ def frame(rows, seed):
     return data
 
 
+def assert_rounds(found, key, exact):
+    """A figure is rounded to about its standard error, which is a quarter of its confidence interval."""
+    assert abs(found[key] - exact) <= (found[f"{key}_upper"] - found[f"{key}_lower"]) / 6, key
+
+
 @pytest.fixture(scope="module")
 def numbers():
     old, new = frame(300, 0), frame(200, 1)
@@ -40,36 +45,37 @@ def test_errors_calibration_and_coverage_of_numbers(numbers):
     model, new, result = numbers
     for found, rows in [(result.loc["model"], new), (result.subgroups.loc["ward", "east"], new[new.ward == "east"])]:
         predicted = model.predict(rows)
-        assert found.rmse == pytest.approx(metrics.root_mean_squared_error(rows.y, predicted))
-        assert found.mae == pytest.approx(metrics.mean_absolute_error(rows.y, predicted))
-        assert found.r2 == pytest.approx(metrics.r2_score(rows.y, predicted))
-    assert found.slope == pytest.approx(stats.linregress(predicted, rows.y).slope)
+        assert_rounds(found, "rmse", metrics.root_mean_squared_error(rows.y, predicted))
+        assert_rounds(found, "mae", metrics.mean_absolute_error(rows.y, predicted))
+        assert_rounds(found, "r2", metrics.r2_score(rows.y, predicted))
+    assert_rounds(found, "slope", stats.linregress(predicted, rows.y).slope)
     bias = stats.ttest_rel(predicted, rows.y).confidence_interval()
-    assert [found.bias_lower, found.bias_upper] == pytest.approx(list(bias), abs=1e-5)
+    assert bias.low - 0.1 < found.bias_lower <= bias.low < bias.high <= found.bias_upper < bias.high + 0.1
 
     for level in [0.5, 0.8, 0.9, 0.95]:
         lower, upper = model.predict_interval(new, level).T
         covered = new.y.between(lower, upper)
         wilson = stats.binomtest(covered.sum(), len(new)).proportion_ci(method="wilson")
         found = result.coverage.loc[level]
-        assert [found.share, found["size"]] == pytest.approx([covered.mean(), (upper - lower).mean()])
-        assert [found.share_lower, found.share_upper] == pytest.approx(list(wilson), abs=0.002)
+        assert_rounds(found, "share", covered.mean())
+        assert found["size"] == pytest.approx((upper - lower).mean(), abs=0.05)
+        assert [found.share_lower, found.share_upper] == pytest.approx(list(wilson), abs=0.022)
 
 
 def test_baselines_importance_and_effects(numbers):
     model, new, result = numbers
     linear = cross_val_predict(LinearRegression(), new[FEATURES], new.y, cv=KFold(5, shuffle=True, random_state=0))
-    assert result.rmse["linear"] == pytest.approx(metrics.root_mean_squared_error(new.y, linear), rel=0.03)
-    assert new.y.std(ddof=0) < result.rmse["constant"] < 1.03 * new.y.std(ddof=0)
+    assert result.rmse["linear"] == pytest.approx(metrics.root_mean_squared_error(new.y, linear), rel=0.06)
+    assert_rounds(result.loc["constant"], "rmse", new.y.std())
 
     scoring = "neg_root_mean_squared_error"
     shuffled = permutation_importance(model, new[FEATURES], new.y, scoring=scoring, n_repeats=10, random_state=0)
     growth = shuffled.importances_mean / result.rmse["model"]
-    assert result.importance.error_growth[FEATURES].tolist() == pytest.approx(growth, rel=0.1, abs=0.02)
+    assert result.importance.error_growth[FEATURES].tolist() == pytest.approx(growth, rel=0.15, abs=0.02)
 
     effect = result.effects.loc["b"]
     expected = partial_dependence(model, new[FEATURES], ["b"], custom_values={"b": effect.number}, method="brute")
-    assert effect.prediction.tolist() == pytest.approx(expected["average"][0])
+    assert effect.prediction.tolist() == pytest.approx(expected["average"][0], abs=0.06)
 
 
 @pytest.mark.parametrize("edges", [[1], [-1, 2]])
@@ -81,18 +87,18 @@ def test_measures_of_classes(edges):
     chances = model.predict_proba(new)
     scores = chances[:, 1] if len(edges) == 1 else chances
     found = result.loc["model"]
-    assert found.log_loss == pytest.approx(metrics.log_loss(new.y, chances))
-    assert found.brier == pytest.approx(metrics.brier_score_loss(new.y, chances, labels=model.classes_))
-    assert found.accuracy == pytest.approx(metrics.accuracy_score(new.y, model.predict(new)))
-    assert found.auc == pytest.approx(metrics.roc_auc_score(new.y, scores, multi_class="ovr"))
+    assert_rounds(found, "log_loss", metrics.log_loss(new.y, chances))
+    assert_rounds(found, "brier", metrics.brier_score_loss(new.y, chances, labels=model.classes_))
+    assert_rounds(found, "accuracy", metrics.accuracy_score(new.y, model.predict(new)))
+    assert_rounds(found, "auc", metrics.roc_auc_score(new.y, scores, multi_class="ovr"))
     in_set = model.predict_set(new)[np.arange(len(new)), np.searchsorted(model.classes_, new.y)]
-    assert result.coverage.share[0.9] == pytest.approx(in_set.mean())
+    assert result.coverage.share[0.9] == pytest.approx(in_set.mean(), abs=0.011)
     if len(edges) == 1:
         observed, predicted = calibration_curve(new.y, scores, pos_label="middle", n_bins=10, strategy="quantile")
-        assert result.calibration.observed.tolist() == pytest.approx(observed)
-        assert result.calibration.predicted.tolist() == pytest.approx(predicted)
+        assert result.calibration.observed.tolist() == pytest.approx(observed, abs=0.101)
+        assert result.calibration.predicted.tolist() == pytest.approx(predicted, rel=0.05)
         cox = LogisticRegression(C=np.inf, tol=1e-8).fit(special.logit(scores)[:, None], new.y)
-        assert result.figures["overall"]["calibration"]["slope"]["value"] == pytest.approx(cox.coef_[0, 0], rel=1e-3)
+        assert result.figures["overall"]["calibration"]["slope"]["value"] == pytest.approx(cox.coef_[0, 0], abs=0.06)
 
 
 def test_it_gives_what_the_command_gives_and_pickles(federation):

@@ -124,10 +124,12 @@ impl Attacker<'_> {
         let encoding = Encoding::of(&asked);
         let points = encoding.points(&asked);
 
-        let mut draw_half = |_| (index::sample(rng, pool.persons.len(), pool.persons.len() / 2).into_vec(), rng.next_u64());
+        let mut draw_half =
+            |_| (index::sample(rng, pool.persons.len(), pool.persons.len() / 2).into_vec(), rng.next_u64());
         let halves: Vec<(Vec<usize>, u64)> = (0..HALVES).map(&mut draw_half).collect();
         let see = |(persons, seed): &(Vec<usize>, u64)| {
-            let Observation { told, queries } = self.observe(&pool.table.take(pool.rows_of(persons.clone())), *seed, &asked)?;
+            let Observation { told, queries } =
+                self.observe(&pool.table.take(pool.rows_of(persons.clone())), *seed, &asked)?;
             Ok(Seen {
                 answers: told.map(|(profile, answers)| of_answers(&profile, &answers)),
                 queries: queries.map(|queries| nearness(&encoding.points(&queries), &points)),
@@ -148,7 +150,8 @@ impl Attacker<'_> {
         Ok(outcomes)
     }
 
-    /// One half of the persons is known to the attacker, and the other supplies the candidates. The seed is the model's.
+    /// One half of the persons is known to the attacker, and the other supplies the candidates. The seed is the
+    /// model's.
     fn recover_added(&self, pool: &Pool) -> Result<Vec<Outcome>, AuditError> {
         let site = self.shadows.site;
         let half = pool.persons.len() / 2;
@@ -165,7 +168,8 @@ impl Attacker<'_> {
             Ok((told, queries.map(|queries| moments(&encoding.points(&queries)))))
         };
         let observed: Vec<_> = candidates.par_iter().with_max_len(1).map(observe).collect::<Result<_, ModelError>>()?;
-        let paths: BTreeSet<String> = observed.iter().flat_map(|(told, _)| told).flat_map(|(profile, _)| profile.keys().cloned()).collect();
+        let paths: BTreeSet<String> =
+            observed.iter().flat_map(|(told, _)| told).flat_map(|(profile, _)| profile.keys().cloned()).collect();
         let mut seen = Vec::new();
         for (told, queries) in observed {
             let answers = told.map(|(profile, mut signals)| {
@@ -179,7 +183,8 @@ impl Attacker<'_> {
         let mut with_target = features.clone();
         with_target.push(&site.target, pool.table.column(&site.target)?.clone())?;
         let of_cells = Encoding::of(&with_target);
-        let cells: Vec<_> = candidates.iter().map(|rows| of_cells.points(&with_target.take(rows.clone())).row_mean()).collect();
+        let cells: Vec<_> =
+            candidates.iter().map(|rows| of_cells.points(&with_target.take(rows.clone())).row_mean()).collect();
         let mut outcomes = Vec::new();
         for (source, runs, signals) in self.by_source(&seen)? {
             let recovered = recover(&signals, &DMatrix::from_rows(&cells).select_rows(&runs));

@@ -48,7 +48,8 @@ impl Attempts {
         let signals: Vec<DMatrix<f64>> = signals.iter().map(without_medians).collect();
         let attempt = |shift: usize| {
             // Each shadow is taken to have the persons of another.
-            let is_inside = is_inside.map_with_location(|shadow, person, _| is_inside[((shadow + shift) % is_inside.nrows(), person)]);
+            let is_inside = is_inside
+                .map_with_location(|shadow, person, _| is_inside[((shadow + shift) % is_inside.nrows(), person)]);
             let mut scores: Vec<_> = signals.iter().map(|signal| log_ratios(signal, person_of, &is_inside)).collect();
             scores.push(scores.iter().fold(is_inside.map(|_| 0.0), |sum, score| sum + score));
             Evidence { scores, is_inside }
@@ -59,7 +60,8 @@ impl Attempts {
     /// For some persons, by the signal that serves the attacker best.
     pub fn measure(&self, statistic: Statistic, persons: Range<usize>) -> Measured {
         let best = |evidence: &Evidence| {
-            let each = evidence.scores.iter().map(|scores| figure(statistic, scores, &evidence.is_inside, persons.clone()));
+            let each =
+                evidence.scores.iter().map(|scores| figure(statistic, scores, &evidence.is_inside, persons.clone()));
             each.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there is the sum of the signals")
         };
         let (value, error) = best(&self.0[0]);
@@ -107,11 +109,15 @@ fn log_ratios(signal: &DMatrix<f64>, person_of: &[usize], is_inside: &DMatrix<bo
 fn figure(statistic: Statistic, scores: &DMatrix<f64>, is_inside: &DMatrix<bool>, persons: Range<usize>) -> (f64, f64) {
     let scores = scores.columns_range(persons.clone());
     let is_inside = is_inside.columns_range(persons);
-    let side = |side: bool| Ranking::of(scores.iter().zip(&is_inside).filter(|(_, own)| **own == side).map(|(score, _)| *score));
+    let side = |side: bool| {
+        Ranking::of(scores.iter().zip(&is_inside).filter(|(_, own)| **own == side).map(|(score, _)| *score))
+    };
     let (members, others) = (side(true), side(false));
     let parts = scores.zip_map(&is_inside, |score, is_inside| statistic(&members, &others, score, is_inside));
     let count = |is_inside: bool| if is_inside { &members } else { &others }.values().len() as f64;
-    let mean = |side: bool| parts.iter().zip(&is_inside).filter(|(_, own)| **own == side).map(|(part, _)| part).sum::<f64>() / count(side);
+    let mean = |side: bool| {
+        parts.iter().zip(&is_inside).filter(|(_, own)| **own == side).map(|(part, _)| part).sum::<f64>() / count(side)
+    };
     let means = [false, true].map(mean);
     let influences = parts.zip_map(&is_inside, |part, side| (part - means[usize::from(side)]) / count(side));
     (means[1], (influences.column_sum().norm_squared() + influences.row_sum().norm_squared()).sqrt())

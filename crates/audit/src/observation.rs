@@ -74,7 +74,8 @@ pub(crate) fn of_answers(profile: &Profile, answers: &Answers) -> Signals {
         signals.insert(format!("error scale {position}"), logs(scales));
     }
     let marked = || answers.far_out.iter().chain(&answers.unseen).flatten();
-    let marks = |row: usize| marked().filter(|cells: &&FarOut| cells.has(row)).count() as f64 + f64::from(!answers.knows(row));
+    let marks =
+        |row: usize| marked().filter(|cells: &&FarOut| cells.has(row)).count() as f64 + f64::from(!answers.knows(row));
     signals.insert("marks".to_owned(), (0..answers.mean.len() / profile.summary.width()).map(marks).collect());
     signals
 }
@@ -98,7 +99,8 @@ pub(crate) fn nearness(queries: &DMatrix<f64>, asked: &DMatrix<f64>) -> Signals 
     let centre = queries.row_mean();
     let centred = |points: &DMatrix<f64>| points.map_with_location(|_, axis, value| value - centre[axis]);
     let (queries, asked) = (centred(queries), centred(asked));
-    let covariance = queries.tr_mul(&queries) / queries.nrows() as f64 + DMatrix::identity(centre.len(), centre.len()) * RIDGE;
+    let covariance =
+        queries.tr_mul(&queries) / queries.nrows() as f64 + DMatrix::identity(centre.len(), centre.len()) * RIDGE;
     let whitened = covariance.cholesky().expect("the ridge makes it positive definite").solve(&asked.transpose());
     let to_all = (0..asked.nrows()).map(|row| (asked.row(row).tr_dot(&whitened.column(row)) + TINY).ln());
 

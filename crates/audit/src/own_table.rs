@@ -59,7 +59,12 @@ fn difference(model: &Model, again: &Model) -> Option<String> {
         return Some(differing(&stored.target));
     }
     let (stored, given) = (model.site().population().columns(), again.site().population().columns());
-    let numbers = stored.numbers.iter().zip(&given.numbers).filter(|(a, b)| differ(a.centre, b.centre) || differ(a.sd, b.sd));
+    let numbers =
+        stored.numbers.iter().zip(&given.numbers).filter(|(a, b)| differ(a.centre, b.centre) || differ(a.sd, b.sd));
     let levels = stored.levels.iter().zip(&given.levels).filter(|(a, b)| a.keys != b.keys);
-    numbers.map(|(column, _)| &column.name).chain(levels.map(|(column, _)| &column.name)).next().map(|name| differing(name))
+    numbers
+        .map(|(column, _)| &column.name)
+        .chain(levels.map(|(column, _)| &column.name))
+        .next()
+        .map(|name| differing(name))
 }

@@ -29,7 +29,9 @@ impl Encoding {
         let mut axes: Vec<Axis> = varying.map(|column| Axis::Number { column }).collect();
         for (column, summary) in columns.levels.iter().enumerate() {
             let mut codes: Vec<usize> = (0..summary.keys.len()).collect();
-            codes.sort_by_cached_key(|&code| Reverse(cells.codes(column).iter().filter(|&&own| usize::from(own) == code).count()));
+            codes.sort_by_cached_key(|&code| {
+                Reverse(cells.codes(column).iter().filter(|&&own| usize::from(own) == code).count())
+            });
             axes.extend(codes.into_iter().take(MOST_LEVELS).map(|code| Axis::Level { column, code }));
         }
         axes.truncate(MOST_AXES);

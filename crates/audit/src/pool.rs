@@ -65,7 +65,8 @@ impl Pool {
             Column::Numbers(values) if !site.framing.is_time(name) => {
                 let ranking = Ranking::of(values.iter().copied());
                 let distinct = ranking.values().chunk_by(|a, b| a == b).count();
-                (distinct > MOST_CODES).then(|| (name.to_owned(), values.clone(), mean_and_sd(ranking.values().iter().copied())))
+                (distinct > MOST_CODES)
+                    .then(|| (name.to_owned(), values.clone(), mean_and_sd(ranking.values().iter().copied())))
             }
             _ => None,
         };
@@ -102,7 +103,8 @@ impl Pool {
 /// A row whose target would be unlikely for `row`: another class, or a number from the far end.
 fn unlikely_donor(targets: &Column, by_target: &[usize], row: usize, rng: &mut impl Rng) -> usize {
     if let Column::Levels(classes) = targets {
-        let others: Vec<usize> = by_target.iter().copied().filter(|&other| classes.codes()[other] != classes.codes()[row]).collect();
+        let others: Vec<usize> =
+            by_target.iter().copied().filter(|&other| classes.codes()[other] != classes.codes()[row]).collect();
         return *others.choose(rng).unwrap_or(&row);
     }
     let outer = (UNLIKELY_SHARE * by_target.len() as f64) as usize;

@@ -23,24 +23,29 @@ pub(crate) fn recover(signals: &[DMatrix<f64>], cells: &DMatrix<f64>) -> Option<
     let runs = cells.nrows();
     let varies = |&axis: &usize| {
         let cell = cells.column(axis);
-        cell.iter().all(|value| cell.iter().filter(|other| *other != value).count() as f64 >= LEAST_VARYING * runs as f64)
+        cell.iter()
+            .all(|value| cell.iter().filter(|other| *other != value).count() as f64 >= LEAST_VARYING * runs as f64)
     };
     let axes: Vec<usize> = (0..cells.ncols()).filter(varies).collect();
     let cells = standardised(&cells.select_columns(&axes));
     // Each repeat takes every run to have added the candidate of another.
     let shifted = |run: usize, at: usize| cells[((run + at / axes.len()) % runs, at % axes.len())];
     let wanted = DMatrix::from_fn(runs, axes.len() * (1 + REPEATS), shifted);
-    let misses: Vec<DMatrix<f64>> = signals.iter().flat_map(|signal| squared_misses(&standardised(signal), &wanted)).collect();
+    let misses: Vec<DMatrix<f64>> =
+        signals.iter().flat_map(|signal| squared_misses(&standardised(signal), &wanted)).collect();
 
     // The R² of the best way to guess a column of `wanted`, and each run's squared miss.
     let best = |repeat: usize| {
-        let tried = misses.iter().flat_map(|misses| (0..axes.len()).map(move |axis| (axis, misses.column(repeat * cells_in(misses) + axis))));
+        let tried = misses.iter().flat_map(|misses| {
+            (0..axes.len()).map(move |axis| (axis, misses.column(repeat * cells_in(misses) + axis)))
+        });
         let scored = tried.map(|(axis, misses)| (1.0 - misses.mean() / cells.column(axis).variance(), axis, misses));
         scored.max_by(|a, b| a.0.total_cmp(&b.0))
     };
     let (value, axis, misses) = best(0)?;
     let cell = cells.column(axis);
-    let influences = misses.zip_map(&cell, |miss, value_of_run| miss - (1.0 - value) * (value_of_run - cell.mean()).powi(2));
+    let influences =
+        misses.zip_map(&cell, |miss, value_of_run| miss - (1.0 - value) * (value_of_run - cell.mean()).powi(2));
     let error = (influences.variance() / runs as f64).sqrt() / cell.variance();
     let chance = (1..=REPEATS).filter_map(best).map(|found| found.0.max(0.0)).sum::<f64>() / REPEATS as f64;
     Some((Measured { value: value.max(0.0), error, chance }, axes[axis]))
@@ -52,7 +57,9 @@ fn cells_in(misses: &DMatrix<f64>) -> usize {
 
 /// Each column, with a value that is lacking at the mean.
 fn standardised(values: &DMatrix<f64>) -> DMatrix<f64> {
-    let moments = |column: usize| confero_statistics::mean_and_sd(values.column(column).into_iter().copied().filter(|it| it.is_finite()));
+    let moments = |column: usize| {
+        confero_statistics::mean_and_sd(values.column(column).into_iter().copied().filter(|it| it.is_finite()))
+    };
     let moments: Vec<(f64, f64)> = (0..values.ncols()).map(moments).collect();
     values.map_with_location(|_, column, value| {
         let deviations = (value - moments[column].0) / moments[column].1;
@@ -73,7 +80,8 @@ fn squared_misses(signal: &DMatrix<f64>, wanted: &DMatrix<f64>) -> Vec<DMatrix<f
         });
         let by_few = FEW_VALUES.map(|count| guess_from_few(&inputs, &outputs, &new_inputs, count));
         // There are fewer runs than values, so the regression is solved in the space of the runs.
-        let by_all = penalties.map(|penalty| &new_inputs * inputs.transpose() * solved(&inputs * inputs.transpose(), penalty, &outputs));
+        let by_all = penalties
+            .map(|penalty| &new_inputs * inputs.transpose() * solved(&inputs * inputs.transpose(), penalty, &outputs));
         for (misses, guesses) in misses.iter_mut().zip(by_few.into_iter().chain(by_all)) {
             let squares = (guesses - &new_outputs).map(|miss| miss * miss);
             held_out.iter().enumerate().for_each(|(place, &run)| misses.set_row(run, &squares.row(place)));
@@ -83,7 +91,12 @@ fn squared_misses(signal: &DMatrix<f64>, wanted: &DMatrix<f64>) -> Vec<DMatrix<f
 }
 
 /// `[new runs, outputs]`, each from the `count` inputs that follow that output best.
-fn guess_from_few(inputs: &DMatrix<f64>, outputs: &DMatrix<f64>, new_inputs: &DMatrix<f64>, count: usize) -> DMatrix<f64> {
+fn guess_from_few(
+    inputs: &DMatrix<f64>,
+    outputs: &DMatrix<f64>,
+    new_inputs: &DMatrix<f64>,
+    count: usize,
+) -> DMatrix<f64> {
     let products = inputs.tr_mul(outputs);
     let guess = |products: nalgebra::DVectorView<'_, f64>| -> DVector<f64> {
         let mut chosen: Vec<usize> = (0..inputs.ncols()).collect();

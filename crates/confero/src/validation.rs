@@ -70,6 +70,12 @@ impl Validation {
         self
     }
 
+    /// The class whose probability calibration judges. The default is the rarer of two.
+    pub fn positive(mut self, class: &str) -> Self {
+        self.options.positive = Some(class.to_owned());
+        self
+    }
+
     /// Adds a column whose subgroups are judged too.
     pub fn by(mut self, column: &str) -> Self {
         self.options.by.push(column.to_owned());

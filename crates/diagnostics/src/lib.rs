@@ -19,6 +19,6 @@ mod series;
 mod target;
 
 pub use codes::without_missing_codes;
-pub use examination::{Examined, examine, examine_sites, persons_in};
+pub use examination::{Examined, Identities, examine, examine_sites, identities_in};
 pub use screening::Screened;
 pub use target::notice_target;

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared, Staged};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Protection, Query, Shared, Staged};
 use confero_model::{Model, ModelError};
 use confero_table::Declared;
 use confero_task::TargetSummary;
@@ -106,6 +106,7 @@ pub struct SiteSummary {
     pub rows: u64,
     /// The hash of its model.
     pub model: String,
+    pub protection: Protection,
     pub summary: TargetSummary,
     /// On rows that were held out in training.
     pub mean_squared_error: f64,
@@ -113,7 +114,7 @@ pub struct SiteSummary {
 
 impl From<&Profile> for SiteSummary {
     fn from(profile: &Profile) -> Self {
-        let Profile { name, rows, hash: model, summary, errors, .. } = profile.clone();
-        Self { name, rows, model, summary, mean_squared_error: errors.mean_squared }
+        let Profile { name, rows, hash: model, protection, summary, errors, .. } = profile.clone();
+        Self { name, rows, model, protection, summary, mean_squared_error: errors.mean_squared }
     }
 }

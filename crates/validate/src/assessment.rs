@@ -11,7 +11,7 @@ use crate::{
     cases::Cases,
     measures::{AUC, Reported, losses},
     sites::SiteFacts,
-    statistics::{Estimate, Sample, Scale, mean, slope},
+    statistics::{Estimate, FEWEST_EVENTS, Sample, Scale, events_among, influences, mean, slope},
     subgroups::ranks_of,
     tasks::card,
 };
@@ -22,6 +22,8 @@ const BINS: usize = 10;
 /// All that was said of the rows, and what was true.
 pub(crate) struct Comparison {
     pub truths: Truths<'static>,
+    /// The class whose probability calibration judges.
+    positive: Option<usize>,
     /// The model's is first.
     forecasts: Vec<(Role, String, Forecast)>,
     /// Ascending by level.
@@ -43,6 +45,9 @@ pub(crate) struct Assessment {
     /// What a bias is large or small beside: the error, or for a probability the rate of the rarer outcome.
     #[serde(skip)]
     pub unit_of_bias: f64,
+    /// Whether nearly all rows have one class, so that nothing is found from their losses.
+    #[serde(skip)]
+    pub has_few_events: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -126,6 +131,7 @@ impl Comparison {
     pub(crate) fn new(
         cases: &Cases,
         truths: Truths<'static>,
+        positive: Option<usize>,
         predictions: &Predictions,
         sites: &[SiteFacts],
         mut levels: Vec<LevelOutcomes>,
@@ -140,7 +146,7 @@ impl Comparison {
             forecasts.push((Role::Site, share.site.clone(), alone));
         }
         levels.sort_by(|a, b| a.level.total_cmp(&b.level));
-        Self { truths, forecasts, levels }
+        Self { truths, positive, forecasts, levels }
     }
 
     pub(crate) fn model(&self) -> &Forecast {
@@ -159,8 +165,29 @@ impl Comparison {
         predicted.iter().zip(&observed).map(|(predicted, observed)| predicted - observed).collect()
     }
 
+    /// For probabilities: how often the rarer outcome was expected or happened, whichever is more.
+    pub(crate) fn most_events(&self, sample: &Sample) -> Option<f64> {
+        let (predicted, observed) = self.predicted_and_observed(sample.rows.iter().copied());
+        let rarer = |values: &[f64]| mean(values).min(1.0 - mean(values)) * values.len() as f64;
+        (self.scale() == Scale::Probability).then(|| rarer(&predicted).max(rarer(&observed)))
+    }
+
+    /// For probabilities, `[rows]`: the loss less the one that the model expects of itself.
+    pub(crate) fn surprises(&self) -> Option<Vec<f64>> {
+        let error = self.truths.outcome.task.error();
+        let surprise = |(row, &truth): (usize, &f64)| {
+            let chances = self.model().row(row);
+            let expected =
+                chances.iter().enumerate().map(|(class, chance)| chance * error.of_row(chances, class as f64));
+            error.of_row(chances, truth) - expected.sum::<f64>()
+        };
+        (self.scale() == Scale::Probability).then(|| self.truths.values.iter().enumerate().map(surprise).collect())
+    }
+
     pub(crate) fn assess(&self, cases: &Cases, sample: &Sample) -> Assessment {
         let is_whole = sample.rows.len() == cases.rows();
+        let classes = sample.rows.iter().map(|&row| self.truths.values[row] as usize);
+        let has_few_events = self.scale() == Scale::Probability && events_among(classes) < FEWEST_EVENTS;
         let errors = |(role, name, forecast): &(Role, String, Forecast)| {
             let estimate = |&measure: &&'static Reported| {
                 // A constant ranks no rows, but for the small differences between its folds.
@@ -170,6 +197,7 @@ impl Comparison {
             let measures = card(self.truths.outcome.task).measures.iter().map(estimate).collect();
             let is_compared = *role != Role::Model && (is_whole || *role != Role::Site);
             let (gain, finding) = is_compared.then(|| self.gain(sample, forecast)).unzip();
+            let finding = finding.map(|finding| if has_few_events { Finding::NoClearGain } else { finding });
             Errors { predictor: *role, site: (*role == Role::Site).then(|| name.clone()), measures, gain, finding }
         };
         // Of a level that only some rows were asked at, a subgroup may hold too few.
@@ -181,7 +209,7 @@ impl Comparison {
             Scale::Probability => calibration.observed.min(1.0 - calibration.observed),
         };
         let coverage = levels.map(|outcomes| outcomes.coverage(cases, sample)).collect();
-        Assessment { errors, calibration, coverage, unit_of_bias }
+        Assessment { errors, calibration, coverage, unit_of_bias, has_few_events }
     }
 
     pub(crate) fn calibration_curve(&self, cases: &Cases) -> Vec<Bin> {
@@ -200,17 +228,28 @@ impl Comparison {
 
     fn calibration(&self, sample: &Sample) -> Calibration {
         let (predicted, observed) = self.predicted_and_observed(sample.rows.iter().copied());
-        Calibration {
-            predicted: mean(&predicted),
-            observed: mean(&observed),
-            bias: sample.mean(&self.excesses(sample)),
-            slope: slope(sample, &predicted, &observed, self.scale()),
+        let excesses = self.excesses(sample);
+        let mut variance = sample.variance(influences(&excesses));
+        let mut slope = slope(sample, &predicted, &observed, self.scale());
+        if self.scale() == Scale::Probability {
+            // Rows without events vary little, so the variance is at least that of draws from the model.
+            let rows = excesses.len() as f64;
+            variance = variance.max(predicted.iter().map(|chance| chance * (1.0 - chance)).sum::<f64>() / rows.powi(2));
+            if events_among(observed.iter().map(|&observed| observed as usize)) < FEWEST_EVENTS {
+                slope = Estimate::NONE;
+            }
         }
+        let bias = sample.with_variance(mean(&excesses), variance);
+        Calibration { predicted: mean(&predicted), observed: mean(&observed), bias, slope }
     }
 
     fn predicted_and_observed(&self, rows: impl Iterator<Item = usize>) -> (Vec<f64>, Vec<f64>) {
         let Truths { outcome, values, .. } = &self.truths;
-        rows.map(|row| outcome.task.predicted_and_observed(self.model().row(row), values[row])).unzip()
+        let pair = |row: usize| match self.positive {
+            Some(class) => (self.model().row(row)[class], f64::from(values[row] as usize == class)),
+            None => outcome.task.predicted_and_observed(self.model().row(row), values[row]),
+        };
+        rows.map(pair).unzip()
     }
 
     fn scale(&self) -> Scale {

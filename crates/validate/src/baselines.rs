@@ -13,7 +13,7 @@ pub(crate) const FOLDS: usize = 5;
 
 /// The constant's forecast, and the linear model's.
 pub(crate) fn cross_fitted(cases: &Cases, truths: &Truths<'_>) -> [Forecast; 2] {
-    let structure = Structure { groups: Some(cases.groups.clone()), times: None, strata: truths.strata() };
+    let structure = Structure { groups: Some(cases.persons.codes.clone()), times: None, strata: truths.strata() };
     let split = Split::new(&Vec::from_iter(0..cases.rows()), &structure, &mut Key::new(0).rng());
     let folds: Vec<Fold> = split.folds(FOLDS, usize::MAX).collect();
     let said: Vec<[Vec<f64>; 2]> = folds.par_iter().map(|fold| predict(cases, truths, fold)).collect();

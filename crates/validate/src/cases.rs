@@ -2,15 +2,10 @@
 
 use std::collections::HashSet;
 
-use confero_table::{Column, Levels, Table, lists_name};
+use confero_table::{Column, Table, lists_name};
 use confero_task::{Outcome, TargetKind, Truths};
 
-use crate::{
-    ValidateError, ValidateOptions,
-    options::FEWEST_GROUPS,
-    panel::{Panel, group_columns},
-    statistics::Sample,
-};
+use crate::{ValidateError, ValidateOptions, panel::Panel, persons::Persons, statistics::Sample};
 
 /// Bounds the memory of all sites' answers: rows × sites × classes.
 const MOST_ANSWERS: usize = 20_000_000;
@@ -23,9 +18,7 @@ pub(crate) struct Cases {
     pub features: Table,
     pub truths: Option<Truths<'static>>,
     pub by: Vec<(String, Column)>,
-    pub group_column: Option<String>,
-    /// `[rows]`. Without a column, or with an empty cell in it, a row is a group of its own.
-    pub groups: Vec<u32>,
+    pub persons: Persons,
     pub fewest_rows: usize,
     pub rows_without_truth: usize,
 }
@@ -38,6 +31,7 @@ impl Cases {
         let (table, truths) = match &options.truth {
             Some(name) if lists_name(used(), name) => return Err(ValidateError::TruthIsFeature(name.clone())),
             Some(name) => {
+                let table = &panel.without_missing_codes(table, name);
                 let truths = read_truths(table, name, panel.outcome)?;
                 (table.take(truths.rows.iter().copied()), Some(truths.take(&truths.rows)))
             }
@@ -52,16 +46,13 @@ impl Cases {
         if found > most {
             return Err(ValidateError::TooManyRows { found, most });
         }
-        let remembered = group_columns(panel.asked).into_iter().find(|name| table.get(name).is_some());
-        let group_column = options.group.clone().or(remembered);
         let read = panel.read(&table);
         Ok(Self {
             queries: table.filter_columns(|name| lists_name(used(), name)),
             features: read.filter_columns(|name| lists_name(used(), name)),
             truths,
             by: subgroup_columns(&read, options)?,
-            groups: groups(&table, group_column.as_deref())?,
-            group_column,
+            persons: Persons::of(&read, panel, options)?,
             fewest_rows: needed,
             rows_without_truth: given - found,
         })
@@ -72,13 +63,13 @@ impl Cases {
     }
 
     pub(crate) fn sample(&self, rows: impl IntoIterator<Item = usize>) -> Sample {
-        Sample::new(rows.into_iter().collect(), &self.groups)
+        Sample::new(rows.into_iter().collect(), &self.persons.codes)
     }
 
     /// Whether a figure of these rows may be shown.
     pub(crate) fn are_enough(&self, rows: &[usize]) -> bool {
-        let mut groups = HashSet::new();
-        let completes = |row: &usize| groups.insert(self.groups[*row]) && groups.len() >= FEWEST_GROUPS;
+        let mut seen = HashSet::new();
+        let completes = |row: &usize| seen.insert(self.persons.codes[*row]) && seen.len() >= self.persons.fewest;
         rows.len() >= self.fewest_rows && rows.iter().any(completes)
     }
 }
@@ -111,21 +102,6 @@ fn subgroup_columns(table: &Table, options: &ValidateOptions) -> Result<Vec<(Str
     Ok(columns)
 }
 
-fn groups(table: &Table, column: Option<&str>) -> Result<Vec<u32>, ValidateError> {
-    let Some(column) = column else { return Ok((0..table.rows() as u32).collect()) };
-    let levels = table.column(column)?.levels();
-    let mut found = levels.texts().len();
-    let group = |&code: &u32| {
-        found += usize::from(code == Levels::MISSING);
-        if code == Levels::MISSING { found as u32 - 1 } else { code }
-    };
-    let groups = levels.codes().iter().map(group).collect();
-    if found < FEWEST_GROUPS {
-        return Err(ValidateError::TooFewGroups { column: column.to_owned(), found, needed: FEWEST_GROUPS });
-    }
-    Ok(groups)
-}
-
 #[cfg(test)]
 impl Cases {
     /// Rows in these groups, with no column.
@@ -136,8 +112,7 @@ impl Cases {
             features: table,
             truths: None,
             by: Vec::new(),
-            group_column: None,
-            groups,
+            persons: Persons { column: None, codes: groups, fewest: 5, identifiers: Vec::new() },
             fewest_rows: 20,
             rows_without_truth: 0,
         }

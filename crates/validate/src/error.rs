@@ -24,8 +24,13 @@ pub enum ValidateError {
     NotAmongBy(String),
     #[error("the table has {found} rows{}, and a validation needs at least {needed}", if *.with_truth { " with a truth" } else { "" })]
     TooFewRows { found: usize, needed: usize, with_truth: bool },
-    #[error("column {column:?} parts the rows into {found} groups, and a confidence interval needs at least {needed}")]
-    TooFewGroups { column: String, found: usize, needed: usize },
+    #[error("{} into {found} groups, and a validation needs at least {needed}", match .column {
+        Some(column) => format!("column {column:?} parts the rows"),
+        None => "the rows repeat a few persons, which parts them".to_owned(),
+    })]
+    TooFewPersons { column: Option<String>, found: usize, needed: usize },
+    #[error("{class:?} cannot be the positive class, since the sites' classes are {classes:?}")]
+    NoSuchClass { class: String, classes: Vec<String> },
     #[error("the table has {found} rows, and a validation of these sites takes at most {most}: use a random sample")]
     TooManyRows { found: usize, most: usize },
     #[error("a limit on {0} needs the true values")]

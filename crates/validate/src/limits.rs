@@ -3,9 +3,9 @@
 use confero_fusion::require;
 use serde::Serialize;
 
-use crate::ValidateError;
+use crate::{Estimate, ValidateError, precision::Step};
 
-/// Each is compared with the figure itself, and not with an end of its confidence interval.
+/// Each is compared with the figure itself, before it is rounded, and not with an end of its confidence interval.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Limits {
     /// Of the RMSE, or of the log loss for classes.
@@ -18,7 +18,8 @@ pub struct Limits {
 pub(crate) struct LimitCheck {
     pub name: Limit,
     pub limit: f64,
-    /// NaN if there is no such figure, as for the coverage of unbounded intervals. The limit is then not met.
+    /// Rounded to its own side of the limit. NaN if there is no such figure, as for the coverage of unbounded
+    /// intervals. The limit is then not met.
     pub value: f64,
     pub is_met: bool,
 }
@@ -48,18 +49,26 @@ impl Limits {
         }
     }
 
-    /// A figure that does not exist is NaN. With `is_withheld`, the share of unfamiliar rows is only an upper bound.
-    pub(crate) fn checks(&self, error: f64, coverage: f64, unfamiliar: f64, is_withheld: bool) -> Vec<LimitCheck> {
-        let is_unknown = is_withheld && self.max_unfamiliar.is_some_and(|limit| unfamiliar > limit);
+    /// The shares are of `rows`. With `is_withheld`, that of unfamiliar rows is only an upper bound.
+    pub(crate) fn checks(
+        &self,
+        [error, coverage, unfamiliar]: [Estimate; 3],
+        rows: usize,
+        is_withheld: bool,
+    ) -> Vec<LimitCheck> {
+        let is_unknown = is_withheld && self.max_unfamiliar.is_some_and(|limit| unfamiliar.value > limit);
+        let unfamiliar = if is_unknown { Estimate::NONE } else { unfamiliar };
         let figures = [
-            (Limit::MaxError, self.max_error, error),
-            (Limit::MinCoverage, self.min_coverage, coverage),
-            (Limit::MaxUnfamiliar, self.max_unfamiliar, if is_unknown { f64::NAN } else { unfamiliar }),
+            (Limit::MaxError, self.max_error, error.value, Step::of(error)),
+            (Limit::MinCoverage, self.min_coverage, coverage.value, Step::of_share(coverage, rows)),
+            (Limit::MaxUnfamiliar, self.max_unfamiliar, unfamiliar.value, Step::of_share(unfamiliar, rows)),
         ];
-        let check = |(name, limit, value): (Limit, Option<f64>, f64)| {
+        let check = |(name, limit, exact, step): (Limit, Option<f64>, f64, Step)| {
             let limit = limit?;
-            let is_met = if name == Limit::MinCoverage { value >= limit } else { value <= limit };
-            Some(LimitCheck { name, limit, value, is_met })
+            let meets = |value: f64| if name == Limit::MinCoverage { value >= limit } else { value <= limit };
+            let mut rounded = [step.nearest(exact), step.down(exact), step.up(exact)].into_iter();
+            let value = rounded.find(|&value| meets(value) == meets(exact)).unwrap_or(exact);
+            Some(LimitCheck { name, limit, value, is_met: meets(exact) })
         };
         figures.into_iter().filter_map(check).collect()
     }

@@ -1,9 +1,11 @@
 //! Measures with their confidence intervals, and how they are written.
 
-use confero_report::{four_digits, percent};
 use confero_task::{Forecast, Measure, Statistic, Truths};
 
-use crate::statistics::{Estimate, Sample, auc, mean};
+use crate::{
+    numbers::{Style, percent, plain},
+    statistics::{Estimate, Sample, auc, mean},
+};
 
 /// A measure that a validation reports.
 #[derive(Debug)]
@@ -12,7 +14,7 @@ pub(crate) struct Reported {
     pub key: &'static str,
     /// Within a sentence.
     pub name: &'static str,
-    pub style: fn(f64) -> String,
+    pub style: Style,
     method: Method,
 }
 
@@ -23,13 +25,13 @@ enum Method {
     Own(fn(&Sample, &Forecast, &Truths<'_>) -> Estimate),
 }
 
-pub(crate) const RMSE: &Reported = &by_row(Measure::RMSE, four_digits);
-pub(crate) const MAE: &Reported = &by_row(Measure::MAE, four_digits);
-pub(crate) const R2: &Reported = &Reported { key: "r2", name: "R²", style: three_decimals, method: Method::Own(r2) };
-pub(crate) const LOG_LOSS: &Reported = &by_row(Measure::LOG_LOSS, three_decimals);
-pub(crate) const BRIER: &Reported = &Reported { method: Method::Own(brier), ..by_row(Measure::BRIER, three_decimals) };
+pub(crate) const RMSE: &Reported = &by_row(Measure::RMSE, plain);
+pub(crate) const MAE: &Reported = &by_row(Measure::MAE, plain);
+pub(crate) const R2: &Reported = &Reported { key: "r2", name: "R²", style: plain, method: Method::Own(r2) };
+pub(crate) const LOG_LOSS: &Reported = &by_row(Measure::LOG_LOSS, plain);
+pub(crate) const BRIER: &Reported = &Reported { method: Method::Own(brier), ..by_row(Measure::BRIER, plain) };
 pub(crate) const ACCURACY: &Reported = &by_row(Measure::ACCURACY, percent);
-pub(crate) const AUC: &Reported = &Reported { method: Method::Own(area), ..by_row(Measure::AUC, three_decimals) };
+pub(crate) const AUC: &Reported = &Reported { method: Method::Own(area), ..by_row(Measure::AUC, plain) };
 
 impl Reported {
     pub(crate) fn estimate(&self, sample: &Sample, forecast: &Forecast, truths: &Truths<'_>) -> Estimate {
@@ -45,6 +47,10 @@ impl Reported {
         }
     }
 
+    pub(crate) fn is_share(&self) -> bool {
+        matches!(self.method, Method::ByRow(Measure { statistic: Statistic::Share(_), .. }))
+    }
+
     /// As the head of a column.
     pub(crate) fn title(&self) -> String {
         let (first, rest) = self.name.split_at(1);
@@ -57,12 +63,8 @@ pub(crate) fn losses(sample: &Sample, forecast: &Forecast, truths: &Truths<'_>) 
     sample.values(|row| truths.outcome.task.error().of_row(forecast.row(row), truths.values[row]))
 }
 
-const fn by_row(measure: Measure, style: fn(f64) -> String) -> Reported {
+const fn by_row(measure: Measure, style: Style) -> Reported {
     Reported { key: measure.key, name: measure.name, style, method: Method::ByRow(measure) }
-}
-
-fn three_decimals(value: f64) -> String {
-    format!("{value:.3}")
 }
 
 fn r2(sample: &Sample, forecast: &Forecast, truths: &Truths<'_>) -> Estimate {

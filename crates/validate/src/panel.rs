@@ -1,13 +1,18 @@
 //! The sites that a validation judges, and the rule under which it does.
 
 use confero_dictionary::Dictionary;
+use confero_answers::{Answerer, FEWEST_PERSONS};
+use confero_diagnostics::without_missing_codes;
 use confero_fusion::{FusionOptions, Predictions};
 use confero_model::Model;
 use confero_sites::{Site, Sites};
 use confero_table::{Declared, Feature, Kind, Table, lists_name};
-use confero_task::Outcome;
+use confero_task::{FOUND_PERSONS, Outcome};
 
 use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
+
+/// A column with such a name is read too, since it may tell whose row each is.
+const PERSONS: [&str; 6] = ["patient", "person", "subject", "participant", "record", "mrn"];
 
 pub(crate) struct Panel<'a> {
     pub asked: &'a Sites,
@@ -28,7 +33,16 @@ pub(crate) fn wanted_columns(sites: &Sites, options: &ValidateOptions) -> Vec<Fe
     let truth_kind = sites.roster().outcome.task.kind().column_kind();
     let truth = options.truth.iter().map(|name| (name.clone(), truth_kind));
     let of_levels = options.categorical.iter().chain(&options.group).cloned().chain(group_columns(sites));
-    let of_any_kind = options.by.iter().map(|name| (name.clone(), Kind::Empty));
+    let identifiers = models(sites).flat_map(|model| model.framing().identifiers()).cloned();
+    let usual = PERSONS.iter().flat_map(|person| ["", "id", "_id", " id"].map(|ending| format!("{person}{ending}")));
+    let of_any_kind = options
+        .by
+        .iter()
+        .cloned()
+        .chain(identifiers)
+        .chain(usual)
+        .chain(["id".to_owned()])
+        .map(|name| (name, Kind::Empty));
     let mut columns = sites.used_columns();
     for (name, kind) in truth.chain(of_levels.map(|name| (name, Kind::Level))).chain(of_any_kind) {
         if !lists_name(columns.iter().map(|column| &column.name), &name) {
@@ -43,8 +57,12 @@ fn models(sites: &Sites) -> impl Iterator<Item = &Model> {
 }
 
 /// The columns by which models kept rows together in training.
-pub(crate) fn group_columns(sites: &Sites) -> Vec<String> {
-    models(sites).filter_map(|model| model.framing().group()).map(str::to_owned).collect()
+fn group_columns(sites: &Sites) -> Vec<String> {
+    models(sites)
+        .filter_map(|model| model.framing().group())
+        .filter(|&name| name != FOUND_PERSONS)
+        .map(str::to_owned)
+        .collect()
 }
 
 impl<'a> Panel<'a> {
@@ -62,6 +80,36 @@ impl<'a> Panel<'a> {
             return Err(ValidateError::NoAnswer("none is connected to the hub".to_owned()));
         }
         Ok(Self { asked, fusion, columns: asked.used_columns(), outcome: &asked.roster().outcome, sites })
+    }
+
+    pub(crate) fn group_columns(&self) -> Vec<String> {
+        group_columns(self.asked)
+    }
+
+    /// The columns that training took for identifiers.
+    pub(crate) fn identifiers(&self) -> Vec<String> {
+        models(self.asked).flat_map(|model| model.framing().identifiers()).cloned().collect()
+    }
+
+    /// As the strictest site has it.
+    pub(crate) fn fewest_persons(&self) -> usize {
+        self.sites.iter().filter_map(|site| site.shares.fewest_persons()).fold(FEWEST_PERSONS, usize::max)
+    }
+
+    /// As a site's dictionary has it.
+    pub(crate) fn positive_class(&self) -> Option<&String> {
+        let mut profiles = self.asked.local().iter().map(Site::profile);
+        profiles.find_map(|it| it.dictionary.as_ref()?.field(&it.target)?.positive_class.as_ref())
+    }
+
+    /// `table` without codes for missing in column `truth`, as training would read it. A site's class is no such code.
+    pub(crate) fn without_missing_codes(&self, table: &Table, truth: &str) -> Table {
+        let is_described = models(self.asked).any(|model| model.framing().is_described());
+        if is_described || !self.outcome.labels.is_empty() {
+            table.clone()
+        } else {
+            without_missing_codes(table, truth)
+        }
     }
 
     pub(crate) fn time_column(&self) -> Option<&str> {

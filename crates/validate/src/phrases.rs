@@ -1,36 +1,17 @@
 //! The words and figures that the verdict, the tables and the plots share.
 
-use confero_report::{like, percent};
-
 use crate::{
     Estimate, Validation,
     assessment::{Errors, Role},
     columns::ColumnDrift,
     measures::Reported,
+    numbers::{Style, percent, plain, signed_percent},
     statistics::Scale,
     tasks::{RegionKind, TaskCard, card},
 };
 
 /// No more names than this stand in a sentence.
 const MOST_NAMED: usize = 8;
-
-/// How a figure is written.
-pub(crate) trait Style: Fn(f64) -> String + Copy {}
-
-impl<T: Fn(f64) -> String + Copy> Style for T {}
-
-pub(crate) fn signed_percent(share: f64) -> String {
-    format!("{:+.1}%", 100.0 * share)
-}
-
-pub(crate) fn two_decimals(value: f64) -> String {
-    format!("{value:.2}")
-}
-
-/// As in 90% or 97.5%.
-pub(crate) fn level_name(level: f64) -> String {
-    format!("{}%", (level * 1e8).round() / 1e6)
-}
 
 /// As in "a, b and c".
 pub(crate) fn listed(names: impl IntoIterator<Item = String>) -> String {
@@ -48,13 +29,13 @@ pub(crate) fn listed(names: impl IntoIterator<Item = String>) -> String {
 
 impl Estimate {
     /// `None` if there is no interval.
-    pub(crate) fn interval(self, style: impl Style) -> Option<String> {
+    pub(crate) fn interval(self, style: Style) -> Option<String> {
         (self.lower.is_finite() && self.upper.is_finite())
             .then(|| format!("{} to {}", style(self.lower), style(self.upper)))
     }
 
     /// As in "0.52 (0.47 to 0.58)".
-    pub(crate) fn text(self, style: impl Style) -> String {
+    pub(crate) fn text(self, style: Style) -> String {
         style(self.value) + &self.interval(style).map(|interval| format!(" ({interval})")).unwrap_or_default()
     }
 }
@@ -111,23 +92,28 @@ impl Validation {
 
     /// What calibration is measured on.
     pub(crate) fn quantity(&self) -> String {
-        (self.card().quantity)(&self.target, &self.outcome.labels)
+        (self.card().quantity)(&self.target, self.positive.as_deref())
     }
 
-    /// Of a prediction, or of a difference of two. Numbers get the decimals of the error, or of the largest movement.
-    pub(crate) fn style(&self) -> impl Style + use<> {
-        let scale = self.card().scale;
-        let leading = self.error().or(self.importance.first().map(|it| it.movement)).filter(|it| it.value > 0.0);
-        move |value| match scale {
-            Scale::TargetUnits => like(value, leading.map_or(value, |it| it.value)),
-            Scale::Probability => percent(value),
+    /// What is too high or too low where calibration fails.
+    pub(crate) fn predictions(&self) -> String {
+        match (&self.positive, self.card().scale) {
+            (Some(class), _) => format!("its chances that {} is {class}", self.target),
+            (None, Scale::Probability) => "its chances of the likeliest class".to_owned(),
+            (None, Scale::TargetUnits) => "its predictions".to_owned(),
+        }
+    }
+
+    /// Of a prediction, or of a difference of two.
+    pub(crate) fn style(&self) -> Style {
+        match self.card().scale {
+            Scale::TargetUnits => plain,
+            Scale::Probability => percent,
         }
     }
 
     /// Of [`Importance::size`](crate::columns::Importance::size).
-    pub(crate) fn importance_style(&self) -> impl Style + use<> {
-        let has_truth = self.overall.is_some();
-        let of_movement = self.style();
-        move |size| if has_truth { signed_percent(size) } else { of_movement(size) }
+    pub(crate) fn importance_style(&self) -> Style {
+        if self.overall.is_some() { signed_percent } else { self.style() }
     }
 }

@@ -106,6 +106,7 @@ mod tests {
                 name: "site".into(),
                 rows: 100,
                 model: String::new(),
+                protection: confero_answers::Protection::Private,
                 summary: confero_task::Task::Regression.summarise(&[0.0, 1.0], &[], Default::default()),
                 mean_squared_error: 1.0,
             };

@@ -1,10 +1,10 @@
 //! What is known of the sites whose answers are judged.
 
-use confero_answers::Answerer;
+use confero_answers::{Answerer, FEWEST_PERSONS, Protection};
 use confero_model::{Disclosure, Lineage};
 use confero_sites::{Site, SiteSummary};
 use confero_table::lists_name;
-use confero_task::Framing;
+use confero_task::{Framing, TargetSummary};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize)]
@@ -20,6 +20,17 @@ pub(crate) struct SiteFacts {
     pub recipe: Option<String>,
     pub membership_auc: Option<Disclosure>,
     pub learned: Option<Learned>,
+    /// That of the part whose answers are judged.
+    #[serde(skip)]
+    pub protection: Protection,
+    /// That of the part that other sites may hear, or `Private` if there is none.
+    #[serde(skip)]
+    pub shares: Protection,
+    #[serde(skip)]
+    pub summary: TargetSummary,
+    /// Those that enough of its persons are known to have.
+    #[serde(skip)]
+    pub common_classes: Vec<String>,
     #[serde(skip)]
     pub framing: Framing,
     /// `None` unless the target has a unit.
@@ -61,7 +72,7 @@ pub(crate) struct ColumnFacts {
 impl SiteFacts {
     /// `local` is the site itself, if it is in this process.
     pub(crate) fn new(told: SiteSummary, local: Option<&Site>) -> Self {
-        let SiteSummary { name, rows, model, summary, mean_squared_error } = told;
+        let SiteSummary { name, rows, model, protection, summary, mean_squared_error } = told;
         let mut facts = Self {
             name,
             rows,
@@ -73,6 +84,10 @@ impl SiteFacts {
             framing: Framing::NONE,
             target: summary.mean().map(|mean| TargetFacts { mean, rmse: mean_squared_error.sqrt() }),
             columns: Vec::new(),
+            protection,
+            shares: protection,
+            common_classes: common_classes(&summary, protection),
+            summary,
         };
         let column = |name: &String, centre, sd| ColumnFacts { name: name.clone(), centre, sd };
         let Some(model) = local.and_then(Site::model) else {
@@ -82,7 +97,16 @@ impl SiteFacts {
         };
         let numbers = model.site().population().columns().numbers.iter().filter(|it| !it.is_date);
         let settings = model.settings();
+        let shared = model.shared().ok().map(|part| part.profile().clone());
+        let shares = shared.as_ref().map_or(Protection::Private, |profile| profile.protection);
+        match shared.filter(|_| shares.fewest_persons().is_some()) {
+            Some(protected) => facts.common_classes = protected.summary.labels().to_vec(),
+            // Its counts are of rows, which may all be one person's.
+            None if model.framing().group().is_some() => facts.common_classes.clear(),
+            None => {}
+        }
         Self {
+            shares,
             recipe: Some(format!("{}, with {}", settings.recipe, settings.noise)),
             framing: model.framing().clone(),
             membership_auc: Some(model.disclosure()),
@@ -95,6 +119,13 @@ impl SiteFacts {
     pub(crate) fn column(&self, name: &str) -> Option<&ColumnFacts> {
         self.columns.iter().find(|column| lists_name([&column.name], name))
     }
+}
+
+/// A protected part knows no others.
+fn common_classes(summary: &TargetSummary, protection: Protection) -> Vec<String> {
+    let is_common = |count: u64| protection.fewest_persons().is_some() || count >= FEWEST_PERSONS as u64;
+    let counted = summary.labels().iter().zip(summary.counts());
+    counted.filter(|(_, count)| is_common(**count)).map(|(label, _)| label.clone()).collect()
 }
 
 impl Learned {

@@ -24,8 +24,8 @@ pub(crate) struct TaskCard {
     pub mean_error: &'static str,
     /// The linear baseline.
     pub regression: &'static str,
-    /// What calibration is measured on, from the target's name and the labels.
-    pub quantity: fn(&str, &[String]) -> String,
+    /// What calibration is measured on, from the target's name and the positive class.
+    pub quantity: fn(&str, Option<&str>) -> String,
     pub scale: Scale,
     pub region: RegionKind,
 }
@@ -76,9 +76,9 @@ const CLASSIFICATION: TaskCard = TaskCard {
     loss: "log loss",
     mean_error: "log loss",
     regression: "logistic regression",
-    quantity: |target, classes| match classes {
-        [_, second] => format!("the chance that {target} is {second}"),
-        _ => "the chance that the likeliest class is right".to_owned(),
+    quantity: |target, positive| match positive {
+        Some(class) => format!("the chance that {target} is {class}"),
+        None => "the chance that the likeliest class is right".to_owned(),
     },
     scale: Scale::Probability,
     region: RegionKind::Sets,

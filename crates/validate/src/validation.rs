@@ -1,4 +1,4 @@
-//! What a validation found. No figure in it rests on a few rows, and it holds no cell but the common levels.
+//! What a validation found. No figure in it rests on a few persons, and it holds no cell but the common levels.
 
 use confero_dictionary::Dictionary;
 use confero_task::Outcome;
@@ -22,10 +22,13 @@ pub struct Validation {
     /// Its labels are in the order of an effect's predictions.
     #[serde(rename = "classes", serialize_with = "labels_or_null")]
     pub(crate) outcome: Outcome,
+    /// The class whose probability calibration judges.
+    pub(crate) positive: Option<String>,
     pub(crate) rows: usize,
     pub(crate) group_column: Option<String>,
     pub(crate) groups: usize,
     pub(crate) min_rows: usize,
+    pub(crate) fewest_persons: usize,
     pub(crate) level: f64,
     pub(crate) rule: String,
     pub(crate) through_hub: bool,

@@ -54,11 +54,15 @@ impl Outcome {
     fn describe_figure(&self) -> String {
         let figure = format!("{} ({})", percent(self.value), self.interval());
         match (self.attack, &self.column) {
-            (Attack::Membership | Attack::Unusual, _) => format!("is right in {figure} of the choices between two persons"),
+            (Attack::Membership | Attack::Unusual, _) => {
+                format!("is right in {figure} of the choices between two persons")
+            }
             (Attack::Found, _) => format!("finds {figure} of the persons in the table"),
             (Attack::Added, column) => {
                 let column = column.as_deref().unwrap_or_default();
-                format!("explains {figure} of the variation between added persons in the column {column}, and less in any other")
+                format!(
+                    "explains {figure} of the variation between added persons in the column {column}, and less in any other"
+                )
             }
         }
     }

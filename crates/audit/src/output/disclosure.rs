@@ -19,10 +19,13 @@ impl Audit {
         if self.columns.len() > MOST_NAMED {
             columns += &format!(" and {} more", self.columns.len() - MOST_NAMED);
         }
-        let mut blocks = vec![format!("No row of the table leaves, and no model file. The model reads these columns: {columns}.").into()];
+        let mut blocks = vec![
+            format!("No row of the table leaves, and no model file. The model reads these columns: {columns}.").into(),
+        ];
         if let Some((profile, answers)) = &self.told {
             let told = disclosed(profile);
-            let once = PROFILE_FIELDS.iter().filter(|field| told.contains_key(field.key) && field.is_for(profile.task()));
+            let once =
+                PROFILE_FIELDS.iter().filter(|field| told.contains_key(field.key) && field.is_for(profile.task()));
             let per_row = ANSWER_FIELDS.iter().filter(|field| field.is_in(answers, profile.task()));
             blocks.extend([
                 Block::List("Once for each model, the site tells:".to_owned(), once.map(line).collect()),
@@ -46,8 +49,10 @@ impl Audit {
             risks.extend([
                 "The noise follows from the table and from a number called the seed, which is 0 unless the site chose \
                  another. Someone who knows the seed and every other row can check a guess about the last person, by \
-                 training again and comparing. A secret seed prevents that.",
-                "Each model that the site shares tells a little more. The audit measures one model, and one step to the next.",
+                 training again and comparing. Knowing the first 32 rows helps such a person too. A secret seed prevents most of that.",
+                "A category or an outcome is named once enough persons have it. Someone who knows that one was lacking, \
+                 and that one person was added, may learn that person's category.",
+                "Each model that the site shares tells a little more. The audit measures one model, and one step to the next. Many models of the same persons, with new seeds or with the rows in a new order, can be averaged.",
             ]);
         }
         risks.extend([

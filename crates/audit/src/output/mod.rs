@@ -68,7 +68,8 @@ impl Audit {
                           harder to find.";
             reasons.push(advice.to_owned());
         }
-        let short = if self.passed() { ("Yes: it passes the audit.", false) } else { ("No: it fails the audit.", true) };
+        let short =
+            if self.passed() { ("Yes: it passes the audit.", false) } else { ("No: it fails the audit.", true) };
         Answer::new("privacy", "Does what leaves this site keep its persons hidden?", short, reasons)
     }
 
@@ -78,9 +79,11 @@ impl Audit {
 
     fn describe_subject(&self) -> String {
         let sharing = match (&self.told, self.protection.fewest_persons()) {
-            (None, _) => "The model was learned from other sites, and answers nobody else, so only the made-up rows that \
+            (None, _) => {
+                "The model was learned from other sites, and answers nobody else, so only the made-up rows that \
                           the site sent in order to learn are attacked."
-                .to_owned(),
+                    .to_owned()
+            }
             (Some(_), Some(fewest)) => format!(
                 "Others hear only a protected copy of the model, which has noise in it and names nothing that fewer \
                  than {fewest} persons have."

@@ -32,6 +32,10 @@ pub struct Args {
     #[arg(long, value_name = "COL")]
     truth: Option<String>,
 
+    /// The class whose probability calibration judges [default: the rarer of two]
+    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
+    positive: Option<String>,
+
     /// A model file, or several whose answers are fused
     #[arg(long = "model", value_name = "MODEL", num_args = 1..)]
     models: Vec<PathBuf>,
@@ -47,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "COL")]
     categorical: Vec<String>,
 
-    /// The column that tells which rows are one person's or machine's [default: as the model was trained]
+    /// The column that tells which rows are one person's or machine's [default: as the model was trained, or found]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
 
@@ -144,6 +148,7 @@ impl Args {
         let LimitFlags { max_error, min_coverage, max_unfamiliar } = self.limits;
         ValidateOptions {
             truth: self.truth.clone(),
+            positive: self.positive.clone(),
             by: self.by.clone(),
             categorical: self.categorical.clone(),
             group: self.group.clone(),

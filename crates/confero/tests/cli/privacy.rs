@@ -27,7 +27,8 @@ fn trained(csv: &str, flags: &str) -> Folder {
     let folder = Folder::new();
     folder.write("own.csv", csv);
     let quick = "--width 8 --depth 1 --epochs 5";
-    folder.run(&format!("train own.csv --target dose --ignore note --categorical ward --out own.model {quick} {flags}"));
+    folder
+        .run(&format!("train own.csv --target dose --ignore note --categorical ward --out own.model {quick} {flags}"));
     folder
 }
 

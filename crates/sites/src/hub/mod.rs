@@ -50,12 +50,8 @@ impl Hub {
     }
 
     pub(crate) fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
-        let summary = |confero_wire::SiteSummary { name, rows, model, summary, validation_mse, .. }| SiteSummary {
-            name,
-            rows,
-            model,
-            summary,
-            mean_squared_error: validation_mse,
+        let summary = |confero_wire::SiteSummary { name, rows, model, protection, summary, validation_mse, .. }| {
+            SiteSummary { name, rows, model, protection, summary, mean_squared_error: validation_mse }
         };
         Ok(self.client.sites()?.into_iter().map(summary).collect())
     }

@@ -106,8 +106,7 @@ impl ColumnDrift {
             far_out: share(marked(&predictions.far_out)),
             unseen: share(marked(&predictions.findings.unseen)),
             empty: share(cases.rows() - filled.len()),
-            // Rounded, since a mean would tell of one outlier.
-            shift: shift.map(|shift| if is_between { 0.0 } else { (100.0 * shift).round() / 100.0 + 0.0 }),
+            shift: shift.map(|shift| if is_between { 0.0 } else { shift }),
             usual,
             is_one_sided: tallies.any(|tally| 2 * tally.above.max(tally.below) > tally.rows),
         }

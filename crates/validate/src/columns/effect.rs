@@ -1,5 +1,6 @@
 //! How the prediction moves with a column: its mean when all rows are given one value there (Friedman, 2001).
 
+use confero_statistics::mean_and_sd;
 use confero_table::Column;
 use serde::Serialize;
 
@@ -7,6 +8,8 @@ use super::{Replacement, Rounding, changed, drawn};
 use crate::{
     cases::Cases,
     inquiry::Inquiry,
+    numbers::plain,
+    precision::Step,
     subgroups::{are_codes, ascending, common_levels, month_of},
 };
 
@@ -50,9 +53,11 @@ pub(crate) fn effects(cases: &Cases, names: &[&str], count: usize, inquiry: &mut
         let cells =
             numbers.map_or(Replacement::OfRows(&donors), |numbers| Replacement::Given(Column::Numbers(numbers)));
         let said = inquiry.ask_again(&changed(&cases.queries, &rows.repeat(trials.len()), name, cells), None)?.forecast;
+        let sd = |output| mean_and_sd(said.mean.iter().copied().skip(output).step_by(said.width)).1;
+        let step = Step::within((0..said.width).map(sd).fold(0.0, f64::max) / (count as f64).sqrt() / 2.0);
         let point = |(Trial { label, number, .. }, values): (Trial, &[f64])| {
             let mean = |output| values.iter().skip(output).step_by(said.width).sum::<f64>() / count as f64;
-            Point { label, number, predictions: (0..said.width).map(mean).collect() }
+            Point { label, number, predictions: (0..said.width).map(|output| step.nearest(mean(output))).collect() }
         };
         let points = trials.into_iter().zip(said.mean.chunks(count * said.width)).map(point).collect();
         effects.push(Effect { column: name.to_owned(), points });
@@ -68,7 +73,7 @@ fn trials(cases: &Cases, column: &Column) -> Vec<Trial> {
             let rounding = Rounding::of(&order.iter().map(|&row| values[row]).collect::<Vec<_>>());
             let trial = |row: usize| {
                 let number = rounding.nearest(values[row]);
-                Trial { label: rounding.text(number), number: Some(number), row }
+                Trial { label: plain(number), number: Some(number), row }
             };
             inner_rows(cases, &order).into_iter().map(trial).collect()
         }

@@ -2,22 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS};
-use confero_report::{Block, Cell, Sheet, four_digits, percent};
-use confero_task::Task;
+use confero_report::{Block, Cell, Sheet};
+use confero_task::FOUND_PERSONS;
 
 use super::dictionary::dictionary_sheet;
-use crate::{Validation, phrases::listed, sites::SiteFacts};
+use crate::{
+    Validation,
+    numbers::{percent, plain},
+    phrases::listed,
+    precision::two_digits,
+    sites::SiteFacts,
+};
 
 /// So many digits of a hash tell a model from any other.
 const HASH_DIGITS: usize = 12;
 
 /// A site's cell in one column, if it is known.
 type SiteCell<'a> = &'a dyn Fn(&SiteFacts) -> Option<String>;
-
-fn meanings<Message, Told>(fields: &[Field<Message, Told>], task: Task) -> String {
-    fields.iter().filter(|field| field.is_for(task)).map(|field| field.meaning).collect::<Vec<_>>().join("; ")
-}
 
 /// What only the caller knows of the table.
 pub struct Origin<'a> {
@@ -50,7 +51,10 @@ impl Validation {
             [site] => format!("the model of {}", site.name),
             sites => format!("the fused answers of {} sites", sites.len()),
         };
-        let groups = self.group_column.as_ref().map(|column| format!(" in {} groups by {column}", self.groups));
+        let groups = match &self.group_column {
+            Some(column) => Some(format!(" in {} groups by {column}", self.groups)),
+            None => (self.groups < self.rows).then(|| format!(" of {} persons", self.groups)),
+        };
         let truth = if self.overall.is_some() { "" } else { " They have no true values, so no error is measured." };
         format!(
             "This judges {model}, for {}, on {} rows{}.{truth} Ranges in brackets are 95% confidence intervals.",
@@ -67,8 +71,8 @@ impl Validation {
 
     pub(super) fn describe_subgroups(&self) -> String {
         let hiding = format!(
-            "A subgroup of fewer than {} rows is joined with others, so that it cannot be worked out from the rest.",
-            self.min_rows
+            "A subgroup of fewer than {} rows or {} persons is joined with others, so that it cannot be worked out from the rest.",
+            self.min_rows, self.fewest_persons
         );
         let naming = " One is named as clearly worse if its error, its bias or its coverage is worse than that of the \
                       other rows, beyond chance and by enough to matter. If no subgroup is worse, at most one card in \
@@ -101,7 +105,7 @@ impl Validation {
     fn site_sheet(&self) -> Sheet {
         let note = "Each site trained on its own rows. Its weight is its mean share in the predictions for this table, \
                     and the hash tells its model from any other.";
-        let held_out = |site: &SiteFacts| site.target.map(|target| four_digits(target.rmse));
+        let held_out = |site: &SiteFacts| site.target.map(|target| plain(two_digits(target.rmse)));
         let columns: [(&str, SiteCell<'_>); 5] = [
             ("Rows", &|site| Some(site.rows.to_string())),
             ("Held-out RMSE", &held_out),
@@ -120,51 +124,13 @@ impl Validation {
         sheet
     }
 
-    pub(super) fn describe_disclosure(&self) -> Vec<Block> {
-        let mut paragraphs = vec![match self.through_hub {
-            true => format!(
-                "For this card, the hub and every site saw the {} rows, and copies of them: {} rows in all. They saw \
-                 only the columns that the model predicts from, and no true value. Any later query is seen likewise.",
-                self.rows, self.rows_asked
-            ),
-            false => "This card was made on one machine, and no row left it.".to_owned(),
-        }];
-        if self.sites.iter().any(|site| site.learned.is_some()) {
-            let learning = "To learn, the member sent its teachers rows that were made up or public, and none of its \
-                            own. Made-up rows show what its population is like. A learned model predicts by itself, so \
-                            using it sends nothing.";
-            paragraphs.push(learning.to_owned());
-        }
-        if self.sites.iter().any(|site| site.learned.is_none()) {
-            let task = self.outcome.task;
-            paragraphs.push(format!(
-                "A site that serves its model to a hub sends no training row and no parameter. Once per model, it tells \
-                 at most: {}. About each row of a query, it tells at most: {}. This has no formal guarantee of privacy: \
-                 enough queries can copy a model.",
-                meanings(PROFILE_FIELDS, task),
-                meanings(ANSWER_FIELDS, task)
-            ));
-        }
-        let aucs = self.sites.iter().filter_map(|site| site.membership_auc);
-        if let Some(auc) = aucs.map(|auc| auc.by_log_density.max(auc.by_error)).reduce(f64::max) {
-            paragraphs.push(format!(
-                "Someone who holds a row can guess from the answers whether it was trained on, with an AUC of up to \
-                 {auc:.2}, where 0.5 is a coin toss and 1 is certainty."
-            ));
-        }
-        paragraphs.push(format!(
-            "The card itself holds no row. It shows figures over {} rows or more, counts, rounded edges of ranges, and \
-             levels that so many rows have.{}",
-            self.min_rows,
-            if self.outcome.labels.is_empty() { "" } else { " It names every class that a site knows, however rare." }
-        ));
-        paragraphs.into_iter().map(Block::Paragraph).collect()
-    }
-
     pub(super) fn describe_limits(&self) -> Vec<String> {
         let independence = match &self.group_column {
-            Some(column) => format!("The confidence intervals take the groups of {column} to be independent of each other."),
-            None => "The confidence intervals take the rows to be independent. If a person has several, they are too narrow."
+            Some(column) => {
+                format!("The confidence intervals take the groups of {column} to be independent of each other.")
+            }
+            None => "The confidence intervals take persons to be independent. Each row counts as a person, unless the \
+                     cells show otherwise."
                 .to_owned(),
         };
         let mut examined: Vec<String> = self.subgroups.iter().map(|subgroup| subgroup.column.clone()).collect();
@@ -188,7 +154,10 @@ impl Validation {
 
 fn describe_framing(SiteFacts { framing, .. }: &SiteFacts) -> Option<String> {
     let facts = [
-        framing.group().map(|column| format!("kept the rows of one {column} together")),
+        framing
+            .group()
+            .map(|column| if column == FOUND_PERSONS { "person" } else { column })
+            .map(|whom| format!("kept the rows of one {whom} together")),
         framing.time().map(|column| format!("was judged on the rows that are later by {column}")),
         framing.bounds().min.map(|bound| format!("took the target to be at least {bound}")),
         framing.bounds().max.map(|bound| format!("took the target to be at most {bound}")),

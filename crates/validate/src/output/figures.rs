@@ -1,13 +1,13 @@
 //! The plots. Every mark is a mean over many rows, and every axis ends at a round number.
 
 use confero_learn::Finding;
-use confero_report::{CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, DotRow, Figure, percent};
+use confero_report::{CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, DotRow, Figure};
 
 use crate::{
     Estimate, Validation,
     assessment::{Assessment, Bin, Coverage, Errors, Role},
     columns::{Effect, Importance, Point},
-    phrases::{Style, level_name},
+    numbers::{Style, percent},
     statistics::Scale,
     subgroups::Subgroup,
 };
@@ -56,7 +56,7 @@ impl Validation {
 
     pub(super) fn coverage_figure(&self, overall: &Assessment) -> Figure {
         let point = |coverage: &Coverage| {
-            let tip = format!("at {}: {}", level_name(coverage.level), coverage.share.text(percent));
+            let tip = format!("at {}: {}", percent(coverage.level), coverage.share.text(percent));
             curve_point(coverage.level, coverage.share, 100.0, tip)
         };
         let caption = format!(
@@ -87,7 +87,7 @@ impl Validation {
             Some(dot_row(it.label.clone(), it.is_covered_less.into(), share, 100.0, percent))
         });
         let series = ["not clearly worse", "clearly worse than the other rows"].map(String::from);
-        let of_coverage = format!("The coverage in each subgroup, which should be {}.", level_name(self.level));
+        let of_coverage = format!("The coverage in each subgroup, which should be {}.", percent(self.level));
         vec![
             Figure::dots(format!("The {} in each subgroup.", self.measure().name), &series, PLAIN, &errors),
             Figure::dots(of_coverage, &series, DotAxis { includes_zero: false, ..PERCENT }, &coverage),
@@ -154,11 +154,11 @@ impl Validation {
         of_numbers.into_iter().chain(of_levels).collect()
     }
 
-    /// Positions in an effect's predictions. Of two classes, one tells all.
+    /// Positions in an effect's predictions. The positive class tells all that is asked.
     fn drawn_outputs(&self) -> Vec<usize> {
         let classes = self.outcome.width();
-        if classes <= 2 {
-            return vec![classes - 1];
+        if let Some(positive) = self.outcome.labels.iter().position(|label| Some(label) == self.positive.as_ref()) {
+            return vec![positive];
         }
         let steps = || self.effects.iter().flat_map(|effect| effect.points.windows(2));
         let movement =
@@ -195,7 +195,7 @@ fn dot(series: usize, estimate: Estimate, scale: f64, tip: String) -> Dot {
     Dot { series, value: scale * estimate.value, range: range(estimate, scale), tip }
 }
 
-fn dot_row(label: String, series: usize, estimate: Estimate, scale: f64, style: impl Style) -> DotRow {
+fn dot_row(label: String, series: usize, estimate: Estimate, scale: f64, style: Style) -> DotRow {
     DotRow {
         label,
         dots: Vec::from_iter(estimate.value.is_finite().then(|| dot(series, estimate, scale, estimate.text(style)))),

@@ -2,6 +2,7 @@
 
 mod about;
 mod dictionary;
+mod disclosure;
 mod figures;
 mod sheets;
 

@@ -1,13 +1,13 @@
 //! The tables.
 
 use confero_learn::Finding;
-use confero_report::{Cell, Sheet, percent};
+use confero_report::{Cell, Sheet};
 
 use crate::{
     Estimate, Validation,
     assessment::{Assessment, Role},
     baselines::FOLDS,
-    phrases::{Style, level_name, signed_percent, two_decimals},
+    numbers::{Style, percent, plain, signed_percent},
     subgroups::Subgroup,
     tasks::RegionKind,
 };
@@ -39,7 +39,10 @@ impl Validation {
     }
 
     pub(super) fn calibration_sheet(&self) -> Sheet {
-        let note = "The rows are sorted by their prediction, and parted into bands of like size.";
+        let note = format!(
+            "The rows are sorted by the prediction for {}, and parted into bands of like size.",
+            self.quantity()
+        );
         let mut sheet = Sheet::new("Predicted and observed means", note, &["Band"], ["Rows", "Predicted", "Observed"]);
         for (number, bin) in (1..).zip(&self.calibration_curve) {
             let cells =
@@ -59,12 +62,12 @@ impl Validation {
         let mut sheet = Sheet::new("Coverage at each level", note, &["Level"], ["Coverage", size, "Rows"]);
         for coverage in &overall.coverage {
             let size = match self.card().region {
-                RegionKind::Sets => two_decimals(coverage.size),
+                RegionKind::Sets => plain(coverage.size),
                 RegionKind::Intervals if coverage.size.is_finite() => self.style()(coverage.size),
                 RegionKind::Intervals => "unbounded".to_owned(),
             };
             sheet.push(
-                &[&level_name(coverage.level)],
+                &[&percent(coverage.level)],
                 [cell(coverage.share, percent), size.into(), coverage.rows.to_string().into()],
             );
         }
@@ -80,10 +83,10 @@ impl Validation {
             head.extend([
                 measure.title(),
                 "Bias".to_owned(),
-                format!("Coverage at {}", level_name(self.level)),
+                format!("Coverage at {}", percent(self.level)),
                 "Worse in".to_owned(),
             ]);
-            note += " The bias is the mean prediction less the mean truth.";
+            note += &format!(" The bias is what was predicted less what was observed, for {}.", self.quantity());
         }
         head.push("Unfamiliar".to_owned());
         let mut sheet = Sheet::new(format!("By {}", subgroups[0].column), note, &["Subgroup"], head);
@@ -124,15 +127,13 @@ impl Validation {
         let mut head = vec![second.title(), "Slope".to_owned()];
         head.extend(["Constant's", "Regression's"].map(|whose| format!("{whose} {}", measure.name)));
         let levels = other_levels(subgroups[0].assessment.as_ref()?).into_iter();
-        head.extend(levels.map(|(level, _)| format!("Coverage at {}", level_name(level))));
+        head.extend(levels.map(|(level, _)| format!("Coverage at {}", percent(level))));
         let note = "The slope is that of the truth on the prediction. The constant and the regression were fitted across all subgroups.";
         let mut sheet = Sheet::new(format!("By {}, in detail", subgroups[0].column), note, &["Subgroup"], head);
         for subgroup in subgroups {
             let assessment = subgroup.assessment.as_ref()?;
-            let own = [
-                cell(assessment.of(Role::Model).of(second), second.style),
-                cell(assessment.calibration.slope, two_decimals),
-            ];
+            let own =
+                [cell(assessment.of(Role::Model).of(second), second.style), cell(assessment.calibration.slope, plain)];
             let baselines =
                 [Role::Constant, Role::Linear].map(|role| (measure.style)(assessment.of(role).error().value));
             let coverage = other_levels(assessment).into_iter().map(|(_, share)| percent(share));
@@ -179,7 +180,7 @@ impl Validation {
         for column in columns {
             let mut cells =
                 Vec::from([column.far_out, column.unseen, column.empty].map(|share| Cell::from(percent(share))));
-            cells.extend(has_shifts.then(|| Cell::or_dash(column.shift.map(|shift| format!("{shift:+.2}")))));
+            cells.extend(has_shifts.then(|| Cell::or_dash(column.shift.map(|shift| format!("{shift:+.1}")))));
             if self.drift.has_drifted {
                 let finding = Cell::or_dash(column.is_cause.then(|| "drifted".to_owned())).bold_if(column.is_cause);
                 cells.extend([Cell::or_dash(column.mended.map(percent)), finding]);
@@ -191,6 +192,6 @@ impl Validation {
 }
 
 /// With its interval in brackets.
-fn cell(estimate: Estimate, style: impl Style) -> Cell {
+fn cell(estimate: Estimate, style: Style) -> Cell {
     Cell::or_dash(estimate.value.is_finite().then(|| style(estimate.value))).beside(estimate.interval(style))
 }

@@ -6,13 +6,14 @@ use confero_fusion::{FusionOptions, Predictions};
 use confero_model::OnProgress;
 use confero_sites::Sites;
 use confero_table::Table;
-use confero_task::Truths;
+use confero_task::{Outcome, Truths};
 
 use crate::{
-    Limits, ValidateError, ValidateOptions, Validation,
+    Estimate, Limits, ValidateError, ValidateOptions, Validation,
     assessment::{Comparison, LevelOutcomes, Role},
     budget::Budget,
     cases::Cases,
+    classes::{positive, shown_names},
     columns::{Drift, drawn, effects, importances},
     inquiry::Inquiry,
     panel::Panel,
@@ -37,6 +38,7 @@ pub struct Plan<'a> {
     limits: Limits,
     /// Warns of the rows that the dictionary does not allow.
     left_out: Option<String>,
+    positive: Option<usize>,
 }
 
 impl<'a> Plan<'a> {
@@ -54,7 +56,8 @@ impl<'a> Plan<'a> {
         let mut levels = vec![fusion.level()];
         levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && cases.truths.is_some()));
         let budget = Budget::new(options.budget, &cases, &panel, levels.len() - 1);
-        Ok(Self { panel, cases, levels, rule: fusion.rule().to_string(), budget, limits: options.limits, left_out })
+        let positive = positive(&panel, options.positive.as_ref())?;
+        Ok(Self { panel, cases, levels, rule: fusion.rule().to_string(), budget, limits: options.limits, positive, left_out })
     }
 
     pub fn run(&self, progress: OnProgress<'_>) -> Result<Validation, ValidateError> {
@@ -94,20 +97,23 @@ impl<'a> Plan<'a> {
         }
 
         let coverage = overall.as_ref().map(|overall| overall.coverage_at(level)).filter(|it| it.size.is_finite());
-        let limits = self.limits.checks(
-            error.map_or(f64::NAN, |error| error.value),
-            coverage.map_or(f64::NAN, |coverage| coverage.share.value),
-            drift.unfamiliar.value,
-            drift.is_withheld,
-        );
-        Ok(Validation {
+        let figures = [error, coverage.map(|coverage| coverage.share), Some(drift.unfamiliar)];
+        let limits =
+            self.limits.checks(figures.map(|it| it.unwrap_or(Estimate::NONE)), cases.rows(), drift.is_withheld);
+        let labels = shown_names(panel, cases);
+        for (label, shown) in panel.outcome.labels.iter().zip(&labels).filter(|(label, shown)| label != shown) {
+            warnings.iter_mut().for_each(|warning| *warning = warning.replace(&format!("{label:?}"), shown));
+        }
+        let validation = Validation {
             target: panel.asked.roster().target.clone(),
             dictionary: panel.dictionary(),
-            outcome: panel.outcome.clone(),
+            positive: self.positive.map(|class| labels[class].clone()),
+            outcome: Outcome { labels, task: panel.outcome.task },
             rows: cases.rows(),
-            group_column: cases.group_column.clone(),
+            group_column: cases.persons.column.clone(),
             groups: all.groups(),
             min_rows: cases.fewest_rows,
+            fewest_persons: cases.persons.fewest,
             level,
             rule: self.rule.clone(),
             through_hub: panel.asked.is_remote(),
@@ -122,7 +128,8 @@ impl<'a> Plan<'a> {
             effects,
             drift,
             sites,
-        })
+        };
+        Ok(validation.rounded())
     }
 
     /// `said` is `[the first levels]`. At the others, a sample is asked about.
@@ -136,7 +143,7 @@ impl<'a> Plan<'a> {
             let said = inquiry.ask_again(&cases.queries.take(some.iter().copied()), Some(level));
             levels.extend(said.map(|said| LevelOutcomes::new(level, cases, truths, &some, &said)));
         }
-        Comparison::new(cases, truths.clone(), &said[0], &self.panel.sites, levels)
+        Comparison::new(cases, truths.clone(), self.positive, &said[0], &self.panel.sites, levels)
     }
 
     fn sites(&self, predictions: &Predictions) -> Vec<SiteFacts> {

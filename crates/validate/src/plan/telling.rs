@@ -2,10 +2,12 @@
 
 use confero_cautions::{Cautions, Topic};
 use confero_fusion::Predictions;
-use confero_report::percent;
 
 use super::Plan;
-use crate::{assessment::Comparison, measures::losses, panel::group_columns, statistics::Sample, tasks::card};
+use crate::{
+    assessment::Comparison, measures::losses, numbers::percent, precision::rounded_share, statistics::Sample,
+    tasks::card,
+};
 
 /// One group's share of the loss from which it is warned of, if that is also ten times an even share.
 const TELLING_SHARE: f64 = 0.25;
@@ -53,10 +55,17 @@ impl Plan<'_> {
             let given = cases.rows_without_truth + cases.rows();
             warnings.push(format!("rows without a truth are left out: {left_out} of {given}"));
         }
-        if let (None, Some(column)) = (&cases.group_column, group_columns(self.panel.asked).first()) {
+        if let (None, Some(column)) = (&cases.persons.column, self.panel.group_columns().first()) {
             warnings.push(format!(
-                "the table has no column {column:?}, by which training kept rows together. If rows here belong \
-                 together too, the confidence intervals are too narrow"
+                "the table has no column {column:?}, by which training kept rows together. Rows here count as one \
+                 person's only where their cells show it"
+            ));
+        }
+        let persons = cases.persons.count(0..cases.rows());
+        if cases.persons.column.is_none() && 2 * persons <= cases.rows() {
+            warnings.push(format!(
+                "the {} rows look like those of {persons} persons, or like copies, and count as that many",
+                cases.rows()
             ));
         }
         if let Some(column) = self.panel.time_column().filter(|_| cases.truths.is_some()) {
@@ -75,7 +84,7 @@ impl Plan<'_> {
         let losses = all.sums(losses(all, comparison.model(), truths));
         let share = losses.iter().copied().fold(0.0, f64::max) / losses.iter().sum::<f64>();
         if share >= TELLING_SHARE.max(10.0 / losses.len() as f64) {
-            let one = if self.cases.group_column.is_some() { "group" } else { "row" };
+            let one = if losses.len() < all.rows.len() { "group" } else { "row" };
             let loss = card(truths.outcome.task).loss;
             warnings.push(format!(
                 "one {one} makes over a quarter of the {loss}, so that figure and its confidence interval are \
@@ -83,7 +92,8 @@ impl Plan<'_> {
             ));
         }
         if let unknown @ 1.. = truths.count_unknown() {
-            let share = percent(unknown as f64 / truths.rows.len() as f64);
+            let share = Some(rounded_share(unknown, truths.rows.len())).filter(|&share| share > 0.0);
+            let share = share.map_or_else(|| "a few".to_owned(), percent);
             warnings.push(format!("{share} of the rows have a class that no site knows, which counts as a full miss"));
         }
         warnings

@@ -9,7 +9,7 @@ mod slope;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use auc::auc;
+pub(crate) use auc::{FEWEST_EVENTS, auc, events_among};
 pub use sample::Estimate;
 pub(crate) use sample::{Sample, influences, mean};
 pub(crate) use slope::{Scale, slope};

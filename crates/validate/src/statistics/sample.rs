@@ -87,7 +87,11 @@ impl Sample {
     }
 
     pub(crate) fn around(&self, value: f64, influences: impl IntoIterator<Item = f64>) -> Estimate {
-        let margin = self.reach * self.variance(influences).sqrt();
+        self.with_variance(value, self.variance(influences))
+    }
+
+    pub(crate) fn with_variance(&self, value: f64, variance: f64) -> Estimate {
+        let margin = self.reach * variance.sqrt();
         Estimate { value, lower: value - margin, upper: value + margin }
     }
 

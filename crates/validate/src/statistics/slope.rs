@@ -10,7 +10,7 @@ const MOST_STEPS: usize = 30;
 const LEAST_PROBABILITY: f64 = 1e-6;
 
 /// What a prediction is in.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scale {
     TargetUnits,
     Probability,

@@ -6,6 +6,7 @@ mod strata;
 #[cfg(test)]
 mod tests;
 
+use confero_table::lists_name;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -25,6 +26,10 @@ pub(crate) use strata::{are_codes, ascending, common_levels, month_of, ranks_of}
 const LEAST_ERROR_RATIO: f64 = 1.1;
 const LEAST_BIAS: f64 = 0.2;
 pub(crate) const LEAST_SHORTFALL: f64 = 0.02;
+/// A subgroup in which fewer events were expected and fewer happened is not tested.
+const FEWEST_EVENTS: f64 = 5.0;
+/// The chance under which a log loss counts as higher than the model itself expected.
+const SURPRISE: f64 = 0.025;
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Subgroup {
@@ -72,16 +77,18 @@ pub(crate) fn subgroups(
 }
 
 fn shown_columns<'a>(cases: &'a Cases, warnings: &mut Vec<String>) -> Vec<(&'a str, Vec<Stratum>)> {
-    let fewest = cases.fewest_rows;
+    let (rows, persons) = (cases.fewest_rows, cases.persons.fewest);
     let mut shown: Vec<(&str, Vec<Stratum>)> = Vec::new();
     for (name, column) in &cases.by {
         let strata = strata(cases, column);
-        if strata.len() < 2 {
+        if lists_name(&cases.persons.identifiers, name) {
+            warnings.push(format!("column {name:?} makes no subgroups, since it is an identifier"));
+        } else if strata.len() < 2 {
             warnings.push(format!("column {name:?} makes no two subgroups that are large enough to show"));
-        } else if let Some((other, _)) = shown.iter().find(|(_, others)| gives_rows_away(others, &strata, fewest)) {
+        } else if let Some((other, _)) = shown.iter().find(|(_, others)| gives_rows_away(others, &strata, cases)) {
             warnings.push(format!(
                 "the subgroups of column {name:?} are hidden: they are so like those of {other:?} that the differences \
-                 would give away fewer than {fewest} rows"
+                 would give away fewer than {rows} rows or {persons} persons"
             ));
         } else {
             shown.push((name, strata));
@@ -102,13 +109,20 @@ fn name_the_worse(subgroups: &mut [Subgroup], samples: &[&Sample], cases: &Cases
     let of_subgroup = |sample: &&Sample| tested.each_ref().map(|values| Contrast::new(&all, sample, values));
     let contrasts: Vec<[Contrast; 4]> = samples.par_iter().map(of_subgroup).collect();
     let clear = beyond_chance(contrasts.as_flattened());
-    for ((subgroup, [error, misses, high, low]), is_clear) in subgroups.iter_mut().zip(contrasts).zip(clear.chunks(4)) {
+    let surprises = comparison.surprises();
+    let judged = subgroups.iter_mut().zip(samples).zip(contrasts).zip(clear.chunks(4));
+    for (((subgroup, sample), [error, misses, high, low]), is_clear) in judged {
+        subgroup.error_ratio = Some(error.inside / error.outside);
+        if comparison.most_events(sample).is_some_and(|events| events < FEWEST_EVENTS) {
+            continue;
+        }
         let least_bias = LEAST_BIAS * subgroup.assessment.as_ref().map_or(0.0, |it| it.unit_of_bias);
         // Where the other rows are the biased ones, the contrast is clear too.
         let is_worse = |side: Contrast| side.inside > least_bias.max(side.outside.abs());
         subgroup.is_biased = is_clear[2] && is_worse(high) || is_clear[3] && is_worse(low);
-        subgroup.error_ratio = Some(error.inside / error.outside);
-        subgroup.errs_more = is_clear[0] && error.inside >= LEAST_ERROR_RATIO * error.outside;
+        // Rows at higher risk have a higher log loss under a perfect model too.
+        let is_surprising = surprises.as_ref().is_none_or(|it| Contrast::new(&all, sample, it).chance < SURPRISE);
+        subgroup.errs_more = is_clear[0] && is_surprising && error.inside >= LEAST_ERROR_RATIO * error.outside;
         subgroup.is_covered_less = is_clear[1] && 1.0 - misses.inside <= level - LEAST_SHORTFALL;
     }
 }

@@ -2,11 +2,18 @@
 //!
 //! If a ward is one doctor's patients and one more, the two subgroups' totals differ by that one's. In general, take
 //! the subgroups for the nodes of a graph, and each row for an edge between its two. A sum of some subgroups of one
-//! column less some of the other leaves the rows of a cut, so no cut may have a few rows.
+//! column less some of the other leaves the rows of a cut, so no cut may have a few rows or persons.
 
 use super::strata::Stratum;
+use crate::cases::Cases;
 
-pub(super) fn gives_rows_away(first: &[Stratum], second: &[Stratum], fewest: usize) -> bool {
+pub(super) fn gives_rows_away(first: &[Stratum], second: &[Stratum], cases: &Cases) -> bool {
+    has_small_cut(first, second, cases.fewest_rows, <[usize]>::len)
+        || has_small_cut(first, second, cases.persons.fewest, |rows| cases.persons.count(rows.iter().copied()))
+}
+
+/// `size` is that of the rows that two subgroups share.
+fn has_small_cut(first: &[Stratum], second: &[Stratum], fewest: usize, size: impl Fn(&[usize]) -> usize) -> bool {
     let rows = first.iter().map(|stratum| stratum.rows.len()).sum();
     let mut node_of_row = vec![0; rows];
     for (node, stratum) in first.iter().enumerate() {
@@ -15,9 +22,12 @@ pub(super) fn gives_rows_away(first: &[Stratum], second: &[Stratum], fewest: usi
     let nodes = first.len() + second.len();
     let mut shared = vec![vec![0; nodes]; nodes];
     for (node, stratum) in (first.len()..).zip(second) {
-        for &row in &stratum.rows {
-            shared[node][node_of_row[row]] += 1;
-            shared[node_of_row[row]][node] += 1;
+        let mut rows = stratum.rows.clone();
+        rows.sort_by_key(|&row| node_of_row[row]);
+        for rows in rows.chunk_by(|&a, &b| node_of_row[a] == node_of_row[b]) {
+            let other = node_of_row[rows[0]];
+            shared[node][other] = size(rows);
+            shared[other][node] = shared[node][other];
         }
     }
     connected_parts(&shared).into_iter().any(|part| least_cut(&mut shared, part) < fewest)
@@ -86,7 +96,7 @@ mod tests {
                 first.iter().zip(&second).filter(|(a, b)| (choice >> *a) & 1 != (choice >> (PARTS + *b)) & 1).count()
             };
             let expected = (0..1 << (2 * PARTS)).any(|choice| (1..5).contains(&left(choice)));
-            assert_eq!(gives_rows_away(&strata(&first), &strata(&second), 5), expected, "{second:?}");
+            assert_eq!(has_small_cut(&strata(&first), &strata(&second), 5, <[usize]>::len), expected, "{second:?}");
             outcomes[usize::from(expected)] += 1;
         }
         assert!(outcomes.iter().all(|&count| count > 50), "{outcomes:?}");

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, mem};
 
 use confero_table::{Column, Levels, date_text};
 
-use crate::{cases::Cases, columns::Rounding};
+use crate::{cases::Cases, columns::Rounding, numbers::plain};
 
 /// Numbers with no more distinct values than this are taken for levels.
 const MOST_CODES: usize = 10;
@@ -107,8 +107,8 @@ fn ranges(cases: &Cases, values: &[f64]) -> Vec<Stratum> {
     let edge = |part| rounding.nearest(sorted[part * sorted.len() / count]).max(lowest_edge);
     let edges: Vec<f64> = (1..count).map(edge).collect();
     let stratum = |Run { span: [first, last], rows }| {
-        let from = usize::checked_sub(first, 1).map(|edge| rounding.text(edges[edge]));
-        let label = match (from, edges.get(last).map(|&edge| rounding.text(edge))) {
+        let from = usize::checked_sub(first, 1).map(|edge| plain(edges[edge]));
+        let label = match (from, edges.get(last).map(|&edge| plain(edge))) {
             (None, None) => "any number".to_owned(),
             (None, Some(to)) => format!("under {to}"),
             (Some(from), Some(to)) => format!("{from} to under {to}"),

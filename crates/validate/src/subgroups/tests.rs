@@ -79,7 +79,8 @@ fn alarms(rows_per_person: u32, factor: f64, loss: fn(f64) -> f64) -> usize {
     let mut random = Key::new(0).rng();
     let alarm = |_: &usize| {
         let errors: Vec<f64> = (0..400).map(|_| standard_normal(&mut random)).collect();
-        let losses = all.values(|row| loss(errors[cases.groups[row] as usize] * if row >= 370 { factor } else { 1.0 }));
+        let losses =
+            all.values(|row| loss(errors[cases.persons.codes[row] as usize] * if row >= 370 { factor } else { 1.0 }));
         let contrasts: Vec<Contrast> = samples.iter().map(|sample| Contrast::new(&all, sample, &losses)).collect();
         beyond_chance(&contrasts).contains(&true)
     };

@@ -1,13 +1,14 @@
 //! The answers about errors, calibration and coverage.
 
 use confero_learn::Finding;
-use confero_report::{Answer, percent};
+use confero_report::Answer;
 
 use crate::{
     Validation,
     assessment::{Assessment, Errors, Role},
     measures::Reported,
-    phrases::{level_name, listed, two_decimals},
+    numbers::{percent, plain},
+    phrases::listed,
     subgroups::LEAST_SHORTFALL,
     tasks::RegionKind,
 };
@@ -18,12 +19,14 @@ const LEAST_BIAS: f64 = 0.1;
 const LEAST_SLOPE_ERROR: f64 = 0.1;
 /// "Yes" needs the confidence interval to end within this many times the least fault that would be named.
 const DOUBT: f64 = 3.0;
+const TOO_FEW_EVENTS: &str = "Too few events to tell.";
 
 impl Validation {
     pub(super) fn of_errors(&self, overall: &Assessment) -> Answer {
         let [model, constant, linear] = [Role::Model, Role::Constant, Role::Linear].map(|role| overall.of(role));
         let regression = self.label(linear).to_lowercase();
         let short = match (constant.finding, linear.finding) {
+            _ if overall.has_few_events => TOO_FEW_EVENTS.to_owned(),
             (Some(Finding::Harms), _) => "No: a constant does better.".to_owned(),
             (_, Some(Finding::Harms)) => format!("No: {regression} does better."),
             (Some(Finding::Helps), Some(Finding::Helps)) => "Yes.".to_owned(),
@@ -44,7 +47,12 @@ impl Validation {
         let of_sites = format!("These sites do clearly better alone, as one in forty may by chance: {better}.");
         reasons.extend((!better.is_empty()).then_some(of_sites));
         let is_concern = constant.finding != Some(Finding::Helps) || linear.finding == Some(Finding::Harms);
-        Answer::new("errors", "Does it beat simple alternatives?", (&short, is_concern), reasons)
+        Answer::new(
+            "errors",
+            "Does it beat simple alternatives?",
+            (&short, is_concern && !overall.has_few_events),
+            reasons,
+        )
     }
 
     pub(super) fn of_calibration(&self, overall: &Assessment) -> Answer {
@@ -61,9 +69,10 @@ impl Validation {
             faults.push(if slope.value < 1.0 { "too extreme" } else { "too near the average" });
         }
         let short = match &faults[..] {
+            [] if overall.has_few_events => TOO_FEW_EVENTS.to_owned(),
             [] if is_bias_small && is_slope_near => "Yes.".to_owned(),
             [] => "No fault is clear, but these rows leave room for one.".to_owned(),
-            faults => format!("No: they are {}.", faults.join(" and ")),
+            faults => format!("No: {} are {}.", self.predictions(), faults.join(" and ")),
         };
         let style = self.style();
         let mut reasons = vec![format!(
@@ -74,7 +83,7 @@ impl Validation {
             bias.text(style)
         )];
         if slope.value.is_finite() {
-            let slope = slope.text(two_decimals);
+            let slope = slope.text(plain);
             reasons.push(format!("The slope of the truth on the prediction is {slope}, and should be 1."));
         }
         Answer::new("calibration", "Are its predictions right on average?", (&short, !faults.is_empty()), reasons)
@@ -93,9 +102,9 @@ impl Validation {
             false => ("Yes.", false),
         };
         let mut reason =
-            format!("They should in {} of the rows, and do in {}.", level_name(self.level), share.text(percent));
+            format!("They should in {} of the rows, and do in {}.", percent(self.level), share.text(percent));
         reason += &match self.card().region {
-            RegionKind::Sets => format!(" A set has {:.2} classes on average.", coverage.size),
+            RegionKind::Sets => format!(" A set has {} classes on average.", plain(coverage.size)),
             RegionKind::Intervals if !coverage.size.is_finite() => String::new(),
             RegionKind::Intervals => format!(" They are {} wide on average.", self.style()(coverage.size)),
         };

@@ -3,12 +3,12 @@
 mod accuracy;
 mod rows;
 
-use confero_report::{Answer, percent};
+use confero_report::Answer;
 
 use crate::{
     Validation,
     limits::{Limit, LimitCheck},
-    phrases::level_name,
+    numbers::percent,
 };
 
 impl Validation {
@@ -50,13 +50,13 @@ impl Validation {
                 "Some intervals are unbounded, so their coverage says nothing.".into()
             }
             Limit::MinCoverage => {
-                format!("The coverage is {}, and must be at least {}.", percent(value), level_name(limit))
+                format!("The coverage is {}, and must be at least {}.", percent(value), percent(limit))
             }
             Limit::MaxUnfamiliar if value.is_nan() => {
                 "The share of unfamiliar rows cannot be judged, since a site withholds which rows it knows.".into()
             }
             Limit::MaxUnfamiliar => {
-                format!("{} of the rows are unfamiliar, and at most {} may be.", percent(value), level_name(limit))
+                format!("{} of the rows are unfamiliar, and at most {} may be.", percent(value), percent(limit))
             }
         }
     }

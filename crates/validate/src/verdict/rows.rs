@@ -1,10 +1,11 @@
 //! The answers about subgroups, drift and columns.
 
-use confero_report::{Answer, percent};
+use confero_report::Answer;
 
 use crate::{
     Validation,
     columns::{ColumnDrift, MOST_UNFAMILIAR},
+    numbers::{percent, plain},
     phrases::listed,
     statistics::Scale,
     subgroups::Subgroup,
@@ -39,14 +40,14 @@ impl Validation {
         let assessment = subgroup.assessment.as_ref();
         let bias = assessment.filter(|_| subgroup.is_biased).map(|it| it.calibration.bias.value);
         let amount = |size: f64| match self.card().scale {
-            Scale::Probability => format!("{:.1} percentage points", 100.0 * size),
+            Scale::Probability => format!("{} percentage points", plain(100.0 * size)),
             Scale::TargetUnits => self.style()(size),
         };
         let side = |bias: f64| if bias > 0.0 { "high" } else { "low" };
         let coverage = assessment.filter(|_| subgroup.is_covered_less).map(|it| it.coverage_at(self.level));
         let faults = [
-            ratio.map(|ratio| format!("the {loss} is {ratio:.2} times that of the other rows")),
-            bias.map(|bias| format!("predictions are {} too {} on average", amount(bias.abs()), side(bias))),
+            ratio.map(|ratio| format!("the {loss} is {} times that of the other rows", plain(ratio))),
+            bias.map(|bias| format!("{} are {} too {} on average", self.predictions(), amount(bias.abs()), side(bias))),
             coverage.map(|it| format!("only {} of the {} hold the truth", percent(it.share.value), self.ranges())),
         ];
         let Subgroup { column, label, rows, .. } = subgroup;

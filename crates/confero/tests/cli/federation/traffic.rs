@@ -27,7 +27,8 @@ fn account_for_profile(profile: &Value) {
     let scalars =
         ["name", "hash", "target", "rows", "target_mean", "target_spread", "mean_uncertainty", "validation_mse"];
     assert!(scalars.iter().all(|key| profile[key].is_string() || profile[key].is_number()));
-    assert_eq!(keys(profile).len(), scalars.len() + 7);
+    assert_eq!(keys(profile).len(), scalars.len() + 8);
+    assert!(profile["trends"].as_array().unwrap().iter().all(|trend| keys(trend) == ["column", "codes", "slope"]));
     assert!(profile["protection"] == "protected" && profile["fewest_persons"] == 5 && profile["source"].is_u64());
     let scales = profile["scales"].as_array().unwrap();
     assert!(scales.len() == 2 && scales.iter().all(|scale| keys(scale) == ["column", "centre", "spread"]));

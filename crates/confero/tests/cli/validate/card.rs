@@ -21,7 +21,7 @@ fn no_output_holds_a_row_a_rare_level_or_an_extreme_cell() {
     let line =
         "validate new.csv --model old.model --truth dose --by ward --by weight --by seen --by person --budget 8000";
     let text = folder.run(&format!("{line} --report card.html"));
-    assert_mentions(&text.stderr, &["Mustermann", r#"column "person" makes no two subgroups"#]);
+    assert_mentions(&text.stderr, &["Mustermann", r#"column "person" makes no subgroups, since it is an identifier"#]);
     let card = String::from_utf8(folder.read("card.html")).unwrap();
     for output in [&text.stdout, &card, &folder.run(&format!("{line} --json")).stdout] {
         assert_mentions(output, &[", or rarer", "or more"]);
@@ -77,5 +77,46 @@ fn the_card_of_a_learned_model_names_its_teachers_and_several_models_are_judged_
     let alone = json(&folder, "new.csv --model old.model --truth dose --budget 0");
     let fused = json(&folder, "new.csv --model old.model own.model --truth dose --budget 0");
     assert_eq!(each(&fused["overall"]["errors"], "site")[3..], ["old", "own"]);
-    assert_eq!(fused["overall"]["errors"][3]["rmse"], alone["overall"]["errors"][0]["rmse"]);
+    let rmse = |found: &Value, at: usize| number(&found["overall"]["errors"][at]["rmse"]["value"]);
+    assert!((1.0..1.5).contains(&(rmse(&fused, 3) / rmse(&alone, 0))), "{fused:#}");
+}
+
+#[test]
+fn one_more_row_does_not_give_its_truth_away() {
+    let folder = of_doses();
+    let mut rows = patients(101, 1);
+    let mut outputs = [-0.1, 0.0, 0.1].map(|change| {
+        rows[100].dose += change;
+        folder.write("new.csv", csv(&rows));
+        json(&folder, "new.csv --model old.model --truth dose --budget 0")["overall"]["calibration"].to_string()
+    });
+    outputs.sort();
+    assert!(outputs[0] == outputs[1] || outputs[1] == outputs[2], "{outputs:?}");
+    let observed = number(&serde_json::from_str::<Value>(&outputs[0]).unwrap()["observed"]);
+    assert!(((20.0 * observed).round() - 20.0 * observed).abs() < 1e-9, "{observed}");
+}
+
+#[test]
+fn a_person_with_many_rows_is_no_subgroup_and_a_rare_class_has_no_name() {
+    let folder = Folder::new();
+    folder.write("old.csv", csv(&patients(300, 0)).replacen(",low", ",Erika's disease", 2));
+    folder.run(&format!(
+        "train old.csv --target need --ignore dose --ignore person --ignore seen --out old.model {QUICK}"
+    ));
+    let mut rows = patients(360, 1);
+    for (row, patient) in rows.iter_mut().enumerate() {
+        patient.person = row / 30;
+        patient.ward = ["east", "west", "Meier"][if patient.person == 0 { 2 } else { patient.person % 2 }];
+    }
+    folder.write("new.csv", csv(&rows));
+    let line = "new.csv --model old.model --truth need --by person --by ward --budget 2000 --report card.html";
+    let found = json(&folder, line);
+    assert_eq!(found["groups"], 12);
+    assert_eq!(each(&found["subgroups"], "label"), ["west", "east, or rarer"]);
+    assert!(found["classes"].as_array().unwrap().contains(&"(rare class 1)".into()));
+    let card = String::from_utf8(folder.read("card.html")).unwrap();
+    assert_mentions(&card, &["Others hear only the model&#39;s protected part"]);
+    for output in [card, found.to_string()] {
+        assert!(!["Erika", "Meier", "p11"].iter().any(|secret| output.contains(secret)));
+    }
 }

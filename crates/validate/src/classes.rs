@@ -1,0 +1,48 @@
+//! Which class is the event, and which classes may be named.
+
+use confero_table::level_key;
+use confero_task::{label_positions, with_labels};
+
+use crate::{ValidateError, cases::Cases, panel::Panel};
+
+/// Classes with these names say that something happened, so they stay the event unless they are far commoner.
+const AFFIRMING: [&str; 3] = ["1", "yes", "true"];
+
+/// The class whose probability calibration judges: the one that is `given` or that a dictionary names, or else the
+/// rarer of two in training.
+pub(crate) fn positive(panel: &Panel<'_>, given: Option<&String>) -> Result<Option<usize>, ValidateError> {
+    let labels = &panel.outcome.labels;
+    let position = |class: &String| label_positions(std::slice::from_ref(class), labels)[0];
+    if let Some(class) = given {
+        let unknown = || ValidateError::NoSuchClass { class: class.clone(), classes: labels.clone() };
+        return position(class).map(Some).ok_or_else(unknown);
+    }
+    let [_, second] = &labels[..] else { return Ok(panel.positive_class().and_then(position)) };
+    let count = |class: usize| -> u64 {
+        let summaries = panel.sites.iter().map(|site| &site.summary);
+        summaries.map(|it| with_labels(it.counts(), it.labels(), labels, 0)[class]).sum()
+    };
+    let factor = if AFFIRMING.contains(&level_key(second).as_str()) { 2 } else { 1 };
+    Ok(panel.positive_class().and_then(position).or(Some(usize::from(factor * count(0) >= count(1)))))
+}
+
+/// `[classes]`: each one's name, or a placeholder unless enough persons are known to have it, here or at a site.
+pub(crate) fn shown_names(panel: &Panel<'_>, cases: &Cases) -> Vec<String> {
+    let labels = &panel.outcome.labels;
+    let at_sites = panel.sites.iter().flat_map(|site| label_positions(&site.common_classes, labels));
+    let at_sites: Vec<usize> = at_sites.flatten().collect();
+    let is_common_here = |class: usize| {
+        let rows =
+            cases.truths.iter().flat_map(|it| it.rows.iter().filter(move |&&row| it.values[row] as usize == class));
+        cases.persons.count(rows.copied()) >= cases.persons.fewest
+    };
+    let mut hidden = 0;
+    let name = |(class, label): (usize, &String)| {
+        if at_sites.contains(&class) || is_common_here(class) {
+            return label.clone();
+        }
+        hidden += 1;
+        format!("(rare class {hidden})")
+    };
+    labels.iter().enumerate().map(name).collect()
+}

@@ -1,0 +1,76 @@
+//! What leaves a site, as it holds for the models that are judged.
+
+use std::collections::BTreeMap;
+
+use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Protection};
+use confero_report::Block;
+use confero_task::Task;
+
+use crate::{Validation, phrases::listed, sites::SiteFacts};
+
+impl Validation {
+    pub(super) fn describe_disclosure(&self) -> Vec<Block> {
+        let mut blocks = vec![Block::Paragraph(match self.through_hub {
+            true => format!(
+                "For this card, the hub and every site saw the {} rows, and copies of them: {} rows in all. They saw \
+                 only the columns that the model predicts from, and no true value. Any later query is seen likewise.",
+                self.rows, self.rows_asked
+            ),
+            false => "This card was made on one machine, and no row left it.".to_owned(),
+        })];
+        let mut alike: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for site in &self.sites {
+            alike.entry(describe_sharing(site)).or_default().push(site.name.clone());
+        }
+        blocks.extend(alike.into_iter().map(|(text, sites)| Block::Paragraph(format!("{}: {text}", listed(sites)))));
+        if self.sites.iter().any(|site| site.shares != Protection::Private) {
+            let task = self.outcome.task;
+            let once =
+                "A site that serves a hub sends no training row and no parameter. Once per model, it tells at most:";
+            blocks.push(meanings(once, PROFILE_FIELDS, task));
+            blocks.push(meanings("About each row of a query, it tells at most:", ANSWER_FIELDS, task));
+        }
+        blocks.push(Block::Paragraph(format!(
+            "The card itself holds no row. It gives the numbers of rows exactly. Every other figure rests on at least \
+             {} rows of {} persons, and is rounded to about its own error. It names no level or class that fewer \
+             persons have.",
+            self.min_rows, self.fewest_persons
+        )));
+        blocks
+    }
+}
+
+fn describe_sharing(site: &SiteFacts) -> String {
+    let mut text = match site.shares {
+        _ if site.learned.is_some() => {
+            "To learn, the member sent its teachers rows that were made up or public, and none of its own. Made-up \
+             rows show what its population is like. A learned model predicts by itself, so using it sends nothing."
+                .to_owned()
+        }
+        Protection::Private => "The model has no shared part, so it cannot be served or teach.".to_owned(),
+        Protection::Exact => {
+            "The model is shared exact, without protection. Its answers can tell who was trained on, and can give an \
+             unusual person's values away."
+                .to_owned()
+        }
+        Protection::Protected { fewest_persons } => format!(
+            "Others hear only the model's protected part. It is made so that no one person shows in its answers, and \
+             it knows no level or class of fewer than {fewest_persons} persons. That is no formal guarantee, and the \
+             command confero privacy measures how well it holds."
+        ),
+    };
+    if site.recipe.is_some() {
+        text += " The model file is not protected, and must stay at the site.";
+    }
+    if site.protection == Protection::Private && site.shares != Protection::Private {
+        text += " This card judges the site's own predictions, which are a little better than those that others hear.";
+    }
+    text
+}
+
+fn meanings<Message, Told>(lead: &str, fields: &[Field<Message, Told>], task: Task) -> Block {
+    Block::List(
+        lead.to_owned(),
+        fields.iter().filter(|field| field.is_for(task)).map(|field| field.meaning.to_owned()).collect(),
+    )
+}
