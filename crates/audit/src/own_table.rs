@@ -1,7 +1,7 @@
 //! The table that a model was trained on, as training took it.
 
 use confero_answers::{Answerer, Protection};
-use confero_jobs::SiteTable;
+use confero_jobs::{Described, SiteTable};
 use confero_model::{Model, OnProgress};
 use confero_table::{Column, Feature, Kind, Table, lists_name};
 use confero_task::FOUND_PERSONS;
@@ -28,6 +28,7 @@ pub fn columns_to_read(model: &Model) -> Vec<Feature> {
 
 /// Refuses any other table than the model's. Columns that training left out may be there.
 pub(crate) fn own_table(table: &Table, model: &Model, progress: OnProgress<'_>) -> Result<SiteTable, AuditError> {
+    let table = Described::of_model(table, model).map_err(|cause| AuditError::OtherTable(cause.to_string()))?;
     let columns = columns_to_read(model);
     let mut table = table.filter_columns(|name| lists_name(columns.iter().map(|column| &column.name), name));
     for Feature { name, kind } in &columns {

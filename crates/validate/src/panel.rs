@@ -1,8 +1,8 @@
 //! The sites that a validation judges, and the rule under which it does.
 
-use confero_dictionary::Dictionary;
 use confero_answers::{Answerer, FEWEST_PERSONS};
 use confero_diagnostics::without_missing_codes;
+use confero_dictionary::Dictionary;
 use confero_fusion::{FusionOptions, Predictions};
 use confero_model::Model;
 use confero_sites::{Site, Sites};

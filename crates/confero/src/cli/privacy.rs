@@ -7,6 +7,7 @@ use std::{
 
 use confero_audit::{audit, columns_to_read};
 use confero_formats::{ReadOptions, file_name, read_table};
+use confero_jobs::describe_columns;
 use confero_model::Model;
 use confero_table::Kind;
 
@@ -66,6 +67,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
 /// `options`, with all that the model remembers of how its table was read.
 fn as_for_training(mut options: ReadOptions, model: &Model) -> ReadOptions {
     let declared = model.declared();
+    if let Some(translation) = model.translation() {
+        describe_columns(&mut options, translation, model.framing().options().group.as_deref());
+        options.remember([declared]);
+        return options;
+    }
     options.missing.extend_from_slice(&declared.missing);
     options.not_missing.extend_from_slice(&declared.not_missing);
     options.decimal = options.decimal.or(declared.decimal);

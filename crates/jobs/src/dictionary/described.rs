@@ -1,15 +1,11 @@
 //! A site's table and its framing, as its dictionary has them.
 
-use std::path::Path;
-
 use confero_dictionary::{Field, Role, Translation};
-use confero_formats::{ReadOptions, Reading, file_name, read_table};
+use confero_formats::ReadOptions;
 use confero_model::Model;
 use confero_notice::Notice;
 use confero_table::{Column, Feature, Kind, Table, lists_name};
 use confero_task::{Framing, FramingOptions, TargetKind, Task};
-
-use crate::JobError;
 
 /// A table in the dictionary's terms, which is ready to be examined.
 pub struct Described {
@@ -110,17 +106,6 @@ pub fn describe_columns<'a>(
     options.described = translation.columns().into_iter().chain(carried).collect();
     options.only_described = true;
     options.remember([&translation.notation()]);
-}
-
-/// The table that `model` was trained on, in the terms that the model answers in.
-pub fn read_own_table(path: &Path, options: &ReadOptions, model: &Model) -> Result<Reading, JobError> {
-    let Some(translation) = model.translation() else { return Ok(read_table(path, options)?) };
-    let mut options = options.clone();
-    describe_columns(&mut options, translation, model.framing().options().group.as_deref());
-    options.remember([model.declared()]);
-    let Reading { table, notices } = read_table(path, &options)?;
-    let described = Described::of_model(&table, model).map_err(|cause| cause.at(file_name(path)))?;
-    Ok(Reading { table: described, notices })
 }
 
 impl Described {

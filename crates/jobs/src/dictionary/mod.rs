@@ -3,5 +3,5 @@
 mod described;
 mod draft;
 
-pub use described::{Described, describe_columns, read_own_table};
+pub use described::{Described, describe_columns};
 pub use draft::Draft;

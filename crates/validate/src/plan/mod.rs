@@ -57,7 +57,16 @@ impl<'a> Plan<'a> {
         levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && cases.truths.is_some()));
         let budget = Budget::new(options.budget, &cases, &panel, levels.len() - 1);
         let positive = positive(&panel, options.positive.as_ref())?;
-        Ok(Self { panel, cases, levels, rule: fusion.rule().to_string(), budget, limits: options.limits, positive, left_out })
+        Ok(Self {
+            panel,
+            cases,
+            levels,
+            rule: fusion.rule().to_string(),
+            budget,
+            limits: options.limits,
+            positive,
+            left_out,
+        })
     }
 
     pub fn run(&self, progress: OnProgress<'_>) -> Result<Validation, ValidateError> {
