@@ -136,6 +136,20 @@ class Site(Estimator):
         """
         return Service(self._shared(), state, ca, self._keywords(), timeout)
 
+    def answer(self, queries: Path, *, state: Path, out: Path) -> None:
+        """Answer a member's file of queries with the shared part, as `confero site answer` does.
+
+        Parameters
+        ----------
+        queries : path
+            What the member's dry run wrote.
+        state : path
+            The folder of the site's policy, budget and audit. It is made if there is none.
+        out : path
+            The reply to write, as JSON that you can read before you send it.
+        """
+        _native.answer_file(self._shared(), queries, state, out, self._keywords())
+
     def _shared(self) -> FittedSite:
         """The site, for other sites to hear."""
         return self._get_panel().fitted[0]

@@ -17,10 +17,11 @@ from confero._network import NetworkSite, SiteClassifier, SiteRegressor
 from confero._notices import Progress, warn
 from confero._panel import FittedSite
 from confero._rows import as_rows
-from confero._tables import whole_table
+from confero._tables import as_names, whole_table
 from confero._types import ColumnLike, Path, Rows, TableLike
 
 Teachers = Sequence[Site | Path] | Federation | Hub
+NO_TEACHERS = "teachers must be a list of fitted sites or of paths, a fitted federation, or a hub"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -29,6 +30,8 @@ class LearnedSite(NetworkSite):
 
     _federation: ClassVar[type[Federation]]
     teachers: Teachers = field(default=(), kw_only=False)
+    replies: Sequence[Path] | None = None
+    skip: Sequence[str] | None = None
     queries: TableLike | None = None
     budget: int | None = None
     out: Path | None = None
@@ -52,27 +55,38 @@ class LearnedSite(NetworkSite):
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
     ) -> tuple[FittedSite, list[str]]:
+        if not self.replies and isinstance(self.teachers, Sequence) and len(self.teachers) == 0:
+            raise ValueError(NO_TEACHERS)
         learning = self._learning(table, target, settings)
         with Progress(f"learning {settings['name']}") as progress:
             model, text, warnings = learning.run(progress)
         warn(warnings)
         summary = json.loads(text)
         self.verdict_: dict[str, Any] | None = summary["verdict"]
+        self.saved_: str = summary["saved"]
         self.teachers_ = pd.DataFrame(summary["teachers"]).set_index("site")
         return FittedSite(model.name, model), model.warnings
 
-    def _joined_teachers(self) -> Federation | Hub:
-        if isinstance(self.teachers, Federation | Hub):
-            return self.teachers
-        if isinstance(self.teachers, str | os.PathLike | Site) or len(self.teachers) == 0:
-            raise ValueError("teachers must be a list of fitted sites or of paths, a fitted federation, or a hub")
-        return self._federation.from_models(self.teachers)
+    def _asked(self) -> tuple[_native.Sites | None, dict[str, Any]]:
+        """The teachers, if there are any, and how to ask them."""
+        teachers = self.teachers
+        if isinstance(teachers, str | os.PathLike | Site):
+            raise ValueError(NO_TEACHERS)
+        if self.replies:
+            if teachers or isinstance(self.replies, str | os.PathLike):
+                raise ValueError("replies must be a list of paths, and take the place of teachers")
+            return _native.Sites.of_replies(self.replies), {}
+        if not isinstance(teachers, Federation | Hub):
+            if len(teachers) == 0:
+                return None, {}
+            teachers = self._federation.from_models(teachers)
+        return teachers._get_panel().sites, teachers._keywords()
 
     def _learning(self, table: _native.Table, target: str, settings: dict[str, Any]) -> _native.Learning:
-        teachers = self._joined_teachers()
+        sites, keywords = self._asked()
         public = None if self.queries is None else whole_table(as_rows(self.queries), [])
-        keywords = teachers._keywords() | settings
-        learning = _native.Learning(table, settings["name"], target, teachers._get_panel().sites, public, keywords)
+        keywords |= settings | {"skip": as_names(self.skip)}
+        learning = _native.Learning(table, settings["name"], target, sites, public, keywords)
         warn(learning.warnings)
         return learning
 
@@ -88,6 +102,10 @@ class LearnedRegressor(LearnedSite, SiteRegressor):
     teachers : list of fitted sites or paths of model files, a fitted FederatedRegressor, or a Hub
         Whom to learn from. A site that has the member's `name`, or was fitted to its very rows, is left out. A clone
         shares the teachers, and a pickle holds them unless they are a hub.
+    replies : list of paths, optional
+        In place of teachers: the files with which sites have answered the file of `dry_run`.
+    skip : list of str, optional
+        Sites of a hub that are not to be asked.
     queries : data frame or array, optional
         A public table to ask about, in place of rows that are made up.
     budget : int, optional
@@ -106,7 +124,9 @@ class LearnedRegressor(LearnedSite, SiteRegressor):
     ----------
     verdict_ : dict or None
         The `verdict` of `confero learn --json`: the `finding`, the RMSE alone and after learning on held-out `rows`,
-        and the `gain` with its confidence interval. It is `None` if there are too few rows to hold some out.
+        the `gain` with its confidence interval, and the `chance_better`. It is `None` with too few rows or events.
+    saved_ : {"learned", "own"}
+        Which of the two models this is: the one that is more likely the better.
     teachers_ : DataFrame
         By site: its `rows`, its `weight`, the `added_correlation` of its answers with the target, and whether it
         `helped`.
@@ -137,7 +157,7 @@ class LearnedClassifier(LearnedSite, SiteClassifier):
     ----------
     classes_ : ndarray
         The member's labels, and those that only its teachers know.
-    verdict_, teachers_, n_features_in_, feature_names_in_
+    verdict_, saved_, teachers_, n_features_in_, feature_names_in_
         As for `LearnedRegressor`, with the log loss in place of the RMSE.
 
     Examples

@@ -144,7 +144,7 @@ failure_from! {
         JobError::Sites(cause) => cause.into();
     SitesError: SitesError::is_input,
         SitesError::Hub(cause) => cause.into(),
-        error @ SitesError::NoQuorum { .. } => Self(PyConnectionError::new_err(error.to_string()));
+        error @ (SitesError::NoQuorum { .. } | SitesError::Interrupted { .. }) => Self(PyConnectionError::new_err(error.to_string()));
 }
 
 impl From<WireError> for Failure {

@@ -21,8 +21,8 @@ use crate::{
 #[pyclass(frozen, module = "confero._native")]
 pub(crate) struct Learning {
     job: Arc<confero_jobs::Learning>,
-    source: Py<Sites>,
-    teachers: confero_sites::Sites,
+    /// `None` for a dry run without teachers.
+    teachers: Option<(Py<Sites>, confero_sites::Sites)>,
     threads: usize,
 }
 
@@ -34,7 +34,7 @@ impl Learning {
         table: &Table,
         name: String,
         target: String,
-        source: Py<Sites>,
+        source: Option<Py<Sites>>,
         public: Option<&Table>,
         keywords: Keywords<'_>,
     ) -> Outcome<Self> {
@@ -42,20 +42,20 @@ impl Learning {
             training: keywords.training()?.check()?,
             budget: keywords.count("budget")?,
             public: public.map(|public| public.table.clone()),
-            skip: Vec::new(),
+            skip: keywords.names("skip")?,
             out: keywords.get("out", "a path")?,
         };
         let (framing, protection, threads) = (keywords.framing()?, keywords.protection()?, keywords.threads()?);
         let translation = keywords.translation()?;
-        let teachers = source.get().under(py, &keywords)?;
+        let teachers = source.as_ref().map(|source| source.get().under(py, &keywords)).transpose()?;
         let job = compute(py, threads, || {
             let site = SiteTable {
                 protection,
                 ..SiteTable::under(translation.as_ref(), name, &table.table, target, framing)?
             };
-            Ok(confero_jobs::Learning::new(site, settings, Some(&teachers))?)
+            Ok(confero_jobs::Learning::new(site, settings, teachers.as_ref())?)
         })?;
-        Ok(Self { job: job.into(), source, teachers, threads })
+        Ok(Self { job: job.into(), teachers: source.zip(teachers), threads })
     }
 
     /// Those of the queries.
@@ -70,8 +70,9 @@ impl Learning {
 
     /// The model, the summary as JSON, and the warnings of the answers.
     fn run(&self, progress: &Bound<'_, PyAny>) -> Outcome<(Model, String, Vec<String>)> {
-        let (job, mut teachers) = (Arc::clone(&self.job), self.teachers.clone());
-        self.source.get().ready_for(progress.py(), &mut teachers, &job.queries().table)?;
+        let (source, teachers) = self.teachers.as_ref().ok_or_else(|| Failure::input("there are no teachers"))?;
+        let (job, mut teachers) = (Arc::clone(&self.job), teachers.clone());
+        source.get().ready_for(progress.py(), &mut teachers, &job.queries().table)?;
         compute_watched(self.threads, progress, move |progress| {
             let (sender, warnings) = mpsc::channel();
             // Asking shows no progress of its own, but can be stopped.

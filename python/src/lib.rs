@@ -43,7 +43,7 @@ mod _native {
         model::Model,
         predictions::Predictions,
         privacy::{audit, audited_levels},
-        service::Control,
+        service::{Control, answer_file},
         sites::Sites,
         study::{Study, evaluate, run_unit},
         table::{Columns, Table, TableReader},

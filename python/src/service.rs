@@ -3,6 +3,7 @@
 use std::{io, path::PathBuf, sync::Arc};
 
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared};
+use confero_jobs::{JobError, check_writable, read_queries};
 use confero_sites::Site;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
@@ -34,6 +35,32 @@ impl Answerer for Served {
     }
 }
 
+fn shared(py: Python<'_>, site: FittedSite<'_>, keywords: &Keywords<'_>) -> Outcome<Shared> {
+    let (site, estimator) = site.into_parts();
+    site.shared()?;
+    let served = Served { site: site.as_heard(), estimator, pool: pool(py, keywords.threads()?)? };
+    Ok(Shared::new(Arc::new(served)).expect("it has the profile of a shared part"))
+}
+
+#[pyfunction]
+pub(crate) fn answer_file(
+    py: Python<'_>,
+    site: FittedSite<'_>,
+    queries: PathBuf,
+    state: PathBuf,
+    out: PathBuf,
+    keywords: Keywords<'_>,
+) -> Outcome<()> {
+    let site = shared(py, site, &keywords)?;
+    let answer = || {
+        check_writable(&out)?;
+        let reply = confero_site::answer(&state, &site, &read_queries(&queries, site.profile())?, &Default::default())?;
+        Ok(confero_formats::replace_file(&out, reply.to_json().as_bytes())
+            .map_err(|cause| JobError::writing(&out, cause))?)
+    };
+    py.detach(|| without_panic(answer))
+}
+
 #[pyclass(frozen, module = "confero._native")]
 #[derive(Default)]
 pub(crate) struct Control(confero_site::Control);
@@ -57,11 +84,7 @@ impl Control {
         // Without a log, a site that cannot reach its hub would try again in silence.
         let log = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_target(false);
         let _ = log.with_writer(io::stderr).log_internal_errors(false).try_init();
-        let (site, estimator) = site.into_parts();
-        let site = site.as_heard();
-        site.shared()?;
-        let served = Served { site, estimator, pool: pool(py, keywords.threads()?)? };
-        let served = Shared::new(Arc::new(served)).expect("it has the profile of a shared part");
+        let served = shared(py, site, &keywords)?;
         py.detach(|| without_panic(|| Ok(confero_site::serve(&state, served, ca.as_deref(), &self.0)?)))
     }
 

@@ -78,6 +78,12 @@ impl Sites {
         Self::describing(py, &confero_sites::Sites::Hub(connection.hub(py)?), Source::Hub(connection), Vec::new())
     }
 
+    #[staticmethod]
+    fn of_replies(py: Python<'_>, paths: Vec<PathBuf>) -> Outcome<Self> {
+        let local = LocalSites::new(Site::of_replies(&paths)?, &[])?;
+        Self::describing(py, &confero_sites::Sites::Local(local.clone()), Source::Local(local), Vec::new())
+    }
+
     /// Checks how answers are to be fused, before there are any.
     #[staticmethod]
     fn check(keywords: Keywords<'_>) -> Outcome<()> {

@@ -11,7 +11,8 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import LinearSVC
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC, LinearSVC
 
 import confero
 from simulated import QUICK, QUICK_FLAGS, run, run_predict
@@ -77,6 +78,14 @@ def test_any_classifier_is_a_site_whose_probabilities_and_sets_hold(estimator):
     assert abs(probabilities.max(axis=1).mean() - site.score(X, y)) < 0.05
     assert coverage(site, X, y) > 0.87
     assert np.array_equal(pickle.loads(pickle.dumps(site)).predict_proba(X), probabilities)
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_scores_of_pairs_are_not_taken_for_classes(classes):
+    (X, y), (queries, _) = (patients(200, seed, names=range(classes)) for seed in [0, 1])
+    pairs, plain = (make_pipeline(SVC(decision_function_shape=shape)) for shape in ["ovo", "ovr"])
+    found, expected = (wrapped(estimator=estimator).fit(X, y).predict_proba(queries) for estimator in [pairs, plain])
+    np.testing.assert_allclose(found, expected)
 
 
 def test_a_frozen_classifier_keeps_a_class_that_the_new_rows_lack():

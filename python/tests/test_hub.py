@@ -176,11 +176,11 @@ def test_a_fit_that_was_stopped_goes_on_from_its_answers(consortium, monkeypatch
         patch.setattr("confero._notices.Progress.__call__", stop_once_learning)
         with pytest.raises(KeyboardInterrupt):
             member.fit(*rows)
-    assert os.listdir() == ["new.model.answers"]
+    assert sorted(os.listdir()) == ["confero-sent.jsonl", "new.model.answers"]
 
     before = audit()
     member.set_params(epochs=5).fit(*rows)
     assert audit() == before
     assert sorted(member.teachers_.index) == ["north", "south"]
-    assert os.listdir() == ["new.model"]
+    assert sorted(os.listdir()) == ["confero-sent.jsonl", "new.model"]
     assert np.array_equal(confero.SiteRegressor.load("new.model").predict(rows[0]), member.predict(rows[0]))

@@ -76,3 +76,16 @@ def test_without_another_site_it_says_so(large):
         learner([]).fit(*split(SMALL))
     with pytest.raises(ValueError, match="trained on the member's own rows"):
         learner([large]).fit(*split(site_frame(500, seed=1)))
+
+
+def test_replies_by_file_teach_as_their_sites_do(large):
+    learner([]).dry_run(*split(SMALL), "queries.csv")
+    large.answer("queries.csv", state="state", out="large.json")
+    assert rmse(learner([], replies=["large.json"]).fit(*split(SMALL))) == rmse(learner([large]).fit(*split(SMALL)))
+    with pytest.raises(ValueError, match=r"large\.json.*other queries"):
+        learner([], replies=["large.json"], random_state=1).fit(*split(SMALL))
+
+
+def test_an_own_and_a_learned_model_of_one_name_are_told_apart(large):
+    models = [quick_site(name="small").fit(*split(SMALL)), learner([large]).fit(*split(SMALL))]
+    assert list(confero.FederatedRegressor.from_models(models).sites_) == ["small", "small (learned)"]

@@ -40,7 +40,7 @@ impl Error {
         Self::worded(true, &cause)
     }
 
-    fn worded(is_input: bool, cause: &(dyn std::error::Error + 'static)) -> Self {
+    pub(crate) fn worded(is_input: bool, cause: &(dyn std::error::Error + 'static)) -> Self {
         Self { message: Notice::of_error(cause).worded(wording), is_input }
     }
 }

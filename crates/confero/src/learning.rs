@@ -42,7 +42,7 @@ pub struct Learning {
 pub struct Learned {
     /// It predicts by itself, in a [`Federation`] of one.
     pub model: Model,
-    /// `None` if the table has too few rows to hold some out.
+    /// `None` if the table has too few rows or events to judge by.
     pub verdict: Option<Verdict>,
     /// The sites that it learned from, the weightiest first.
     pub teachers: Vec<String>,
@@ -70,6 +70,9 @@ pub struct Verdict {
     pub gain: f64,
     /// The ends of the gain's 95% confidence interval.
     pub gain_interval: (f64, f64),
+    /// The probability that the learned model is better than one that was only trained. Below one half,
+    /// [`Learned::model`] is that one.
+    pub chance_better: f64,
     /// The sites whose answers clearly add to what the member's own model knows.
     pub helped: Vec<String>,
 }
@@ -107,6 +110,14 @@ impl Learning {
         self.run(table, &hub.0)
     }
 
+    /// Learns from the member's `table` and from sites' replies to the file of [`Self::dry_run`].
+    #[cfg(feature = "client")]
+    pub fn from_replies(&self, table: &Table, replies: &[impl AsRef<Path>]) -> Result<Learned, Error> {
+        let paths: Vec<PathBuf> = replies.iter().map(|path| path.as_ref().to_owned()).collect();
+        let sites = confero_sites::Site::of_replies(&paths).map_err(Error::of_job)?;
+        self.run(table, &Sites::Local(confero_sites::LocalSites::new(sites, &[]).map_err(Error::input)?))
+    }
+
     /// Writes the rows that would be sent to sites that use all of the member's columns, as CSV, JSON Lines or Parquet.
     pub fn dry_run(&self, table: &Table, path: impl AsRef<Path>) -> Result<(), Error> {
         self.job(table, None)?.write_queries(path.as_ref()).map_err(Error::of_job)
@@ -120,7 +131,8 @@ impl Learning {
             skip: Vec::new(),
             out: self.out.clone(),
         };
-        confero_jobs::Learning::new(self.training.site_table(table)?, settings, teachers).map_err(Error::of_job)
+        let training = self.training.clone().or_task(teachers.and_then(Sites::task));
+        confero_jobs::Learning::new(training.site_table(table)?, settings, teachers).map_err(Error::of_job)
     }
 
     fn run(&self, table: &Table, teachers: &Sites) -> Result<Learned, Error> {
@@ -144,6 +156,7 @@ impl Learned {
             log_loss_learned: verdict.log_loss_learned,
             gain: verdict.gain.estimate,
             gain_interval: (verdict.gain.lower, verdict.gain.upper),
+            chance_better: verdict.chance_better,
             helped: helped.collect(),
         });
         Self {

@@ -136,6 +136,10 @@ impl Training {
         Self { options: TrainOptions { seed: Some(seed), ..self.options }, ..self }
     }
 
+    pub(crate) fn or_task(self, task: Option<confero_task::Task>) -> Self {
+        Self { task: self.task.or(task.map(|task| task.name().to_owned())), ..self }
+    }
+
     pub(crate) fn settings(&self) -> Result<TrainSettings, Error> {
         let recipe = self.recipe.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let noise = self.noise.as_deref().map(str::parse).transpose().map_err(Error::input)?;
@@ -184,6 +188,24 @@ impl Model {
     /// has none.
     pub fn warnings(&self) -> Vec<String> {
         self.warnings.iter().map(|notice| notice.worded(wording)).collect()
+    }
+
+    /// Answers a member's file of `queries` with the shared part, and writes the reply to `out`, as `confero site
+    /// answer` does. The folder `state` holds the site's policy, budget and audit, and is made if there is none.
+    #[cfg(feature = "cli")]
+    pub fn answer(
+        &self,
+        queries: impl AsRef<Path>,
+        state: impl AsRef<Path>,
+        out: impl AsRef<Path>,
+    ) -> Result<(), Error> {
+        let (shared, out) = (self.site.model.shared().map_err(Error::of_job)?, out.as_ref());
+        confero_jobs::check_writable(out).map_err(Error::of_job)?;
+        let queries = confero_jobs::read_queries(queries.as_ref(), shared.profile()).map_err(Error::of_job)?;
+        let reply = confero_site::answer(state.as_ref(), &shared, &queries, &Default::default());
+        let reply = reply.map_err(|cause| Error::worded(cause.is_input(), &cause))?.to_json();
+        confero_formats::replace_file(out, reply.as_bytes())
+            .map_err(|cause| Error::of_job(confero_jobs::JobError::writing(out, cause)))
     }
 
     /// The name of its site.

@@ -1,17 +1,17 @@
 //! Learning a member's model from other sites.
 
-use std::sync::Arc;
 use std::{
-    fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
+use confero_answers::Profile;
 use confero_dictionary::Translation;
-use confero_formats::write_table;
+use confero_formats::{ReadOptions, Wanted, read_columns, write_table};
 use confero_fusion::Absence;
 use confero_learn::{LearnError, LearnOptions, Learned, Member, Queries};
 use confero_model::{OnProgress, TrainSettings, unwatched};
-use confero_sites::{Sites, Teaching};
+use confero_sites::{SentLog, Sites, Teaching};
 use confero_table::Table;
 
 use crate::{JobError, SiteTable, check_writable};
@@ -65,9 +65,15 @@ impl Learning {
         &self.queries
     }
 
+    /// A file is logged as sent, since it is what a member sends who takes part by files.
     pub fn write_queries(&self, path: &Path) -> Result<(), JobError> {
         check_writable(path)?;
-        write_table(path, &self.queries.table).map_err(|cause| JobError::writing(path, cause))
+        write_table(path, &self.queries.table).map_err(|cause| JobError::writing(path, cause))?;
+        if let Some(file) = path.canonicalize().ok().filter(|file| file.is_file()) {
+            let to = format!("the file {}", path.display());
+            SentLog::beside(Some(&file), &self.site.name).record(&to, &[], &self.queries.table)?;
+        }
+        Ok(())
     }
 
     /// `teachers` are those that the queries were made for.
@@ -76,24 +82,32 @@ impl Learning {
         out.map_or(Ok(()), check_writable)?;
         let journal = out.and_then(|out| teachers.journal_beside(out));
         let member = member(&self.site, &self.settings, watcher.learning)?;
-        let teaching = Teaching { skip: &self.settings.skip, journal: journal.as_deref(), progress: watcher.asking };
-        let replies = teachers.teach(&member, &self.queries, &teaching)?;
+        let log = &SentLog::beside(out, &self.site.name);
+        let teaching =
+            Teaching { skip: &self.settings.skip, journal: journal.as_deref(), log, progress: watcher.asking };
+        let (mut replies, receipt) = teachers.teach(&member, &self.queries, &teaching)?;
+        replies.warnings.extend(replies.unknown_levels());
 
         let untold = replies.warnings.iter().filter(|warning| !self.queries.warnings.contains(warning));
         untold.cloned().for_each(watcher.warn);
         // Without a teacher, the error names them.
-        for Absence { site, reason } in replies.absent.iter().filter(|_| replies.teachers() > 0) {
+        for Absence { site, reason } in replies.absent.iter().filter(|_| !replies.teachers.is_empty()) {
             (watcher.warn)(format!("site {site:?} is left out: {reason}"));
         }
 
         let mut learned = member.learn(replies)?;
         learned.model = self.site.finished(learned.model)?;
         out.map_or(Ok(()), |out| learned.model.save(out))?;
-        if let Some(journal) = journal {
-            fs::remove_file(&journal).map_err(|cause| JobError::writing(&journal, cause))?;
-        }
+        receipt.release()?;
         Ok(learned)
     }
+}
+
+/// A member's file of queries, as the site of `profile` reads it.
+pub fn read_queries(path: &Path, profile: &Profile) -> Result<Table, JobError> {
+    let columns = profile.filled_columns().map(|column| (column.name.clone(), column.kind)).collect();
+    let wanted = Wanted { columns, parsed: Vec::new(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
+    Ok(read_columns(path, &ReadOptions::default(), &wanted, &[])?.table)
 }
 
 fn member<'a>(

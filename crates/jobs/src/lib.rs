@@ -12,6 +12,6 @@ mod train;
 
 pub use dictionary::{Described, Draft, describe_columns};
 pub use error::{JobError, check_writable};
-pub use learn::{LearnSettings, Learning, Watcher};
+pub use learn::{LearnSettings, Learning, Watcher, read_queries};
 pub use predict::{Batch, FilePrediction, Scoreboard, chunk_rows};
 pub use train::SiteTable;

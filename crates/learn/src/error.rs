@@ -26,8 +26,8 @@ pub enum LearnError {
     #[error("the public table has none of the columns that the sites and the member share")]
     UnrelatedPublicTable,
     #[error(
-        "{0} rows of the public table are rows of the member's own, and every site would see them: give a table that \
-         holds none"
+        "{0} rows of the public table are rows of the member's own, and too few others are left to send: give a table \
+         that holds none"
     )]
     PrivateRows(usize),
     #[error(

@@ -3,6 +3,7 @@
 //! There are three steps. [`Member::queries`] makes the only rows that leave. Sites answer them, which gives
 //! [`Replies`]. [`Member::learn`] turns those and the member's rows into a model and a [`Verdict`].
 
+mod choice;
 mod consensus;
 mod error;
 mod gain;

@@ -9,12 +9,12 @@ use confero_fusion::Absence;
 use confero_model::{Draft, Lesson, Lineage, Model, ModelError, Student, Teacher, Training, check_name};
 use confero_protection::{Persons, Secret};
 use confero_table::{Feature, Structure, Table, name_key};
-use confero_task::{Outcome, Task, Truths};
+use confero_task::{Outcome, TargetSummary, Task, Truths};
 use confero_units::UnitCheck;
 use rayon::prelude::*;
 
 use crate::{
-    LearnError, OwnSite, Queries, Replies, Verdict, judging,
+    FEWEST_QUERIES, LearnError, OwnSite, Queries, Replies, Verdict, judging,
     lesson::lesson,
     queries::{DEFAULT_BUDGET, OwnRows},
 };
@@ -41,7 +41,7 @@ pub struct Learned {
     pub absent: Vec<Absence>,
     /// Those of the queries, and those of the replies.
     pub warnings: Vec<String>,
-    /// `None` if none was asked for, or if there are too few rows to hold some out.
+    /// `None` if none was asked for, or if there are too few rows or events to judge by.
     pub verdict: Option<Verdict>,
 }
 
@@ -109,12 +109,13 @@ impl<'a> Member<'a> {
         Some(Absence { site: name.clone(), reason: reason.to_owned() })
     }
 
-    pub fn budget(&self) -> usize {
+    fn budget(&self) -> usize {
         self.options.budget()
     }
 
-    pub fn rows(&self) -> u64 {
-        self.rows.len() as u64
+    /// How many rows a site with this target may be asked about. Its budget counts each free number of an answer.
+    pub fn most_rows(&self, summary: &TargetSummary) -> usize {
+        (self.budget() / summary.labels().len().saturating_sub(1).max(1)).max(FEWEST_QUERIES)
     }
 
     /// Of the sites that are not the member's own.
@@ -131,12 +132,27 @@ impl<'a> Member<'a> {
 
     /// `wanted` are the columns that the sites use. Without them, all the member's features are.
     pub fn queries(&self, wanted: Option<&[Feature]>) -> Result<Queries, LearnError> {
-        Queries::new(&self.own_rows()?, wanted, self.options.queries, self.budget())
+        if self.budget() < FEWEST_QUERIES {
+            return Err(LearnError::SmallBudget(self.budget()));
+        }
+        Queries::new(&self.own_rows()?, wanted, self.options.queries, self.most_rows(&self.own_site.summaries[0].1))
     }
 
-    /// The rows that release 0.2 made up for the same run. They must not be sent.
-    pub fn earlier_queries(&self, wanted: Option<&[Feature]>) -> Result<Queries, LearnError> {
-        Queries::earlier(&self.own_rows()?, wanted, self.budget())
+    /// The rows that release 0.2 may have made up for the same run. It found neither persons nor identifiers by itself.
+    /// They must not be sent.
+    pub fn earlier_queries(&self, wanted: &[Feature]) -> Result<Vec<Queries>, LearnError> {
+        let own = self.own_rows()?;
+        let features = self.table.without(&[self.training.target])?.take(self.rows.iter().copied());
+        let of = |structure: &Structure| {
+            let own = OwnRows {
+                features: features.clone(),
+                structure: structure.clone(),
+                persons: own.persons.clone(),
+                ..own
+            };
+            Queries::earlier(&own, Some(wanted), self.budget()).ok()
+        };
+        Ok([&own.structure, &Structure::NONE].into_iter().filter_map(of).collect())
     }
 
     fn own_rows(&self) -> Result<OwnRows, LearnError> {
@@ -168,9 +184,8 @@ impl<'a> Member<'a> {
             (0..profiles.len()).into_par_iter().filter(|&site| self.recognise_profile(profiles[site]).is_none());
         let answers: Vec<_> = others.map(|site| (profiles[site], sites[site].answer(query))).collect();
         let units = UnitCheck::of_profiles(profiles.iter().copied(), accepted);
-        let mut replies = Replies::of(&queries.table, &units, answers);
+        let mut replies = Replies::of(queries, &units, answers);
         replies.absent.extend(profiles.iter().filter_map(|profile| self.recognise_profile(profile)));
-        replies.warnings.clone_from(&queries.warnings);
         replies
             .warnings
             .extend(profiles.iter().filter_map(|it| self.own_site.doubt(&it.name, it.rows, &it.summary, &it.scales)));
@@ -189,7 +204,13 @@ impl<'a> Member<'a> {
             rows: reply.rows,
             weight,
         });
-        let lineage = Lineage { date: today(), queries: replies.asked.rows() as u64, teachers: teachers.collect() };
+        let lineage = Lineage {
+            date: today(),
+            queries: replies.asked.rows() as u64,
+            teachers: teachers.collect(),
+            sent: Some(replies.sent.clone()),
+            benefit: None,
+        };
         Ok((lesson, outcome, lineage))
     }
 
@@ -215,7 +236,7 @@ impl<'a> Member<'a> {
         // Each fold must keep the whole table's task. The draft gets the framing as given, to suggest what that lacks.
         let framing = &self.training.framing.settled(&self.table, self.training.target)?;
         let training = Training { table: &self.table, framing, ..self.training };
-        let mut folds = if self.options.judge {
+        let mut folds = if self.options.judge && judging::varies_enough(&self.own_site.summaries[0].1) {
             judging::folds(&self.rows, &self.structure, training.settings.seed)
         } else {
             Vec::new()
@@ -257,12 +278,14 @@ impl<'a> Member<'a> {
         let all = self.rows.iter().filter(|&&row| draft.has_target(row)).count();
         let complete = held_out.as_ref().filter(|held_out| held_out.rows.len() == all);
         let honest_error = complete.map(|held_out| held_out.mean_miss(&truths));
-        Ok(Learned {
-            model: draft.taught(&student, lineage, honest_error)?,
-            absent,
-            warnings,
-            verdict: held_out.map(|held_out| held_out.verdict(&truths, &self.structure)),
-        })
+        let fitted_share = folds.iter().map(|fold| fold.fit.len()).sum::<usize>() as f64 / (folds.len() * all) as f64;
+        let verdict = held_out.map(|held_out| held_out.verdict(&truths, &self.structure, fitted_share));
+        let lineage = Lineage { benefit: verdict.as_ref().map(Verdict::benefit), ..lineage };
+        let model = match lineage.benefit {
+            Some(benefit) if !benefit.is_learned_kept => draft.untaught(lineage)?,
+            _ => draft.taught(&student, lineage, honest_error)?,
+        };
+        Ok(Learned { model, absent, warnings, verdict })
     }
 }
 

@@ -11,8 +11,10 @@ pub struct Summary {
     version: u32,
     /// How many rows each teacher answered.
     pub queries: u64,
-    /// `None` if there were too few rows to hold some out.
+    /// `None` if there were too few rows or events to judge by.
     pub verdict: Option<Verdict>,
+    /// Which model was saved: `learned`, or `own`.
+    pub saved: &'static str,
     /// The weightiest first.
     pub teachers: Vec<TeacherSummary>,
     pub absent: Vec<AbsentSite>,
@@ -56,6 +58,7 @@ impl Learned {
         Summary {
             version: VERSION,
             queries: lineage.queries,
+            saved: if verdict.as_ref().is_none_or(Verdict::is_learned_kept) { "learned" } else { "own" },
             verdict,
             teachers,
             absent: absent.collect(),

@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
+use confero_model::Benefit;
 use confero_statistics::mean_and_sd;
 use confero_table::Structure;
-use confero_task::{Measure, Truths};
+use confero_task::{Loss, Measure, Truths};
 use serde::Serialize;
 
 use crate::{
     Draw,
+    choice::{chance_better, errors_with_all_rows, with_all_rows},
     consensus::centre,
     gain::{Finding, Gain, Pair, quantile},
 };
@@ -35,9 +37,21 @@ pub struct Verdict {
     #[serde(skip)]
     pub errors: (Measure, [f64; 2]),
     pub gain: Gain,
+    /// The posterior probability that the learned model is better than the member's own on new rows.
+    pub chance_better: f64,
     /// In the order of the teachers.
     #[serde(skip)]
     pub sites: Vec<SiteVerdict>,
+}
+
+impl Verdict {
+    pub fn is_learned_kept(&self) -> bool {
+        self.chance_better >= 0.5
+    }
+
+    pub(crate) fn benefit(&self) -> Benefit {
+        Benefit { gain: self.gain.estimate, chance_better: self.chance_better, is_learned_kept: self.is_learned_kept() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -67,7 +81,8 @@ impl Judged {
         mean(&rows.map(|(mean, &row)| truths.outcome.task.miss(mean, truths.values[row]).abs()).collect::<Vec<_>>())
     }
 
-    pub(crate) fn verdict(&self, truths: &Truths<'_>, structure: &Structure) -> Verdict {
+    /// The models that were judged had `fitted_share` of the rows.
+    pub(crate) fn verdict(&self, truths: &Truths<'_>, structure: &Structure, fitted_share: f64) -> Verdict {
         let (draw, first_rows) = Draw::of_rows(&self.rows, structure);
         let draws = first_rows.iter().collect::<HashSet<_>>().len();
         let rows = self.rows.len();
@@ -77,10 +92,15 @@ impl Judged {
         let [base, ours] = both.map(|means| measure.of_rows(means, &truths.values).collect::<Vec<_>>());
         let pair = |row: usize| Pair { row: first_rows[row], seed: 0, ours: ours[row], base: base[row] };
         let gain = Gain::of((0..rows).map(pair).collect(), measure);
-        let errors = both.map(|means| measure.of(means, &truths.values));
+        let stake = self.stake(truths.outcome.loss(), measure, mean(&ours));
+        let chance_better = chance_better(&gain, draws, stake);
+        let gain = with_all_rows(gain, fitted_share);
+        let errors = errors_with_all_rows(both.map(|means| measure.of(means, &truths.values)), fitted_share);
         let log_losses = (measure == Measure::LOG_LOSS).then_some(errors);
         let truths = truths.as_means();
         let squares = both.map(|means| squared_errors(means, &truths, width));
+        let [rmse_alone, rmse_learned] =
+            errors_with_all_rows(squares.map(|squares| mean(&squares).sqrt()), fitted_share);
         let finding = gain.finding;
         let alone = centred(&self.alone, width);
         let unexplained = remainder(&centred(&truths, width), &alone);
@@ -95,14 +115,25 @@ impl Judged {
             turns_on_one_row: gain.deciding_row.is_some(),
             draw,
             rows,
-            rmse_alone: mean(&squares[0]).sqrt(),
-            rmse_learned: mean(&squares[1]).sqrt(),
+            rmse_alone,
+            rmse_learned,
+            chance_better,
             log_loss_alone: log_losses.map(|[alone, _]| alone),
             log_loss_learned: log_losses.map(|[_, learned]| learned),
             errors: (measure, errors),
             gain,
             sites,
         }
+    }
+
+    /// The log of the ratio of the errors, were one of the two models exactly right. `mean_loss` is the learned one's.
+    fn stake(&self, loss: Loss, measure: Measure, mean_loss: f64) -> f64 {
+        let divergence = |(&a, &b): (&f64, &f64)| match loss {
+            Loss::SquaredError => (a - b).powi(2),
+            Loss::LogLoss { .. } => (a - b) * (a.max(1e-9) / b.max(1e-9)).ln() / 2.0,
+        };
+        let excess = self.alone.iter().zip(&self.learned).map(divergence).sum::<f64>() / self.rows.len() as f64;
+        (measure.of_mean(mean_loss + excess) / measure.of_mean(mean_loss).max(f64::MIN_POSITIVE)).ln()
     }
 }
 

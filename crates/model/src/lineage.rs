@@ -9,6 +9,34 @@ pub struct Lineage {
     /// How many rows each teacher answered.
     pub queries: u64,
     pub teachers: Vec<Teacher>,
+    /// Release 0.2 did not record it.
+    pub sent: Option<Sent>,
+    /// `None` if there was no verdict, or if it was not recorded.
+    pub benefit: Option<Benefit>,
+}
+
+/// What left the member.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sent {
+    /// The most that any site got.
+    pub rows: u64,
+    /// Those with a filled cell.
+    pub columns: Vec<String>,
+    /// Whether the rows are of a public table. Otherwise they were made up.
+    pub is_public: bool,
+    /// How many of the `rows` release 0.2 sent, which protected them less.
+    pub earlier_rows: u64,
+}
+
+/// What the verdict found.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Benefit {
+    /// The share of the error that learning removes.
+    pub gain: f64,
+    /// The posterior probability that the learned model is better than the member's own.
+    pub chance_better: f64,
+    /// Otherwise the model is the member's own, and the teachers have no part in it.
+    pub is_learned_kept: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

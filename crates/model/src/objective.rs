@@ -40,6 +40,16 @@ impl Objective {
         }
     }
 
+    /// `[outputs]`: what each output rises with, for a row with this truth.
+    pub(crate) fn aims(&self, truth: f64) -> Vec<f64> {
+        match self.head {
+            Head::Numbers(_) => vec![truth],
+            Head::Classes(classes) => {
+                (classes - self.head.outputs()..classes).map(|class| f64::from(class == truth as usize)).collect()
+            }
+        }
+    }
+
     /// `intercept_scale` is how far an intercept is expected to lie from that of the problem's guides.
     pub(crate) fn fit_smooth(&self, problem: &Problem<'_>, intercept_scale: Option<f64>) -> Fit {
         match self.head {
@@ -70,7 +80,7 @@ pub(crate) fn means(loss: Loss, outputs: Vec<f64>) -> Vec<f64> {
 /// stronger lasso leaves those out.
 pub(crate) fn lasso_for_copying(loss: Loss) -> f32 {
     match loss {
-        Loss::SquaredError => 5e-4,
-        Loss::LogLoss { .. } => 4e-3,
+        Loss::SquaredError => 1e-3,
+        Loss::LogLoss { .. } => 2e-3,
     }
 }

@@ -45,12 +45,38 @@ fn by_errors(networks: &[f64], other: &[f64], belief: Belief, shrinkage: f64) ->
 }
 
 fn by_loss(data: &SiteData<'_>, held_out: &FoldOutputs, other: &[f64], belief: Belief) -> f64 {
-    let cost = |share: f64| {
+    posterior_mean(belief, |share| {
         let outputs = mixed(&held_out.unseen.outputs, other, share);
         let loss: f64 = data.errors(&held_out.unseen.rows, &outputs).iter().sum();
-        let averaged_away = (1.0 - share).powi(2) * held_out.averaged_away;
-        loss - averaged_away + 0.5 * ((share - belief.mean) / belief.deviation).powi(2)
-    };
+        loss - (1.0 - share).powi(2) * held_out.averaged_away
+    })
+}
+
+/// The share of the second of two predictors, whose `outputs` are for the rows of [`FoldOutputs::unseen`]. `trust` is
+/// the power on a normal likelihood.
+pub(crate) fn share_between(
+    data: &SiteData<'_>,
+    held_out: &FoldOutputs,
+    outputs: [&[f64]; 2],
+    belief: Belief,
+    trust: f64,
+) -> f64 {
+    let rows = &held_out.unseen.rows;
+    let draws = data.structure.count_groups(rows) as f64;
+    posterior_mean(belief, |share| {
+        let errors = data.errors(rows, &mixed(outputs[0], outputs[1], share));
+        match data.objective.is_least_squares() {
+            true => {
+                trust * draws / 2.0 * errors.iter().map(|error| error * error).sum::<f64>().max(f64::MIN_POSITIVE).ln()
+            }
+            false => errors.iter().sum::<f64>() * draws / rows.len() as f64,
+        }
+    })
+}
+
+/// `misfit` is the negative log-likelihood of a share.
+fn posterior_mean(belief: Belief, misfit: impl Fn(f64) -> f64) -> f64 {
+    let cost = |share: f64| misfit(share) + 0.5 * ((share - belief.mean) / belief.deviation).powi(2);
     let costs: Vec<(f64, f64)> =
         (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS)).map(|share| (share, cost(share))).collect();
     let least = costs.iter().map(|&(_, cost)| cost).fold(f64::INFINITY, f64::min);

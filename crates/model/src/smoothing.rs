@@ -9,7 +9,7 @@ use confero_statistics::evenly;
 use rand::Rng;
 
 use crate::{
-    Hyperparameters, Student,
+    Hyperparameters,
     encoding::{Encoding, Style},
     ensemble::EncodedNetwork,
     held_out::FoldOutputs,
@@ -17,6 +17,7 @@ use crate::{
     mixing::mixed,
     recipes::default::FOLDS,
     site_data::SiteData,
+    student::Guidance,
     supplement::{Addend, Supplement, Taught},
 };
 
@@ -46,7 +47,7 @@ impl Smooth {
         data: &SiteData<'_>,
         rows: &[usize],
         settings: &Hyperparameters,
-        student: Option<&Student>,
+        guidance: Option<Guidance<'_>>,
     ) -> Self {
         let folds = folds_of_networks(data, rows, settings);
         let rows = evenly(rows, MOST_ROWS.min(MOST_CELLS / data.outputs()));
@@ -65,12 +66,12 @@ impl Smooth {
             sources: &encoding.sources(&data.columns),
             rows: &Vec::from_iter(0..rows.len()),
             targets: &targets,
-            guides: &student.map_or_else(Vec::new, |student| student.guides(data.table, &rows)),
+            guides: &guidance.map_or_else(Vec::new, |guidance| guidance.guides(data.table, &rows)),
             dependence: &dependence(data, &rows, &targets, &folds),
             key: lasting_key.unwrap_or(settings.key(Stream::Smooth)),
             normals: normals.as_ref().map(|normals| normals as _),
         };
-        let fit = data.objective.fit_smooth(&problem, student.map(Student::intercept_scale));
+        let fit = data.objective.fit_smooth(&problem, guidance.as_ref().map(Guidance::intercept_scale));
         Self { rows, encoding, fit }
     }
 

@@ -3,12 +3,12 @@
 use confero_columns::{Cells, Columns};
 use confero_net::{Decay, Head, Inputs, Network, Regime};
 use confero_smooth::{Guide, Projection};
-use confero_statistics::mean_and_sd;
+use confero_statistics::{evenly, mean_and_sd};
 use confero_table::{Column, Table};
 use confero_task::{Framing, Loss};
 
 use crate::{
-    Hyperparameters, ModelError, OnProgress,
+    Hyperparameters, ModelError, OnProgress, Teacher,
     encoding::{Encoding, Style},
     ensemble::{EncodedNetwork, check_size},
     hyperparameters::Stream,
@@ -16,6 +16,7 @@ use crate::{
     progress::StepCounter,
     recipes::lockstep::{narrow, trainer},
     site_data::SiteData,
+    skill::{chances_of_skill, correlation},
     supplement::{Addend, Taught},
 };
 
@@ -23,12 +24,13 @@ use crate::{
 const EPOCHS: u64 = 60;
 const MOST_STEPS: u64 = 8_000;
 const STEPS_PER_REPORT: u64 = 250;
+const MOST_ROWS_FOR_SKILL: usize = 5_000;
 const BATCH: usize = 64;
 const RATE: f32 = 4e-3;
 /// The member's regression function is expected to be the consensus, give or take this much of it.
 const CONSENSUS_SCALE: f64 = 0.3;
 /// It is expected to depart from the consensus by this share of what the teachers do.
-const DEPARTURE_SCALE: f64 = 0.25;
+const DEPARTURE_SCALE: f64 = 0.35;
 /// A class's intercept at the member is expected to differ by this much from the consensus, even where teachers agree.
 const LEAST_INTERCEPT_SCALE: f64 = 0.2;
 /// The share of the variance among the teachers' intercepts that is taken to be true, and not their own error.
@@ -58,6 +60,14 @@ pub(crate) struct Intercept {
     pub variance: f64,
 }
 
+/// How a member's fit is to use a student.
+#[derive(Clone, Copy)]
+pub(crate) struct Guidance<'a> {
+    pub student: &'a Student,
+    /// `[teachers]`, with sum 1. They take the place of the lesson's.
+    pub weights: &'a [f64],
+}
+
 /// A network copies the consensus closely, and one set of smooth features copies all departures from it.
 pub struct Student {
     loss: Loss,
@@ -66,9 +76,10 @@ pub struct Student {
     /// It reads the same inputs as the network.
     departures: Projection,
     weights: Vec<f64>,
-    intercept_scale: f64,
-    /// That of the queries.
-    intercept: Option<Intercept>,
+    /// `[teachers]`: see [`Lesson::intercepts`].
+    intercepts: Vec<f64>,
+    /// `[teachers][outputs]`: the mean of each one's departure.
+    offsets: Vec<Vec<f64>>,
 }
 
 impl Student {
@@ -99,8 +110,12 @@ impl Student {
             columns: data.columns.clone(),
             consensus: EncodedNetwork { encoding: encoding.clone(), network: consensus? },
             departures,
-            intercept_scale: intercept_scale(&lesson, outputs),
-            intercept: intercept(&lesson),
+            offsets: lesson
+                .departures
+                .iter()
+                .map(|own| moments(own, outputs).map(|(mean, _)| mean).collect())
+                .collect(),
+            intercepts: lesson.intercepts,
             weights: lesson.weights,
         })
     }
@@ -122,22 +137,83 @@ impl Student {
         answers.into_iter().map(|outputs| means(self.loss, outputs)).collect()
     }
 
-    /// How far a class's intercept at the member is expected to lie from that in the consensus.
+    /// `[teachers]`: the lesson's weights, each times the chance that the teacher has skill on the member's `rows`.
+    pub(crate) fn weights_by_skill(&self, data: &SiteData<'_>, rows: &[usize], teachers: &[Teacher]) -> Vec<f64> {
+        let rows = evenly(rows, MOST_ROWS_FOR_SKILL);
+        let (consensus, departures) = self.copies(data.table, &rows);
+        let outputs = data.outputs();
+        let targets: Vec<f64> = rows.iter().flat_map(|&row| data.objective.aims(data.truths.values[row])).collect();
+        let correlation = |departure: &Vec<f64>| {
+            let answers: Vec<f64> = departure.iter().zip(&consensus).map(|(own, all)| own + all).collect();
+            correlation(&answers, &targets, outputs)
+        };
+        let correlations: Vec<f64> = departures.iter().map(correlation).collect();
+        let chances = chances_of_skill(&correlations, data.structure.count_groups(&rows));
+        // Numbers from protected teachers stray by noise that averages away, so their weights go halfway to their
+        // sizes.
+        let evened = |(weight, teacher): (&f64, &Teacher)| match self.loss {
+            Loss::SquaredError => (weight * teacher.rows.max(1) as f64).sqrt(),
+            Loss::LogLoss { .. } => *weight,
+        };
+        let weights: Vec<f64> = self
+            .weights
+            .iter()
+            .zip(teachers)
+            .map(evened)
+            .zip(chances)
+            .map(|(weight, chance)| weight * chance)
+            .collect();
+        let total: f64 = weights.iter().sum();
+        weights.iter().map(|weight| weight / total).collect()
+    }
+}
+
+impl Guidance<'_> {
+    /// `[teachers]`: how much of each departure turns the lesson's consensus into that under the new weights.
+    fn changes(&self) -> Vec<f64> {
+        self.weights.iter().zip(&self.student.weights).map(|(new, old)| new - old).collect()
+    }
+
+    /// The consensus under the new weights, and each teacher's departure from that.
+    fn copies(&self, table: &Table, rows: &[usize]) -> (Vec<f64>, Vec<Vec<f64>>) {
+        let (mut consensus, mut departures) = self.student.copies(table, rows);
+        let shift = weighted_sum(&departures, &self.changes());
+        consensus.iter_mut().zip(&shift).for_each(|(value, shift)| *value += shift);
+        for departure in &mut departures {
+            departure.iter_mut().zip(&shift).for_each(|(value, shift)| *value -= shift);
+        }
+        (consensus, departures)
+    }
+
+    /// How far a class's intercept at the member is expected to lie from that in the consensus: as far as the teachers'
+    /// do.
     pub(crate) fn intercept_scale(&self) -> f64 {
-        self.intercept_scale
+        let offsets = &self.student.offsets;
+        let centre = weighted_sum(offsets, self.weights);
+        let square = |own: &[f64]| own.iter().zip(&centre).map(|(own, centre)| (own - centre).powi(2)).sum::<f64>();
+        let squares = offsets.iter().zip(self.weights).map(|(own, weight)| weight * square(own));
+        (squares.sum::<f64>() / centre.len() as f64).sqrt().hypot(LEAST_INTERCEPT_SCALE)
     }
 
     /// Of the member's `rows`, where the teachers predict numbers and are enough to tell.
     pub(crate) fn intercept(&self, data: &SiteData<'_>, rows: &[usize]) -> Option<Intercept> {
-        let Intercept { mean, variance } = self.intercept?;
-        let consensus = self.consensus.outputs(&self.columns, &Cells::new(&self.columns, data.table), rows);
+        let concentration: f64 = self.weights.iter().map(|weight| weight * weight).sum();
+        if self.student.intercepts.is_empty() || concentration * FEWEST_TEACHERS_FOR_INTERCEPT > 1.0 {
+            return None;
+        }
+        let teachers = || self.student.intercepts.iter().zip(self.weights);
+        let of_queries: f64 = teachers().map(|(intercept, weight)| weight * intercept).sum();
+        let squares: f64 = teachers().map(|(intercept, weight)| weight * (intercept - of_queries).powi(2)).sum();
         let sd = mean_and_sd(rows.iter().map(|&row| data.truths.values[row])).1;
-        Some(Intercept { mean: mean + sd * mean_and_sd(consensus.into_iter()).0, variance })
+        Some(Intercept {
+            mean: of_queries + sd * mean_and_sd(self.copies(data.table, rows).0.into_iter()).0,
+            variance: squares / (1.0 - concentration) * (TRUE_SHARE_OF_VARIANCE + concentration),
+        })
     }
 
     pub(crate) fn guides(&self, table: &Table, rows: &[usize]) -> Vec<Guide> {
         let (consensus, mut departures) = self.copies(table, rows);
-        for (departure, weight) in departures.iter_mut().zip(&self.weights) {
+        for (departure, weight) in departures.iter_mut().zip(self.weights) {
             departure.iter_mut().for_each(|value| *value *= weight.sqrt());
         }
         vec![
@@ -148,41 +224,32 @@ impl Student {
 
     /// The sum of [`Self::guides`] under a fit's weights for them.
     pub(crate) fn weighted(&self, guide_weights: &[Vec<f64>]) -> Taught {
-        let outputs = guide_weights[0].len();
-        let teachers = guide_weights[1].chunks_exact(outputs).zip(&self.weights);
-        let weights = teachers.flat_map(|(fitted, weight)| fitted.iter().map(|fitted| fitted * weight.sqrt()));
-        let networks = [
-            self.consensus.network.clone().rescaled(&guide_weights[0], &vec![0.0; outputs]),
-            self.departures.network(&weights.collect::<Vec<_>>()),
-        ];
-        let addend = |network| Addend {
-            weight: 1.0,
-            member: EncodedNetwork { encoding: self.consensus.encoding.clone(), network },
-        };
-        Taught { columns: self.columns.clone(), addends: networks.map(addend).into() }
+        let Student { columns, consensus, departures, .. } = self.student;
+        let slopes = &guide_weights[0];
+        let scaled = |(fitted, weight): (&[f64], &f64)| fitted.iter().map(|fitted| fitted * weight.sqrt()).collect();
+        let own: Vec<Vec<f64>> = guide_weights[1].chunks_exact(slopes.len()).zip(self.weights).map(scaled).collect();
+        let totals = weighted_sum(&own, &vec![1.0; own.len()]);
+        let mut weights = Vec::new();
+        for (own, change) in own.iter().zip(self.changes()) {
+            weights.extend((0..slopes.len()).map(|output| own[output] + change * (slopes[output] - totals[output])));
+        }
+        let networks =
+            [consensus.network.clone().rescaled(slopes, &vec![0.0; slopes.len()]), departures.network(&weights)];
+        let addend =
+            |network| Addend { weight: 1.0, member: EncodedNetwork { encoding: consensus.encoding.clone(), network } };
+        Taught { columns: columns.clone(), addends: networks.map(addend).into() }
     }
+}
+
+fn weighted_sum(vectors: &[Vec<f64>], weights: &[f64]) -> Vec<f64> {
+    (0..vectors[0].len())
+        .map(|at| vectors.iter().zip(weights).map(|(vector, weight)| weight * vector[at]).sum())
+        .collect()
 }
 
 /// The mean and the standard deviation of each column of `[rows, outputs]`.
 fn moments(values: &[f64], outputs: usize) -> impl Iterator<Item = (f64, f64)> {
     (0..outputs).map(move |output| mean_and_sd(values[output..].iter().step_by(outputs).copied()))
-}
-
-/// The member's intercepts are taken to differ from the consensus as the teachers' do.
-fn intercept_scale(lesson: &Lesson, outputs: usize) -> f64 {
-    let square = |departure: &[f64]| moments(departure, outputs).map(|(mean, _)| mean * mean).sum::<f64>();
-    let squares = lesson.departures.iter().zip(&lesson.weights).map(|(departure, weight)| weight * square(departure));
-    (squares.sum::<f64>() / outputs as f64).sqrt().hypot(LEAST_INTERCEPT_SCALE)
-}
-
-fn intercept(lesson: &Lesson) -> Option<Intercept> {
-    let teachers = || lesson.intercepts.iter().zip(&lesson.weights);
-    let mean: f64 = teachers().map(|(intercept, weight)| weight * intercept).sum();
-    let concentration: f64 = lesson.weights.iter().map(|weight| weight * weight).sum();
-    let among =
-        teachers().map(|(intercept, weight)| weight * (intercept - mean).powi(2)).sum::<f64>() / (1.0 - concentration);
-    let is_told = !lesson.intercepts.is_empty() && concentration * FEWEST_TEACHERS_FOR_INTERCEPT <= 1.0;
-    is_told.then_some(Intercept { mean, variance: among * (TRUE_SHARE_OF_VARIANCE + concentration) })
 }
 
 /// A network that gives the consensus.

@@ -2,9 +2,11 @@
 
 use std::{io, path::PathBuf};
 
+use confero_answers::quoted;
 use confero_fusion::FusionError;
 use confero_learn::LearnError;
 use confero_model::ModelError;
+use confero_notice::Notice;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SitesError {
@@ -21,10 +23,26 @@ pub enum SitesError {
     Hub(#[from] confero_wire::WireError),
     #[error("{}: {cause}. Delete it, or run `confero accept` again", .path.display())]
     Acceptance { path: PathBuf, cause: String },
-    #[error("the quorum is {quorum}, but only {answered} of the other sites answered")]
+    #[error("the quorum is {quorum}, but only {answered} of the other sites can teach")]
     NoQuorum { answered: usize, quorum: usize },
     #[error("cannot keep the answers in {}: {source}", .path.display())]
     Journal { path: PathBuf, source: io::Error },
+    #[error("cannot log what is sent in {}: {source}", .path.display())]
+    SentLog { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Reply(Notice),
+    #[error("too few queries are answered to learn from, since sites stopped answering{}{}", named(.sites), kept(.kept_in))]
+    Interrupted { sites: Vec<String>, kept_in: Option<PathBuf> },
+}
+
+fn named(sites: &[String]) -> String {
+    if sites.is_empty() { String::new() } else { format!(": {}", quoted(sites)) }
+}
+
+fn kept(path: &Option<PathBuf>) -> String {
+    let advice =
+        |path: &PathBuf| format!(". The answers are kept in {}: run this again once they are back", path.display());
+    path.as_ref().map(advice).unwrap_or_default()
 }
 
 impl SitesError {
@@ -35,8 +53,8 @@ impl SitesError {
             Self::Learn(error) => error.is_input(),
             #[cfg(feature = "hub")]
             Self::Hub(error) => error.is_input(),
-            Self::Fusion(_) | Self::Dictionary(_) | Self::Acceptance { .. } => true,
-            Self::NoQuorum { .. } | Self::Journal { .. } => false,
+            Self::Fusion(_) | Self::Dictionary(_) | Self::Acceptance { .. } | Self::Reply(_) => true,
+            Self::NoQuorum { .. } | Self::Journal { .. } | Self::SentLog { .. } | Self::Interrupted { .. } => false,
         }
     }
 }

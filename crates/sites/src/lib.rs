@@ -8,8 +8,12 @@ mod error;
 #[cfg(feature = "hub")]
 mod hub;
 mod local;
+#[cfg(feature = "hub")]
+mod replied;
+mod sent;
 mod site;
 mod sites;
+mod teaching;
 mod translation;
 
 pub use acceptance::Acceptance;
@@ -17,5 +21,7 @@ pub use error::SitesError;
 #[cfg(feature = "hub")]
 pub use hub::Hub;
 pub use local::LocalSites;
+pub use sent::SentLog;
 pub use site::{Site, SiteModel, SiteSummary};
-pub use sites::{Sites, Teaching};
+pub use sites::Sites;
+pub use teaching::{Receipt, Teaching};

@@ -7,6 +7,8 @@ use confero_model::{Model, ModelError};
 use confero_table::Declared;
 use confero_task::TargetSummary;
 
+#[cfg(feature = "hub")]
+use crate::replied::Replied;
 use crate::{Acceptance, SitesError};
 
 /// A model, with what is recorded beside its file.
@@ -38,6 +40,8 @@ pub struct Site {
     pub(crate) answerer: Arc<dyn Answerer>,
     model: Option<Arc<Model>>,
     pub(crate) acceptance: Acceptance,
+    #[cfg(feature = "hub")]
+    pub(crate) replied: Option<Arc<Replied>>,
 }
 
 impl From<SiteModel> for Site {
@@ -48,10 +52,28 @@ impl From<SiteModel> for Site {
 }
 
 impl Site {
+    /// Sites that have answered a member's queries with these files.
+    #[cfg(feature = "hub")]
+    pub fn of_replies(paths: &[std::path::PathBuf]) -> Result<Vec<Self>, SitesError> {
+        let site = |replied: Arc<Replied>| Self {
+            replied: Some(Arc::clone(&replied)),
+            ..Self::new(replied, Declared::default())
+        };
+        Ok(Replied::read_all(paths)?.into_iter().map(site).collect())
+    }
+
     /// `declared` is how its training rows were read.
     pub fn new(answerer: Arc<dyn Answerer>, declared: Declared) -> Self {
         let profile = answerer.profile().clone().into();
-        Self { profile, declared: declared.into(), answerer, model: None, acceptance: Acceptance::None }
+        Self {
+            profile,
+            declared: declared.into(),
+            answerer,
+            model: None,
+            acceptance: Acceptance::None,
+            #[cfg(feature = "hub")]
+            replied: None,
+        }
     }
 
     #[must_use]

@@ -9,14 +9,14 @@ use confero_answers::{Answerer, Roster, parsed_columns};
 use confero_dictionary::{Dictionary, Mapping, Translation};
 use confero_fusion::{FusionOptions, Predictions, Reply, fuse};
 use confero_learn::{Member, Queries, Replies};
-use confero_model::OnProgress;
 use confero_notice::Notice;
 use confero_table::{Declared, Feature, Kind, Table};
+use confero_task::Task;
 
 #[cfg(feature = "hub")]
-use crate::Hub;
+use crate::hub::{Hub, Journal};
 use crate::{
-    Acceptance, LocalSites, Site, SiteSummary, SitesError,
+    Acceptance, LocalSites, Receipt, Site, SiteSummary, SitesError, Teaching,
     translation::{Teacher, joined_dictionary},
 };
 
@@ -28,15 +28,6 @@ pub enum Sites {
     Hub(Hub),
 }
 
-/// How a hub's sites are asked to teach. Sites in this process answer all queries at once.
-pub struct Teaching<'a> {
-    /// Sites not to ask, beside the member's own.
-    pub skip: &'a [String],
-    /// The file that keeps the answers so far, and from which a stopped run goes on.
-    pub journal: Option<&'a Path>,
-    pub progress: OnProgress<'a>,
-}
-
 impl Sites {
     /// A hub's is as it was on connecting.
     pub fn roster(&self) -> &Roster {
@@ -44,6 +35,15 @@ impl Sites {
             Self::Local(local) => local.federation.roster(),
             #[cfg(feature = "hub")]
             Self::Hub(hub) => &hub.roster,
+        }
+    }
+
+    /// `None` for a hub that does not know it yet.
+    pub fn task(&self) -> Option<Task> {
+        match self {
+            Self::Local(_) => Some(self.roster().outcome.task),
+            #[cfg(feature = "hub")]
+            Self::Hub(hub) => hub.client.schema().task,
         }
     }
 
@@ -246,15 +246,29 @@ impl Sites {
 
     /// Each site's own answers to `queries`. The member's own site is not asked.
     #[cfg_attr(not(feature = "hub"), expect(unused_variables))]
-    pub fn teach(&self, member: &Member<'_>, queries: &Queries, how: &Teaching<'_>) -> Result<Replies, SitesError> {
+    pub fn teach(
+        &self,
+        member: &Member<'_>,
+        queries: &Queries,
+        how: &Teaching<'_>,
+    ) -> Result<(Replies, Receipt), SitesError> {
         match self {
             Self::Local(local) => {
                 let sites: Vec<_> =
                     local.sites.iter().map(|site| Arc::new(Teacher(site.as_heard())) as Arc<dyn Answerer>).collect();
-                Ok(member.ask(queries, &sites, &local.federation.units().accepted())?)
+                let replies = member.ask(queries, &sites, &local.federation.units().accepted())?;
+                #[cfg(feature = "hub")]
+                let replies = {
+                    let files = Vec::from_iter(local.sites.iter().filter_map(|site| site.replied.as_deref()));
+                    crate::replied::checked(replies, &files, &self.roster().uncompared, member, how.log)?
+                };
+                Ok((replies, Receipt::default()))
             }
             #[cfg(feature = "hub")]
-            Self::Hub(hub) => hub.teach(member, queries, how.skip, how.journal, how.progress),
+            Self::Hub(hub) => {
+                let mut journal = how.journal.map(Journal::open).transpose()?;
+                Ok((hub.teach(member, queries, how, journal.as_mut())?, Receipt { journal }))
+            }
         }
     }
 }

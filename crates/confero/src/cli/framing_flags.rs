@@ -16,7 +16,7 @@ pub struct FramingFlags {
     /// regression]
     #[arg(long, value_name = "TASK")]
     #[arg(value_parser = PossibleValuesParser::new(Task::ALL.iter().map(|task| task.name())).try_map(|name| name.parse::<Task>()))]
-    task: Option<Task>,
+    pub task: Option<Task>,
 
     /// The column that tells which person or machine a row is of. Its rows are held out together, so that errors are
     /// those for a new one. It is no feature [default: the persons that the table shows]

@@ -2,8 +2,10 @@
 
 mod copies;
 mod earlier;
+mod near_copies;
 mod public;
 
+use confero_model::Sent;
 use confero_protection::{Persons, Purpose, made_up_rows};
 use confero_table::{Column, Feature, Kind, Structure, Table};
 
@@ -19,6 +21,7 @@ const MADE_UP_ROWS: usize = 5_000;
 pub struct Queries {
     pub table: Table,
     pub warnings: Vec<String>,
+    is_public: bool,
 }
 
 /// The member's rows that have a target, without that.
@@ -32,25 +35,30 @@ pub(crate) struct OwnRows {
 }
 
 impl Queries {
-    /// `wanted` are the columns that the sites use, if that is known.
+    /// At most `rows` rows. `wanted` are the columns that the sites use, if that is known. They do not steer which rows
+    /// are sent, so a dry run without sites shows the real ones.
     pub(crate) fn new(
         own: &OwnRows,
         wanted: Option<&[Feature]>,
         public: Option<&Table>,
-        budget: usize,
+        rows: usize,
     ) -> Result<Self, LearnError> {
-        if budget < FEWEST_QUERIES {
-            return Err(LearnError::SmallBudget(budget));
-        }
-        let shared = shared_columns(&own.features, wanted)?;
-        let mut warnings = kind_warnings(&shared, wanted.unwrap_or_default());
-        let table = match public {
+        let mut warnings = kind_warnings(&shared_columns(&own.features, wanted)?, wanted.unwrap_or_default());
+        let features = shared_columns(&own.features, None)?;
+        let all = match public {
             Some(public) => {
-                public::select(&own.features.declared().apply(public), &shared, own, budget, &mut warnings)?
+                public::select(&own.features.declared().apply(public), &features, own, rows, &mut warnings)?
             }
-            None => make_up(own, &shared, budget.min(MADE_UP_ROWS))?,
+            None => make_up(own, &features, rows.min(MADE_UP_ROWS))?,
         };
-        Self::completed(table, wanted, warnings)
+        Ok(Self { is_public: public.is_some(), ..Self::completed(shared_columns(&all, wanted)?, wanted, warnings)? })
+    }
+
+    /// What leaves if all are sent.
+    pub fn sent(&self) -> Sent {
+        let filled = self.table.columns().filter(|(_, column)| column.kind() != Kind::Empty);
+        let columns = filled.map(|(name, _)| name.to_owned()).collect();
+        Sent { rows: self.table.rows() as u64, columns, is_public: self.is_public, earlier_rows: 0 }
     }
 
     /// Those that release 0.2 made up, to which its stored answers belong.
@@ -82,7 +90,7 @@ impl Queries {
                  rows share their values: {empty_columns:?}"
             ));
         }
-        Ok(Self { table, warnings })
+        Ok(Self { table, warnings, is_public: false })
     }
 }
 
@@ -120,14 +128,9 @@ fn kind_warnings(shared: &Table, wanted: &[Feature]) -> Vec<String> {
     wanted.iter().filter_map(warning).collect()
 }
 
-/// In the columns of `shared`. All the member's columns are drawn, so that those which are sent do not depend on who is
-/// asked, and a dry run shows the real rows.
-fn make_up(own: &OwnRows, shared: &Table, rows: usize) -> Result<Table, LearnError> {
-    let mut features = own.features.filter_columns(|name| shared.get(name).is_none());
-    features.append(shared.clone())?;
-    let all = made_up_rows(&features, &own.persons, own.fewest_persons, Purpose::Queries, rows, own.seed);
-    let drawn = all.filter_columns(|name| shared.get(name).is_some());
-    let copies = copies::copies(&drawn, shared, &own.persons, own.fewest_persons);
+fn make_up(own: &OwnRows, features: &Table, rows: usize) -> Result<Table, LearnError> {
+    let drawn = made_up_rows(features, &own.persons, own.fewest_persons, Purpose::Queries, rows, own.seed);
+    let copies = copies::copies(&drawn, features, &own.persons, own.fewest_persons);
     let kept: Vec<usize> = (0..rows).filter(|row| copies.binary_search(row).is_err()).collect();
     if kept.len() < FEWEST_QUERIES / 2 { Err(LearnError::NothingToSend) } else { Ok(drawn.take(kept)) }
 }

@@ -1,14 +1,18 @@
 //! Queries from a table that anyone may see.
 
+use std::collections::BTreeSet;
+
 use confero_net::Key;
+use confero_protection::Secret;
 use confero_split::Split;
 use confero_table::{Column, Kind, Table};
+use rand::seq::index;
 
-use super::{OwnRows, copies::copies};
+use super::{OwnRows, copies::copies, near_copies::near_copies};
 use crate::{LearnError, error::FEWEST_QUERIES};
 
 /// At most `budget` rows of `public`, in the columns and the kinds of the member's `features`. They are shuffled,
-/// so that a site which stops early has still seen rows of every sort.
+/// so that a site which stops early has still seen rows of every sort. None is the member's own.
 pub(super) fn select(
     public: &Table,
     features: &Table,
@@ -36,18 +40,25 @@ pub(super) fn select(
         (name, column)
     }))?;
     let is_given = |name: &str| public.get(name).is_some();
-    let private = copies(
-        &table.filter_columns(is_given),
-        &features.filter_columns(is_given),
-        &member.persons,
-        member.fewest_persons,
-    )
-    .len();
-    // Coarse tables share some rows by chance. To leave those out would show which they are.
-    if 2 * private > features.rows().min(table.rows()) {
+    let (given, own) = (table.filter_columns(is_given), features.filter_columns(is_given));
+    let mut held_back = BTreeSet::from_iter(copies(&given, &own, &member.persons, member.fewest_persons));
+    held_back.extend(near_copies(&given, &own, &member.persons, member.fewest_persons));
+    let private = held_back.len();
+    let mut kept: Vec<usize> = (0..table.rows()).filter(|row| !held_back.contains(row)).collect();
+    if kept.len() < FEWEST_QUERIES.max(private) && private > 0 {
         return Err(LearnError::PrivateRows(private));
     }
-    warnings
-        .extend((private > 0).then(|| format!("{private} rows of the public table equal rows of the member's own")));
-    Ok(table)
+    // A site that knows the public table sees which rows are missing, so others go missing with them.
+    let decoys = private.min(kept.len() / 10).min(kept.len() - FEWEST_QUERIES);
+    let rng = &mut Secret::of(features, member.seed).fresh("decoys");
+    let decoys = BTreeSet::from_iter(index::sample(rng, kept.len(), decoys).into_iter().map(|at| kept[at]));
+    kept.retain(|row| !decoys.contains(row));
+    warnings.extend((private > 0).then(|| {
+        format!(
+            "{private} rows of the public table equal or nearly equal rows of the member's own. They are not sent, nor \
+             are {} others, which hide which they are",
+            decoys.len()
+        )
+    }));
+    Ok(table.take(kept))
 }

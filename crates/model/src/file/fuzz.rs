@@ -67,7 +67,7 @@ fn learned(table: &Table, outputs: usize) -> Content {
     };
     let student = Student::fit(&TABLE.without(&["y"]).unwrap(), "y", lesson, settings, &unwatched).unwrap();
     let teachers = vec![Teacher { site: "other".into(), model: String::new(), rows: 9, weight: 1.0 }];
-    let lineage = Lineage { date: "2031-03-01".into(), queries: 60, teachers };
+    let lineage = Lineage { date: "2031-03-01".into(), queries: 60, teachers, sent: None, benefit: None };
     let content = Draft::new(training(table, settings)).unwrap().taught(&student, lineage, None).unwrap().content();
     assert!(content.header.contains(r#""taught":{"#));
     content

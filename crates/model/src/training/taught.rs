@@ -2,16 +2,21 @@
 
 use super::{Draft, Mix, finishing::Teaching};
 use crate::{
-    Lineage, Model, ModelError, Student,
-    shares::Belief,
+    Lineage, Model, ModelError, Student, Teacher,
+    shares::{Belief, share_between},
     smoothing::{Smooth, Tried},
-    student::Intercept,
+    student::{Guidance, Intercept},
 };
 
 /// The share of a model's mean that a guided smooth fit is expected to deserve.
 const TAUGHT_SHARE: Belief = Belief { mean: 0.88, deviation: 0.12, heeds_largest_errors: false };
-/// The log of the odds that teachers predict what the member does, before its rows are seen.
-const LOG_ODDS_OF_ALIKE: f64 = 3.0;
+/// How far held-out errors may move the taught model's share from what the evidence gives it. The evidence compares
+/// only the smooth fits, and misses where networks or trees do better than either.
+const DOUBT_OF_EVIDENCE: f64 = 0.25;
+/// The power on a ratio of evidences. Both fits are tuned to the rows, and neither prior is quite right.
+const EVIDENCE_POWER: f64 = 0.7;
+/// With this many rows outside its most common class, a member's own model counts half as much as with many.
+const EVENTS_FOR_HALF: f64 = 1.0;
 /// The member's intercept may differ from the teachers' by at least this share of the difference that its rows show. So
 /// a large difference, such as another unit makes, pulls less than a small one.
 const SHARE_OF_DIFFERENCE: f64 = 0.5;
@@ -19,29 +24,56 @@ const SHARE_OF_DIFFERENCE: f64 = 0.5;
 impl Draft<'_> {
     /// The draft's held-out errors have steered its choices. `honest_error` is the mean absolute error of such a model
     /// on rows that steered none, if that is known, and widens the intervals to match.
-    pub fn taught(&self, student: &Student, lineage: Lineage, honest_error: Option<f64>) -> Result<Model, ModelError> {
+    pub fn taught(
+        &self,
+        student: &Student,
+        mut lineage: Lineage,
+        honest_error: Option<f64>,
+    ) -> Result<Model, ModelError> {
         let Self { data, rows, settings, held_out, .. } = self;
-        let guided = Smooth::fit(data, rows, settings, Some(student));
+        let weights = &student.weights_by_skill(data, rows, &lineage.teachers);
+        lineage.teachers.iter_mut().zip(weights).for_each(|(teacher, &weight)| teacher.weight = weight);
+        let guidance = Guidance { student, weights };
+        let guided = Smooth::fit(data, rows, settings, Some(guidance));
         let unguided = match &self.smooth {
             Some(smooth) => smooth,
             None => &Smooth::fit(data, rows, settings, None),
         };
-        let tried = guided.judge(Some(student.weighted(&guided.fit.guide_weights)), data, held_out);
-        let share = self.share_for(&tried, TAUGHT_SHARE);
+        let tried = guided.judge(Some(guidance.weighted(&guided.fit.guide_weights)), data, held_out);
+        let standing = self.own_standing();
+        let share = 1.0 - standing * (1.0 - self.share_for(&tried, TAUGHT_SHARE));
         let taught = self.mix_with_ensemble(tried, share);
 
-        // Teachers may predict something else altogether. Then the evidence leaves the member's own model standing.
-        let log_ratio = guided.fit.trust * (guided.fit.log_evidence - unguided.fit.log_evidence);
-        let chance_alike = 1.0 / (1.0 + (-LOG_ODDS_OF_ALIKE - log_ratio).exp());
+        // Teachers may know little, or predict something else. Then the member's own model is left standing. The prior
+        // odds are their rows over its own.
+        let log_ratio = EVIDENCE_POWER * guided.fit.trust * (guided.fit.log_evidence - unguided.fit.log_evidence);
+        let odds = effective_rows(&lineage.teachers) / rows.len() as f64 * log_ratio.exp();
         let own = self.own_mix();
-        let ensemble_share = own.ensemble_share + chance_alike * (taught.ensemble_share - own.ensemble_share);
+        let belief =
+            Belief { mean: 1.0 - 1.0 / (1.0 + odds), deviation: DOUBT_OF_EVIDENCE, heeds_largest_errors: true };
+        let share = share_between(data, held_out, [&own.tried.unseen, &taught.tried.unseen], belief, guided.fit.trust);
+        let share = 1.0 - standing * (1.0 - share);
+        let ensemble_share = own.ensemble_share + share * (taught.ensemble_share - own.ensemble_share);
         // Teachers may have seen the very times that were held out, so only the member's own errors are a forecast's.
         let forecast = data.structure.times.as_ref().map(|_| own.tried.unseen.clone());
-        let tried = own.tried.mix(taught.tried, chance_alike);
+        let tried = own.tried.mix(taught.tried, share);
         let mix = Mix { ensemble_share, tried: Tried { unseen: forecast.unwrap_or(tried.unseen), ..tried } };
-        let intercept = student.intercept(data, rows);
-        let shift = intercept.map_or(0.0, |intercept| chance_alike * self.shift_towards(intercept, &mix));
+        let intercept = guidance.intercept(data, rows);
+        let shift = intercept.map_or(0.0, |intercept| share * self.shift_towards(intercept, &mix));
         self.model(mix, Some(Teaching { lineage, honest_error, shift }))
+    }
+
+    /// The member's own model, with the record of a learning that did not better it.
+    pub fn untaught(&self, lineage: Lineage) -> Result<Model, ModelError> {
+        Model { lineage: Some(lineage), ..self.alone()? }.with_hash()
+    }
+
+    /// From 0 to 1: how far the member's own model can be relied on at all. Without an event it rules events out, and
+    /// seems the better for it.
+    fn own_standing(&self) -> f64 {
+        let summary = self.data.truths.summary(self.data.framing.bounds());
+        let events = |most: &u64| (summary.counts().iter().sum::<u64>() - most) as f64;
+        summary.counts().iter().max().map(events).map_or(1.0, |events| events / (events + EVENTS_FOR_HALF))
     }
 
     /// The mean of a few targets is itself unsure. This goes from there to the posterior mean, under the teachers'
@@ -56,4 +88,9 @@ impl Draft<'_> {
         let their_variance = intercept.variance + (SHARE_OF_DIFFERENCE * difference).powi(2);
         difference * (own_variance / (own_variance + their_variance).max(f64::MIN_POSITIVE))
     }
+}
+
+/// The rows of one site whose answers would be as precise as the teachers' weighted mean.
+fn effective_rows(teachers: &[Teacher]) -> f64 {
+    teachers.iter().map(|teacher| teacher.weight.powi(2) / teacher.rows.max(1) as f64).sum::<f64>().recip()
 }

@@ -2,94 +2,112 @@
 
 use std::collections::BTreeMap;
 
-use confero_fusion::Absence;
-use confero_learn::{Replies, Reply};
-use confero_table::Table;
-use confero_task::Outcome;
+use confero_answers::Abstention;
+use confero_learn::Reply;
 
-use super::journal::{Answers, Batch};
+use super::journal::Entry;
 
-/// Each site's answers, from the first batch up to the first that it missed.
+/// A site that misses this many batches in a row is asked no more in this run.
+const MOST_MISSES: usize = 3;
+
+/// What a hub says of the site that has the client's name.
+const OWN_SITE: &str = "it is the member's own";
+
 #[derive(Default)]
 pub(super) struct Collected {
-    /// The queries' rows that were answered.
-    rows: Vec<usize>,
-    sites: BTreeMap<String, Reply>,
-    /// The sites that are asked no more, each with the reason.
-    stopped: BTreeMap<String, String>,
-    pub warnings: Vec<String>,
+    pub sites: BTreeMap<String, SiteProgress>,
+}
+
+#[derive(Default)]
+pub(super) struct SiteProgress {
+    /// By their first row. They are all of one model.
+    batches: BTreeMap<usize, Reply>,
+    /// The rows that it was sent, answered or not.
+    pub paid: usize,
+    misses: usize,
+    /// Why it did not answer last.
+    pub reason: Option<String>,
+    /// Whether asking it again would be of no use, even in a later run.
+    pub is_exhausted: bool,
 }
 
 impl Collected {
-    /// Also forgets what the site has answered.
-    pub(super) fn exclude(&mut self, site: &str, reason: &str) {
-        self.sites.remove(site);
-        self.stopped.insert(site.to_owned(), reason.to_owned());
+    pub(super) fn of(entries: &[Entry]) -> Self {
+        let mut collected = Self::default();
+        entries.iter().for_each(|entry| collected.add(entry));
+        collected
     }
 
-    /// The sites that have answered.
-    pub(super) fn sites(&self) -> impl Iterator<Item = &Reply> {
-        self.sites.values()
-    }
-
-    fn leave_out(&mut self, site: &str, reason: &str) {
-        self.stopped.entry(site.to_owned()).or_insert_with(|| reason.to_owned());
-    }
-
-    pub(super) fn left_out(&self) -> Vec<String> {
-        self.stopped.keys().cloned().collect()
-    }
-
-    /// Whether another batch could be of use.
-    pub(super) fn has_active_sites(&self, quorum: usize) -> bool {
-        self.rows.is_empty() || self.sites.keys().filter(|site| !self.stopped.contains_key(*site)).count() >= quorum
-    }
-
-    pub(super) fn add(&mut self, batch: Batch) {
-        batch.absent.iter().for_each(|(site, reason)| self.leave_out(site, reason));
-        for answers in batch.answers {
-            self.add_answers(answers);
-        }
-        self.rows.extend(batch.start..batch.start + batch.rows);
-        for reply in self.sites.values().filter(|reply| reply.answered() < self.rows.len()) {
-            self.stopped.entry(reply.site.clone()).or_insert_with(|| "it left meanwhile".to_owned());
-        }
-    }
-
-    fn add_answers(&mut self, answers: Answers) {
-        let Answers { site, model, rows, summary, mean, log_density, unseen_levels } = answers;
-        match self.sites.get_mut(&site) {
-            _ if self.stopped.contains_key(&site) => {}
-            Some(reply) if reply.model == model && Outcome::from(&reply.summary) == Outcome::from(&summary) => {
-                reply.mean.extend(mean);
-                reply.log_density = reply.log_density.take().zip(log_density).map(|(all, more)| [all, more].concat());
-                reply.unseen_levels.extend(unseen_levels);
+    pub(super) fn add(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Sent { rows, sites } => {
+                for site in sites {
+                    let site = self.site(site);
+                    site.paid = site.paid.saturating_add(*rows);
+                }
             }
-            Some(_) => self.leave_out(&site, "it swapped its model meanwhile"),
-            None if self.rows.is_empty() => {
-                let reply = Reply { site, model, rows, summary, mean, log_density, unseen_levels };
-                self.sites.insert(reply.site.clone(), reply);
-            }
-            None => self.leave_out(&site, "it joined meanwhile"),
+            Entry::Answered { start, replies } => replies.iter().for_each(|it| self.site(&it.site).add(*start, it)),
+            Entry::Used => {}
         }
     }
 
-    /// All teachers must have answered the same rows. Where some stopped early, the rows are cut to keep those teachers
-    /// if that loses less, counting a teacher as much as the root of the rows.
-    pub(super) fn into_replies(mut self, queries: &Table) -> Replies {
-        let lengths: Vec<usize> = self.sites.values().map(|reply| reply.answered()).collect();
-        let worth = |&rows: &usize| (lengths.iter().filter(|&&length| length >= rows).count().pow(2) * rows, rows);
-        let rows = lengths.iter().copied().max_by_key(worth).unwrap_or(0);
-        let mut teachers: Vec<Reply> = self.sites.into_values().filter(|reply| reply.answered() >= rows).collect();
-        for teacher in &mut teachers {
-            if let Some(reason) = self.stopped.remove(&teacher.site) {
-                let site = &teacher.site;
-                self.warnings
-                    .push(format!("only {rows} queries are used, since site {site:?} stopped early: {reason}"));
-            }
-            teacher.truncate(rows);
-        }
-        let absent = self.stopped.into_iter().map(|(site, reason)| Absence { site, reason }).collect();
-        Replies { asked: queries.take(self.rows[..rows].iter().copied()), teachers, absent, warnings: self.warnings }
+    pub(super) fn site(&mut self, name: &str) -> &mut SiteProgress {
+        self.sites.entry(name.to_owned()).or_default()
     }
+}
+
+impl SiteProgress {
+    /// A site that has swapped its model starts again.
+    fn add(&mut self, start: usize, reply: &Reply) {
+        self.batches.retain(|_, batch| batch.model == reply.model && batch.summary == reply.summary);
+        self.batches.insert(start, reply.clone());
+        (self.misses, self.reason) = (0, None);
+    }
+
+    pub(super) fn miss(&mut self, reason: String) {
+        self.is_exhausted |= reason == Abstention::BudgetSpent.to_string() || reason == OWN_SITE;
+        self.misses += 1;
+        self.reason = Some(reason);
+    }
+
+    pub(super) fn may_be_asked(&self) -> bool {
+        !self.is_exhausted && self.misses < MOST_MISSES
+    }
+
+    /// Its batches from the first row on, up to the first gap.
+    fn unbroken(&self) -> impl Iterator<Item = (&usize, &Reply)> {
+        let next = |&(start, batch): &(&usize, &Reply)| self.batches.get_key_value(&(start + batch.answered()));
+        std::iter::successors(self.batches.get_key_value(&0), next)
+    }
+
+    pub(super) fn answered(&self) -> usize {
+        self.unbroken().map(|(_, batch)| batch.answered()).sum()
+    }
+
+    /// Where its answers go on after the first gap, as they do after a damaged line.
+    pub(super) fn end_of_gap(&self) -> Option<usize> {
+        self.batches.range(self.answered()..).next().map(|(&start, _)| start)
+    }
+
+    pub(super) fn reply(&self) -> Option<Reply> {
+        let mut batches = self.unbroken().map(|(_, batch)| batch);
+        let first = batches.next()?.clone();
+        batches.try_fold(first, Reply::followed_by)
+    }
+}
+
+/// What some teachers' answers to as many rows are worth. A teacher counts as much as the root of the rows.
+pub(super) fn worth(teachers: usize, rows: usize) -> usize {
+    teachers.pow(2) * rows
+}
+
+/// All teachers must have answered the same rows. Where some stopped early, either they or the later rows are dropped,
+/// whichever loses less.
+pub(super) fn evened(mut replies: Vec<Reply>) -> Vec<Reply> {
+    let lengths = || replies.iter().map(Reply::answered);
+    let value = |&rows: &usize| (worth(lengths().filter(|&length| length >= rows).count(), rows), rows);
+    let rows = lengths().max_by_key(value).unwrap_or(0);
+    replies.retain(|reply| reply.answered() >= rows);
+    replies.iter_mut().for_each(|reply| reply.truncate(rows));
+    replies
 }

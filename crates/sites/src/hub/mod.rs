@@ -1,6 +1,7 @@
 //! Sites behind a hub.
 
 mod collected;
+mod earlier;
 mod journal;
 mod teaching;
 
@@ -11,6 +12,8 @@ use confero_dictionary::Translation;
 use confero_fusion::{FusionOptions, Predictions};
 use confero_table::Table;
 use confero_wire::{Client, QueryOptions};
+
+pub(crate) use journal::Journal;
 
 use crate::{SiteSummary, SitesError};
 

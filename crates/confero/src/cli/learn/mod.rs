@@ -9,6 +9,7 @@ use std::{
 
 use confero_formats::ReadOptions;
 use confero_jobs::{LearnSettings, Learning, Watcher};
+use confero_sites::{LocalSites, Site, Sites};
 use confero_table::Table;
 use serde_json::json;
 
@@ -25,13 +26,15 @@ use super::{
 };
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("sites").args(["models", "hub"]))]
-#[command(group = clap::ArgGroup::new("work").args(["models", "hub", "dry_run"]).required(true).multiple(true))]
+#[command(group = clap::ArgGroup::new("sites").args(["models", "hub", "replies"]))]
+#[command(group = clap::ArgGroup::new("work").args(["models", "hub", "replies", "dry_run"]).required(true).multiple(true))]
 #[command(
     after_help = "The other sites are asked about rows that are made up. They see no row and no target of yours.\n\n\
                         Examples:\n  \
                         confero learn north.csv --target cost --out mine.model --model south.model --model west.model\n  \
-                        confero learn north.csv --target cost --out mine.model --hub https://hub.example.org:8443"
+                        confero learn north.csv --target cost --out mine.model --hub https://hub.example.org:8443\n  \
+                        confero learn north.csv --target cost --dry-run queries.csv\n  \
+                        confero learn north.csv --target cost --out mine.model --reply south.json west.json"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -45,6 +48,10 @@ pub struct Args {
     #[arg(long = "model", value_name = "MODEL", num_args = 1..)]
     models: Vec<PathBuf>,
 
+    /// A site's reply to the rows of a dry run, from `confero site answer` (repeatable)
+    #[arg(long = "reply", value_name = "REPLY.json", num_args = 1..)]
+    replies: Vec<PathBuf>,
+
     #[command(flatten)]
     hub: HubFlags,
 
@@ -56,7 +63,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
 
-    /// The most rows that each site is asked [default: 20000]
+    /// The most rows that each site is asked; with over two classes, a row counts once for each but one [default:
+    /// 20000]
     #[arg(long, value_name = "ROWS")]
     budget: Option<usize>,
 
@@ -78,13 +86,23 @@ pub struct Args {
     reading: ReadingFlags,
 }
 
-pub fn run(args: Args) -> Result<(), Failure> {
+pub fn run(mut args: Args) -> Result<(), Failure> {
     let training = args.training.settings()?;
     let written: &Path = args.dry_run.as_ref().or(args.out.as_ref()).expect("one of the two flags is required");
-    refuse_to_replace(written, args.models.iter().chain(args.site.files()).chain(&args.queries))?;
+    refuse_to_replace(written, args.models.iter().chain(&args.replies).chain(args.site.files()).chain(&args.queries))?;
     check_writable(written)?;
     let has_teachers = args.hub.is_given() || !args.models.is_empty();
-    let teachers = has_teachers.then(|| args.hub.sites_or(&args.models)).transpose()?;
+    let teachers = match &args.replies[..] {
+        [] => has_teachers.then(|| args.hub.sites_or(&args.models)).transpose()?,
+        replies => Some(Sites::Local(LocalSites::new(Site::of_replies(replies)?, &[])?)),
+    };
+    let their_task = teachers.as_ref().and_then(Sites::task);
+    if let Some((ours, theirs)) = args.framing.task.zip(their_task).filter(|(ours, theirs)| ours != theirs) {
+        return Err(Failure::input(format_args!(
+            "--task is {ours}, and the other sites' task is {theirs}: leave it out"
+        )));
+    }
+    args.framing.task = args.framing.task.or(their_task);
     let site = args.site.read(&args.framing, &args.reading, args.out.as_deref().unwrap_or(written), note)?;
     let public = args.queries.as_ref().map(|path| read_public(path, &args.reading)).transpose()?;
     let settings = LearnSettings { training, budget: args.budget, public, skip: args.skip, out: args.out.clone() };

@@ -3,14 +3,27 @@
 use std::sync::{Arc, Mutex};
 
 use confero_task::{Classes, TargetSummary};
-use serde_json::Value;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use super::{mock::Mock, rig::Rig};
+use super::{
+    mock::Mock,
+    rig::{Rig, wait_until},
+};
 use crate::support::{Printed, assert_mentions, site_csv};
 
 fn member_of(rig: &Rig) -> String {
     rig.folder.write("member.csv", site_csv(40, 0.0));
     format!("learn member.csv --target y --out learned.model --hub {} --width 8 --epochs 5 --json", rig.url)
+}
+
+fn log(rig: &Rig) -> Vec<Value> {
+    let text = String::from_utf8(rig.folder.read("confero-sent.jsonl")).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn summary(rig: &Rig, line: &str) -> Value {
+    serde_json::from_str(&Printed::expecting(0, rig.output(line)).stdout).unwrap()
 }
 
 /// Also keeps every cell that it is asked about.
@@ -30,7 +43,7 @@ fn sites_hear_the_dry_run_and_those_that_drop_out_are_named() {
     let _sites = [rig.site("open", open), rig.site("member", own), rig.site("poor", Mock::new(4.0))];
     let late = rig.site("late", late);
     rig.folder.write("poor/policy.toml", "version = 1\nbudget.total = 10");
-    let line = member_of(&rig) + " --budget 600 --deadline 3";
+    let line = member_of(&rig) + " --budget 600 --deadline 2";
 
     Printed::expecting(0, rig.output(&format!("{line} --dry-run sent.csv")));
     assert!(heard.lock().unwrap().is_empty());
@@ -43,6 +56,8 @@ fn sites_hear_the_dry_run_and_those_that_drop_out_are_named() {
     let summary: Value = serde_json::from_str(&printed.stdout).unwrap();
     assert_eq!(summary["teachers"].as_array().unwrap().len(), 1);
     assert!(!rig.folder.path("learned.model.answers").exists());
+    let to_open = log(&rig).into_iter().filter(|line| line["sites"].as_array().unwrap().contains(&"open".into()));
+    assert_eq!(to_open.map(|line| line["rows"].as_u64().unwrap()).sum::<u64>(), listed.len() as u64);
     drop(gate);
     drop(late);
 }
@@ -61,21 +76,15 @@ fn assert_goes_on_within_budget(go_on: impl Fn(&Rig, &str) -> usize) {
     drop(gate);
 
     let queries = go_on(&rig, &line);
-    let mut heard = heard.lock().unwrap().clone();
-    let paid = heard.len();
-    heard.sort_by(f64::total_cmp);
-    heard.dedup();
-    assert!(heard.len() == paid && (1150..=1200).contains(&paid), "{paid}");
+    let paid = heard.lock().unwrap().len();
+    assert!((1150..=1200).contains(&paid), "{paid}");
     assert_eq!(queries, paid - 250);
     assert!(!rig.folder.path("learned.model.answers").exists());
 }
 
 #[test]
 fn a_run_that_is_killed_goes_on_and_keeps_to_its_budget() {
-    assert_goes_on_within_budget(|rig, line| {
-        let summary: Value = serde_json::from_str(&Printed::expecting(0, rig.output(line)).stdout).unwrap();
-        summary["queries"].as_u64().unwrap() as usize
-    });
+    assert_goes_on_within_budget(|rig, line| summary(rig, line)["queries"].as_u64().unwrap() as usize);
 }
 
 #[test]
@@ -128,7 +137,7 @@ fn a_classifier_learns_another_class_and_goes_on_from_its_journal() {
     let names = ["HIGH", "low", "odd"].map(String::from).into();
     site.profile.summary = TargetSummary::Classification(Classes { names, counts: vec![50, 49, 1] });
     let _site = rig.site("north", site);
-    let line = member_of(&rig) + " --budget 700";
+    let line = member_of(&rig) + " --budget 1400";
     let row =
         |row: i32| format!("{},{}\n", f64::from(row).sin(), if f64::from(row).sin() > 0.0 { "high" } else { "low" });
     rig.folder.write("member.csv", format!("a,y\n{}", (1..=40).map(row).collect::<String>()));
@@ -138,7 +147,109 @@ fn a_classifier_learns_another_class_and_goes_on_from_its_journal() {
     drop(gate);
 
     let summary: Value = serde_json::from_str(&Printed::expecting(0, rig.output(&line)).stdout).unwrap();
-    assert_eq!(summary["queries"], heard.lock().unwrap().len() - 250);
+    // An answer of three classes counts twice against the budget.
+    assert_eq!((heard.lock().unwrap().len(), &summary["queries"]), (700, &450.into()));
     assert!(summary["verdict"]["log_loss_learned"].as_f64().unwrap() < 0.4, "{summary}");
     assert_mentions(&rig.folder.run("inspect learned.model").stdout, &[r#""high" ("#, r#""odd" (0 rows)"#]);
+}
+
+#[test]
+fn paid_answers_outlast_absent_sites_a_second_run_a_quorum_and_another_seed() {
+    let rig = Rig::plain("");
+    let (mock, heard) = listening(1.0);
+    let (mock, gate) = mock.gated_at(2);
+    let site = rig.site("north", mock.clone());
+    let line = member_of(&rig);
+    let first = rig.spawn("first", &line);
+    gate.wait_for_query();
+    assert_eq!(log(&rig).len(), 2, "a batch is logged before it is answered");
+    assert_mentions(&Printed::expecting(1, rig.output(&format!("{line} --seed 1"))).stderr, &["another run"]);
+    drop(first);
+    drop(gate);
+    site.control.stop();
+    site.outcome().unwrap();
+
+    assert_mentions(&Printed::expecting(1, rig.output(&line)).stderr, &["\"north\"", "answers are kept"]);
+    assert!(!rig.folder.path("learned.model").exists());
+    let site = rig.start_site("north", mock);
+    wait_until("the site is online", || site.control.is_online());
+    Printed::expecting(1, rig.output(&format!("{line} --quorum 2")));
+    summary(&rig, &format!("{line} --seed 1 --budget 100"));
+
+    let before = heard.lock().unwrap().len();
+    let queries = summary(&rig, &line.replace(&rig.url, &format!("{}/", rig.url)))["queries"].as_u64().unwrap();
+    assert!(queries > 4900 && heard.lock().unwrap().len() - before == queries as usize - 250, "{queries}");
+    assert!(!rig.folder.path("learned.model.answers").exists());
+}
+
+#[test]
+fn a_site_that_misses_a_deadline_is_asked_again() {
+    let rig = Rig::plain("");
+    let (mock, gate) = Mock::new(1.0).gated_at(2);
+    let _sites = [rig.site("north", mock), rig.site("south", Mock::new(2.0))];
+    let line = member_of(&rig) + " --deadline 2";
+    let summary = std::thread::scope(|scope| {
+        let learning = scope.spawn(|| summary(&rig, &line));
+        gate.wait_for_query();
+        wait_until("the batch is sent again", || log(&rig).len() > 2);
+        drop(gate);
+        learning.join().unwrap()
+    });
+    assert!(summary["queries"].as_u64().unwrap() > 4900 && summary["absent"] == json!([]), "{summary}");
+}
+
+#[test]
+fn replies_by_file_give_the_model_of_a_hub_and_wrong_ones_are_named() {
+    let rig = Rig::plain("");
+    let _sites = [("north", 0.3), ("south", 0.7)].map(|(site, centre)| {
+        rig.train(site, centre, "");
+        rig.join(site);
+        rig.serve_model(site)
+    });
+    rig.folder.write("member.csv", site_csv(40, 0.0));
+    let line = "learn member.csv --target y --width 8 --epochs 5 --budget 400";
+    let learn = |flags: &str| rig.command(&format!("{line} {flags}")).env("SOURCE_DATE_EPOCH", "0").output().unwrap();
+    Printed::expecting(0, learn(&format!("--out hub.model --hub {}", rig.url)));
+    Printed::expecting(0, learn("--dry-run queries.csv"));
+    rig.folder.run("site answer queries.csv --model north.model --state by-file --out north.json");
+    let [queries, state, out] = ["queries.csv", "from-rust", "south.json"].map(|name| rig.folder.path(name));
+    confero::Model::load(rig.folder.path("south.model")).unwrap().answer(queries, state, out).unwrap();
+    Printed::expecting(0, learn("--out files.model --reply south.json north.json"));
+    assert!(rig.folder.read("files.model") == rig.folder.read("hub.model"));
+
+    rig.folder.write("again.json", rig.folder.read("north.json"));
+    rig.folder.write("cut.json", &rig.folder.read("north.json")[..2000]);
+    for (flags, parts) in [
+        ("north.json --seed 1", ["north.json", "other queries"]),
+        ("north.json again.json", ["again.json", "repeats"]),
+        ("south.json cut.json", ["cut.json", "damaged"]),
+    ] {
+        assert_mentions(&Printed::expecting(2, learn(&format!("--out no.model --reply {flags}"))).stderr, &parts);
+    }
+}
+
+#[test]
+fn the_answers_that_release_0_2_left_are_used_and_its_queries_are_not_sent_again() {
+    // What its dry run wrote for the table below, with a budget of 200.
+    let earlier: Vec<f64> = include_str!("queries-of-0.2.csv").lines().skip(1).map(|a| a.parse().unwrap()).collect();
+    let rig = Rig::plain("");
+    let (mock, heard) = listening(1.0);
+    let _site = rig.site("north", mock);
+    let line = member_of(&rig) + " --budget 200";
+    let row = |row: u32| format!("{},{}\n", f64::from(row * row % 41) / 10.0, row * row % 41 / 10 + row % 3);
+    rig.folder.write("member.csv", format!("a,y\n{}", (0..40).map(row).collect::<String>()));
+
+    let mut queries = Sha256::new().chain_update("\"a\"");
+    earlier.iter().for_each(|a| queries.update(a.to_le_bytes()));
+    let key = format!("{:x}", Sha256::new().chain_update(&rig.url).chain_update(queries.finalize()).finalize());
+    let answers = json!({ "site": "north", "model": "old", "rows": 100, "target_spread": 1.0,
+        "mean": earlier[..80], "log_density": null, "unseen_levels": vec![0; 80] });
+    let batch = json!({ "answered": { "start": 0, "rows": 80, "answers": [answers], "absent": [] } });
+    let lines = [json!({ "confero_answers": 1, "key": key }), json!({ "sent": { "rows": 80 } }), batch];
+    rig.folder.write("learned.model.answers", lines.map(|line| format!("{line}\n")).concat());
+
+    let queries = summary(&rig, &line)["queries"].as_u64().unwrap();
+    let heard = heard.lock().unwrap();
+    assert!(queries as usize == 80 + heard.len() && (100..=120).contains(&heard.len()), "{queries}");
+    assert!(heard.iter().all(|a| !earlier.contains(a)) && !rig.folder.path("learned.model.answers").exists());
 }

@@ -41,7 +41,8 @@ fn classes_keep_the_names_that_the_user_wrote() {
     let folder = Folder::new();
     for [no, yes] in [["0", "1"], ["No", "Yes"], ["false", "TRUE"]] {
         folder.write("site.csv", classes(30, 0, |[a, ..], _| Some(if a > 0.0 { yes } else { no })));
-        let printed = folder.run(&format!("train site.csv --target y --task classification --out site.model {QUICK}"));
+        let printed = folder
+            .run(&format!("train site.csv --target y --task classification --share exact --out site.model {QUICK}"));
         assert_mentions(&printed.stdout, &["30 rows, 2 classes, log loss 0."]);
         let columns = format!("prediction,probability:{no},probability:{yes},set");
         assert_mentions(&folder.run("predict site.csv --model site.model").stdout, &[&columns]);
@@ -117,8 +118,8 @@ fn teachers_of_another_law_cost_little_and_those_of_numbers_are_refused() {
 
     train(&folder, "numbers", with_signal(40, 4));
     assert_mentions(
-        &folder.refused(&learn_line("numbers")),
-        &["task is regression, and the member's is classification"],
+        &folder.refused(&(learn_line("numbers") + " --task classification")),
+        &["--task is classification, and the other sites' task is regression"],
     );
 }
 
@@ -142,4 +143,19 @@ fn a_class_of_one_person_is_called_rare_however_many_rows_it_has() {
     folder.write("site.csv", format!("person,a,y\n{}", (0..72).map(line).collect::<String>()));
     let printed = folder.run(&format!("train site.csv --target y --group person --out site.model {QUICK}"));
     assert_mentions(&printed.stderr, &["fewer than 5 groups", r#""odd" (1)"#]);
+}
+
+#[test]
+fn a_member_without_events_gets_no_verdict_and_the_teachers_task_and_prevalence() {
+    let folder = Folder::new();
+    let rare = |[a, ..]: [f64; 4], error: f64| Some(if 0.5 * a + error > 2.45 { "1" } else { "0" });
+    train(&folder, "east", classes(1500, 1, rare));
+    train(&folder, "west", classes(1500, 2, rare));
+    folder.write("member.csv", classes(80, 0, |_, _| Some("0")));
+    assert_eq!(learn(&folder, "east west")["verdict"], Value::Null);
+    folder.write("test.csv", classes(500, 3, rare));
+    let printed = folder.run("predict test.csv --model learned.model").stdout;
+    let risks = printed.lines().skip(1).map(|line| line.split(',').nth(2).unwrap().parse::<f64>().unwrap());
+    let risk = risks.sum::<f64>() / 500.0;
+    assert!((0.006..0.025).contains(&risk), "the teachers' is 0.014, and the member's {risk}");
 }

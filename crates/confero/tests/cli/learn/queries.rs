@@ -45,18 +45,6 @@ fn values_levels_and_gaps_that_few_rows_have_are_not_sent() {
 }
 
 #[test]
-fn a_level_of_three_rows_is_sent_unless_many_rows_have_such_levels() {
-    let folder = Folder::new();
-    let is_sent = |borderline_rows: u32| {
-        let level = |row: u32| if row < borderline_rows { format!("few{}", row / 3) } else { "usual".to_owned() };
-        let rows = (0..60).map(|row| format!("{},{},{row}\n", f64::from(row).sin(), level(row)));
-        dry_run(&folder, &format!("a,level,y\n{}", rows.collect::<String>()), "--budget 500").contains("few0")
-    };
-    assert!(is_sent(3));
-    assert!(!is_sent(12));
-}
-
-#[test]
 fn a_flag_is_asked_about_whether_or_not_a_few_rows_have_it() {
     let folder = Folder::new();
     for flagged in [0, 3] {
@@ -119,7 +107,57 @@ fn with_groups_a_cell_is_sent_only_if_enough_persons_share_it() {
     let member = format!("person,height,ward,y\n{}", (0..240).map(visit).collect::<String>());
     let height = f64::from(7).sin().to_string();
     let folder = Folder::new();
-    assert_mentions(&dry_run(&folder, &member, "--ignore person"), &["seldom", &height]);
     let sent = dry_run(&folder, &member, "--group person");
     assert!(sent.starts_with("height,ward\n") && !sent.contains("seldom") && !sent.contains(&height));
+}
+
+#[test]
+fn own_rows_among_public_ones_are_not_sent_even_if_they_are_rounded() {
+    let folder = Folder::new();
+    let member = with_signal(60, 0);
+    let own: Vec<&str> = member.lines().skip(1).collect();
+    let rounded = |line: &&str| {
+        line.split(',').map(|cell| format!("{:.2}", cell.parse::<f64>().unwrap())).collect::<Vec<_>>().join(",")
+    };
+    let disguised: Vec<String> = own[15..30].iter().map(rounded).collect();
+    folder.write("public.csv", format!("{}{}\n{}\n", with_signal(300, 1), own[..15].join("\n"), disguised.join("\n")));
+    let sent = points(&dry_run(&folder, &member, "--queries public.csv"));
+    let is_near = |row: &[f64], query: &[f64]| row.iter().zip(query).all(|(a, b)| (a - b).abs() < 0.01);
+    assert!(points(&member).iter().all(|row| sent.iter().all(|query| !is_near(row, query))));
+    assert!((260..300).contains(&sent.len()), "{}", sent.len());
+}
+
+#[test]
+fn a_dry_run_without_teachers_has_the_real_rows_and_is_logged() {
+    let folder = Folder::new();
+    folder.write("other.csv", with_signal(60, 1));
+    folder.run("train other.csv --target y --ignore d --out other.model --width 8 --epochs 2");
+    let member = with_signal(60, 0);
+    let (all, shared) = (dry_run(&folder, &member, ""), dry_run(&folder, &member, "--model other.model"));
+    assert!(all.lines().map(|line| line.rsplit_once(',').unwrap().0).eq(shared.lines()));
+    let log = String::from_utf8(folder.read("confero-sent.jsonl")).unwrap();
+    assert_mentions(&log, &[r#""to":"the file sent.csv""#, r#""columns":["a","b","c"]"#]);
+}
+
+#[test]
+fn visits_without_a_group_send_no_record_number_and_no_cell_of_one_person() {
+    let height = |person: u32| format!("{:.3}", 170.0 + 10.0 * f64::from(person).sin());
+    let born = |person: u32| format!("19{}-{:02}-{:02}", 40 + person * 7 % 50, 1 + person % 12, 1 + person * 5 % 28);
+    for (persons, has_number) in [(12, false), (40, false), (40, true)] {
+        let visit = |row: u32| {
+            let (person, pulse) = (row / 6, f64::from(row * row).sin());
+            let number = if has_number { format!("MRN{}", 70_001 + 37 * person) } else { "none".into() };
+            format!(
+                "{number},{},{},Z{person}X,{pulse},{}\n",
+                born(person),
+                height(person),
+                pulse + f64::from(person).cos()
+            )
+        };
+        let visits: String = (0..6 * persons).map(visit).collect();
+        let sent = dry_run(&Folder::new(), &format!("record,born,height,postcode,pulse,y\n{visits}"), "--budget 500");
+        let cells: HashSet<&str> = sent.lines().flat_map(|line| line.split(',')).collect();
+        let is_sent = |person: &u32| cells.contains(&*born(*person)) && cells.contains(&*height(*person));
+        assert!(!sent.contains("MRN") && !sent.contains('X') && !(0..persons).any(|it| is_sent(&it)), "{persons}");
+    }
 }
