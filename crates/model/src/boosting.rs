@@ -36,7 +36,7 @@ const FINAL_TREES_PER_TREE: usize = 4;
 const MOST_FINAL_TREES: usize = 320;
 
 /// The share of the mean that trees are expected to deserve.
-const SHARE: Belief = Belief { mean: 0.35, deviation: 0.2, heeds_largest_errors: true };
+const SHARE: Belief = Belief { mean: 0.35, deviation: 0.2 };
 /// Trees that deserve less are not worth their time in each answer.
 const LEAST_SHARE: f64 = 0.1;
 

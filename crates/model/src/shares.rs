@@ -1,7 +1,5 @@
 //! How much of a mix a second predictor should give, beside the networks: its posterior mean, by the held-out rows.
 
-use confero_smooth::huber_weights;
-
 use crate::{held_out::FoldOutputs, mixing::mixed, site_data::SiteData};
 
 /// Where it has no closed form, the posterior is taken at this many steps from 0 to 1.
@@ -12,8 +10,6 @@ const STEPS: u32 = 20;
 pub(crate) struct Belief {
     pub mean: f64,
     pub deviation: f64,
-    /// Whether the rows with the largest errors count in full. They must, for a predictor that may fail on rare rows.
-    pub heeds_largest_errors: bool,
 }
 
 /// `other` holds the second predictor's outputs for the rows of [`FoldOutputs::unseen`].
@@ -29,12 +25,7 @@ pub(crate) fn share_for(data: &SiteData<'_>, held_out: &FoldOutputs, other: &[f6
 
 /// `shrinkage` is what averaging will make of the networks' errors.
 fn by_errors(networks: &[f64], other: &[f64], belief: Belief, shrinkage: f64) -> f64 {
-    let steps = || networks.iter().zip(other).map(|(ours, theirs)| (ours, theirs - ours));
-    let weights = match belief.heeds_largest_errors {
-        true => vec![1.0; networks.len()],
-        false => huber_weights(&mixed(networks, other, belief.mean)),
-    };
-    let pairs = || steps().zip(&weights).map(|((error, step), weight)| (weight * error, weight * step));
+    let pairs = || networks.iter().zip(other).map(|(ours, theirs)| (ours, theirs - ours));
     let mixed_squares: f64 = pairs().map(|(error, step)| (error + belief.mean * step).powi(2)).sum();
     let prior_weight = mixed_squares / networks.len() as f64 / belief.deviation.powi(2);
     // What averaging removes is noise of each network's own, which no mix should get the credit for removing.

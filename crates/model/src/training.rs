@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// The share of a model's mean that a smooth fit is expected to deserve.
-const OWN_SHARE: Belief = Belief { mean: 0.6, deviation: 0.2, heeds_largest_errors: false };
+const OWN_SHARE: Belief = Belief { mean: 0.6, deviation: 0.2 };
 /// A site's own smooth share is raised to a power that grows by 1 with this many rows, so a larger site keeps only a
 /// clear one. Its networks then serve a fusion better, which averages away their noise but not a smooth fit's bias.
 const ROWS_PER_POWER: f64 = 1_000.0;

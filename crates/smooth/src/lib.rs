@@ -20,4 +20,3 @@ pub use logistic::plain_outputs;
 pub use normal::standard_normal;
 pub use problem::{Fit, Guide, Problem, Source};
 pub use projection::Projection;
-pub use robust::huber_weights;

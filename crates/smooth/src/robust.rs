@@ -16,7 +16,7 @@ const LEAST_TYPICAL_SHARE: f64 = 0.6;
 const MEDIAN_TO_DEVIATION: f64 = 1.48;
 
 /// `[rows]`: Huber's weight for each error, which is 1 unless the error is far larger than most.
-pub fn huber_weights(errors: &[f64]) -> Vec<f64> {
+fn huber_weights(errors: &[f64]) -> Vec<f64> {
     let mut sizes: Vec<f64> = errors.iter().map(|error| error.abs()).collect();
     sizes.sort_by(f64::total_cmp);
     let root_mean_square = (sizes.iter().map(|size| size * size).sum::<f64>() / sizes.len() as f64).sqrt();

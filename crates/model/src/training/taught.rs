@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The share of a model's mean that a guided smooth fit is expected to deserve.
-const TAUGHT_SHARE: Belief = Belief { mean: 0.88, deviation: 0.12, heeds_largest_errors: false };
+const TAUGHT_SHARE: Belief = Belief { mean: 0.88, deviation: 0.12 };
 /// How far held-out errors may move the taught model's share from what the evidence gives it. The evidence compares
 /// only the smooth fits, and misses where networks or trees do better than either.
 const DOUBT_OF_EVIDENCE: f64 = 0.25;
@@ -49,8 +49,7 @@ impl Draft<'_> {
         let log_ratio = EVIDENCE_POWER * guided.fit.trust * (guided.fit.log_evidence - unguided.fit.log_evidence);
         let odds = effective_rows(&lineage.teachers) / rows.len() as f64 * log_ratio.exp();
         let own = self.own_mix();
-        let belief =
-            Belief { mean: 1.0 - 1.0 / (1.0 + odds), deviation: DOUBT_OF_EVIDENCE, heeds_largest_errors: true };
+        let belief = Belief { mean: 1.0 - 1.0 / (1.0 + odds), deviation: DOUBT_OF_EVIDENCE };
         let share = share_between(data, held_out, [&own.tried.unseen, &taught.tried.unseen], belief, guided.fit.trust);
         let share = 1.0 - standing * (1.0 - share);
         let ensemble_share = own.ensemble_share + share * (taught.ensemble_share - own.ensemble_share);
