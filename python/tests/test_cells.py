@@ -63,7 +63,7 @@ def one_hot_site(**parameters):
 
 @pytest.mark.parametrize("cells", [["None", "Mild", None], ["250.1", "250.10", "V45"]])
 def test_a_wrapped_estimator_keeps_its_levels_apart_even_after_a_pickle(cells):
-    site = one_hot_site(categorical=["x"]).fit(pd.DataFrame({"x": cells * 20}), [1.0, 2.0, 3.0] * 20)
+    site = one_hot_site(categorical=["x"], features=["x"]).fit(pd.DataFrame({"x": cells * 20}), [1.0, 2.0, 3.0] * 20)
     found = pickle.loads(pickle.dumps(site)).explain(pd.DataFrame({"x": cells}))
     np.testing.assert_allclose(found["prediction"], [1, 2, 3], atol=1e-6)
     assert found["familiar"].all()
@@ -72,7 +72,7 @@ def test_a_wrapped_estimator_keeps_its_levels_apart_even_after_a_pickle(cells):
 @pytest.mark.parametrize("form", [dict, pa.table, pl.DataFrame])
 def test_long_integers_beside_a_gap_stay_apart(form):
     ids = [2**53, 2**53 + 1, None]
-    site = one_hot_site(categorical=["id"]).fit(form({"id": ids * 20}), [1.0, 2.0, 3.0] * 20)
+    site = one_hot_site(categorical=["id"], features=["id"]).fit(form({"id": ids * 20}), [1.0, 2.0, 3.0] * 20)
     np.testing.assert_allclose(site.predict(form({"id": ids})), [1, 2, 3], atol=1e-6)
 
 

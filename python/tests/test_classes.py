@@ -138,7 +138,7 @@ def test_files_get_the_columns_of_classes(tmp_path):
 
 def test_what_does_not_fit_is_refused_with_its_cause():
     X, y = patients(40)
-    regressor = confero.SiteRegressor(name="numbers", **QUICK).fit(X, X["a"].rename("y"))
+    regressor = confero.SiteRegressor(name="numbers", **QUICK).fit(X, (X["a"] * X["b"]).rename("y"))
     for cause, attempt in {
         "looks like an identifier": lambda: wrapped().fit(X, np.arange(40)),
         "has a .\\|. in its name": lambda: wrapped().fit(X, y + "|x"),

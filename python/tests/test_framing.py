@@ -31,13 +31,14 @@ def walk(seed):
 
 
 @pytest.mark.parametrize("cv", [5, GroupKFold(4)])
-def test_a_wrapped_site_covers_new_persons_only_with_groups(cv):
+def test_a_wrapped_site_covers_new_persons_with_groups_given_or_found(cv):
     (X, y, groups), (new_X, new_y, _) = visits(200, 0), visits(400, 1)
     assert (
         0.85 < coverage(confero.WrappedRegressor(KNeighborsRegressor(2), cv=cv).fit(X, y, groups), new_X, new_y) < 0.95
     )
-    with pytest.warns(UserWarning, match="clusters.*`groups`"):
-        assert coverage(confero.WrappedRegressor(KNeighborsRegressor(2)).fit(X, y), new_X, new_y) < 0.5
+    with pytest.warns(UserWarning, match="persons.*`independent=True`"):
+        assert 0.85 < coverage(confero.WrappedRegressor(KNeighborsRegressor(2)).fit(X, y), new_X, new_y) < 0.95
+    assert coverage(confero.WrappedRegressor(KNeighborsRegressor(2), independent=True).fit(X, y), new_X, new_y) < 0.5
 
 
 def test_a_wrapped_classifier_is_not_sure_of_new_persons():

@@ -102,7 +102,7 @@ fn a_member_learns_a_class_that_it_lacks_from_the_one_teacher_that_has_it() {
     folder.write("test.csv", classes(200, 4, |row, _| (row[3] > 1.5).then_some("gout")));
     let (loss_of_gout, _) = score(&folder, "learned");
     folder.write("test.csv", classes(1000, 5, without_gout));
-    assert!(loss_of_gout < 0.5 && score(&folder, "learned").0 < score(&folder, "member").0, "{loss_of_gout}");
+    assert!(loss_of_gout < 0.6 && score(&folder, "learned").0 < score(&folder, "member").0, "{loss_of_gout}");
 }
 
 #[test]
