@@ -4,7 +4,7 @@ use std::{path::Path, time::Instant};
 
 use confero_answers::{Abstention, Profile, Shared};
 use confero_dictionary::Translation;
-use confero_table::{Column, Table};
+use confero_table::{Column, Table, TableError};
 use confero_wire::{Job, ReplyFile, limit};
 
 use crate::{Policy, SiteError, ledger::Entry, membership::Membership, responder::Responder, state};
@@ -63,16 +63,28 @@ fn completed(queries: &Table, profile: &Profile) -> Result<Table, SiteError> {
             queries.rows()
         )));
     }
-    let given = queries.columns().map(|(name, column)| (name.to_owned(), unescaped(column)));
-    let empty = missing.into_iter().map(|name| (name, Column::Numbers(vec![f64::NAN; queries.rows()])));
-    let table = Table::new(given.chain(empty)).and_then(|table| table.with_second_readings(queries.second_readings()));
-    Ok(table.expect("the columns are those of one table"))
+    let mut table = unescaped(queries).expect("the columns are those of one table");
+    for name in missing {
+        table.push(name, Column::Numbers(vec![f64::NAN; queries.rows()])).expect("the table lacks it");
+    }
+    Ok(table)
 }
 
 /// Without the apostrophe that keeps a spreadsheet from taking a level such as `+ve` for a formula.
-fn unescaped(column: &Column) -> Column {
-    let Column::Levels(levels) = column else { return column.clone() };
-    let is_formula = |text: &&str| text.starts_with(['=', '+', '-', '@']);
-    let cell = |row| levels.text(row).map(|text| text.strip_prefix('\'').filter(is_formula).unwrap_or(text));
-    Column::Levels((0..column.rows()).map(cell).collect())
+fn unescaped(queries: &Table) -> Result<Table, TableError> {
+    fn bare(text: &str) -> &str {
+        text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
+    }
+    let mut mended = Table::with_rows(queries.rows());
+    for (name, column) in queries.columns() {
+        if let Column::Levels(levels) = column
+            && levels.texts().iter().any(|text| bare(text) != text)
+        {
+            mended.push(name, Column::Levels((0..column.rows()).map(|row| levels.text(row).map(bare)).collect()))?;
+        }
+    }
+    let second_readings = queries.second_readings().filter_columns(|name| mended.get(name).is_some());
+    let mut table = queries.filter_columns(|name| mended.get(name).is_none());
+    table.append(mended.with_second_readings(second_readings)?)?;
+    Ok(table)
 }
