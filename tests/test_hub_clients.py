@@ -116,7 +116,7 @@ def test_a_batch_in_another_unit_and_an_unseen_level_are_named(rig):
     rows = [{**row, "x2": row["x2"] / 10 + 2.5} for row in simulated_rows(12, centre=0, seed=100)]
     rows[1]["soil"] = "lome"
     response = Caller(rig).call("/v1/predict", {"rows": rows})[1]
-    one_sided = 'column "x2" lies above every site\'s usual values in 12 of 12 rows: check its unit'
+    one_sided = 'column "x2" lies above every site\'s usual values in 12 of 12 rows: check its unit or its codes'
     assert response["warnings"] == [one_sided]
     assert [row.get("unseen") for row in response["predictions"][:3]] == [None, ["soil"], None]
 

@@ -116,6 +116,16 @@ fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
         let label = if index == 0 { "columns" } else { "" };
         writeln!(out, "  {label:15} {:?} ({}{})", column.name, column.kind, about.unwrap_or_default())?;
     }
+    if !profile.trends.is_empty() {
+        writeln!(
+            out,
+            "  trends          how the prediction moves with {} columns, and tags of their codes",
+            profile.trends.len()
+        )?;
+    }
+    if let Some(dictionary) = &profile.dictionary {
+        writeln!(out, "  dictionary      its entries for {} columns", dictionary.fields().len())?;
+    }
     Ok(())
 }
 

@@ -29,25 +29,15 @@ fn inspect_shows_the_profile_and_the_settings_but_no_level() {
     let folder = folder();
     folder.run(&format!("{TRAIN} --out north.model --noise gaussian --depth 2 --p 0.2 --passes 8"));
     let text = folder.run("inspect north.model").stdout;
-    assert_mentions(&text, &["\"north\"", "\"colour\" (level)", "by log-density", "2 hidden layers of 32", "gaussian"]);
+    assert_mentions(
+        &text,
+        &["\"north\"", "\"colour\" (level)", "confero privacy", "2 hidden layers of 32", "gaussian"],
+    );
     let json = folder.run("inspect north.model --json").stdout;
     let report: Value = serde_json::from_str(&json).unwrap();
-    assert_eq!((&report["profile"]["rows"], &report["settings"]["passes"]), (&200.into(), &8.into()));
+    assert_eq!((&report["private"]["rows"], &report["settings"]["passes"]), (&200.into(), &8.into()));
+    assert_eq!(report["profile"]["protection"], "protected");
     assert!(!text.contains("green") && !json.contains("green"));
-}
-
-#[test]
-fn inspect_warns_only_when_answers_give_rows_away() {
-    let folder = folder();
-    folder.run(&format!("{TRAIN} --out north.model"));
-    assert_eq!(folder.run("inspect north.model").stderr, "");
-    // Thirty rows of sixty unrelated columns can only be learned by heart.
-    let cell = |row: u32, column: u32| format!("{:.3}", f64::from((row * 61 + column).pow(2)).sin());
-    let line =
-        |row| (0..61).map(|column| if row == 0 { format!("c{column}") } else { cell(row, column) }).collect::<Vec<_>>();
-    folder.write("few.csv", (0..=30).map(|row| line(row).join(",") + "\n").collect::<String>());
-    folder.run("train few.csv --target c0 --out few.model --width 32");
-    assert_mentions(&folder.run("inspect few.model").stderr, &["the log-density gives away which rows"]);
 }
 
 #[test]

@@ -49,7 +49,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     check_writable(&args.out)?;
     let model = Model::load(&args.model).map_err(Failure::input)?;
     let shared = model.shared()?;
-    let columns = shared.profile().filled_columns().map(|column| (column.name.clone(), column.kind)).collect();
+    // A cell counts in the density also where the site's column is empty.
+    let columns = shared.profile().columns.iter().map(|column| (column.name.clone(), column.kind)).collect();
     let wanted = Wanted { columns, parsed: Vec::new(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
     let queries = read_columns(&args.queries, &args.reading.options(), &wanted, &[])?;
     queries.notices.iter().for_each(warn);

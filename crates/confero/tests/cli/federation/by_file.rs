@@ -23,9 +23,16 @@ fn reply(folder: &Folder) -> Value {
 #[test]
 fn a_reply_has_what_a_hub_passes_on_under_the_same_policy_and_budget() {
     let rig = Rig::plain("");
-    let _site = rig.trained_site("north", 0.0, "");
+    let with_column =
+        |csv: String, cell| csv.replace('\n', &format!(",{cell}\n")).replacen(&format!("y,{cell}"), "y,c", 1);
+    // The site's column is empty, and that of the queries is not.
+    rig.folder.write("north.csv", with_column(site_csv(120, 0.0), ""));
+    rig.folder.run("train north.csv --target y --out north.model --recipe thesis --epochs 2 --width 8");
+    rig.operate("schema --target y --column a:number --column b:number --column colour:level --column c:number");
+    rig.join("north");
+    let _site = rig.serve_model("north");
     rig.folder.write("north/policy.toml", "version = 1\nsignificant_digits = 3\nbudget.total = 25");
-    rig.folder.write("queries.csv", site_csv(10, 0.5));
+    rig.folder.write("queries.csv", with_column(site_csv(10, 0.5), "1"));
     let queries = confero_formats::read_table(&rig.folder.path("queries.csv"), &Default::default()).unwrap().table;
     let [through_hub] = &rig.client().ask_sites(&queries, &[], None).unwrap().answers[..] else { panic!() };
 

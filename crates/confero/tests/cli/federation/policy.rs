@@ -129,5 +129,5 @@ fn inspect_shows_what_the_audit_then_records_under_the_same_policy() {
     assert_eq!(shown["answer_fields"], audit["activity"][0]["fields"]);
     assert_eq!(shown["profile"], audit["profiles"][0]["profile"]);
     let text = rig.folder.run("site audit --state north").stdout;
-    assert_mentions(&text, &["withholds scales, error_law, far_out, unseen, error_scales"]);
+    assert_mentions(&text, &["withholds scales, trends, error_law, far_out, unseen, error_scales"]);
 }
