@@ -4,6 +4,7 @@ use std::path::Path;
 
 use confero_answers::{Profile, Shared};
 use confero_table::lists_name;
+use confero_units::Cause;
 use confero_wire::{Code, Description, Link, Terms, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
 use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership, state};
@@ -122,6 +123,10 @@ async fn units(link: &Link, ledger: &Ledger, profile: &Profile) -> Result<Findin
     let UnitVerdict { others, jumps, doubts } = link.call(route::UNITS, question).await?;
     if !jumps.is_empty() {
         return Err(SiteError::WouldBeHeld(jumps));
+    }
+    // A large store among small ones is no mistake, but codes that most sites do not use are one.
+    if doubts.iter().any(|doubt| doubt.cause == Cause::Codes && !doubt.is_undecided) {
+        return Err(SiteError::OtherCodes(doubts));
     }
     if !doubts.is_empty() {
         return Ok(Finding::Doubted(format!(

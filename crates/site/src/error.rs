@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use confero_store::StoreError;
-use confero_units::Jump;
+use confero_units::{Doubt, Jump};
 use confero_wire::{Code, WireError};
 
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +20,12 @@ pub enum SiteError {
         listed(.0)
     )]
     WouldBeHeld(Vec<Jump>),
+    #[error(
+        "{}. Recode the table, or train under the consortium's dictionary with a mapping. If the codes are right, serve \
+         the model and ask the operator to run `confero hub accept`",
+        listed(.0)
+    )]
+    OtherCodes(Vec<Doubt>),
     #[error(
         "the policy asks that at least {needed} persons stand behind whatever is named, and the model {}: train it again \
          with --fewest-persons {needed}",

@@ -172,3 +172,18 @@ fn check_names_a_model_in_another_unit_before_it_serves() {
     assert!(!rig.operate("status").contains("Units"));
     assert_mentions(&rig.folder.run("site audit --state west").stdout, &["hash, scales"]);
 }
+
+#[test]
+fn check_fails_for_a_target_with_other_codes_than_most_sites_have() {
+    let rig = Rig::plain("");
+    for (name, first_code) in [("north", 0), ("south", 0), ("west", 1)] {
+        let line =
+            |row: u32| format!("{},{}\n", f64::from(row).sin(), first_code + u32::from(f64::from(row).sin() > 0.0));
+        rig.folder.write("rows.csv", format!("a,y\n{}", (0..100).map(line).collect::<String>()));
+        rig.folder.run(&format!("train rows.csv --target y --out {name}.model --recipe thesis --epochs 2 --width 8"));
+        rig.join(name);
+    }
+    let _sites = ["north", "south"].map(|name| rig.serve_model(name));
+    let printed = Printed::expecting(2, rig.output("site check --state west --model west.model")).stdout;
+    assert_mentions(&printed, &["units        FAILED", "other codes for the target"]);
+}
