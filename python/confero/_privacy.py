@@ -11,7 +11,7 @@ from confero._panel import LocalPanel
 from confero._predictor import Predictor
 from confero._results import Results
 from confero._rows import as_rows
-from confero._tables import whole_table
+from confero._tables import described_table, whole_table
 from confero._types import TableLike
 
 
@@ -59,7 +59,8 @@ def privacy(model: Predictor, data: TableLike, *, threads: int | None = None) ->
     cores = [site.core for site in panel.fitted] if isinstance(panel, LocalPanel) else []
     if len(cores) != 1 or not isinstance(cores[0], _native.Model):
         raise TypeError(f"only one site with a model of confero's own can be audited, and not a {type(model).__name__}")
-    table = whole_table(as_rows(data), _native.audited_levels(cores[0]))
+    rows, export = as_rows(data), _native.audited_export(cores[0])
+    table = whole_table(rows, _native.audited_levels(cores[0])) if export is None else described_table(rows, export)
     with Progress("auditing") as progress:
         figures, text, report = _native.audit(cores[0], table, {"threads": threads}, progress)
     found = json.loads(figures)

@@ -107,7 +107,8 @@ def named_table(rows: Rows, columns: _native.Columns, needed: Sequence[str]) -> 
         raise ValueError(f"data must be a data frame, with the columns {columns.names}")
     present, wanted = ({_native.name_key(name) for name in each} for each in [names, columns.names])
     for name in needed:
-        if _native.name_key(name) not in present:
+        # One that is not wanted under this name is had from another column, by a mapping.
+        if _native.name_key(name) in wanted - present:
             raise ValueError(f"there is no column {name!r}; the columns are {names}")
     reader = _native.TableReader(len(rows), columns)
     for name, (_, column) in zip(names, rows.items(), strict=True):

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use confero_cells::Notation;
 use confero_dictionary::{Check, Dictionary, Mapping, Role};
-use confero_jobs::{Draft, SiteTable};
-use confero_table::{Feature, Kind};
+use confero_jobs::{Draft, SiteTable, described_columns};
 use pyo3::prelude::*;
 
 use crate::{
@@ -28,6 +27,12 @@ pub(crate) struct Translation {
     /// What in the dictionary was passed over.
     #[pyo3(get)]
     warnings: Vec<String>,
+}
+
+impl From<&confero_dictionary::Translation> for Translation {
+    fn from(translation: &confero_dictionary::Translation) -> Self {
+        Self { translation: translation.clone(), warnings: Vec::new() }
+    }
 }
 
 #[pymethods]
@@ -57,9 +62,8 @@ impl Translation {
     }
 
     /// The site's columns, and as levels the `carried` ones.
-    fn columns(&self, carried: Vec<String>) -> Columns {
-        let carried = carried.into_iter().map(|name| Feature { name, kind: Kind::Level });
-        let mut columns = Columns::new(carried.chain(self.translation.columns()).collect());
+    pub(crate) fn columns(&self, carried: Vec<String>) -> Columns {
+        let mut columns = Columns::new(described_columns(&self.translation, carried.iter().map(String::as_str)));
         columns.notation = Notation::remembering([&self.translation.notation()]);
         columns.are_described = true;
         columns

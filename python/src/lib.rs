@@ -42,7 +42,7 @@ mod _native {
         learning::Learning,
         model::Model,
         predictions::Predictions,
-        privacy::{audit, audited_levels},
+        privacy::{audit, audited_export, audited_levels},
         service::{Control, answer_file},
         sites::Sites,
         study::{Study, evaluate, run_unit},

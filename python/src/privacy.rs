@@ -4,13 +4,27 @@ use confero_audit::columns_to_read;
 use confero_table::Kind;
 use pyo3::prelude::*;
 
-use crate::{failure::Outcome, keywords::Keywords, model::Model, table::Table, threads::compute_watched};
+use crate::{
+    dictionary::Translation,
+    failure::Outcome,
+    keywords::Keywords,
+    model::Model,
+    table::{Columns, Table},
+    threads::compute_watched,
+};
 
 /// The columns that training read as levels.
 #[pyfunction]
 pub(crate) fn audited_levels(model: &Model) -> Vec<String> {
     let columns = columns_to_read(&model.site.model).into_iter();
     columns.filter(|column| column.kind == Kind::Level).map(|column| column.name).collect()
+}
+
+/// The site's own columns, if the model was trained under a dictionary.
+#[pyfunction]
+pub(crate) fn audited_export(model: &Model) -> Option<Columns> {
+    let model = &model.site.model;
+    Some(Translation::from(&**model.translation()?).columns(Vec::from_iter(model.framing().options().group.clone())))
 }
 
 /// The audit as JSON, as text and as a page.

@@ -58,7 +58,10 @@ def test_a_mapped_export_gives_the_model_of_the_clean_table():
     mapped = pickle.loads(pickle.dumps(fitted(export, "death", mapping=MAPPING)))
     assert list(mapped.classes_) == [0, 1]
     np.testing.assert_array_equal(mapped.predict_proba(export), fitted(clean, "died").predict_proba(clean))
-    assert confero.validate(mapped, export, truth="death").rows == len(export)
+    validated = confero.validate(mapped, export, truth="death")
+    assert validated.text == confero.validate(mapped, export, truth="died").text
+    assert "30 to 200" in validated.report
+    assert confero.privacy(mapped, export).passed
 
 
 def test_a_bad_cell_stops_training_and_costs_a_query_its_row():

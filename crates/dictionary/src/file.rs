@@ -20,8 +20,8 @@ impl Dictionary {
             let descriptor: Descriptor = serde_json::from_str(text).map_err(|error| Notice::new(error, None))?;
             return descriptor.into_dictionary();
         }
-        let neither = "it is neither a Table Schema, which is JSON, nor a REDCap data dictionary, which is CSV and starts \
-                       with \"Variable / Field Name\"";
+        let neither = "it is neither a Table Schema, which is JSON, nor a REDCap data dictionary, which is CSV with \
+ the heading \"Variable / Field Name\" in its first line";
         redcap::read(text.trim_start(), redcap::separator(text.trim_start()).ok_or(neither)?)
     }
 }

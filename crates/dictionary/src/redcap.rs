@@ -1,8 +1,8 @@
 //! A REDCap data dictionary, as its web page or its API exports it.
 
-use confero_cells::excerpt;
+use confero_cells::{Cell, Notation, TableReader, excerpt};
 use confero_notice::Notice;
-use confero_table::{DecimalMark, Kind, name_key, number_of_level, parse_date};
+use confero_table::{Column, DecimalMark, Declared, Kind, name_key};
 use csv::StringRecord;
 
 use crate::{
@@ -27,21 +27,27 @@ const MINIMUM: Heading = ["text validation min", "text_validation_min"];
 const MAXIMUM: Heading = ["text validation max", "text_validation_max"];
 const IDENTIFIER: Heading = ["identifier?", "identifier"];
 
-/// The separator, if `text` starts as a REDCap dictionary does. A spreadsheet may have saved it with any.
+/// The separator, if the first line of `text` is a REDCap dictionary's. A spreadsheet may have saved it with any.
 pub(crate) fn separator(text: &str) -> Option<u8> {
-    let (first, rest) = text.split_at(text.find([',', ';', '\t'])?);
-    NAME.contains(&name_key(first.trim_matches('"')).as_str()).then(|| rest.as_bytes()[0])
+    let is_name = |heading: &str| NAME.contains(&name_key(heading.trim().trim_matches('"')).as_str());
+    let header = text.split(['\r', '\n']).next()?;
+    [b',', b';', b'\t'].into_iter().find(|&separator| header.split(char::from(separator)).any(is_name))
 }
 
 pub(crate) fn read(text: &str, separator: u8) -> Result<(Dictionary, Vec<Notice>), Notice> {
     let damaged = |error: csv::Error| Notice::new(error, None);
-    let mut reader = csv::ReaderBuilder::new().delimiter(separator).trim(csv::Trim::All).from_reader(text.as_bytes());
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(separator).trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
     let headings: Vec<String> = reader.headers().map_err(damaged)?.iter().map(name_key).collect();
     let (mut fields, mut left_out) = (Vec::new(), Vec::new());
     for record in reader.records() {
         let row = Row { headings: &headings, record: record.map_err(damaged)? };
         if row.record.iter().all(str::is_empty) {
             continue;
+        }
+        if row.record.len() != headings.len() {
+            let (found, expected) = (row.record.len(), headings.len());
+            return Err(in_field(row.cell(NAME), format!("its row has {found} cells, but the header has {expected}")));
         }
         let of_row = row.fields(fields.is_empty()).map_err(|cause| in_field(row.cell(NAME), cause))?;
         if of_row.is_empty() && row.cell(TYPE) != "descriptive" {
@@ -122,10 +128,20 @@ impl Row<'_> {
             if ["", "today", "now"].contains(&cell) || cell.starts_with('[') {
                 return Ok(None);
             }
-            let (value, expected) = match field.kind() {
-                Kind::Date => (parse_date(cell), "date such as 2024-03-31"),
-                _ => (number_of_level(cell), "number"),
-            };
+            // A spreadsheet may have written it anew, so it is read as a cell of a table is.
+            let mut reader = TableReader::new(
+                1,
+                &Notation {
+                    remembered: Declared { decimal: field.decimal, ..Declared::default() },
+                    ..Notation::default()
+                },
+            );
+            let reading = reader.add("bound", Some(field.kind()), [Cell::Text(cell)]).and_then(|()| reader.finish());
+            let value = reading.ok().and_then(|reading| match reading.table.get("bound")? {
+                Column::Numbers(values) | Column::Dates(values) => Some(values[0]).filter(|value| !value.is_nan()),
+                Column::Levels(_) => None,
+            });
+            let expected = if field.kind() == Kind::Date { "date such as 2024-03-31" } else { "number" };
             value
                 .map(|value| Some(Bound::inclusive(value)))
                 .ok_or(format!("the bound {:?} is no {expected}", excerpt(cell)))

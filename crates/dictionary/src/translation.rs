@@ -95,10 +95,10 @@ impl Translation {
     pub fn target_warning(&self) -> Option<String> {
         let target = self.dictionary.with_role(Role::Target)?;
         self.mapping.rule(&target.name).filter(|rule| rule.converts() || !rule.codes.is_empty())?;
+        let terms = Field { categories: target.choices(), ..target.clone() }.allowed();
         Some(format!(
-            "predictions of {:?} are in the dictionary's terms, and not in your table's: {}",
-            target.name,
-            target.allowed()
+            "predictions of {:?} are in the dictionary's terms, and not in your table's: {terms}",
+            target.name
         ))
     }
 

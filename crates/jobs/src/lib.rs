@@ -10,7 +10,7 @@ mod learn;
 mod predict;
 mod train;
 
-pub use dictionary::{Described, Draft, describe_columns};
+pub use dictionary::{Described, Draft, describe_columns, described_columns};
 pub use error::{JobError, check_writable};
 pub use learn::{LearnSettings, Learning, Watcher, read_queries};
 pub use predict::{Batch, FilePrediction, Scoreboard, chunk_rows};

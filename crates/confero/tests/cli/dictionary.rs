@@ -212,6 +212,24 @@ fn a_draft_names_no_identifier_no_rare_level_and_no_extreme() {
 }
 
 #[test]
+fn persons_are_counted_by_a_record_number_that_the_dictionary_lacks() {
+    let folder = Folder::new();
+    folder.write("heart.json", DICTIONARY);
+    let rows = clean(0)
+        .lines()
+        .skip(1)
+        .enumerate()
+        .map(|(row, line)| format!("MRN{},{line}\n", 70_001 + row % 30))
+        .collect::<String>();
+    folder.write("north.csv", format!("Patient_ID,age,sex,weight,died\n{rows}"));
+    let printed = folder.run(&format!("train north.csv --out north.model {QUICK}"));
+    assert_mentions(&(printed.stdout + &printed.stderr), &["are of 30 persons"]);
+    assert!(!String::from_utf8_lossy(&folder.read("north.model")).to_lowercase().contains("mrn7"));
+    folder.write("queries.csv", clean(1));
+    folder.run("predict queries.csv --model north.model");
+}
+
+#[test]
 fn the_rust_api_gives_what_the_command_line_does() {
     use confero::{Dictionary, Federation, Fusion, Model, Table, Training};
 

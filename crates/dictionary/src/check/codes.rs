@@ -102,9 +102,10 @@ fn meaning<'a>(key: &str, choices: &'a [Category]) -> Option<&'a str> {
     };
     // One letter parts "group a" from "group b", so only a single long word is taken to be misspelled.
     let is_one_word = |text: &str| (5..40).contains(&text.len()) && text.chars().all(char::is_alphabetic);
-    let tests: [&dyn Fn(&str) -> bool; 4] = [
+    let tests: [&dyn Fn(&str) -> bool; 5] = [
         &|name| is_word(&cell) && letters(name) == cell,
         &|name| abbreviates(&cell, &letters(name)) || letters(name).len() == 1 && abbreviates(&letters(name), &cell),
+        &|name| name.len() > 3 && key.split_once(' ').is_some_and(|(first, _)| first == name_key(name)),
         &|name| truth(key).is_some() && truth(name) == truth(key),
         &|name| is_one_word(key) && is_one_word(name) && strsim::osa_distance(&letters(name), &cell) == 1,
     ];

@@ -70,6 +70,12 @@ fn telling_words(name: &str) -> Vec<String> {
     if words.len() > 1 && words.last().is_some_and(|last| is_unit(last) && last.len() > 1) {
         words.pop();
     }
+    // A number at the end is a word of its own, as in `death30`.
+    if let Some(last) = words.last_mut() {
+        let number = last.split_off(last.trim_end_matches(|it: char| it.is_ascii_digit()).len());
+        words.push(number);
+        words.retain(|word| !word.is_empty());
+    }
     let plain = |word: &str| SYNONYMS.iter().find(|list| list.contains(&word)).map(|list| list[0].to_owned());
     plain(&words.concat())
         .map_or_else(|| words.iter().map(|word| plain(word).unwrap_or(word.clone())).collect(), |it| vec![it])

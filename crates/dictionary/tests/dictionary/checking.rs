@@ -10,7 +10,7 @@ fn the_proposed_mapping_makes_an_export_fit() {
         "wt_lb|150|180|120|130",
         "ache|Mild|Severe|Mild|None",
         "ward|1|2|3|4",
-        "death|t|f|f|-",
+        "death30|t|f|f|-",
     ];
     let export = table(&export, &[]);
     let check = Check::new(&translation(""), &export);
@@ -21,7 +21,7 @@ fn the_proposed_mapping_makes_an_export_fit() {
         r#"pain = "ache"  # the same categories"#,
     ];
     assert_eq!(check.mapping().lines().take(4).collect::<Vec<_>>(), expected);
-    assert_mentions(check.mapping(), r#"died = { from = "death", codes = { f = "0", t = "1" }, missing = ["-"] }"#);
+    assert_mentions(check.mapping(), r#"died = { from = "death30", codes = { f = "0", t = "1" }, missing = ["-"] }"#);
     assert_eq!((check.passes(), &check.unread[..]), (false, &["ward".to_owned()][..]));
     let mended = Check::new(&translation(&check.mapping()), &export);
     assert!(mended.passes() && mended.proposals.is_empty(), "{mended}");

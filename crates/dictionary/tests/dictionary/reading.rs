@@ -88,6 +88,17 @@ fn a_file_reads_the_same_as_windows_and_spreadsheets_save_it() {
 }
 
 #[test]
+fn redcap_reads_the_same_after_a_spreadsheet_has_rewritten_it() {
+    let plain = "field_name,field_type,text_validation_type_or_show_slider_number,text_validation_min\n\
+                 id,text,,\nseen,text,date_ymd,2020-01-31\ndose,text,number,2000.5\n";
+    let saved = "field_type;field_name;text_validation_type_or_show_slider_number;text_validation_min\n\
+                 text;id;;\n  \ntext;seen;date_ymd;31.01.2020\ntext;dose;number;2.000,5\n";
+    assert_eq!(dictionary(saved), dictionary(plain));
+    assert_mentions(Dictionary::parse(&saved.replace("31.01.", "02/01/")).unwrap_err(), "is no date such as");
+    assert_mentions(Dictionary::parse(&saved.replace("id;;", "id")).unwrap_err(), "its row has 2 cells");
+}
+
+#[test]
 fn a_dictionary_that_is_damaged_or_contradicts_itself_is_refused_with_the_cause() {
     let many = format!(r#""type": "integer", "categories": {:?}"#, (0..1001).collect::<Vec<_>>());
     let of_one_field = [

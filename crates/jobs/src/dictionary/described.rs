@@ -7,6 +7,8 @@ use confero_notice::Notice;
 use confero_table::{Column, Feature, Kind, Table, lists_name};
 use confero_task::{Framing, FramingOptions, TargetKind, Task};
 
+use super::persons::{add_record_numbers, usual_names};
+
 /// A table in the dictionary's terms, which is ready to be examined.
 pub struct Described {
     pub table: Table,
@@ -46,8 +48,15 @@ impl Described {
             }
         }
         let framing = options.check().map_err(|error| Notice::of_error(&error))?;
-        let table = with_target_of(framing.task(), &translated, target);
-        Ok(Self { table, target: target.name.clone(), framing, warnings, translation })
+        let mut translated = with_target_of(framing.task(), &translated, target);
+        add_record_numbers(&mut translated, table, &translation, &target.name, &framing);
+        Ok(Self { table: translated, target: target.name.clone(), framing, warnings, translation })
+    }
+
+    /// `table` as `model` was trained on it.
+    pub fn of_model(table: &Table, model: &Model) -> Result<Table, Notice> {
+        let Some(translation) = model.translation() else { return Ok(table.clone()) };
+        Ok(Self::new(table, &model.site().profile.target, model.framing(), translation, &[])?.table)
     }
 }
 
@@ -95,23 +104,25 @@ fn with_target_of(task: Option<Task>, table: &Table, target: &Field) -> Table {
     }
 }
 
-/// Has `options` read the columns of `translation`, each as its kind, and as levels the `carried` ones. No other is
-/// read.
+/// The columns that [`Described::new`] may use: those of `translation`, and as levels the `carried` ones and any record
+/// numbers.
+pub fn described_columns<'a>(translation: &Translation, carried: impl IntoIterator<Item = &'a str>) -> Vec<Feature> {
+    let mut columns = translation.columns();
+    for name in carried.into_iter().map(str::to_owned).chain(usual_names()) {
+        if !lists_name(columns.iter().map(|column| &column.name), &name) {
+            columns.push(Feature { name, kind: Kind::Level });
+        }
+    }
+    columns
+}
+
+/// Has `options` read the [`described_columns`], and no others.
 pub fn describe_columns<'a>(
     options: &mut ReadOptions,
     translation: &Translation,
     carried: impl IntoIterator<Item = &'a str>,
 ) {
-    let carried = carried.into_iter().map(|name| Feature { name: name.to_owned(), kind: Kind::Level });
-    options.described = translation.columns().into_iter().chain(carried).collect();
+    options.described = described_columns(translation, carried);
     options.only_described = true;
     options.remember([&translation.notation()]);
-}
-
-impl Described {
-    /// `table` as `model` was trained on it.
-    pub fn of_model(table: &Table, model: &Model) -> Result<Table, Notice> {
-        let Some(translation) = model.translation() else { return Ok(table.clone()) };
-        Ok(Self::new(table, &model.site().profile.target, model.framing(), translation, &[])?.table)
-    }
 }

@@ -10,7 +10,7 @@ use confero_dictionary::{
 use confero_notice::Notice;
 use confero_protection::{Persons, Purpose, made_up_rows};
 use confero_table::{Column, Levels, Table, level_key, lists_name};
-use confero_task::TargetKind;
+use confero_task::{FOUND_PERSONS, TargetKind};
 
 use crate::SiteTable;
 
@@ -19,6 +19,8 @@ const MADE_UP_ROWS: usize = 2_000;
 const LEAST_COMMON_SHARE: f64 = 0.6;
 /// A bound lies this many times as far from the median as the outermost hundredth of the made-up rows does.
 const REACH: f64 = 2.5;
+/// Whole numbers that usually lie no further apart are counts or grades.
+const WIDEST_COUNT: f64 = 20.0;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
 pub struct Draft {
@@ -39,26 +41,23 @@ impl Draft {
         let made_up = made_up_rows(&told, &persons, census.fewest, Purpose::Outline, MADE_UP_ROWS, 0);
         let has_classes = framing.task().is_some_and(|task| task.kind() == TargetKind::Category);
 
-        let group = framing.group().filter(|&group| group != confero_task::FOUND_PERSONS);
+        let group = framing.group().filter(|&group| group != FOUND_PERSONS);
         let person = group.map(|name| Field { role: Some(Role::Person), ..Field::new(name, FieldType::String) });
         let mut fields = Vec::from_iter(person);
         for (name, column) in told.columns() {
+            // Later rows will pass any bound of a time.
+            let range = usual_range(&made_up, name).filter(|_| !framing.is_time(name));
             let mut field = match column {
                 _ if is_target(name) && has_classes => census.of_levels(name, &column.levels(), 0.0),
                 Column::Levels(levels) => census.of_levels(name, levels, LEAST_COMMON_SHARE),
                 Column::Dates(seconds) => census.of_dates(name, seconds),
-                Column::Numbers(values) if is_target(name) || framing.is_time(name) => census.of_amounts(name, values),
+                Column::Numbers(values) if is_target(name) || framing.is_time(name) => {
+                    census.of_amounts(name, values, range)
+                }
                 Column::Numbers(values) => {
-                    census.of_codes(name, values).unwrap_or_else(|| census.of_amounts(name, values))
+                    census.of_codes(name, values).unwrap_or_else(|| census.of_amounts(name, values, range))
                 }
             };
-            // Later rows will pass any bound of a time.
-            if field.kind() == confero_table::Kind::Number
-                && field.field_type != FieldType::Boolean
-                && !framing.is_time(name)
-            {
-                [field.minimum, field.maximum] = round_bounds(&made_up, name).map(|it| it.map(Bound::inclusive));
-            }
             if is_target(name) {
                 let stated = framing.bounds();
                 field.minimum = stated.min.map(Bound::inclusive).or(field.minimum);
@@ -71,9 +70,8 @@ impl Draft {
         }
         let dictionary = Dictionary::new(None, fields)?;
         let mismatches = Translation::plain(dictionary.clone().into()).translate(&told).mismatches;
-        let warnings = mismatches
-            .iter()
-            .map(|it| format!("the draft tells nothing of a few persons, and so does not allow all of {it}").into());
+        let warnings =
+            mismatches.iter().map(|it| format!("the draft leaves out what few persons have, as in {it}").into());
         Ok(Self { dictionary, warnings: warnings.collect() })
     }
 }
@@ -141,10 +139,14 @@ impl Census<'_> {
         (has_both && holds_only([1.0, 2.0])).then(|| Field { categories, ..Field::new(name, FieldType::Integer) })
     }
 
-    fn of_amounts(&self, name: &str, values: &[f64]) -> Field {
-        let is_whole = self.is_common(values, |_| true) && !self.is_common(values, |value| value.fract() != 0.0);
+    /// Only counts and grades are integers. Another site may well record a whole height or weight more finely.
+    fn of_amounts(&self, name: &str, values: &[f64], range: Option<[f64; 3]>) -> Field {
+        let is_narrow = range.is_some_and(|[low, _, high]| high - low <= WIDEST_COUNT);
+        let is_whole = is_narrow && !self.is_common(values, |value| value.fract() != 0.0);
+        let floor = if self.is_common(values, |value| value < 0.0) { f64::MIN } else { 0.0 };
+        let [minimum, maximum] = range.map_or([None; 2], |range| round_bounds(range, floor));
         let field = Field::new(name, if is_whole { FieldType::Integer } else { FieldType::Number });
-        Field { unit: unit_in_name(name).map(str::to_owned), ..field }
+        Field { unit: unit_in_name(name).map(str::to_owned), minimum, maximum, ..field }
     }
 
     fn of_dates(&self, name: &str, seconds: &[f64]) -> Field {
@@ -153,22 +155,23 @@ impl Census<'_> {
     }
 }
 
-/// Wide enough for another site's rows, and rounded outwards to one digit of their distance. Amounts stay positive.
-fn round_bounds(made_up: &Table, name: &str) -> [Option<f64>; 2] {
-    let numbers = made_up.get(name).map(Column::numbers).unwrap_or_default();
+/// The lowest, the middle and the highest of a column's made-up cells, but for the outermost hundredths.
+fn usual_range(made_up: &Table, name: &str) -> Option<[f64; 3]> {
+    let Column::Numbers(numbers) = made_up.get(name)? else { return None };
     let mut sorted: Vec<f64> = numbers.iter().copied().filter(|number| !number.is_nan()).collect();
     sorted.sort_by(f64::total_cmp);
     let outer = sorted.len() / 100;
-    let Some((&low, &high)) = sorted.get(outer).zip(sorted.iter().rev().nth(outer)).filter(|(low, high)| low < high)
-    else {
-        return [None; 2];
-    };
-    let median = sorted[sorted.len() / 2];
+    let range = [*sorted.get(outer)?, sorted[sorted.len() / 2], sorted[sorted.len() - 1 - outer]];
+    (range[0] < range[2]).then_some(range)
+}
+
+/// Wide enough for another site's rows, and rounded outwards to one digit of their distance.
+fn round_bounds([low, median, high]: [f64; 3], floor: f64) -> [Option<Bound>; 2] {
     let reach = |side: f64| REACH * side.max((high - low) / 4.0);
     let (least, most) = (median - reach(median - low), median + reach(high - median));
-    let least = if low >= 0.0 { least.max(0.0) } else { least };
+    let least = if high > floor { least.max(floor) } else { least };
     let power = ((most - least) / 2.0).log10().floor();
     // Through text, so that three tenths are 0.3.
-    let in_steps = |steps: f64| format!("{steps}e{power}").parse::<f64>().ok().map(|bound| bound + 0.0);
+    let in_steps = |steps: f64| Some(Bound::inclusive(format!("{steps}e{power}").parse::<f64>().ok()? + 0.0));
     [in_steps((least / 10f64.powf(power)).floor()), in_steps((most / 10f64.powf(power)).ceil())]
 }

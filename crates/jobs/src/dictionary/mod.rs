@@ -2,6 +2,7 @@
 
 mod described;
 mod draft;
+mod persons;
 
-pub use described::{Described, describe_columns};
+pub use described::{Described, describe_columns, described_columns};
 pub use draft::Draft;
