@@ -4,7 +4,6 @@
 
 use confero_columns::{Cells, Columns};
 use confero_split::{Fold, Split};
-use confero_statistics::membership_auc;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use rayon::prelude::*;
 
@@ -29,7 +28,6 @@ pub(crate) struct Choice {
     /// Log-densities of `held_out_rows`, under fits that had not seen them.
     pub held_out: Vec<f64>,
     pub held_out_rows: Vec<usize>,
-    pub membership_auc: f64,
 }
 
 pub(crate) fn choose(columns: &Columns, cells: &Cells<'_>, split: &Split, seed: u64) -> Choice {
@@ -47,7 +45,7 @@ pub(crate) fn choose(columns: &Columns, cells: &Cells<'_>, split: &Split, seed: 
             let try_rank = |rank| {
                 let fits: Vec<Density> = fits.iter().map(|fit| fit.with_rank(rank)).collect();
                 let of_fold = |(fit, fold): (&Density, &Fold)| fit.log_densities(cells, &fold.held_out, &all);
-                Trial { groups, rank, held_out: fits.iter().zip(&folds).flat_map(of_fold).collect(), fits }
+                Trial { groups, rank, held_out: fits.iter().zip(&folds).flat_map(of_fold).collect() }
             };
             RANKS.map(try_rank).into()
         })
@@ -56,13 +54,7 @@ pub(crate) fn choose(columns: &Columns, cells: &Cells<'_>, split: &Split, seed: 
     let simplest_best = |best: Trial, next: Trial| if likelihood(&next) > likelihood(&best) { next } else { best };
     let best = trials.into_iter().flatten().reduce(simplest_best).expect("one group is always tried");
 
-    let trained_on = best
-        .fits
-        .iter()
-        .zip(&folds)
-        .flat_map(|(fit, fold)| fit.log_densities(cells, &fold.fit[..fold.fit.len().min(ENOUGH_HELD_OUT)], &all));
     Choice {
-        membership_auc: membership_auc(&trained_on.collect::<Vec<_>>(), &best.held_out),
         density: fit(columns, cells, rows, best.groups, seed).with_rank(best.rank),
         held_out: best.held_out,
         held_out_rows: folds.into_iter().flat_map(|fold| fold.held_out).collect(),
@@ -72,8 +64,6 @@ pub(crate) fn choose(columns: &Columns, cells: &Cells<'_>, split: &Split, seed: 
 struct Trial {
     groups: usize,
     rank: usize,
-    /// One per fold.
-    fits: Vec<Density>,
     held_out: Vec<f64>,
 }
 

@@ -30,7 +30,6 @@ pub struct Population {
     density: Density,
     /// The lowest log-density of a familiar row.
     least_familiar: f64,
-    membership_auc: f64,
 }
 
 impl Population {
@@ -44,16 +43,11 @@ impl Population {
         held_out.sort_by(f64::total_cmp);
         let rank = (UNFAMILIAR_SHARE * (held_out.len() + 1) as f64) as usize;
         let least_familiar = held_out[rank.saturating_sub(1)];
-        Self { columns, density: choice.density, least_familiar, membership_auc: choice.membership_auc }
+        Self { columns, density: choice.density, least_familiar }
     }
 
     pub fn columns(&self) -> &Columns {
         &self.columns
-    }
-
-    /// How well the log-density tells the rows that it was fitted to from others.
-    pub fn membership_auc(&self) -> f64 {
-        self.membership_auc
     }
 
     /// Whether a population that was read from a file is safe to use.

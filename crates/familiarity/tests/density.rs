@@ -68,7 +68,6 @@ fn about_one_new_row_in_a_hundred_is_unfamiliar() {
     let population = fit(&clumps(1000, 0, 1.0));
     let familiar = judge(&population, &clumps(10_000, 1, 1.0), &[]).familiar.unwrap();
     assert!((20..300).contains(&familiar.iter().filter(|is| !**is).count()));
-    assert!((0.45..0.6).contains(&population.membership_auc()));
 }
 
 /// `table` with each cell of column a passed through `change`, which also gets the row.

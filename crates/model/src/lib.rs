@@ -33,7 +33,7 @@ pub use confero_net::Noise;
 pub use error::ModelError;
 pub use hyperparameters::Hyperparameters;
 pub use lineage::{Benefit, Lineage, Sent, Teacher};
-pub use model::{Disclosure, Model};
+pub use model::Model;
 pub use progress::{OnProgress, unwatched};
 pub use recipes::Recipe;
 pub use settings::{TrainOptions, TrainSettings};

@@ -8,7 +8,6 @@ use confero_dictionary::Translation;
 use confero_notice::Notice;
 use confero_table::{Declared, Table};
 use confero_task::Framing;
-use serde::Serialize;
 
 use crate::{Lineage, ModelError, TrainSettings, blend::Blend};
 
@@ -20,7 +19,6 @@ pub struct Model {
     pub(crate) settings: TrainSettings,
     pub(crate) framing: Framing,
     pub(crate) translation: Option<Arc<Translation>>,
-    pub(crate) error_auc: f64,
     pub(crate) steps: u64,
     pub(crate) lineage: Option<Lineage>,
     pub(crate) warnings: Vec<Notice>,
@@ -31,14 +29,6 @@ pub(crate) struct ProtectedPart {
     pub site: Arc<Site<Blend>>,
     /// Those that its networks were trained with. Their seed is secret.
     pub settings: TrainSettings,
-}
-
-/// How well answers tell the rows that were trained on from others, as AUCs: 0.5 is a coin toss, and 1 is certainty.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Disclosure {
-    pub by_log_density: f64,
-    /// For someone who also knows the row's target.
-    pub by_error: f64,
 }
 
 impl Model {
@@ -119,10 +109,6 @@ impl Model {
     /// On held-out rows, by the measure that its task goes by.
     pub fn held_out_error(&self) -> f64 {
         self.log_loss().unwrap_or(self.site.profile.errors.mean_squared.sqrt())
-    }
-
-    pub fn disclosure(&self) -> Disclosure {
-        Disclosure { by_log_density: self.site.population().membership_auc(), by_error: self.error_auc }
     }
 
     pub fn networks(&self) -> usize {

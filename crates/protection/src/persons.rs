@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use confero_statistics::evenly;
 use rand::{
     Rng, RngExt,
     seq::{IndexedRandom, SliceRandom},
@@ -28,9 +29,14 @@ impl Persons {
         rows.into_iter().map(|row| self.0[row]).collect::<HashSet<_>>().len()
     }
 
-    /// All rows, ascending, of the persons who are each kept with the chance `share`.
-    pub fn sample(&self, share: f64, rng: &mut impl Rng) -> Vec<usize> {
-        let mut rows = self.sampled(share, rng).concat();
+    /// The rows, ascending, of the persons who are each kept with the chance `share`. Nobody keeps more rows than
+    /// `fewest` persons have, so that a few cannot outweigh the rest.
+    pub fn sample(&self, share: f64, fewest: usize, rng: &mut impl Rng) -> Vec<usize> {
+        let persons = self.sampled(share, rng);
+        let mut sizes: Vec<usize> = persons.iter().map(Vec::len).collect();
+        sizes.sort_unstable();
+        let most = sizes.iter().nth_back(fewest - 1).copied().unwrap_or(1);
+        let mut rows: Vec<usize> = persons.iter().flat_map(|rows| evenly(rows, most)).collect();
         rows.sort_unstable();
         rows
     }
@@ -50,5 +56,21 @@ impl Persons {
         persons.shuffle(rng);
         persons.truncate(kept.max(FEWEST_SAMPLED));
         persons
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{SeedableRng, rngs::ChaCha8Rng};
+
+    use super::*;
+
+    #[test]
+    fn a_person_of_many_rows_keeps_no_more_than_five_persons_have() {
+        let sizes = [200, 3, 3, 3, 2, 1, 1, 1, 1, 1];
+        let persons = Persons((0..).zip(sizes).flat_map(|(person, rows)| vec![person; rows]).collect());
+        let sample = persons.sample(1.0, 5, &mut ChaCha8Rng::seed_from_u64(0));
+        let kept = (0..10).map(|person| sample.iter().filter(|&&row| persons.0[row] == person).count());
+        assert_eq!(kept.collect::<Vec<_>>(), [2, 2, 2, 2, 2, 1, 1, 1, 1, 1]);
     }
 }

@@ -36,11 +36,6 @@ impl Ranking {
     }
 }
 
-/// The chance that a row that was trained on scores above one that was not; 0.5 gives nothing away.
-pub fn membership_auc(trained_on: &[f64], held_out: &[f64]) -> f64 {
-    Ranking::of(held_out.iter().copied()).auc(trained_on)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -51,6 +46,5 @@ mod tests {
         assert_eq!([0.0, 1.0, 1.5, 3.0].map(|value| ranking.share_below(value)), [0.0, 0.25, 0.5, 1.0]);
         assert_eq!(ranking.auc(&[3.0, 2.0]), 3.5 / 4.0);
         assert!(ranking.auc(&[]).is_nan());
-        assert_eq!(membership_auc(&[1.0; 3], &[1.0; 5]), 0.5);
     }
 }

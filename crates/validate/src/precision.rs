@@ -134,8 +134,6 @@ impl Validation {
         }
         for site in &mut self.sites {
             site.weight = Step::HUNDREDTH.nearest(site.weight);
-            let aucs = site.membership_auc.iter_mut().flat_map(|it| [&mut it.by_log_density, &mut it.by_error]);
-            aucs.for_each(|auc| *auc = Step::HUNDREDTH.nearest(*auc));
             let teachers = site.learned.iter_mut().flat_map(|learned| &mut learned.teachers);
             teachers.for_each(|teacher| teacher.weight = Step::HUNDREDTH.nearest(teacher.weight));
         }

@@ -1,7 +1,7 @@
 //! What is known of the sites whose answers are judged.
 
 use confero_answers::{Answerer, FEWEST_PERSONS, Protection};
-use confero_model::{Disclosure, Lineage};
+use confero_model::Lineage;
 use confero_sites::{Site, SiteSummary};
 use confero_table::lists_name;
 use confero_task::{Framing, TargetSummary};
@@ -18,7 +18,6 @@ pub(crate) struct SiteFacts {
     pub weight: f64,
     /// These are known only of a model file.
     pub recipe: Option<String>,
-    pub membership_auc: Option<Disclosure>,
     pub learned: Option<Learned>,
     /// That of the part whose answers are judged.
     #[serde(skip)]
@@ -79,7 +78,6 @@ impl SiteFacts {
             model,
             weight: 0.0,
             recipe: None,
-            membership_auc: None,
             learned: None,
             framing: Framing::NONE,
             target: summary.mean().map(|mean| TargetFacts { mean, rmse: mean_squared_error.sqrt() }),
@@ -109,7 +107,6 @@ impl SiteFacts {
             shares,
             recipe: Some(format!("{}, with {}", settings.recipe, settings.noise)),
             framing: model.framing().clone(),
-            membership_auc: Some(model.disclosure()),
             learned: model.lineage().map(Learned::of),
             columns: numbers.map(|it| column(&it.name, it.centre, it.sd)).collect(),
             ..facts

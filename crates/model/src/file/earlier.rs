@@ -25,7 +25,6 @@ struct Record {
     settings: TrainSettings,
     scaling: Scaling,
     population: Population,
-    error_auc: f64,
     steps: u64,
 }
 
@@ -71,7 +70,7 @@ impl From<Format2> for Header {
     fn from(header: Format2) -> Self {
         let Format2 { base, declared, framing, classifier, errors, ensemble_share, addends, taught, trees, lineage } =
             header;
-        let Record { profile, settings, scaling, population, error_auc, steps } = base.model;
+        let Record { profile, settings, scaling, population, steps } = base.model;
         let site = EarlierSite {
             profile,
             population,
@@ -83,6 +82,6 @@ impl From<Format2> for Header {
         };
         let blend = StoredBlend { scaling, encodings: base.encodings, ensemble_share, addends, taught, trees };
         let private = StoredPart { site: site.into(), blend, settings };
-        Self { version: NEWEST_FORMAT, private, protected: None, framing, translation: None, error_auc, steps, lineage }
+        Self { version: NEWEST_FORMAT, private, protected: None, framing, translation: None, steps, lineage }
     }
 }

@@ -20,7 +20,6 @@ pub(super) struct Header {
     pub framing: Framing,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub translation: Option<Arc<Translation>>,
-    pub error_auc: f64,
     pub steps: u64,
     pub lineage: Option<Lineage>,
 }
@@ -45,14 +44,13 @@ impl Header {
             protected: model.protected.as_ref().map(|part| StoredPart::of(&part.site, part.settings, parameters)),
             framing: model.framing.clone(),
             translation: model.translation.clone(),
-            error_auc: model.error_auc,
             steps: model.steps,
             lineage: model.lineage.clone(),
         }
     }
 
     pub(super) fn into_model(self, parameters: &mut Parameters) -> Result<Model, Fault> {
-        let Self { private, protected, framing, translation, error_auc, steps, lineage, .. } = self;
+        let Self { private, protected, framing, translation, steps, lineage, .. } = self;
         let (site, settings) = private.take(&framing, parameters)?;
         let protected = protected.map(|part| part.take(&framing, parameters)).transpose()?;
         let is_protected = |site: &Site<Blend>| site.profile.protection.fewest_persons().is_some();
@@ -60,7 +58,7 @@ impl Header {
             return Err(Fault::misfit());
         }
         let protected = protected.map(|(site, settings)| ProtectedPart { site: site.into(), settings });
-        Ok(Model { site, protected, settings, framing, translation, error_auc, steps, lineage, warnings: Vec::new() })
+        Ok(Model { site, protected, settings, framing, translation, steps, lineage, warnings: Vec::new() })
     }
 }
 

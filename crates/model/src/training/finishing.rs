@@ -6,7 +6,7 @@ use confero_answerer::{Predictor, Site};
 use confero_columns::Cells;
 use confero_error_model::own_share;
 use confero_net::Diverged;
-use confero_statistics::{evenly, membership_auc};
+use confero_statistics::evenly;
 use confero_task::{HeldOut, Surroundings};
 
 use super::{Draft, Mix};
@@ -68,14 +68,12 @@ impl Draft<'_> {
         let mut site = site.map_err(|_| Diverged)?.with_predictor(blend);
         site.declared = data.framing.features(data.table, &data.truths.name)?.declared().clone();
 
-        let closeness = |errors: &[f64]| errors.iter().map(|error| -error.abs()).collect::<Vec<_>>();
         let model = Model {
             site,
             protected: None,
             translation: None,
             settings: *settings,
             framing: data.framing.clone(),
-            error_auc: membership_auc(&closeness(&seen), &closeness(&unseen)),
             steps: self.steps,
             lineage: teaching.map(|teaching| teaching.lineage),
             warnings: self.warnings.clone(),

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use confero_answers::Protection;
 use confero_protection::{Persons, Purpose, Secret, made_up_rows};
 use confero_table::{Column, Structure, Table};
-use confero_task::{TargetKind, Truths};
+use confero_task::{FOUND_PERSONS, TargetKind, Truths};
 use rand::Rng;
 
 use super::{Draft, Training};
@@ -55,9 +55,9 @@ impl Draft<'_> {
         let own = data.table.take(rows.iter().copied());
         let features = data.framing.features(&own, &data.truths.name)?;
         let persons = Persons::of_rows(data.framing.persons(data.table).as_deref(), rows);
-        let secret = Secret::of(&own, training.settings.seed);
+        let secret = Secret::of(&own.filter_columns(|name| name != FOUND_PERSONS), training.settings.seed);
         let sampled_share = 1.0 - LEFT_OUT_SHARE.min(MOST_LEFT_OUT / persons.count() as f64);
-        let mut sample = persons.sample(sampled_share, &mut secret.fresh("persons"));
+        let mut sample = persons.sample(sampled_share, fewest, &mut secret.fresh("persons"));
         keep_common_labels(&mut sample, &data.truths.take(rows), &persons, fewest);
         if persons.count_among(sample.iter().copied()) < fewest {
             return Ok(None);

@@ -139,8 +139,9 @@ fn both_parts_are_the_same_in_each_training_and_after_saving() {
 }
 
 #[test]
-fn four_persons_give_a_model_that_cannot_be_shared() {
-    let table = with(&patients(80, 5), "person", levels((0..80).map(|row| format!("p{}", row / 20))));
-    let model = train(&table, FramingOptions { group: Some("person".into()), ..Default::default() }, PROTECTED);
+fn fewer_persons_than_the_protection_asks_for_give_a_model_that_cannot_be_shared() {
+    let table = with(&patients(90, 5), "person", levels((0..90).map(|row| format!("p{}", row / 10))));
+    let framing = FramingOptions { group: Some("person".into()), ..Default::default() };
+    let model = train(&table, framing, Protection::Protected { fewest_persons: 10 });
     assert!(matches!(model.shared(), Err(ModelError::NotShared { .. })));
 }

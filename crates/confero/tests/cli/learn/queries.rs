@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use confero_statistics::membership_auc;
+use confero_statistics::Ranking;
 
 use super::{csv, with_signal};
 use crate::support::{Folder, assert_mentions};
@@ -66,7 +66,7 @@ fn the_nearest_query_hardly_tells_a_row_of_the_member_from_a_new_one() {
         let distance = |row: &[f64], query: &[f64]| row.iter().zip(query).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
         let nearness = |row: &Vec<f64>| -sent.iter().map(|query| distance(row, query)).fold(f64::INFINITY, f64::min);
         let of_all = |csv: &str| points(csv).iter().map(nearness).collect::<Vec<_>>();
-        membership_auc(&of_all(&member), &of_all(&with_signal(60, 100 + seed)))
+        Ranking::of(of_all(&with_signal(60, 100 + seed))).auc(&of_all(&member))
     };
     let mean = (0..SEEDS).map(auc).sum::<f64>() / SEEDS as f64;
     assert!((0.45..=0.55).contains(&mean), "{mean}");

@@ -59,13 +59,14 @@ impl Draft<'_> {
         // What is cut is given back to all rows alike, so that a skewed target keeps its mean.
         let given_back = winsorised_mean(&cuts);
 
+        // One for each row of the table, so that a row keeps its lasting noise whoever else is sampled.
         let mut normals = secret.normals("targets");
+        let noises: Vec<f64> = errors.iter().map(|_| noise_sd * normals.draw()).collect();
         let mut rng = secret.fresh("influence");
         let mut values = truths.values.to_vec();
-        for ((value, cut), share) in values.iter_mut().zip(cuts).zip(shares) {
-            let is_kept = rng.random::<f64>() * LEAST_SURE_SHARE <= share;
-            let noise = noise_sd * normals.draw();
-            *value = if is_kept { *value + cut - given_back + noise } else { f64::NAN };
+        for (position, &row) in sampled.iter().enumerate() {
+            let is_kept = rng.random::<f64>() * LEAST_SURE_SHARE <= shares[position];
+            values[position] += if is_kept { cuts[position] - given_back + noises[row] } else { f64::NAN };
         }
         Truths::new(truths.outcome.clone(), &truths.name, values.into())
     }
