@@ -86,5 +86,9 @@ def translation_of(dictionary: Described, mapping: Described | None, bad_as_miss
     return translation
 
 
+def mapping_text(mapping: Described | None) -> str | None:
+    return None if mapping is None else _native.mapping_text(_source(mapping))
+
+
 def _source(described: Described) -> str | pathlib.Path:
     return json.dumps(dict(described)) if isinstance(described, Mapping) else pathlib.Path(described)

@@ -63,6 +63,7 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
         order: Sequence[str] | None,
         named: bool | None = None,
         labels: Sequence[Any] = (),
+        mapping: str | None = None,
     ) -> None:
         """Becomes fitted.
 
@@ -70,7 +71,7 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
         had a text for its name. A model file does not tell, so there any names but an array's count. `labels` are
         those that a classifier was fitted to.
         """
-        panel = LocalPanel(fitted, order)
+        panel = LocalPanel(fitted, order, mapping)
         if (task := panel.sites.task) != self._task:
             cause = f"site {fitted[0].name!r} predicts {panel.sites.noun}"
             raise ValueError(f"{cause}, so it needs a {ESTIMATOR_OF_TASK[task]}, and {type(self).__name__} is none")

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from confero import _native
+from confero._dictionary import Described, mapping_text
 from confero._estimator import UNNAMED_SITE, Classifier, Estimator, Regressor, Site
 from confero._network import NetworkSite, SiteClassifier, SiteRegressor, load_site
 from confero._notices import warn
@@ -33,6 +34,7 @@ class Federation(Estimator):
     target_scale: float | None = None
     accept_units: Sequence[str] | None = None
     n_jobs: int | None = None
+    mapping: Described | None = None
 
     def fit(
         self, X: TableLike, y: ColumnLike, sites: ColumnLike | str | None = None, groups: ColumnLike | str | None = None
@@ -103,8 +105,6 @@ class Federation(Estimator):
     def _new_site(self, name: str) -> Site:
         estimator = self._network() if self.estimator is None else clone(self.estimator, safe=False)
         site = estimator if isinstance(estimator, Site) else self._wrapper(estimator)
-        if getattr(site, "mapping", None) is not None:
-            raise ValueError("a mapping is one site's own: fit each site by itself, and join them with `from_models`")
         if site._task != self._task:
             raise ValueError(f"{type(site).__name__} is for {site._task}, and {type(self).__name__} for {self._task}")
         names = ["time", "features", "target_min", "target_max", "share", "fewest_persons"]
@@ -119,7 +119,9 @@ class Federation(Estimator):
         order = orders[0] if orders and all(order == orders[0] for order in orders) else None
         fitted = [panel.fitted[0]._replace(name=name) for name, panel in panels.items()]
         named = all(hasattr(site, "feature_names_in_") for site in sites.values())
-        self._adopt(fitted, order, named, [label for site in sites.values() for label in getattr(site, "classes_", [])])
+        labels = [label for site in sites.values() for label in getattr(site, "classes_", [])]
+        mapping = getattr(self.estimator, "mapping", None) if self.mapping is None else self.mapping
+        self._adopt(fitted, order, named, labels, mapping_text(mapping))
         self.sites_ = sites
         warn(self._panel.sites.warnings)
 
@@ -145,6 +147,8 @@ class FederatedRegressor(Regressor, Federation):
     accept_units : list of str, optional
         Sites that are known to have the right units, however they differ from the rest. Any other site that looks to
         have its target or a column in another unit draws a warning, and counts only for rows that are clearly its own.
+    mapping : path or dict, optional
+        How the queries differ from the sites' dictionary. By default it is the estimator's, or else they do not.
     time, independent, features, target_min, target_max, share, fewest_persons : optional
         As for `SiteRegressor`. Each that is given holds for every site, in place of the estimator's own.
     n_jobs : int, optional

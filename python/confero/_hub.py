@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from confero import _native
+from confero._dictionary import Described, mapping_text
 from confero._labels import labels_for
 from confero._notices import warn
 from confero._panel import Panel
@@ -40,6 +41,8 @@ class Hub(NumberPredictor, ClassPredictor):
         Seconds to wait for sites; by default as the hub is set.
     retry_for : float, default 30
         Seconds for which a query is tried again while the hub is busy, restarting or out of reach.
+    mapping : path or dict, optional
+        How the queries differ from the hub's dictionary. It is applied here, and is not sent.
 
     Attributes
     ----------
@@ -63,12 +66,13 @@ class Hub(NumberPredictor, ClassPredictor):
     quorum: int | None = None
     deadline: float | None = None
     retry_for: float = 30
+    mapping: Described | None = None
 
     def __post_init__(self, token: str | None) -> None:
         token = token or os.environ.get(TOKEN_VARIABLE)
         if not token:
             raise ValueError(f"give `token`, or set {TOKEN_VARIABLE} to the token that `confero hub token` printed")
-        sites = _native.Sites.connect(self.url, token, self.ca, self.retry_for)
+        sites = _native.Sites.connect(self.url, token, self.ca, self.retry_for, mapping_text(self.mapping))
         warn(sites.warnings)
         self._panel = Panel(sites)
         if sites.task == "classification":

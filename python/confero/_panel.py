@@ -27,9 +27,11 @@ class Panel:
 
 
 class LocalPanel(Panel):
-    def __init__(self, fitted: Sequence[FittedSite], order: Sequence[str] | None) -> None:
-        super().__init__(_native.Sites(fitted), order)
+    def __init__(self, fitted: Sequence[FittedSite], order: Sequence[str] | None, mapping: str | None = None) -> None:
+        """`mapping` is that of the queries, as TOML."""
+        super().__init__(_native.Sites(fitted, mapping), order)
+        self.mapping = mapping
         self.fitted = fitted
 
     def __reduce__(self) -> tuple[object, ...]:
-        return LocalPanel, (self.fitted, self.order)
+        return LocalPanel, (self.fitted, self.order, self.mapping)

@@ -16,9 +16,25 @@ use crate::{
 
 /// A `pathlib.Path`, or the content of a `dict` as JSON.
 #[derive(FromPyObject)]
-enum Source {
+pub(crate) enum Source {
     Json(String),
     File(PathBuf),
+}
+
+impl Source {
+    fn into_mapping(self) -> Outcome<Mapping> {
+        let mapping = match self {
+            Self::Json(text) => Mapping::of_entries(&serde_json::from_str(&text).map_err(Failure::input)?),
+            Self::File(path) => Mapping::read(&path),
+        };
+        mapping.map_err(|cause| Failure::input(cause.at("mapping")))
+    }
+}
+
+/// As TOML, which outlasts its file in a pickle.
+#[pyfunction]
+pub(crate) fn mapping_text(mapping: Source) -> Outcome<String> {
+    Ok(mapping.into_mapping()?.to_string())
 }
 
 #[pyclass(frozen, module = "confero._native")]
@@ -44,12 +60,8 @@ impl Translation {
             Source::File(path) => Dictionary::read(&path),
         };
         let (dictionary, warnings) = read.map_err(Failure::input)?;
-        let mapping = match mapping {
-            None => Ok(Mapping::default()),
-            Some(Source::Json(text)) => Mapping::of_entries(&serde_json::from_str(&text).map_err(Failure::input)?),
-            Some(Source::File(path)) => Mapping::read(&path),
-        };
-        let translation = mapping.and_then(|mapping| confero_dictionary::Translation::new(dictionary.into(), mapping));
+        let mapping = mapping.map(Source::into_mapping).transpose()?.unwrap_or_default();
+        let translation = confero_dictionary::Translation::new(dictionary.into(), mapping);
         let mut translation = translation.map_err(|cause| Failure::input(cause.at("mapping")))?;
         translation.bad_as_missing = bad_as_missing;
         Ok(Self { translation, warnings: warnings.into_iter().map(worded).collect() })

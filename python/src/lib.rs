@@ -37,7 +37,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         batch::Batch,
-        dictionary::{Translation, draft_dictionary},
+        dictionary::{Translation, draft_dictionary, mapping_text},
         folds::Folds,
         learning::Learning,
         model::Model,

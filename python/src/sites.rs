@@ -4,12 +4,18 @@ use std::{path::PathBuf, sync::Arc};
 
 use confero_answers::Answerer;
 use confero_cells::Notation;
+use confero_dictionary::Mapping;
 use confero_sites::{LocalSites, Site};
 use confero_task::Task;
 use pyo3::prelude::*;
 
 use crate::{
-    estimator::Estimator, failure::Outcome, hub::Connection, keywords::Keywords, model::Model, table::Columns,
+    estimator::Estimator,
+    failure::{Failure, Outcome},
+    hub::Connection,
+    keywords::Keywords,
+    model::Model,
+    table::Columns,
     wrapper::Wrapper,
 };
 
@@ -51,6 +57,8 @@ pub(crate) struct Sites {
     source: Source,
     /// `[local sites]`.
     estimators: Vec<Option<Estimator>>,
+    /// That of the queries, if the caller gave one.
+    mapping: Option<Mapping>,
     task: Task,
     #[pyo3(get)]
     pub(crate) columns: Py<Columns>,
@@ -66,22 +74,35 @@ pub(crate) struct Sites {
 #[pymethods]
 impl Sites {
     #[new]
-    fn new(py: Python<'_>, sites: Vec<FittedSite<'_>>) -> Outcome<Self> {
+    fn new(py: Python<'_>, sites: Vec<FittedSite<'_>>, mapping: Option<&str>) -> Outcome<Self> {
         let (sites, estimators) = sites.into_iter().map(FittedSite::into_parts).unzip();
         let local = LocalSites::new(sites, &[])?;
-        Self::describing(py, &confero_sites::Sites::Local(local.clone()), Source::Local(local), estimators)
+        Self::describing(py, &confero_sites::Sites::Local(local.clone()), Source::Local(local), estimators, mapping)
     }
 
     #[staticmethod]
-    fn connect(py: Python<'_>, url: String, token: String, ca: Option<PathBuf>, retry_for: f64) -> Outcome<Self> {
+    fn connect(
+        py: Python<'_>,
+        url: String,
+        token: String,
+        ca: Option<PathBuf>,
+        retry_for: f64,
+        mapping: Option<&str>,
+    ) -> Outcome<Self> {
         let connection = Connection::new(url, token, ca, retry_for)?;
-        Self::describing(py, &confero_sites::Sites::Hub(connection.hub(py)?), Source::Hub(connection), Vec::new())
+        Self::describing(
+            py,
+            &confero_sites::Sites::Hub(connection.hub(py)?),
+            Source::Hub(connection),
+            Vec::new(),
+            mapping,
+        )
     }
 
     #[staticmethod]
     fn of_replies(py: Python<'_>, paths: Vec<PathBuf>) -> Outcome<Self> {
         let local = LocalSites::new(Site::of_replies(&paths)?, &[])?;
-        Self::describing(py, &confero_sites::Sites::Local(local.clone()), Source::Local(local), Vec::new())
+        Self::describing(py, &confero_sites::Sites::Local(local.clone()), Source::Local(local), Vec::new(), None)
     }
 
     /// Checks how answers are to be fused, before there are any.
@@ -115,13 +136,17 @@ impl Sites {
         sites: &confero_sites::Sites,
         source: Source,
         estimators: Vec<Option<Estimator>>,
+        mapping: Option<&str>,
     ) -> Outcome<Self> {
+        let mapping = mapping.map(Mapping::parse).transpose().map_err(Failure::input)?;
+        let sites = &mapped(sites.clone(), &mapping)?;
         let mut columns = Columns::new(sites.columns_for(sites.roster().columns.clone(), None));
         columns.are_described = matches!(sites.translation(), Ok(Some(_)));
         columns.notation = Notation::remembering(sites.declared());
         Ok(Self {
             source,
             estimators,
+            mapping,
             task: sites.roster().outcome.task,
             columns: Py::new(py, columns)?,
             labels: sites.roster().outcome.labels.clone(),
@@ -132,23 +157,20 @@ impl Sites {
 
     /// The sites for one call, under its `accept_units`, or its `quorum` and `deadline`.
     pub(crate) fn under(&self, py: Python<'_>, keywords: &Keywords<'_>) -> Outcome<confero_sites::Sites> {
-        match &self.source {
+        let sites = match &self.source {
             Source::Local(local) => {
                 let accepted = keywords.names("accept_units")?;
                 let local = local.clone();
-                Ok(confero_sites::Sites::Local(if accepted.is_empty() {
-                    local
-                } else {
-                    LocalSites::new(local.sites, &accepted)?
-                }))
+                confero_sites::Sites::Local(if accepted.is_empty() { local } else { local.accepting(&accepted)? })
             }
             Source::Hub(connection) => {
                 let mut hub = connection.hub(py)?;
                 hub.quorum = keywords.count("quorum")?;
                 hub.deadline = keywords.number("deadline")?;
-                Ok(confero_sites::Sites::Hub(hub))
+                confero_sites::Sites::Hub(hub)
             }
-        }
+        };
+        mapped(sites, &self.mapping)
     }
 
     /// Lets each wrapped one of `sites` answer through what `answerer` makes of its estimator.
@@ -178,5 +200,12 @@ impl Sites {
             let means = estimator.means(py, rows)?;
             Ok(estimator.answerer(move |_| means.clone()))
         })
+    }
+}
+
+fn mapped(sites: confero_sites::Sites, mapping: &Option<Mapping>) -> Outcome<confero_sites::Sites> {
+    match mapping {
+        Some(mapping) => sites.with_mapping(mapping.clone()).map_err(|cause| Failure::input(cause.at("mapping"))),
+        None => Ok(sites),
     }
 }

@@ -84,6 +84,13 @@ def test_a_member_learns_from_sites_with_other_exports():
     assert member.predict_proba(export).shape == (len(export), 2)
 
 
+def test_several_sites_are_asked_in_the_dictionarys_terms_unless_a_mapping_is_given():
+    sites = [fitted(exported(patients(1)), "death", mapping=MAPPING), fitted(patients(2), "died")]
+    plain = confero.FederatedClassifier.from_models(sites).predict_proba(patients())
+    mapped = pickle.loads(pickle.dumps(confero.FederatedClassifier.from_models(sites, mapping=MAPPING)))
+    np.testing.assert_array_equal(mapped.predict_proba(exported(patients())), plain)
+
+
 def test_the_check_proposes_what_it_can_tell():
     check = confero.check_dictionary(exported(patients()), DICTIONARY)
     assert (check.passes, check.unread) == (False, ["id"])

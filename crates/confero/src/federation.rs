@@ -1,10 +1,9 @@
 //! Whom to ask: models in this process, or a hub.
 
-use std::fmt;
-#[cfg(feature = "client")]
-use std::path::Path;
+use std::{fmt, path::Path};
 
 use confero_answers::Answerer;
+use confero_dictionary::Mapping;
 use confero_fusion::FusionOptions;
 use confero_jobs::Batch;
 use confero_sites::{LocalSites, Sites};
@@ -78,7 +77,13 @@ impl Federation {
     /// [`Predictions::warnings`], and counts only for the rows that are clearly its own.
     pub fn accept_units(self, sites: &[&str]) -> Result<Self, Error> {
         let sites: Vec<String> = sites.iter().map(|&site| site.to_owned()).collect();
-        LocalSites::new(self.0.sites, &sites).map(Self).map_err(Error::input)
+        self.0.accepting(&sites).map(Self).map_err(Error::input)
+    }
+
+    /// Reads the TOML file that says how the queries differ from the models' [`Dictionary`](crate::Dictionary). Without
+    /// it a lone model applies its own mapping, and several take the dictionary's terms.
+    pub fn mapping(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Mapping::read(path.as_ref()).and_then(|mapping| self.0.with_mapping(mapping)).map(Self).map_err(Error::input)
     }
 
     /// Predicts every row. Columns are found by name, and those that no model uses are ignored.
@@ -108,6 +113,11 @@ impl Hub {
     /// without it, the system's are trusted.
     pub fn connect(url: &str, token: &str, ca: Option<&Path>) -> Result<Self, Error> {
         Ok(Self(Sites::Hub(confero_sites::Hub::connect(url, token, ca, None).map_err(Error::of_job)?)))
+    }
+
+    /// As [`Federation::mapping`], for the hub's dictionary. The mapping is applied here, and is not sent.
+    pub fn mapping(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Mapping::read(path.as_ref()).and_then(|mapping| self.0.with_mapping(mapping)).map(Self).map_err(Error::input)
     }
 
     /// As [`Federation::predict`]. Only the columns of the hub's schema are sent, and every site sees them.

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use confero_answers::{Answerer, require_sites};
-use confero_dictionary::Translation;
+use confero_dictionary::{Mapping, Translation};
 use confero_fusion::{Federation, FusionError};
 use confero_notice::Notice;
 use rayon::prelude::*;
@@ -45,6 +45,16 @@ impl LocalSites {
         // Collected first, so that the error is always that of the first bad file.
         let loaded: Vec<_> = paths.par_iter().map(|path| SiteModel::load(path).map(Site::from)).collect();
         Ok(Self::new(loaded.into_iter().collect::<Result<_, _>>()?, &[])?)
+    }
+
+    /// With the units of these sites taken to be right, in place of those that were.
+    pub fn accepting(self, accepted: &[String]) -> Result<Self, FusionError> {
+        Ok(Self { translation: self.translation, ..Self::new(self.sites, accepted)? })
+    }
+
+    /// See [`Sites::with_mapping`](crate::Sites::with_mapping).
+    pub fn with_mapping(self, mapping: Mapping) -> Result<Self, Notice> {
+        Ok(Self { translation: Ok(translation::remapped(self.translation.clone()?, mapping)?), ..self })
     }
 
     /// Lets each of `answerers`, which must have the same profile, answer for the site at its position.

@@ -124,16 +124,15 @@ impl Sites {
     }
 
     /// For queries that `mapping` describes, in place of any that a model remembers.
-    pub fn with_mapping(mut self, mapping: Mapping) -> Result<Self, Notice> {
-        let current = self.translation().map_err(|error| Notice::of_error(&error))?;
-        let dictionary = current.ok_or("a mapping needs a dictionary, and the sites have none")?.dictionary().clone();
-        let translation = Some(Translation::for_queries(dictionary, mapping)?.into());
-        match &mut self {
-            Self::Local(local) => local.translation = Ok(translation),
+    pub fn with_mapping(self, mapping: Mapping) -> Result<Self, Notice> {
+        match self {
+            Self::Local(local) => local.with_mapping(mapping).map(Self::Local),
             #[cfg(feature = "hub")]
-            Self::Hub(hub) => hub.translation = translation,
+            Self::Hub(mut hub) => {
+                hub.translation = crate::translation::remapped(hub.translation.take(), mapping)?;
+                Ok(Self::Hub(hub))
+            }
         }
-        Ok(self)
     }
 
     /// Says so if all models remember one mapping, as a site's own and its learned one do, and it is not applied.

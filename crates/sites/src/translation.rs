@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
-use confero_dictionary::{Dictionary, Translation};
+use confero_dictionary::{Dictionary, Mapping, Translation};
 use confero_model::Model;
 use confero_notice::Notice;
 
@@ -26,6 +26,15 @@ pub(crate) fn of_sites(sites: &[Site]) -> Result<Option<Arc<Translation>>, Notic
         )
         .into()),
     }
+}
+
+/// `current` with another mapping.
+pub(crate) fn remapped(
+    current: Option<Arc<Translation>>,
+    mapping: Mapping,
+) -> Result<Option<Arc<Translation>>, Notice> {
+    let current = current.ok_or("a mapping needs a dictionary, and the sites have none")?;
+    Ok(Some(Translation::for_queries(Arc::clone(current.dictionary()), mapping)?.into()))
 }
 
 /// That of all the sites that have one.

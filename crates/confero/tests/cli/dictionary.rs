@@ -242,7 +242,12 @@ fn the_rust_api_gives_what_the_command_line_does() {
     let model = Model::train(&export, &training.width(8).epochs(3)).unwrap();
     model.save(folder.path("rust.model")).unwrap();
     assert_eq!(folder.read("rust.model"), folder.read("north.model"));
-    let predictions = Federation::new([model]).unwrap().predict(&export, &Fusion::default()).unwrap();
+    let federation = Federation::new([model]).unwrap();
+    let predictions = federation.predict(&export, &Fusion::default()).unwrap();
+    folder.write("none.toml", "");
+    let unmapped = federation.mapping(folder.path("none.toml")).unwrap().accept_units(&[]).unwrap();
+    let clean = Table::read(folder.path("north-clean.csv")).unwrap();
+    assert_eq!(unmapped.predict(&clean, &Fusion::default()).unwrap().classes, predictions.classes);
     assert_eq!(predictions.errors, Some(vec![String::new(); 90]));
     assert_mentions(&Dictionary::draft(&export, "death").unwrap().to_json(), &[r#""unit": "lb""#]);
 }
