@@ -75,10 +75,15 @@ impl Outcome {
         format!("From {}, an attacker can {}, and {}.", self.source.noun(), self.attack.aim(), self.describe_figure())
     }
 
+    /// For one that has passed: whether only its margin of error kept it from failing.
+    pub(super) fn is_close(&self) -> bool {
+        self.value > self.limit.max(self.chance)
+    }
+
     fn finding(&self) -> &'static str {
         match self.passed {
             false => "succeeds",
-            true if self.value > self.limit.max(self.chance) => "too close to tell",
+            true if self.is_close() => "too close to tell",
             true => "within the limit",
         }
     }
@@ -86,7 +91,7 @@ impl Outcome {
     fn answer(&self) -> Answer {
         let short = match self.passed {
             false => "Yes.",
-            true if self.value > self.limit.max(self.chance) => "Perhaps: the result is near the limit.",
+            true if self.is_close() => "Perhaps: the result is near the limit.",
             true => "Not beyond the limit.",
         };
         let result = format!(

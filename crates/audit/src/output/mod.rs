@@ -55,7 +55,9 @@ impl Audit {
         let mut reasons: Vec<String> = failed.map(|outcome| outcome.describe_failure()).collect();
         let is_exact = self.protection == Protection::Exact;
         if self.passed() {
-            reasons.push(format!("None of the {} attacks clearly passes its limit.", self.outcomes.len()));
+            reasons.push(format!("None of the {} attacks clearly exceeds its limit.", self.outcomes.len()));
+            let close = self.outcomes.iter().filter(|outcome| outcome.is_close()).count();
+            reasons.extend((close > 0).then(|| format!("For {close} of them, the result is too close to tell.")));
             let exact = "The model is shared without protection all the same, so other attacks are likely to succeed.";
             reasons.extend(is_exact.then(|| exact.to_owned()));
             reasons.push("That is a measurement, and no proof that nobody can be recognised.".to_owned());
@@ -92,7 +94,7 @@ impl Audit {
         };
         format!(
             "The site has trained a model on its table of {} persons, in {} rows. The table and the model stay at the \
-             site. {sharing}",
+             site. {sharing} Each result below has its margin of error in brackets, as a 95% confidence interval.",
             self.persons, self.rows
         )
     }

@@ -61,7 +61,10 @@ pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], scale:
         let step = inverse * pulls.iter().sum::<Vector2<f64>>();
         weights += step;
         if step.norm() <= 1e-8 * weights.norm() {
-            return sample.around(weights.y / sd, pulls.iter().map(|pull| (inverse * pull).y / sd));
+            let variance = sample.variance(pulls.iter().map(|pull| (inverse * pull).y));
+            // A few events often vary less than they should, so the regression's own variance is the least.
+            let least = if scale == Scale::Probability { inverse.m22 } else { 0.0 };
+            return sample.with_variance(weights.y / sd, variance.max(least) / sd.powi(2));
         }
     }
     Estimate::NONE
