@@ -1,4 +1,4 @@
-"""Opens the reports of `evaluate`, `study`, `validate` and `privacy` in a real browser, with 30 sites and long names."""
+"""Opens the reports of `evaluate`, `study`, `validate` and `privacy` in a browser, with 30 sites and long names."""
 
 import functools
 import subprocess
@@ -65,10 +65,10 @@ def write_report(kind, folder):
         for position, site in enumerate(sites):
             old[position :: len(sites)].to_csv(folder / "old.csv", index=False)
             run(f"train old.csv --out {position}.model --ignore site --ignore seen {QUICK}", f"--name={site}")
-        patients(kind.split()[-1], 1).to_csv(folder / "new.csv", index=False)
+        patients(kind.split()[-1], 1).to_csv(folder / "new.csv", index_label="person")
         models = " ".join(f"--model {position}.model" for position in range(len(sites)))
         by = [f"--by={column}" for column in ["site", "seen", COLUMN]]
-        run(f"validate new.csv --truth cost {models} --budget 1000 --report report.html", *by)
+        run(f"validate new.csv --truth cost {models} --group person --budget 1000 --report report.html", *by)
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +94,7 @@ def card(request, pages):
     return pages(request.param)
 
 
-@pytest.fixture(params=["evaluate", "study", "card of numbers", "card of classes", "privacy"])
+@pytest.fixture(params=["evaluate", "study", "card of numbers", "card of classes"])
 def opened(request, pages):
     return pages(request.param)
 
@@ -138,6 +138,13 @@ def test_on_a_phone_figures_stay_on_one_line_and_names_in_view(report):
     assert widest.evaluate("box => box.scrollLeft") > 0
     assert 0 <= name.bounding_box()["x"] < 20
     assert figure.evaluate("cell => getComputedStyle(cell).whiteSpace") == "nowrap"
+
+
+def test_an_audit_opens_with_its_verdict_and_fits_a_phone(pages):
+    page = shown(pages("privacy"), 390)
+    assert "passes the audit" in page.locator("header .answer").inner_text()
+    assert page.locator("img").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_dark_mode_is_dark(opened):

@@ -21,10 +21,12 @@ pub(crate) fn trends(held_out: &HeldOut<'_>, summary: &TargetSummary) -> Vec<Tre
         _ => (held_out.rows, &held_out.mean),
     };
     let scores = scores(means, summary);
-    let trend = |(column, codes, values): (&String, Vec<String>, Vec<f64>)| Trend {
-        column: column.clone(),
-        codes: codes.iter().map(|key| Trend::code(key)).collect(),
-        slope: (100.0 * slope(&values, &scores)).round() / 100.0 + 0.0,
+    let persons = site.structure.count_groups(site.rows);
+    let trend = |(column, keys, values): (&String, Vec<String>, Vec<f64>)| {
+        let codes = keys.iter().map(|key| Trend::code(key)).collect();
+        let mut trend = Trend { column: column.clone(), codes, slope: slope(&values, &scores) };
+        trend.discount(persons, site.rows.len());
+        trend
     };
     compared_columns(site.columns, site.cells, rows).into_iter().map(trend).collect()
 }

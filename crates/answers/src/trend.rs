@@ -10,7 +10,7 @@ pub struct Trend {
     /// Each a [`Trend::code`], in the order of their level keys. Empty for a column of more numbers than two.
     pub codes: Vec<String>,
     /// The covariance of the prediction with the column, both in standard deviations, to two decimals. Codes and
-    /// classes count as their positions.
+    /// classes count as their positions. See also [`Trend::discount`].
     pub slope: f64,
 }
 
@@ -25,6 +25,12 @@ impl Trend {
         }
         let hash = Sha256::digest(level_key);
         format!("#{:02x}{:02x}", hash[0], hash[1])
+    }
+
+    /// Flattens the slope of rows that repeat persons, so that it is as sure as one of so many independent rows.
+    pub fn discount(&mut self, persons: usize, rows: usize) {
+        let rows_per_person = (rows as f64 / persons as f64).round().max(1.0);
+        self.slope = (100.0 * self.slope / rows_per_person.sqrt()).round() / 100.0 + 0.0;
     }
 
     pub(crate) fn is_sound(&self) -> bool {

@@ -71,24 +71,6 @@ pub fn examine_sites(
     Ok(examined)
 }
 
-/// What a table that is only judged shows of whose rows it has.
-#[derive(Debug)]
-pub struct Identities {
-    /// The columns that only name rows or persons.
-    pub identifiers: Vec<String>,
-    /// `[rows]`: a code for each row's person. `None` if each row is a person.
-    pub persons: Option<Vec<u32>>,
-}
-
-pub fn identities_in(table: &Table, target: Option<&str>) -> Identities {
-    let rows: Vec<usize> = (0..table.rows()).collect();
-    let constant = Column::Numbers(vec![0.0; table.rows()]);
-    let features = table.filter_columns(|name| !lists_name(target, name));
-    let sample = Sample::new(&features, target.and_then(|name| table.get(name)).unwrap_or(&constant), &rows);
-    let Findings { identifiers, persons, .. } = Findings::of(&sample, &Framing::NONE, None);
-    Identities { identifiers, persons: persons.map(|persons| persons.ties.codes) }
-}
-
 impl Examined {
     /// Empties its codes for missing, and settles the task.
     fn settle_target(&mut self, target: &str, spellings: Option<&Spellings>) -> Result<(), TargetError> {

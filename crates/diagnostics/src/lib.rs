@@ -10,6 +10,7 @@ mod examination;
 mod findings;
 mod giveaway;
 mod identifiers;
+mod identities;
 mod names;
 mod outliers;
 mod persons;
@@ -19,6 +20,7 @@ mod series;
 mod target;
 
 pub use codes::without_missing_codes;
-pub use examination::{Examined, Identities, examine, examine_sites, identities_in};
+pub use examination::{Examined, examine, examine_sites};
+pub use identities::{Identities, identities_in};
 pub use screening::Screened;
 pub use target::notice_target;

@@ -126,9 +126,9 @@ fn divided(
         }
     };
     let site_column = if let SitesFrom::Column(name) = sites { Some(name) } else { None };
-    // A column with two roles is refused by name below.
-    let site_column =
-        site_column.filter(|name| !lists_name(options.framing.roles(&options.target).map(|it| it.1), name));
+    if let Some((role, column)) = options.framing.roles(&options.target).find(|(_, it)| lists_name(site_column, it)) {
+        return Err(TrialError::SiteHasRole { column: column.to_owned(), role });
+    }
     let examined = examine_sites(table, &options.target, &options.framing, site_column)?;
     let (scenario, table_rows) = Scenario::new(&examined.table, &options.target, &examined.framing, sites, warnings)?;
     warnings.extend(examined.notes.into_iter().chain(examined.warnings));

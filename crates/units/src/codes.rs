@@ -88,3 +88,13 @@ pub fn are_recoded_classes(one: &[String], other: &[String]) -> bool {
     let [one, other] = [one, other].map(Codes::of_texts);
     one.is_shift_of(&other) || one.is_renaming_of(&other) && one.is_other_kind(&other)
 }
+
+/// A column whose codes queries should have.
+#[derive(Debug, Clone)]
+pub(crate) struct CodedColumn {
+    pub name: String,
+    /// Each site that has it, by position.
+    pub sites: Vec<(usize, Codes)>,
+    /// Whether some site's prediction turns on it.
+    pub is_telling: bool,
+}

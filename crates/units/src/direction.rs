@@ -98,8 +98,7 @@ impl Agreement {
         let sum = |term: fn(&[f64; 2]) -> f64| pairs.values().map(term).sum::<f64>();
         let product = sum(|[own, theirs]| own * theirs);
         let [own, theirs] = [sum(|[own, _]| own * own), sum(|[_, theirs]| theirs * theirs)];
-        // The errors of slopes are neither independent nor all the same, so this lies between the two cases.
-        let error = site.slope_error() * (theirs.sqrt() * sum(|[_, theirs]| theirs.abs())).sqrt();
+        let error = site.slope_error() * theirs.sqrt();
         let cosine = product / (own * theirs).sqrt();
         cosine.is_finite().then(|| Self { cosine, evidence: product.abs() / error, steepness: product.abs() / theirs })
     }

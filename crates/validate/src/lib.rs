@@ -22,6 +22,7 @@ mod phrases;
 mod plan;
 mod precision;
 mod resemblance;
+mod rounded;
 mod sites;
 mod statistics;
 mod subgroups;

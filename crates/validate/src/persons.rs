@@ -22,6 +22,8 @@ impl Persons {
         let remembered = panel.group_columns().into_iter().find(|name| table.get(name).is_some());
         let column = options.group.clone().or(remembered);
         let Identities { mut identifiers, persons } = identities_in(table, options.truth.as_deref());
+        // Where the user has named the persons, a column that only looks like an identifier is no danger to them.
+        identifiers.retain(|_| options.group.is_none());
         identifiers.extend(panel.identifiers().into_iter().chain(column.clone()));
         let codes = match &column {
             Some(column) => filled(&table.column(column)?.levels()),

@@ -3,11 +3,7 @@
 //! One row moves a mean of n rows by about 1/√n standard errors. Finer digits therefore say nothing of the model, but
 //! would let two outputs for nearly the same rows be subtracted to give a row's truth.
 
-use crate::{
-    Estimate, Validation,
-    assessment::{Assessment, Calibration},
-    statistics::Scale,
-};
+use crate::Estimate;
 
 /// 1, 2 or 5 times a power of ten. Figures are its multiples.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
@@ -17,8 +13,8 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    const TENTH: Self = Self { power: -1, digit: 1.0 };
-    const HUNDREDTH: Self = Self { power: -2, digit: 1.0 };
+    pub(crate) const TENTH: Self = Self { power: -1, digit: 1.0 };
+    pub(crate) const HUNDREDTH: Self = Self { power: -2, digit: 1.0 };
 
     /// The largest that is at most `size`, or else a tiny one.
     pub(crate) fn within(size: f64) -> Self {
@@ -58,7 +54,7 @@ impl Step {
     }
 
     /// The interval only widens.
-    fn round(self, Estimate { value, lower, upper }: Estimate) -> Estimate {
+    pub(crate) fn round(self, Estimate { value, lower, upper }: Estimate) -> Estimate {
         Estimate { value: self.nearest(value), lower: self.down(lower), upper: self.up(upper) }
     }
 
@@ -84,80 +80,12 @@ pub(crate) fn rounded_share(count: usize, rows: usize) -> f64 {
     Step::of_share(share, rows).nearest(share.value)
 }
 
-fn round(estimate: &mut Estimate) {
+pub(crate) fn round(estimate: &mut Estimate) {
     *estimate = Step::of(*estimate).round(*estimate);
 }
 
-fn round_share(share: &mut Estimate, rows: usize) {
+pub(crate) fn round_share(share: &mut Estimate, rows: usize) {
     *share = Step::of_share(*share, rows).round(*share);
-}
-
-impl Scale {
-    /// For a mean of `rows` predictions or truths.
-    fn step(self, mean: Estimate, rows: usize) -> Step {
-        match self {
-            Self::TargetUnits => Step::of(mean),
-            Self::Probability => Step::of_share(mean, rows),
-        }
-    }
-}
-
-impl Validation {
-    /// Effects, limits and warnings are rounded where they are made.
-    pub(crate) fn rounded(mut self) -> Self {
-        let (scale, rows) = (self.card().scale, self.rows);
-        self.overall.iter_mut().for_each(|overall| overall.round(scale, rows));
-        for bin in &mut self.calibration_curve {
-            let step = scale.step(bin.observed, bin.rows);
-            bin.observed = step.round(bin.observed);
-            bin.predicted = match scale {
-                Scale::TargetUnits => step.nearest(bin.predicted),
-                Scale::Probability => two_digits(bin.predicted),
-            };
-        }
-        for subgroup in &mut self.subgroups {
-            let rows = subgroup.rows;
-            round_share(&mut subgroup.unfamiliar, rows);
-            subgroup.assessment.iter_mut().for_each(|assessment| assessment.round(scale, rows));
-            subgroup.error_ratio = subgroup.error_ratio.map(|it| Step::within(it / (rows as f64).sqrt()).nearest(it));
-        }
-        for importance in &mut self.importance {
-            importance.error_growth.iter_mut().chain([&mut importance.movement]).for_each(round);
-        }
-        round_share(&mut self.drift.unfamiliar, rows);
-        for column in &mut self.drift.columns {
-            for share in [&mut column.far_out, &mut column.unseen, &mut column.empty] {
-                *share = rounded_share((*share * rows as f64).round() as usize, rows);
-            }
-            column.mended = column.mended.map(|share| Step::TENTH.nearest(share));
-            column.shift = column.shift.map(|shift| Step::TENTH.nearest(shift));
-        }
-        for site in &mut self.sites {
-            site.weight = Step::HUNDREDTH.nearest(site.weight);
-            let teachers = site.learned.iter_mut().flat_map(|learned| &mut learned.teachers);
-            teachers.for_each(|teacher| teacher.weight = Step::HUNDREDTH.nearest(teacher.weight));
-        }
-        self
-    }
-}
-
-impl Assessment {
-    fn round(&mut self, scale: Scale, rows: usize) {
-        for errors in &mut self.errors {
-            for (measure, estimate) in &mut errors.measures {
-                if measure.is_share() { round_share(estimate, rows) } else { round(estimate) }
-            }
-            errors.gain.iter_mut().for_each(round);
-        }
-        let Calibration { predicted, observed, bias, slope } = &mut self.calibration;
-        let step = scale.step(*bias, rows);
-        (*predicted, *observed, *bias) = (step.nearest(*predicted), step.nearest(*observed), step.round(*bias));
-        round(slope);
-        for coverage in &mut self.coverage {
-            round_share(&mut coverage.share, coverage.rows);
-            coverage.size = two_digits(coverage.size);
-        }
-    }
 }
 
 #[cfg(test)]

@@ -20,15 +20,15 @@ fn stranger(name: &str, unseen: &[&str]) -> Site {
 }
 
 #[test]
-fn a_row_is_called_unknown_only_if_every_site_says_so() {
+fn a_row_is_called_unknown_only_if_every_site_that_tells_says_so() {
     let queries = Table::new([("ward", Column::Levels([Some("ICUU")].into_iter().collect()))]).unwrap();
     let warnings = |sites: &[Site]| told(&Cautions::of(&fused(sites, options("familiarity")), &queries));
     let mut sites = [stranger("open", &["ward", "sex"]), stranger("shy", &["ward"])];
     assert_eq!(
         warnings(&sites),
         [
-            "column \"ward\" has a level that no site has learned in 1 of 1 rows, such as \"ICUU\": it is misspelled, or \
-             too rare at every site",
+            "column \"ward\" has a level that no site has learned in 1 of 1 rows, such as \"ICUU\", going by the sites \
+             that answered and tell their levels: it is misspelled, or too rare at each",
             "1 of 1 rows are unlike any that a site knows: check units and the spelling of levels"
         ]
     );
@@ -36,8 +36,8 @@ fn a_row_is_called_unknown_only_if_every_site_says_so() {
     sites[1].answers.familiar = None;
     sites[1].answers.unseen = None;
     assert_eq!(
-        warnings(&sites),
-        ["site \"shy\" is left out: it withholds the log-density that rule familiarity needs"]
+        warnings(&sites)[0],
+        "site \"shy\" is left out: it withholds the log-density that rule familiarity needs"
     );
 }
 

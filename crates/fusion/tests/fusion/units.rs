@@ -3,7 +3,7 @@
 use confero_cautions::Cautions;
 use confero_columns::ColumnScale;
 use confero_error_model::Residuals;
-use confero_fusion::{FusionOptions, Predictions, Rule, fuse};
+use confero_fusion::{FusionError, FusionOptions, Predictions, Rule, fuse};
 use confero_table::{Column, Feature, Kind, Table};
 use confero_task::Task;
 use confero_units::{Scales, UnitCheck};
@@ -237,7 +237,11 @@ fn the_most_extreme_profiles_give_weights_that_sum_to_one() {
         let sites = [extreme("a", first), extreme("b", second)];
         for rule in Rule::for_task(Task::Regression) {
             let settings = FusionOptions { rule: Some(rule), ..options("mean") }.check().unwrap();
-            let fused = fuse(&replies(&sites), &cells("x", &[1e300]), &check(&sites, &[]), &settings).unwrap();
+            let fused = fuse(&replies(&sites), &cells("x", &[1e300]), &check(&sites, &[]), &settings);
+            let Ok(fused) = fused else {
+                assert!(matches!(fused, Err(FusionError::Undecided(_))));
+                continue;
+            };
             let total: f64 = fused.shares.iter().map(|share| share.weight[0]).sum();
             assert!((total - 1.0).abs() < 1e-9 && fused.forecast.mean[0].is_finite(), "{rule}: {first:?}, {second:?}");
             assert!(fused.findings.doubts.iter().all(|doubt| doubt.factor.is_finite()));

@@ -85,6 +85,8 @@ impl Draft<'_> {
         let draft = Draft::fit_to(data, Training { settings: &settings, validation: None, ..training })?;
 
         let mut site = draft.release(&truths, mean, told_rows)?;
+        let sampled_persons = persons.count_among(sample.iter().copied());
+        site.profile.trends.iter_mut().for_each(|trend| trend.discount(sampled_persons, sample.len()));
         site.profile.protection = training.protection;
         site.profile.source = Some(Secret::source_tag(&features));
         site.declared = features.declared().clone();

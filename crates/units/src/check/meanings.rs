@@ -7,22 +7,13 @@ use confero_table::{Table, name_key};
 use super::{SiteScales, UnitCheck, entries};
 use crate::{
     Cause, Doubt, Scales,
-    codes::{Codes, Dispute},
+    codes::{CodedColumn, Codes, Dispute},
     direction::{Lean, leans_of_column, leans_of_targets, overlap, sole_cause},
     doubt::{Entry, Outlier, outliers},
 };
 
 /// Words that differ are left to each site's density if no site's slope in their column is this steep.
 const TELLING_SLOPE: f64 = 0.1;
-
-/// A column whose codes queries should have.
-#[derive(Debug, Clone)]
-pub(super) struct CodedColumn {
-    name: String,
-    /// Each site that has it, by position.
-    sites: Vec<(usize, Codes)>,
-    is_telling: bool,
-}
 
 impl UnitCheck {
     pub(super) fn compare_meanings(&mut self, sites: &[SiteScales<'_>]) {

@@ -9,11 +9,11 @@ use confero_table::Table;
 
 use crate::{
     Cause, ComparedSite, Doubt, LEAST_FACTOR, Scales, Standing, Tally,
+    codes::CodedColumn,
     doubt::{Entry, outliers},
     scale::{Pair, Scale},
     tally::{UsualRange, tally_answers},
 };
-use meanings::CodedColumn;
 
 /// One site, as the check takes it.
 #[derive(Debug, Clone, Copy)]

@@ -120,3 +120,20 @@ fn a_person_with_many_rows_is_no_subgroup_and_a_rare_class_has_no_name() {
         assert!(!["Erika", "Meier", "p11"].iter().any(|secret| output.contains(secret)));
     }
 }
+
+#[test]
+fn persons_are_found_by_their_ages_and_copies_of_a_few_rows_are_refused() {
+    let folder = of_doses();
+    let names = ["Meier", "Huber", "Schmid", "Wagner", "Becker", "Koch", "Richter", "Klein"];
+    let persons = patients(names.len(), 2);
+    let mut rows = patients(240, 1);
+    for (row, patient) in rows.iter_mut().enumerate() {
+        (patient.ward, patient.age) = (names[row / 30], persons[row / 30].age);
+    }
+    folder.write("new.csv", csv(&rows).replacen("person", "other", 1));
+    let found = json(&folder, "new.csv --model old.model --truth dose --by ward --budget 0");
+    assert!(found["groups"] == 8 && !found.to_string().contains("Meier"), "{found:#}");
+
+    folder.write("new.csv", csv(&[&persons[..4]; 50].concat()).replacen("person", "other", 1));
+    assert_mentions(&folder.refused("validate new.csv --model old.model --truth dose"), &["into 4 groups"]);
+}
