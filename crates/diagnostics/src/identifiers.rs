@@ -105,6 +105,12 @@ fn are_record_numbers(name: &Name, values: &[f64], ties: &Ties, scores: &[f64]) 
         // A row number follows the target in a sorted file. A simulation's grid is meant to.
         return !(is_related && name.is_anonymous());
     }
+    // A table that is sorted by a measure has few rows at its ends.
+    let is_even = ties.values() >= FEWEST_NUMBERED && ties.effective_values() >= 0.7 * ties.values() as f64;
+    let is_in_turn = is_even && values.is_sorted() && highest - lowest < 1.2 * ties.values() as f64;
+    if is_in_turn && !is_related && !name.is_personal() && !name.is_anonymous() {
+        return true;
+    }
     let median = sorted[sorted.len() / 2];
     let digits = |value: f64| value.max(1.0).log10().floor();
     // A tenth of random digits start with a zero, and so are shorter.

@@ -80,6 +80,7 @@ fn an_identifier_is_left_out_in_any_form_and_tells_the_persons() {
         let letter = |number: usize| char::from(b'a' + number as u8);
         let forms = [
             ("patient_id", numbers(rows.of_person(|person| person as f64 * 3.0))),
+            ("nr", numbers(rows.of_person(|person| person as f64))),
             ("ref", numbers(rows.uniform(100_000..1_000_000))),
             ("ref", rows.texts(|person| format!("MRN-{:06}", person * 7919))),
             ("ref", rows.texts(|person| format!("{:032x}", (person as u128 + 9).pow(17)))),
