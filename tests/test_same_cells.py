@@ -35,7 +35,7 @@ def train(rig):
         day = f"2024-{draw.randint(1, 12):02}-{draw.randint(1, 28):02}"
         rows.append({"dose": round(dose, 2) if number % 10 else -999, "ward": ward, "day": day, "y": y})
     rig.write("north.csv", rows)
-    flags = ["--recipe=thesis", "--epochs=5", "--missing=-999"]
+    flags = ["--recipe=thesis", "--epochs=5", "--missing=-999", "--share=exact"]
     rig.run("train", "north.csv", "--target=y", "--out=north.model", *flags)
 
 

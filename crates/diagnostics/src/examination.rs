@@ -149,6 +149,10 @@ impl Examined {
                 [column] => format!("column {column:?} is an identifier, and is left out"),
                 columns => format!("columns {} are identifiers, and are left out", listed(columns)),
             };
+            if left_out.len() == features.columns().len() {
+                let cause = format!("{cause}, so nothing is left to predict the target from");
+                return Err(Notice::new(cause, Remedy::KeepFeature).into());
+            }
             self.notes.push(Notice::new(cause, Remedy::KeepFeature));
         }
         if let Some(shown) = shown {

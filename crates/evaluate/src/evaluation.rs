@@ -4,7 +4,7 @@ use confero_diagnostics::{examine_sites, notice_target};
 use confero_fusion::FusionOptions;
 use confero_model::{OnProgress, TrainOptions};
 use confero_notice::{Notice, Remedy};
-use confero_table::{Table, lists_name};
+use confero_table::Table;
 use confero_task::TargetKind;
 use confero_trial::{MOST_SITES, Partition, SEEDS, Scenario, SitesFrom, TrialError, model_name, skipped_note, within};
 
@@ -125,10 +125,7 @@ fn divided(
             SitesFrom::Drawn(Partition::Clusters { count, smallest_share: 0.0 })
         }
     };
-    let site_column = if let SitesFrom::Column(name) = sites { Some(name) } else { None };
-    if let Some((role, column)) = options.framing.roles(&options.target).find(|(_, it)| lists_name(site_column, it)) {
-        return Err(TrialError::SiteHasRole { column: column.to_owned(), role });
-    }
+    let site_column = sites.column(&options.target, &options.framing)?;
     let examined = examine_sites(table, &options.target, &options.framing, site_column)?;
     let (scenario, table_rows) = Scenario::new(&examined.table, &options.target, &examined.framing, sites, warnings)?;
     warnings.extend(examined.notes.into_iter().chain(examined.warnings));

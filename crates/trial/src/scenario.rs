@@ -30,6 +30,17 @@ pub enum SitesFrom<'a> {
     Drawn(Partition),
 }
 
+impl<'a> SitesFrom<'a> {
+    /// The column that tells the sites, which may have no other role.
+    pub fn column(&self, target: &str, framing: &Framing) -> Result<Option<&'a str>, TrialError> {
+        let &Self::Column(name) = self else { return Ok(None) };
+        match framing.roles(target).find(|(_, column)| name_key(name) == name_key(column)) {
+            Some((role, column)) => Err(TrialError::SiteHasRole { column: column.to_owned(), role }),
+            None => Ok(Some(name)),
+        }
+    }
+}
+
 impl Scenario {
     /// Drops the rows that lack a target or a site, with a warning. Also returns the rows of `table` that are kept.
     pub fn new(
@@ -39,11 +50,7 @@ impl Scenario {
         sites: SitesFrom<'_>,
         warnings: &mut Vec<Notice>,
     ) -> Result<(Self, Vec<usize>), TrialError> {
-        for (role, column) in framing.roles(target) {
-            if matches!(sites, SitesFrom::Column(name) if name_key(name) == name_key(column)) {
-                return Err(TrialError::SiteHasRole { column: column.to_owned(), role });
-            }
-        }
+        sites.column(target, framing)?;
         let framing = framing.settled(table, target)?;
         let truths = Truths::for_training(table, target, &framing)?;
         // Checked before rows are dropped, so that an error names them as the user's table has them.

@@ -29,6 +29,8 @@ const FEWEST_OF_OTHER_SEX: f64 = 25.0;
 const FEWEST_VALUES: f64 = 5.0;
 /// A column with a larger rank correlation may be computed from the other, as a body mass index is.
 const MOST_CORRELATION: f64 = 0.7;
+/// So may one of whose ranks two others together explain more.
+const MOST_EXPLAINED: f64 = 0.8;
 /// Each search reads about this many tied rows. There are so many searches that they try this many pairs of columns.
 const MOST_ROWS: usize = 3_000;
 const MOST_PAIRS: usize = 900;
@@ -90,8 +92,16 @@ impl<'a> Attribute<'a> {
             return is_clear && self.name.is_sex() && !others.iter().any(|it| it.name.is_sex());
         };
         let correlation =
-            |other: &[f64]| rank_correlation(evenly(own, MOST_ROWS).into_iter().zip(evenly(other, MOST_ROWS)));
-        others.iter().filter_map(|other| other.values).all(|other| correlation(other).abs() < MOST_CORRELATION)
+            |a: &[f64], b: &[f64]| rank_correlation(evenly(a, MOST_ROWS).into_iter().zip(evenly(b, MOST_ROWS)));
+        let others = Vec::from_iter(others.iter().filter_map(|it| it.values).map(|it| (it, correlation(own, it))));
+        others.iter().enumerate().all(|(at, &(first, with_first))| {
+            let is_explained_with = |&(second, with_second): &(&[f64], f64)| {
+                let between = correlation(first, second);
+                let explained = with_first.powi(2) + with_second.powi(2) - 2.0 * with_first * with_second * between;
+                explained >= MOST_EXPLAINED * (1.0 - between.powi(2))
+            };
+            with_first.abs() < MOST_CORRELATION && !others[..at].iter().any(is_explained_with)
+        })
     }
 }
 

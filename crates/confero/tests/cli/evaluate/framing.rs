@@ -27,10 +27,10 @@ fn folder_of_persons(visits: usize, target: impl Fn(usize, f64, f64) -> String) 
 #[test]
 fn with_groups_errors_are_those_for_new_persons_and_a_gain_counts_persons() {
     let folder = folder_of_persons(8, |_, a, effect| (a + effect).to_string());
-    let by_rows = evaluate(&folder, "--site-column site --seeds 1");
-    let by_persons = evaluate(&folder, "--site-column site --seeds 1 --group person");
+    let by_rows = evaluate(&folder, "--site-column site --seeds 1 --independent");
+    let by_persons = evaluate(&folder, "--site-column site --seeds 1");
     assert!(rmse(&by_rows, "own-site") < 0.3 && rmse(&by_persons, "own-site") > 0.6);
-    assert_mentions(&by_rows["warnings"].to_string(), &["clusters by column \\\"person\\\"", "--group"]);
+    assert_mentions(&by_persons["warnings"].to_string(), &["480 rows are of 60 persons", "--independent"]);
 
     let gain = &comparison(&by_persons, "familiarity", "pooled-constant")["overall"];
     assert!(gain["upper"].as_f64().unwrap() - gain["lower"].as_f64().unwrap() > 0.3, "{gain}");

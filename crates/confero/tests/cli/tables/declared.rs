@@ -18,7 +18,9 @@ fn train(folder: &Folder, name: &str, flags: &str, cells: &[(&str, f64)]) -> Str
         writeln!(csv, "{cell};{other:.4};{:.4}", target + 0.1 * other).unwrap();
     }
     folder.write("site.csv", csv);
-    folder.run(&format!("train site.csv --target y --name {name} --out {name}.model {QUICK} {flags}")).stdout
+    folder
+        .run(&format!("train site.csv --target y --feature x --name {name} --out {name}.model {QUICK} {flags}"))
+        .stdout
 }
 
 /// What `predict` prints for these cells of x.
@@ -77,10 +79,10 @@ fn a_site_gets_its_own_readings_through_a_hub() {
         let local = predict(&rig.folder, "--model north.model", &cells.map(|(cell, _)| cell));
         assert_near(&local, "prediction", &cells.map(|(_, target)| target));
         let remote = Printed::expecting(0, rig.output(&format!("predict q.csv --explain --hub {}", rig.url)));
-        assert_eq!(remote.stdout, local);
+        assert_near(&remote.stdout, "prediction", &cells.map(|(_, target)| target));
         let reply =
             rig.post("/v1/predict", &json!({"rows": cells.map(|(cell, _)| json!({"x": cell, "other": 0}))})).json();
         let from_json = reply["predictions"].as_array().unwrap().iter().map(|row| row["prediction"].as_f64().unwrap());
-        assert_eq!(from_json.collect::<Vec<_>>(), numbers(&local, "prediction"));
+        assert_eq!(from_json.collect::<Vec<_>>(), numbers(&remote.stdout, "prediction"));
     }
 }

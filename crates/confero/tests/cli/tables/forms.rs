@@ -18,7 +18,7 @@ fn a_saved_file_gives_the_predictions_of_its_clean_twin() {
     let text = |name| String::from_utf8(folder.read(name)).unwrap();
     folder.write("west.txt", german(&text("west.csv")));
     folder.write("q.txt", german(&edited(&text("q.csv"), |_, cells| cells.reverse())));
-    folder.run(&format!("train west.txt --target y --out west.model {QUICK}"));
+    folder.run(&format!("train west.txt --target y --out west.model {QUICK} --share exact"));
     assert_eq!(folder.run(&format!("predict q.txt {BOTH}")).stdout, expected);
 }
 
@@ -30,7 +30,7 @@ fn standard_input_is_a_file() {
     };
     let (model, predictions) = (folder.read("west.model"), folder.run(&format!("predict q.csv {BOTH}")).stdout);
     assert_mentions(
-        &piped(&format!("train - --target y --out west.model {QUICK}"), "west.csv").stdout,
+        &piped(&format!("train - --target y --out west.model {QUICK} --share exact"), "west.csv").stdout,
         &["site \"west\""],
     );
     assert!(folder.read("west.model") == model);

@@ -12,10 +12,10 @@ use crate::support::{Folder, site_csv};
 const QUICK: &str = "--recipe thesis --width 16 --depth 2 --epochs 30 --learning-rate 0.01";
 const BOTH: &str = "--model west.model --model east.model";
 
-/// Trains `SITE.model` on `csv`, and returns the warnings.
+/// Trains `SITE.model` on `csv`, and returns the warnings. It answers alike alone and among others.
 fn train(folder: &Folder, site: &str, csv: &str) -> String {
     folder.write(&format!("{site}.csv"), csv);
-    folder.run(&format!("train {site}.csv --target y --out {site}.model {QUICK}")).stderr
+    folder.run(&format!("train {site}.csv --target y --out {site}.model {QUICK} --share exact")).stderr
 }
 
 /// Holds west.model and east.model, and q.csv with ten rows of each site.
