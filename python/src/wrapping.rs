@@ -54,6 +54,8 @@ impl Wrapping {
             let site = SiteTable::new(name, &table.table, target, framing)?;
             let warnings = site.notices();
             let SiteTable { table, target, framing, .. } = site;
+            // A wrapped estimator has no private part.
+            let framing = framing.for_sharing();
             let (table, outliers) = Screened::table(&table, &target, &framing)?;
             let rows = ScreenedRows {
                 features: framing.features(&table, &target)?,

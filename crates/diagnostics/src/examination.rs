@@ -128,7 +128,7 @@ impl Examined {
         let Some(largest) = findings.first() else { return Ok(Vec::new()) };
         let mut identifiers = largest.identifiers.clone();
         identifiers.retain(|name| holds(&|found| found.identifiers.contains(name)));
-        let left_out = self.left_out(&features, &identifiers);
+        let mut left_out = self.left_out(&features, &identifiers);
 
         let is_kept = |name: &String| identifiers.contains(name) && !left_out.contains(name);
         let can_hold_out = |persons: &&Persons| {
@@ -144,6 +144,14 @@ impl Examined {
         let may_order = !framing.is_independent() && !framing.is_described();
         let time = largest.time.clone().filter(|_| may_order && holds(&|found| found.time == largest.time));
 
+        // Where new rows will be of the same persons, it tells much whose row one is.
+        let of_persons = shown.filter(|persons| framing.is_independent() && is_usual(persons));
+        let tells_persons = |name: &mut String| of_persons.is_some_and(|persons| persons.columns == [name.clone()]);
+        let private_feature = left_out.extract_if(.., tells_persons).next();
+        if let Some(column) = &private_feature {
+            let note = format!("column {column:?} tells the persons, and is in no protected model and no query");
+            self.notes.push(note.into());
+        }
         if !left_out.is_empty() {
             let cause = match &left_out[..] {
                 [column] => format!("column {column:?} is an identifier, and is left out"),
@@ -166,7 +174,7 @@ impl Examined {
                 format!("errors run in time along column {time:?}, so later rows are held out, as for a forecast");
             self.notes.push(Notice::new(cause, Remedy::DeclareUnordered));
         }
-        self.framing = self.framing.with_found(Found { group, time, identifiers: left_out });
+        self.framing = self.framing.with_found(Found { group, time, identifiers: left_out, private_feature });
         Ok(identifiers)
     }
 

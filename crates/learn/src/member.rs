@@ -81,8 +81,9 @@ impl<'a> Member<'a> {
             return Err(ModelError::NoFeatures.into());
         }
         let scales = Columns::new(&table, &kept.rows).scales();
-        let source =
-            Secret::source_tag(&training.framing.features(&table, training.target)?.take(kept.rows.iter().copied()));
+        let source = Secret::source_tag(
+            &training.framing.for_sharing().features(&table, training.target)?.take(kept.rows.iter().copied()),
+        );
         let own_site =
             OwnSite { name: training.name.to_owned(), summaries: [summary(&kept), with_outliers], scales, source };
         Ok(Self { training, options, rows: kept.rows, own_site, structure, table })
@@ -158,7 +159,7 @@ impl<'a> Member<'a> {
     fn own_rows(&self) -> Result<OwnRows, LearnError> {
         let Training { framing, target, protection, settings, .. } = self.training;
         Ok(OwnRows {
-            features: framing.features(&self.table, target)?.take(self.rows.iter().copied()),
+            features: framing.for_sharing().features(&self.table, target)?.take(self.rows.iter().copied()),
             structure: self.structure.take(&self.rows),
             persons: Persons::of_rows(framing.persons(&self.table).as_deref(), &self.rows),
             fewest_persons: protection.fewest_persons().unwrap_or(FEWEST_PERSONS),

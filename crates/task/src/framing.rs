@@ -40,6 +40,8 @@ pub struct Found {
     pub time: Option<String>,
     /// They are no features.
     pub identifiers: Vec<String>,
+    /// The persons' identifier, where new rows will be of the same ones. It is a feature that must not leave the site.
+    pub private_feature: Option<String>,
 }
 
 /// Checked [`FramingOptions`].
@@ -93,7 +95,7 @@ impl Framing {
             independent: false,
             described: false,
             features: Vec::new(),
-            found: Found { group: None, time: None, identifiers: Vec::new() },
+            found: Found { group: None, time: None, identifiers: Vec::new(), private_feature: None },
         })
     }
 
@@ -110,6 +112,14 @@ impl Framing {
 
     pub fn options(&self) -> &FramingOptions {
         &self.0
+    }
+
+    /// For what leaves the site, which has no identifier among its features.
+    #[must_use]
+    pub fn for_sharing(&self) -> Self {
+        let mut found = self.0.found.clone();
+        found.identifiers.extend(found.private_feature.take());
+        self.with_found(found)
     }
 
     /// `None` until it is given or [settled](Self::settled).

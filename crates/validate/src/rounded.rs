@@ -49,7 +49,6 @@ impl Validation {
         }
         for site in &mut self.sites {
             site.weight = Step::HUNDREDTH.nearest(site.weight);
-            aucs.for_each(|auc| *auc = Step::HUNDREDTH.nearest(*auc));
             let teachers = site.learned.iter_mut().flat_map(|learned| &mut learned.teachers);
             teachers.for_each(|teacher| teacher.weight = Step::HUNDREDTH.nearest(teacher.weight));
         }

@@ -53,7 +53,8 @@ impl Draft<'_> {
     fn protected(&self, training: Training<'_>, fewest: usize) -> Result<Option<ProtectedPart>, ModelError> {
         let Self { data, rows, .. } = self;
         let own = data.table.take(rows.iter().copied());
-        let features = data.framing.features(&own, &data.truths.name)?;
+        let framing = data.framing.for_sharing();
+        let features = framing.features(&own, &data.truths.name)?;
         let persons = Persons::of_rows(data.framing.persons(data.table).as_deref(), rows);
         let secret = Secret::of(&own.filter_columns(|name| name != FOUND_PERSONS), training.settings.seed);
         let sampled_share = 1.0 - LEFT_OUT_SHARE.min(MOST_LEFT_OUT / persons.count() as f64);
@@ -80,7 +81,7 @@ impl Draft<'_> {
         }
         let sampled_rows: Vec<usize> = sample.iter().map(|&position| rows[position]).collect();
         let bounded = self.bounded_truths(&truths, &sampled_rows, &reference, mean, &secret);
-        let data = SiteData::outlined(table, bounded, data.framing.clone(), structure, outline, &settings)?;
+        let data = SiteData::outlined(table, bounded, framing, structure, outline, &settings)?;
         let data = SiteData { secret: Some(secret), ..data };
         let draft = Draft::fit_to(data, Training { settings: &settings, validation: None, ..training })?;
 
