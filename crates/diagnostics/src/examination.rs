@@ -60,7 +60,7 @@ pub fn examine_sites(
 
     let Examined { table, framing, warnings, .. } = &mut examined;
     let truths = Truths::for_training(table, target, framing)?;
-    let features = framing.features(table, target)?.without(site.as_slice())?;
+    let features = framing.for_sharing().features(table, target)?.without(site.as_slice())?;
     warnings.extend(giveaway::check(&features, &truths, framing)?);
     // Training itself warns of a single class.
     if truths.outcome.task.kind() == TargetKind::Quantity && is_constant(&truths) {

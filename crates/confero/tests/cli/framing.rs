@@ -89,7 +89,7 @@ fn intervals_hold_for_a_new_person_with_no_flag_and_whatever_the_sizes() {
     let uneven = |seed| patients(40, |person| if person < 2 { 281 } else { 1 }, seed);
     let held = [coverage(unnamed, "--ignore ref"), coverage(uneven, "--group ref")];
     assert!(held.iter().all(|share| (0.85..=0.96).contains(share)), "{held:?}");
-    assert!(coverage(unnamed, "--independent") < 0.7);
+    assert!(coverage(unnamed, "--ignore ref --independent") < 0.7);
 }
 
 #[test]

@@ -84,6 +84,12 @@ impl<'a> Attribute<'a> {
         }
     }
 
+    /// As a county does its rainfall.
+    fn determines(&self, other: &Self) -> bool {
+        let own = self.ties.filled();
+        refined(&own, other.ties).values() == own.values()
+    }
+
     /// Whether its being constant over this many `repeats` cannot follow from any of `others`.
     fn adds_to(&self, others: &[&Self], repeats: usize) -> bool {
         let Some(own) = self.values else {
@@ -117,7 +123,8 @@ fn key_from<'a, 'b>(start: &'a Attribute<'b>, all: &'a [Attribute<'b>]) -> Optio
         let mut telling: Vec<&Attribute<'_>> = key.iter().copied().filter(|it| it.values.is_some()).collect();
         let known = telling.len();
         for &(_, attribute) in constant {
-            if telling.len() < (known + 1).max(2) && attribute.adds_to(&telling, repeats) {
+            let is_of_helper = || key[1..].iter().any(|helper| helper.determines(attribute));
+            if telling.len() < (known + 1).max(2) && attribute.adds_to(&telling, repeats) && !is_of_helper() {
                 telling.push(attribute);
             }
         }

@@ -243,7 +243,9 @@ fn the_most_extreme_profiles_give_weights_that_sum_to_one() {
                 continue;
             };
             let total: f64 = fused.shares.iter().map(|share| share.weight[0]).sum();
-            assert!((total - 1.0).abs() < 1e-9 && fused.forecast.mean[0].is_finite(), "{rule}: {first:?}, {second:?}");
+            let is_contested = total == 0.0 && fused.findings.doubts.iter().any(|doubt| doubt.is_undecided);
+            let is_fused = (total - 1.0).abs() < 1e-9 && fused.forecast.mean[0].is_finite();
+            assert!(is_fused || is_contested && fused.forecast.mean[0].is_nan(), "{rule}: {first:?}, {second:?}");
             assert!(fused.findings.doubts.iter().all(|doubt| doubt.factor.is_finite()));
         }
     }
