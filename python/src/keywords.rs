@@ -50,8 +50,13 @@ impl<'py> Keywords<'py> {
     }
 
     pub(crate) fn protection(&self) -> Outcome<Protection> {
-        let share: Option<String> = self.get("share", "a name")?;
-        Protection::chosen(share.as_deref(), self.count("fewest_persons")?).map_err(Failure::input)
+        let options = confero_answers::SharingOptions {
+            share: self.get("share", "a name")?,
+            fewest_persons: self.count("fewest_persons")?,
+            epsilon: self.get("epsilon", "a number")?,
+            delta: self.get("delta", "a number")?,
+        };
+        options.check().map_err(Failure::input)
     }
 
     pub(crate) fn translation(&self) -> Outcome<Option<confero_dictionary::Translation>> {

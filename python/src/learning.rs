@@ -39,6 +39,7 @@ impl Learning {
         keywords: Keywords<'_>,
     ) -> Outcome<Self> {
         let settings = LearnSettings {
+            state: None,
             training: keywords.training()?.check()?,
             budget: keywords.count("budget")?,
             public: public.map(|public| public.table.clone()),

@@ -46,6 +46,7 @@ pub(crate) fn evaluate(
         level: keywords.number("level")?,
         training: keywords.training()?,
         protection: keywords.protection()?,
+        dictionary: None,
         budget: keywords.count("budget")?,
         accept_units,
     };

@@ -15,7 +15,7 @@ use crate::trends::trends;
 /// What a predictor says of some rows, in the target's units.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Estimates {
-    /// `[rows, width]`.
+    /// `[rows, the loss's width]`.
     pub mean: Vec<f64>,
     /// `[rows]`: u, if the predictor has one.
     pub uncertainty: Option<Vec<f64>>,
@@ -100,6 +100,7 @@ impl<P> Site<P> {
             uncertainty: estimates.uncertainty.as_deref(),
             error_factor: 1.0,
             prior_weight: f64::INFINITY,
+            expected: None,
             surroundings: None,
         };
         let Profile { name, hash, summary, .. } = &self.profile;
@@ -137,10 +138,12 @@ impl<P> Site<P> {
     /// The mean, u and the error's scales.
     fn estimate_by(&self, predictor: &impl Predictor, rows: &Table, cells: &Cells<'_>) -> Result<Answers, Abstention> {
         let estimates = predictor.predict(rows, self.population.columns(), cells);
-        let Estimates { mut mean, uncertainty } = estimates
-            .filter(|estimates| estimates.mean.len() == rows.rows() * self.profile.summary.width())
+        let Estimates { mean, uncertainty } = estimates
+            .filter(|estimates| {
+                estimates.mean.len() == rows.rows() * self.profile.task().loss(self.profile.summary.labels()).width()
+            })
             .ok_or(Abstention::Failed)?;
-        self.calibration.adjust(&mut mean);
+        let mean = self.calibration.means(mean, self.population.columns(), cells);
         let positions: Vec<usize> = (0..rows.rows()).collect();
         let estimated = Rows { cells, positions: &positions, mean: &mean, uncertainty: uncertainty.as_deref() };
         let error_scales = self.calibration.error_scales(&estimated);

@@ -17,7 +17,7 @@ pub(crate) fn trends(held_out: &HeldOut<'_>, summary: &TargetSummary) -> Vec<Tre
     let some = evenly(site.rows, MOST_ROWS);
     let asked = (site.probe)(0, &site.table.take(some.iter().copied()));
     let (rows, means) = match &asked {
-        Some(means) if means.len() == some.len() * summary.width() => (&some[..], means),
+        Some(means) if means.len() == some.len() * summary.task().loss(summary.labels()).width() => (&some[..], means),
         _ => (held_out.rows, &held_out.mean),
     };
     let scores = scores(means, summary);
@@ -71,6 +71,12 @@ fn two_codes(values: &[f64]) -> Vec<String> {
 
 /// `[rows]`: each prediction, or the expected position of its class by key, in standard deviations of the target.
 fn scores(means: &[f64], summary: &TargetSummary) -> Vec<f64> {
+    if let TargetSummary::Survival(table) = summary {
+        // A score is a log hazard ratio, of which each event tells as much as a row does of a number.
+        let events = summary.events().unwrap_or(0) as f64;
+        let rows = events + table.censored.iter().sum::<u64>() as f64 + table.remaining as f64;
+        return means.iter().map(|score| score * (events / rows).sqrt()).collect();
+    }
     let keys: Vec<String> = summary.labels().iter().map(|label| level_key(label)).collect();
     if keys.is_empty() {
         return means.iter().map(|mean| mean / summary.sd()).collect();

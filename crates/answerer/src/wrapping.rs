@@ -66,6 +66,7 @@ impl Wrapping<'_> {
             uncertainty: None,
             error_factor: 1.0,
             prior_weight: 1.0,
+            expected: None,
             surroundings: Some(surroundings),
         };
         let site = Site::fit(name, truths, framing.bounds(), population, held_out)?;

@@ -3,7 +3,7 @@
 //! A site's policy withholds by this list. Its audit, `inspect` and the model card report from it, and a test holds the
 //! manual and a real site's traffic to it.
 
-use confero_task::{Classes, TargetKind, Task};
+use confero_task::{TargetKind, TargetSummary, Task};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -14,10 +14,12 @@ use Permission::{FarOut, LogDensity};
 pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
     OfProfile::new("name", "the site's name", |it| told(&it.name)),
     OfProfile::new("hash", "a hash of the shared part", |it| told(&it.hash)),
-    OfProfile::new("protection", "whether the answers are protected or exact", |it| told(it.protection.name())),
+    OfProfile::new("protection", "how the answers are protected, if at all", |it| told(it.protection.name())),
     OfProfile::new("fewest_persons", "the fewest persons behind any class or level that is told", |it| {
         told(it.protection.fewest_persons()?)
     }),
+    OfProfile::new("epsilon", "the ε of its differential privacy", |it| told(it.protection.guarantee()?.epsilon)),
+    OfProfile::new("delta", "the δ of its differential privacy", |it| told(it.protection.guarantee()?.delta)),
     OfProfile::new("source", "16 bits of a hash of the first rows, by which a member knows its own site", |it| {
         told(it.source?)
     }),
@@ -37,9 +39,13 @@ pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
     }),
     OfProfile::new("target", "the target's name", |it| told(&it.target)),
     OfProfile::new("classes", "the names of the classes, and how many rows have each", |it| {
-        told(Classes::of(&*it.summary)).filter(|_| !it.summary.labels().is_empty())
+        if let TargetSummary::Classification(classes) = &it.summary { told(classes) } else { None }
     })
     .only_for(TargetKind::Category),
+    OfProfile::new("life_table", "some round times, and how many rows have the event or leave between them", |it| {
+        if let TargetSummary::Survival(table) = &it.summary { told(table) } else { None }
+    })
+    .only_for(TargetKind::Duration),
     OfProfile::new("rows", "the number of training rows, which protection makes rough", |it| told(it.rows)),
     OfProfile::new("target_mean", "the target's mean", |it| told(it.summary.mean().unwrap_or(0.0))),
     OfProfile::new("target_spread", "the target's standard deviation", |it| told(it.summary.sd())),
@@ -64,6 +70,7 @@ pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
 pub const ANSWER_FIELDS: &[Field<Answers, bool>] = &[
     OfAnswers::new("mean", "the predicted value", |_| true).only_for(TargetKind::Quantity),
     OfAnswers::new("probabilities", "the probability of each class", |_| true).only_for(TargetKind::Category),
+    OfAnswers::new("risks", "the risk of the event by each of those times", |_| true).only_for(TargetKind::Duration),
     OfAnswers::new("uncertainty", "the variance of the prediction", |it| it.uncertainty.is_some()),
     OfAnswers::new("log_density", "how likely the row is among the site's own", |it| it.log_density.is_some())
         .needing(&[LogDensity], |it| it.log_density = None),

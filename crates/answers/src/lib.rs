@@ -16,7 +16,7 @@ pub use answerer::{Abstention, Answerer, Query, Staged, quoted};
 pub use answers::{Answers, FarOut};
 pub use disclosure::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Permission, Permissions, disclosed};
 pub use profile::Profile;
-pub use protection::{FEWEST_PERSONS, Protection};
+pub use protection::{FEWEST_PERSONS, Guarantee, Protection, SharingOptions};
 pub use roster::{Roster, RosterError, common_outcome, parsed_columns, require_sites, unused_columns};
 pub use shared::Shared;
 pub use trend::Trend;

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use confero_columns::ColumnScale;
-use confero_dictionary::Dictionary;
+use confero_dictionary::{Dictionary, Role};
 use confero_error_model::HeldOutErrors;
 use confero_notice::{Notice, require};
 use confero_statistics::{is_moderate, is_variance};
@@ -11,7 +11,7 @@ use confero_table::{Feature, Kind, Table, name_key};
 use confero_task::{Outcome, TargetSummary, Task};
 use serde::{Deserialize, Serialize};
 
-use crate::{Protection, Trend};
+use crate::{Guarantee, Protection, Trend};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -64,6 +64,7 @@ impl Profile {
         let is_sound = |trend: &Trend| trend.is_sound() && names.contains(&name_key(&trend.column));
         let are_sound = self.trends.len() <= names.len() && self.trends.iter().all(is_sound);
         require(are_sound, "a column's trend is out of range, or is that of no column")?;
+        self.protection.guarantee().map(Guarantee::check).transpose()?;
         self.summary.check()?;
         self.errors.check()
     }
@@ -72,7 +73,10 @@ impl Profile {
     pub fn describe_by(&mut self, dictionary: &Dictionary) {
         let names = self.columns.iter().map(|column| &column.name).chain([&self.target]);
         let keys: HashSet<String> = names.map(|name| name_key(name)).collect();
-        self.dictionary = dictionary.only(|field| keys.contains(&name_key(&field.name))).ok().map(Arc::new);
+        self.dictionary = dictionary
+            .only(|field| keys.contains(&name_key(&field.name)) || field.role == Some(Role::Event))
+            .ok()
+            .map(Arc::new);
     }
 
     /// The site's columns that `queries` lacks. A column that is wholly empty at the site is not needed.

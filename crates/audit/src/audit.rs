@@ -61,7 +61,8 @@ impl Audit {
 /// Works on rayon's current pool. The outcome does not depend on the number of threads.
 pub fn audit(table: &Table, model: &Model, progress: OnProgress<'_>) -> Result<Audit, AuditError> {
     let shared = model.lineage().is_none().then(|| model.shared()).transpose()?;
-    let protection = shared.as_ref().map_or_else(Protection::default, |shared| shared.profile().protection);
+    let of_queries = model.lineage().and_then(|lineage| lineage.sent.as_ref()?.guarantee).map(Protection::Differential);
+    let protection = shared.as_ref().map_or(of_queries.unwrap_or_default(), |shared| shared.profile().protection);
     let site = &own_table(table, model, &|_| progress(0.0))?;
     let rng = &mut ChaCha8Rng::seed_from_u64(model.settings().seed);
     let mut pool = Pool::of(site, rng)?;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use confero_answers::{Answers, FarOut, Profile, Protection, Query, disclosed};
-use confero_jobs::SiteTable;
+use confero_jobs::{SiteTable, drawn_queries};
 use confero_learn::{LearnOptions, Member};
-use confero_model::{Model, ModelError, OnProgress, TrainOptions, TrainSettings, Training};
+use confero_model::{Model, ModelError, OnProgress, TrainOptions, TrainSettings, Training, shared_part};
 use confero_table::Table;
+use confero_task::{TargetKind, hazard_of};
 use nalgebra::DMatrix;
 use serde_json::Value;
 
@@ -40,7 +41,13 @@ impl Shadows<'_> {
     pub fn observe(&self, table: &Table, seed: u64, asked: &Table) -> Result<Observation, ModelError> {
         let settings = &TrainOptions { seed: Some(seed), ..(*self.settings).into() }.check()?;
         let training = Training { table, protection: self.protection, ..self.site.training(settings, self.progress) };
-        let shared = self.sources.contains(&Source::Answers).then(|| Model::train(training)?.shared());
+        let site =
+            SiteTable { table: table.clone(), translated: None, protection: self.protection, ..self.site.clone() };
+        let confidential = site.confidential()?;
+        let shared = self.sources.contains(&Source::Answers).then(|| match &confidential {
+            Some(rows) => shared_part(&site.name, rows.model().map_err(ModelError::Differential)?),
+            None => Model::train(training)?.shared(),
+        });
         let told = match shared {
             Some(Ok(shared)) => {
                 let answers = shared.answer(Query { rows: asked, uncompared: &[] });
@@ -50,7 +57,10 @@ impl Shadows<'_> {
             // A half of a small table may have too few persons, classes or times.
             Some(Err(_)) | None => None,
         };
-        let queries = Member::new(training, LearnOptions::default()).and_then(|member| member.queries(None));
+        let options = LearnOptions::default();
+        let drawn = drawn_queries(&site, options.budget(), seed, None).ok().flatten();
+        let member = Member::new(training, LearnOptions { drawn: drawn.as_ref(), ..options });
+        let queries = member.and_then(|member| member.queries(None));
         Ok(Observation { told, queries: queries.ok().map(|queries| queries.table) })
     }
 }
@@ -59,8 +69,17 @@ impl Shadows<'_> {
 pub(crate) fn of_answers(profile: &Profile, answers: &Answers) -> Signals {
     let logs = |values: &[f64]| values.iter().map(|value| (value + TINY).ln()).collect::<Vec<_>>();
     let mut signals = Signals::new();
-    let labels = profile.summary.labels();
-    if labels.is_empty() {
+    let mut labels = profile.summary.labels();
+    // Shadows have horizons of their own, so their curves are compared by their shapes.
+    if profile.task().kind() == TargetKind::Duration {
+        let curves =
+            || answers.mean.chunks(labels.len()).map(|risks| [risks[0], risks[risks.len() - 1]].map(hazard_of));
+        let scores = Vec::from_iter(curves().map(|[_, last]| last.ln()));
+        let centre = scores.iter().sum::<f64>() / scores.len() as f64;
+        signals.insert("score".to_owned(), scores.iter().map(|score| score - centre).collect());
+        signals.insert("bend".to_owned(), curves().map(|[first, last]| (last / first).ln()).collect());
+        labels = &[];
+    } else if labels.is_empty() {
         signals.insert("mean".to_owned(), answers.mean.clone());
     }
     for (position, label) in labels.iter().enumerate() {

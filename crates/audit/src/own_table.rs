@@ -18,7 +18,8 @@ pub fn columns_to_read(model: &Model) -> Vec<Feature> {
     let group = framing.group().filter(|&name| name != FOUND_PERSONS).map(|name| (name, Kind::Level));
     let identifiers = framing.identifiers().iter().map(|name| (name.as_str(), Kind::Empty));
     let mut columns = profile.columns.clone();
-    for (name, kind) in identifiers.chain([target]).chain(group) {
+    for (name, kind) in identifiers.chain([target]).chain(group).chain(framing.event().map(|name| (name, Kind::Empty)))
+    {
         if !lists_name(columns.iter().map(|column| &column.name), name) {
             columns.push(Feature { name: name.to_owned(), kind });
         }
@@ -40,7 +41,11 @@ pub(crate) fn own_table(table: &Table, model: &Model, progress: OnProgress<'_>) 
     let profile = model.profile();
     let site = SiteTable::new(profile.name.clone(), &table, profile.target.clone(), model.framing().clone())?;
     // Only training tells which rows it leaves out as outliers.
-    let site = SiteTable { protection: Protection::Private, ..site };
+    let site = SiteTable {
+        protection: Protection::Private,
+        translation: model.translation().map(|it| (**it).clone()),
+        ..site
+    };
     match difference(model, &site.train(model.settings(), progress)?) {
         Some(difference) => Err(AuditError::OtherTable(difference)),
         None => Ok(site),

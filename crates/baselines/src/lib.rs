@@ -1,7 +1,8 @@
-//! Internal to confero: what any model should beat. A constant, and a linear or logistic regression.
+//! Internal to confero: what any model should beat. A constant, and a linear, logistic or Cox regression.
 //!
 //! Each finds its own penalty from its rows, so that no setting of ours can make a rival look weak.
 
+mod cox;
 mod design;
 mod minimise;
 mod ridge;
@@ -9,8 +10,9 @@ mod softmax;
 
 use confero_statistics::{ADDED_CLASS_ROWS, class_counts, class_shares};
 use confero_table::Table;
-use confero_task::Loss;
+use confero_task::{Baseline, Loss};
 
+use cox::Cox;
 use design::Design;
 use ridge::Ridge;
 use softmax::Softmax;
@@ -21,6 +23,7 @@ pub fn constant(rows: &[usize], truths: &[f64], loss: Loss) -> Vec<f64> {
     match loss {
         Loss::SquaredError => vec![truths.sum::<f64>() / rows.len() as f64],
         Loss::LogLoss { classes } => class_shares(&class_counts(truths.map(|truth| truth as usize), classes)),
+        Loss::Hazard { horizons } => Baseline::fit(horizons, truths.map(|truth| (truth, 0.0))).risks(0.0).collect(),
     }
 }
 
@@ -33,6 +36,7 @@ pub struct Linear {
 enum Weights {
     Ridge(Ridge),
     Softmax(Softmax),
+    Cox(Cox),
 }
 
 impl Linear {
@@ -48,8 +52,14 @@ impl Linear {
                 let codes: Vec<usize> = truths.map(|truth| truth as usize).collect();
                 Weights::Softmax(Softmax::fit(inputs, &codes, classes))
             }
+            Loss::Hazard { horizons } => Weights::Cox(Cox::fit(inputs, &Vec::from_iter(truths), horizons)),
         };
         Self { design, weights }
+    }
+
+    /// That of a Cox regression, for a row with the mean of each input.
+    pub fn baseline(&self) -> Option<&Baseline> {
+        if let Weights::Cox(cox) = &self.weights { Some(&cox.baseline) } else { None }
     }
 
     /// `[rows, width]`. A class that no fitted row has gets a small probability.
@@ -57,6 +67,7 @@ impl Linear {
         let of_part = |inputs| match &self.weights {
             Weights::Ridge(ridge) => ridge.predict(&inputs),
             Weights::Softmax(softmax) => softmax.predict(&inputs),
+            Weights::Cox(cox) => cox.predict(&inputs),
         };
         self.design.parts(features, rows).flat_map(of_part).collect()
     }

@@ -34,6 +34,7 @@ pub struct Learning {
     budget: Option<usize>,
     queries: Option<Table>,
     out: Option<PathBuf>,
+    state: Option<PathBuf>,
 }
 
 /// What came of [`Learning`].
@@ -80,7 +81,7 @@ pub struct Verdict {
 impl Learning {
     /// A site with the name in `training` is taken for the member's own, and is not asked.
     pub fn new(training: Training) -> Self {
-        Self { training, budget: None, queries: None, out: None }
+        Self { training, budget: None, queries: None, out: None, state: None }
     }
 
     /// The most rows that each site is asked. The default is 20,000.
@@ -97,6 +98,12 @@ impl Learning {
     /// name, and a run that was stopped goes on from them.
     pub fn out(self, path: impl AsRef<Path>) -> Self {
         Self { out: Some(path.as_ref().to_owned()), ..self }
+    }
+
+    /// The site's state folder, which counts what queries spend of [`Training::epsilon`]. The default is
+    /// `confero-state`, beside [`Self::out`] or in the working folder.
+    pub fn state(self, folder: impl AsRef<Path>) -> Self {
+        Self { state: Some(folder.as_ref().to_owned()), ..self }
     }
 
     /// Learns from the member's `table` and from other sites' models, which must not be learned ones.
@@ -130,6 +137,7 @@ impl Learning {
             public: self.queries.as_ref().map(|table| table.cells.clone()),
             skip: Vec::new(),
             out: self.out.clone(),
+            state: self.state.clone(),
         };
         let training = self.training.clone().or_task(teachers.and_then(Sites::task));
         confero_jobs::Learning::new(training.site_table(table)?, settings, teachers).map_err(Error::of_job)

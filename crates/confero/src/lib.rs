@@ -51,7 +51,7 @@ pub use federation::Hub;
 pub use federation::{Federation, Fusion};
 pub use learning::{Learned, Learning, Verdict};
 pub use model::{Model, Training};
-pub use predictions::{Absence, Classes, Predictions, Share};
+pub use predictions::{Absence, Classes, Predictions, Risks, Share};
 pub use privacy::Audited;
 pub use table::Table;
 pub use validation::{Estimate, Validated, Validation};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use confero_answers::{Answerer, Protection};
+use confero_answers::{Answerer, SharingOptions};
 use confero_dictionary::Translation;
 use confero_jobs::SiteTable;
 use confero_model::{TrainOptions, TrainSettings, unwatched};
@@ -24,8 +24,7 @@ pub struct Training {
     task: Option<String>,
     framing: FramingOptions,
     translation: Option<Translation>,
-    share: Option<String>,
-    fewest_persons: Option<usize>,
+    sharing: SharingOptions,
 }
 
 impl Training {
@@ -40,8 +39,7 @@ impl Training {
             task: None,
             framing: FramingOptions::default(),
             translation: None,
-            share: None,
-            fewest_persons: None,
+            sharing: SharingOptions::default(),
         }
     }
 
@@ -49,6 +47,11 @@ impl Training {
     /// regression.
     pub fn task(self, name: &str) -> Self {
         Self { task: Some(name.to_owned()), ..self }
+    }
+
+    /// Makes the target a time to an event. The column holds 1 where that was seen, and 0 where follow-up ended.
+    pub fn event(self, column: &str) -> Self {
+        Self { framing: FramingOptions { event: Some(column.to_owned()), ..self.framing }, ..self }
     }
 
     /// The column that tells which person or machine a row is of. Its rows are held out together, so that errors are
@@ -92,16 +95,27 @@ impl Training {
 
     /// What other sites hear of the model: `protected` (the default), or `exact`, from which rows can be recovered.
     pub fn share(self, how: &str) -> Self {
-        Self { share: Some(how.to_owned()), ..self }
+        Self { sharing: SharingOptions { share: Some(how.to_owned()), ..self.sharing }, ..self }
     }
 
     /// No class, level or value that fewer persons have is named in answers or in queries. The default is 5, which is
     /// the least.
     pub fn fewest_persons(self, persons: usize) -> Self {
-        Self { fewest_persons: Some(persons), ..self }
+        Self { sharing: SharingOptions { fewest_persons: Some(persons), ..self.sharing }, ..self }
     }
 
-    /// `default` or `thesis`.
+    /// Makes all that leaves differentially private for each person. It needs a [dictionary](Self::dictionary) that
+    /// bounds every column.
+    pub fn epsilon(self, epsilon: f64) -> Self {
+        Self { sharing: SharingOptions { epsilon: Some(epsilon), ..self.sharing }, ..self }
+    }
+
+    /// The chance that this guarantee may fail. The default is 1e-6, which is the most.
+    pub fn delta(self, delta: f64) -> Self {
+        Self { sharing: SharingOptions { delta: Some(delta), ..self.sharing }, ..self }
+    }
+
+    /// `default`, `equation` or `thesis`.
     pub fn recipe(self, name: &str) -> Self {
         Self { recipe: Some(name.to_owned()), ..self }
     }
@@ -137,6 +151,8 @@ impl Training {
     }
 
     pub(crate) fn or_task(self, task: Option<confero_task::Task>) -> Self {
+        // A time to an event follows from its event column.
+        let task = task.filter(|&task| task != confero_task::Task::Survival);
         Self { task: self.task.or(task.map(|task| task.name().to_owned())), ..self }
     }
 
@@ -149,10 +165,10 @@ impl Training {
     pub(crate) fn site_table(&self, table: &Table) -> Result<SiteTable, Error> {
         let task = self.task.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let framing = FramingOptions { task, ..self.framing.clone() }.check().map_err(Error::input)?;
-        let protection = Protection::chosen(self.share.as_deref(), self.fewest_persons).map_err(Error::input)?;
+        let protection = self.sharing.check().map_err(Error::input)?;
         let site =
             SiteTable::under(self.translation.as_ref(), self.site.clone(), &table.cells, self.target.clone(), framing);
-        Ok(SiteTable { protection, ..site.map_err(Error::of_job)? })
+        site.map_err(Error::of_job)?.protected_by(protection).map_err(Error::of_job)
     }
 }
 

@@ -5,11 +5,12 @@ mod tests;
 
 use confero_notice::{Notice, Remedy};
 use confero_table::{Column, Spellings, Table, lists_name};
-use confero_task::{FOUND_PERSONS, Found, Framing, TargetError, TargetKind, Truths};
+use confero_task::{FOUND_PERSONS, Found, Framing, TargetError, TargetKind, Truths, with_signed_times};
 
 use crate::{
     baseline_rows::{filled_in, stranded_columns},
     codes,
+    events::{doubt_event, refuse_unnamed_event},
     findings::Findings,
     giveaway,
     persons::{Persons, is_usual},
@@ -85,9 +86,17 @@ impl Examined {
             let mut codes = codes::in_target(self.table.column(target)?);
             codes.retain(|code| !is_within_bound(code));
             self.empty_codes(target, codes)?;
-            let (column, note) = as_classes_or_numbers(&self.table, target, spellings, &mut self.framing)?;
-            self.table = self.table.with_column(target, column);
-            self.notes.extend(note);
+            if self.framing.event().is_none() {
+                refuse_unnamed_event(&self.table, target, &self.framing)?;
+                let (column, note) = as_classes_or_numbers(&self.table, target, spellings, &mut self.framing)?;
+                self.table = self.table.with_column(target, column);
+                self.notes.extend(note);
+            }
+        }
+        if let Some(event) = self.framing.event() {
+            self.framing.settled(&self.table, target)?;
+            self.table = with_signed_times(&self.table, target, event)?;
+            self.warnings.extend(doubt_event(event));
         }
         self.framing = self.framing.settled(&self.table, target)?;
         Truths::for_training(&self.table, target, &self.framing)?;
@@ -141,7 +150,8 @@ impl Examined {
             [column] if left_out.contains(column) => column.clone(),
             _ => FOUND_PERSONS.to_owned(),
         });
-        let may_order = !framing.is_independent() && !framing.is_described();
+        // Follow-up is shorter for later rows, whatever their risks.
+        let may_order = !framing.is_independent() && !framing.is_described() && framing.event().is_none();
         let time = largest.time.clone().filter(|_| may_order && holds(&|found| found.time == largest.time));
 
         // Where new rows will be of the same persons, it tells much whose row one is.

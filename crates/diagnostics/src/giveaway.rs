@@ -32,24 +32,42 @@ const MOST_LOG_CHANCE: f64 = -16.0;
 pub(crate) fn check(features: &Table, truths: &Truths<'_>, framing: &Framing) -> Result<Vec<Notice>, Notice> {
     let width = features.columns().len();
     let rows = evenly(&truths.rows, (MOST_CELLS / width.max(1)).clamp(1_000, MOST_ROWS));
-    let targets: Vec<f64> = rows.iter().map(|&row| truths.values[row]).collect();
-    let is_quantity = truths.outcome.task.kind() == TargetKind::Quantity;
+    let targets = rows.iter().map(|&row| truths.values[row]);
+    let features = features.filter_columns(|name| !framing.names_feature(name)).take(rows.iter().copied());
+    let check = |targets: Vec<f64>, is_quantity| check_against(&features, width, &targets, is_quantity, framing);
+    match truths.outcome.task.kind() {
+        TargetKind::Quantity => check(targets.collect(), true),
+        TargetKind::Category => check(targets.collect(), false),
+        TargetKind::Duration => {
+            let of_events = check(targets.clone().map(|truth| f64::from(truth > 0.0)).collect(), false)?;
+            Ok([of_events, check(targets.map(f64::abs).collect(), true)?].concat())
+        }
+    }
+}
+
+/// `width` counts the features that the user has vouched for too.
+fn check_against(
+    features: &Table,
+    width: usize,
+    targets: &[f64],
+    is_quantity: bool,
+    framing: &Framing,
+) -> Result<Vec<Notice>, Notice> {
     let refusal = |cause: String| Err(Notice::new(cause, Remedy::LeaveOutUnlessKnown));
-    let features = features.filter_columns(|name| !framing.names_feature(name)).take(rows);
     let mut warnings = Vec::new();
     if targets.len() < FEWEST_ROWS {
         return Ok(warnings);
     }
     for (name, column) in features.columns() {
         let values = values_of(column);
-        if gaps_tell(&values, &targets, is_quantity) {
+        if gaps_tell(&values, targets, is_quantity) {
             return refusal(format!("column {name:?} gives the target away by whether it is empty"));
         }
         let words = Name::new(name);
         // A quantity that only grows follows its time closely.
-        let is_clock = framing.is_time(name) || is_quantity && values.is_sorted() && is_time(&words, column, &features);
+        let is_clock = framing.is_time(name) || is_quantity && values.is_sorted() && is_time(&words, column, features);
         let tells = if is_quantity { explains_quantity } else { explains_classes };
-        if !is_clock && tells(column, &values, &targets) {
+        if !is_clock && tells(column, &values, targets) {
             let cause = format!("column {name:?} gives the target away");
             // A simulated target may well be a function of one column, and a lone column is meant as the feature.
             if width > 1 && (!words.is_anonymous() || values == targets) {
@@ -58,7 +76,7 @@ pub(crate) fn check(features: &Table, truths: &Truths<'_>, framing: &Framing) ->
             warnings.push(Notice::new(cause, Remedy::LeaveOutUnlessKnown));
         }
     }
-    match (is_quantity && width > 2).then(|| parts_of_sum(&features, &targets)).flatten() {
+    match (is_quantity && width > 2).then(|| parts_of_sum(features, targets)).flatten() {
         Some([first, second]) => refusal(format!("columns {first:?} and {second:?} together give the target away")),
         None => Ok(warnings),
     }

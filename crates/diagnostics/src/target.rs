@@ -74,11 +74,18 @@ pub(crate) fn is_constant(truths: &Truths<'_>) -> bool {
     truths.filled().all(|truth| truth == truths.values[truths.rows[0]])
 }
 
+const FEWEST_EVENTS: usize = 10;
+
 /// `errors` are those of a quantity on held-out rows.
 pub fn notice_target(truths: &Truths<'_>, structure: &Structure, framing: &Framing, errors: &[f64]) -> Option<Notice> {
     match truths.outcome.task.kind() {
         TargetKind::Quantity => ends_at_zero(&truths.filled().collect::<Vec<_>>(), errors, framing),
         TargetKind::Category => rare_classes(truths, structure),
+        TargetKind::Duration => {
+            let events = truths.filled().filter(|&truth| truth > 0.0).count();
+            let warning = format!("only {events} rows have the event, so the risks say little of any one row");
+            (events < FEWEST_EVENTS).then(|| warning.into())
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::{collections::HashSet, fmt};
 
-use confero_table::{DateOrder, DecimalMark, Kind, date_text, level_key, name_key};
+use confero_notice::Notice;
+use confero_table::{Column, DateOrder, DecimalMark, Kind, Table, date_text, level_key, name_key};
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{LONGEST_TEXT, MOST_CATEGORIES, check_count, check_length, check_name};
@@ -120,6 +121,24 @@ impl Field {
         let bounds = [0.0, 1.0].map(|value| Some(Bound::inclusive(value)));
         self.field_type == FieldType::Boolean
             || self.field_type == FieldType::Integer && [self.minimum, self.maximum] == bounds
+    }
+
+    /// For an event: `table` with 1 in its column where it was seen, and 0 where it was not.
+    pub fn with_events_as_ones(&self, table: &Table) -> Result<Table, Notice> {
+        let Some(column) = table.get(&self.name) else { return Ok(table.clone()) };
+        let is_coded = self.categories.iter().all(|category| ["0", "1"].contains(&&*level_key(&category.value)));
+        let Some(seen) = self.positive_class.as_deref().or(is_coded.then_some("1")) else {
+            let name = &self.name;
+            return Err(format!(
+                "the dictionary must give {name:?} a positiveClass, which says that the event was seen"
+            )
+            .into());
+        };
+        if self.categories.is_empty() && seen == "1" {
+            return Ok(table.clone());
+        }
+        let ones = column.levels().map(f64::NAN, |text| f64::from(level_key(text) == level_key(seen)));
+        Ok(table.with_column(&self.name, Column::Numbers(ones)))
     }
 
     /// Whether its values are classes, if it is the target.

@@ -66,6 +66,7 @@ pub fn evaluate(
             sites: scenario.sites(seed)?.0,
             training,
             protection: options.protection,
+            dictionary: options.dictionary.as_deref(),
             level,
             budget,
             accepted,

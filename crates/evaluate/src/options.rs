@@ -15,6 +15,8 @@ pub struct EvaluateOptions {
     pub training: TrainOptions,
     /// Of the parts that sites answer and teach with.
     pub protection: Protection,
+    /// The one that the table is in the terms of. Differential privacy needs it.
+    pub dictionary: Option<std::sync::Arc<confero_dictionary::Dictionary>>,
     /// The most rows that a member asks each site about when it learns.
     pub budget: Option<u64>,
     /// Sites whose units are right, however much their values differ from the others'.

@@ -3,6 +3,7 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use confero_answers::{Answerer, Protection};
+use confero_dictionary::Dictionary;
 use confero_fusion::{Federation, FusionOptions};
 use confero_model::TrainOptions;
 use confero_table::Table;
@@ -22,6 +23,7 @@ pub(crate) struct Setup<'a> {
     /// With the seed set.
     pub training: TrainOptions,
     pub protection: Protection,
+    pub dictionary: Option<&'a Dictionary>,
     pub level: f64,
     /// The most rows that a member asks each site about.
     pub budget: Option<usize>,

@@ -40,7 +40,9 @@ pub fn fuse(
     let (forecasts, blocks): (Vec<Forecast>, Vec<Block>) = blocks(rows).map(of_block).unzip();
     let outcome = &assembly.outcome;
     let mut forecast = outcome.unanswered(0);
-    forecasts.into_iter().for_each(|part| forecast.append(part.relabelled(pooling.labels(), &outcome.labels, 0.0)));
+    for part in forecasts {
+        forecast.append(outcome.task.relabelled(part, pooling.labels(), &outcome.labels, 0.0));
+    }
 
     let weights = blocks.iter().flat_map(|block| block.weights.rows());
     let pairs = weights.flat_map(|row| row.sites.iter().map(move |&site| [site, row.row]));
@@ -71,7 +73,7 @@ pub(crate) fn rows_heard(
 /// Each site's part in the predictions.
 fn shares(voters: &[Voter<'_>], pooling: &dyn Pooling, blocks: &[Block], outcome: &Outcome, level: f64) -> Vec<Share> {
     let share = |(site, voter): (usize, &Voter<'_>)| {
-        let alone = pooling.alone(site, level).relabelled(pooling.labels(), &outcome.labels, f64::NAN);
+        let alone = outcome.task.relabelled(pooling.alone(site, level), pooling.labels(), &outcome.labels, f64::NAN);
         let uncertainty = voter.answers.uncertainty.clone();
         Share { site: voter.name.to_owned(), weight: vec![0.0; alone.rows()], alone, uncertainty }
     };

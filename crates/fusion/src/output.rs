@@ -82,7 +82,7 @@ impl Predictions {
 
     fn read<'a>(&self, columns: &[ForecastColumn], forecast: &'a Forecast, layout: Layout) -> Vec<NamedValues<'a>> {
         let shown = columns.iter().filter(|own| own.column.is_in(layout));
-        shown.flat_map(|own| own.values(forecast, &self.outcome.labels)).collect()
+        ForecastColumn::read_all(shown, forecast, &self.outcome, &self.shown_horizons())
     }
 }
 
@@ -94,7 +94,7 @@ pub fn name_for_site(column: &str, site: &str) -> String {
 /// The first of `kept`, as its [`name_key`], that would give a table of predictions two columns of one name.
 pub fn clashing_name(kept: &[String], task: Task, explain: bool) -> Option<String> {
     let (per_label, single): (Vec<_>, Vec<_>) =
-        fused_columns(task, Layout::Table).partition(|column| column.kind == ValueKind::PerLabel);
+        fused_columns(task, Layout::Table).partition(|column| column.kind.is_repeated());
     let mut taken: Vec<String> = single.iter().map(|column| column.name.to_owned()).collect();
     let of_sites = site_columns(task, Layout::Table).filter(|_| explain).map(|column| column.name);
     let prefixes: Vec<&str> = per_label.iter().map(|column| column.name).chain(of_sites).collect();

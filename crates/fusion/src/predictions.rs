@@ -2,7 +2,7 @@
 
 use confero_answers::FarOut;
 use confero_notice::Notice;
-use confero_task::{Forecast, Outcome};
+use confero_task::{Forecast, Horizons, Outcome, TargetKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Findings;
@@ -30,6 +30,9 @@ pub struct Predictions {
     /// holds the cells judges them.
     #[serde(skip)]
     pub errors: Option<Vec<String>>,
+    /// For times to an event: those at which the output has its risks. Without any, a few round ones.
+    #[serde(skip)]
+    pub horizons: Option<Horizons>,
 }
 
 impl Predictions {
@@ -45,6 +48,7 @@ impl Predictions {
             far_out: Vec::new(),
             findings: Findings::default(),
             errors: None,
+            horizons: None,
         }
     }
 
@@ -56,9 +60,9 @@ impl Predictions {
     pub fn over(mut self, outcome: &Outcome) -> Result<Self, Notice> {
         let outcome = outcome.joined(&self.outcome)?;
         let (own, all) = (&self.outcome.labels, &outcome.labels);
-        let relabel = |share: Share| Share { alone: share.alone.relabelled(own, all, f64::NAN), ..share };
+        let relabel = |share: Share| Share { alone: outcome.task.relabelled(share.alone, own, all, f64::NAN), ..share };
         self.shares = self.shares.into_iter().map(relabel).collect();
-        Ok(Self { forecast: self.forecast.relabelled(own, all, 0.0), outcome, ..self })
+        Ok(Self { forecast: outcome.task.relabelled(self.forecast, own, all, 0.0), outcome, ..self })
     }
 
     /// With no number in the rows that have one of [`Self::errors`].
@@ -74,6 +78,14 @@ impl Predictions {
             }
         }
         Self { errors: Some(errors), ..self }
+    }
+
+    /// The labels of the horizons that the output has. Empty for any other task.
+    pub fn shown_horizons(&self) -> Vec<String> {
+        let own = Horizons::parse(&self.outcome.labels).ok().map(|own| own.usual());
+        let shown =
+            self.horizons.as_ref().or(own.as_ref()).filter(|_| self.outcome.task.kind() == TargetKind::Duration);
+        shown.map(Horizons::labels).unwrap_or_default()
     }
 
     /// The names of all sites that were asked, ascending.

@@ -34,6 +34,12 @@ pub enum JobError {
     /// Without a path, to standard output.
     #[error("cannot write {}: {source}", .path.as_deref().unwrap_or(Path::new("the output")).display())]
     Write { path: Option<PathBuf>, source: io::Error },
+    #[error("{0}")]
+    Spending(String),
+    #[error("only sites that predict a time to an event take horizons")]
+    NeedlessHorizons,
+    #[error("times to an event are judged by two columns: name the one that tells whether the event was seen")]
+    NoEvent,
     #[error("the output would have two columns named {0:?}")]
     ClashingName(String),
     #[error("column {0:?} cannot be the truth, since the sites need it as a feature")]

@@ -9,12 +9,14 @@ use confero_answers::Profile;
 use confero_dictionary::Translation;
 use confero_formats::{ReadOptions, Wanted, read_columns, write_table};
 use confero_fusion::Absence;
-use confero_learn::{LearnError, LearnOptions, Learned, Member, Queries};
+use confero_learn::{FEWEST_QUERIES, LearnError, LearnOptions, Learned, Member, Queries};
 use confero_model::{OnProgress, TrainSettings, unwatched};
 use confero_sites::{SentLog, Sites, Teaching};
 use confero_table::Table;
 
-use crate::{JobError, SiteTable, check_writable};
+use crate::{JobError, SiteTable, check_writable, drawing::drawn_queries};
+
+const STATE_FOLDER: &str = "confero-state";
 
 #[derive(Debug, Clone)]
 pub struct LearnSettings {
@@ -27,6 +29,8 @@ pub struct LearnSettings {
     pub skip: Vec<String>,
     /// The model file to write. Until then a hub's answers are kept beside it, and a stopped run goes on from them.
     pub out: Option<PathBuf>,
+    /// The site's state folder, which counts what queries spend of differential privacy. The default lies beside `out`.
+    pub state: Option<PathBuf>,
 }
 
 /// Hears how [`Learning::run`] is getting on, and may stop it.
@@ -41,6 +45,8 @@ pub struct Watcher<'a> {
 pub struct Learning {
     pub site: SiteTable,
     settings: LearnSettings,
+    /// See [`LearnOptions::drawn`].
+    drawn: Option<Table>,
     queries: Queries,
 }
 
@@ -53,12 +59,22 @@ impl Learning {
             let translated = Translation::plain(Arc::clone(dictionary)).made_up_queries(public);
             *public = translated.map_err(|cause| cause.at("the public table"))?;
         }
-        let member = member(&site, &settings, &unwatched)?;
+        // Model files answer in this process, so nothing leaves for them.
+        let is_leaving =
+            teachers.is_none_or(|sites| sites.is_remote() || sites.local().iter().any(|it| it.model().is_none()));
+        let beside_out = settings.out.as_ref().map_or(STATE_FOLDER.into(), |out| out.with_file_name(STATE_FOLDER));
+        let state = Some(settings.state.as_deref().unwrap_or(&beside_out)).filter(|_| is_leaving);
+        let budget = LearnOptions { budget: settings.budget, ..LearnOptions::default() }.budget();
+        let drawn = match settings.public {
+            None if budget >= FEWEST_QUERIES => drawn_queries(&site, budget, settings.training.seed, state)?,
+            _ => None,
+        };
+        let member = member(&site, &settings, drawn.as_ref(), &unwatched)?;
         let queries = match teachers {
             Some(teachers) => teachers.queries_of(&member)?,
             None => member.queries(None)?,
         };
-        Ok(Self { site, settings, queries })
+        Ok(Self { site, settings, drawn, queries })
     }
 
     pub fn queries(&self) -> &Queries {
@@ -81,7 +97,7 @@ impl Learning {
         let out = self.settings.out.as_deref();
         out.map_or(Ok(()), check_writable)?;
         let journal = out.and_then(|out| teachers.journal_beside(out));
-        let member = member(&self.site, &self.settings, watcher.learning)?;
+        let member = member(&self.site, &self.settings, self.drawn.as_ref(), watcher.learning)?;
         let log = &SentLog::beside(out, &self.site.name);
         let teaching =
             Teaching { skip: &self.settings.skip, journal: journal.as_deref(), log, progress: watcher.asking };
@@ -113,8 +129,9 @@ pub fn read_queries(path: &Path, profile: &Profile) -> Result<Table, JobError> {
 fn member<'a>(
     site: &'a SiteTable,
     settings: &'a LearnSettings,
+    drawn: Option<&'a Table>,
     progress: OnProgress<'a>,
 ) -> Result<Member<'a>, LearnError> {
-    let options = LearnOptions { budget: settings.budget, queries: settings.public.as_ref(), judge: true };
+    let options = LearnOptions { budget: settings.budget, queries: settings.public.as_ref(), drawn, judge: true };
     Member::new(site.training(&settings.training, progress), options)
 }

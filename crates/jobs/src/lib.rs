@@ -5,12 +5,14 @@
 //! job.
 
 mod dictionary;
+mod drawing;
 mod error;
 mod learn;
 mod predict;
 mod train;
 
 pub use dictionary::{Described, Draft, describe_columns, described_columns};
+pub use drawing::drawn_queries;
 pub use error::{JobError, check_writable};
 pub use learn::{LearnSettings, Learning, Watcher, read_queries};
 pub use predict::{Batch, FilePrediction, Scoreboard, chunk_rows};

@@ -3,10 +3,11 @@
 use confero_answers::Protection;
 use confero_diagnostics::{Examined, examine};
 use confero_dictionary::Translation;
+use confero_differential::Confidential;
 use confero_model::{Model, ModelError, OnProgress, TrainSettings, Training};
 use confero_notice::Notice;
 use confero_table::Table;
-use confero_task::Framing;
+use confero_task::{FOUND_PERSONS, Framing, with_signed_times};
 
 use crate::{Described, JobError};
 
@@ -19,6 +20,8 @@ pub struct SiteTable {
     pub framing: Framing,
     /// How the site's export was put into the terms of `table`, if it has a dictionary.
     pub translation: Option<Translation>,
+    /// The same rows as that made them, before anything was decided from them. Differential privacy reads only these.
+    pub translated: Option<Table>,
     /// Of the shared part, and of a member's queries.
     pub protection: Protection,
     /// What was done by itself, such as leaving out an identifier.
@@ -38,7 +41,17 @@ impl SiteTable {
         if framing.features(&table, &target)?.columns().len() == 0 {
             return Err(ModelError::NoFeatures);
         }
-        Ok(Self { name, table, target, framing, translation: None, protection: Protection::default(), notes, warnings })
+        Ok(Self {
+            name,
+            table,
+            target,
+            framing,
+            translation: None,
+            translated: None,
+            protection: Protection::default(),
+            notes,
+            warnings,
+        })
     }
 
     /// As [`Self::new`], for a table that `translation` puts into a dictionary's terms, if there is one.
@@ -53,7 +66,30 @@ impl SiteTable {
         let Described { table, target, framing, translation, warnings } =
             Described::new(table, &target, &framing, translation, &[])?;
         let site = Self::new(name, &table, target, framing)?;
-        Ok(Self { translation: Some(translation), warnings: [warnings, site.warnings.clone()].concat(), ..site })
+        let translated = match site.framing.event() {
+            Some(event) => with_signed_times(&table, &site.target, event).map_err(ModelError::from)?,
+            None => table,
+        };
+        Ok(Self {
+            translation: Some(translation),
+            translated: Some(translated),
+            warnings: [warnings, site.warnings.clone()].concat(),
+            ..site
+        })
+    }
+
+    /// Refuses at once what `protection` cannot be given to.
+    pub fn protected_by(mut self, protection: Protection) -> Result<Self, ModelError> {
+        self.protection = protection;
+        if self.confidential()?.is_some()
+            && self.framing.options().group.is_none()
+            && self.table.get(FOUND_PERSONS).is_some()
+        {
+            let warning = "no column names the persons, so the guarantee takes them to be those that were found: give the \
+                           dictionary a column with the role person, for a guarantee that rests on no guess";
+            self.warnings.push(warning.into());
+        }
+        Ok(self)
     }
 
     /// The notes and the warnings, for a caller that has one way to tell both.
@@ -62,7 +98,21 @@ impl SiteTable {
     }
 
     pub fn train(&self, settings: &TrainSettings, progress: OnProgress<'_>) -> Result<Model, ModelError> {
-        self.finished(Model::train(self.training(settings, progress))?)
+        let confidential = self.confidential()?;
+        let model = Model::train(self.training(settings, progress))?;
+        match confidential {
+            Some(rows) => self.finished(model.sharing(rows.model().map_err(ModelError::Differential)?)?),
+            None => self.finished(model),
+        }
+    }
+
+    /// `None` unless the protection is differential privacy.
+    pub fn confidential(&self) -> Result<Option<Confidential<'_>>, ModelError> {
+        let Some(guarantee) = self.protection.guarantee() else { return Ok(None) };
+        let dictionary = self.translation.as_ref().map(|translation| &**translation.dictionary());
+        let (table, persons) = (self.translated.as_ref().unwrap_or(&self.table), self.framing.persons(&self.table));
+        let rows = Confidential::new(table, persons, (&self.target, &self.framing), dictionary, guarantee);
+        rows.map(Some).map_err(ModelError::Differential)
     }
 
     /// A model of this table, which remembers its dictionary and its mapping.

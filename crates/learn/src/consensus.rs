@@ -47,6 +47,7 @@ pub(crate) fn agreed(
         consensus,
         weights: mean_weights,
         intercepts: Vec::new(),
+        events: Vec::new(),
     }
 }
 

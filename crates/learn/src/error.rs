@@ -35,6 +35,11 @@ pub enum LearnError {
          public table to ask about"
     )]
     NothingToSend,
+    #[error(
+        "the public table holds rows of the member's own. Under differential privacy none can be held back, since the \
+         holes would show them: give a table that holds none"
+    )]
+    NotPublic,
     #[error("the other sites predict {theirs:?}, and the member {ours:?}")]
     OtherTarget { ours: String, theirs: String },
     #[error("the other sites' task is {theirs}, and the member's is {ours}: give the member the same task")]

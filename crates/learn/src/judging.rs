@@ -12,15 +12,13 @@ use crate::verdict::Judged;
 const FOLDS: usize = 4;
 /// Folds are used until this many rows have been held out, and always at least two.
 const ENOUGH_ROWS: usize = 400;
-/// Rows outside the most common class.
 const FEWEST_EVENTS: u64 = 5;
 /// Apart from the streams of a model's own seed.
 const SPLIT_STREAM: u64 = 100;
 
 /// A constant has no errors to compare. With next to no events, a model that never expects one would seem the best.
 pub(crate) fn varies_enough(target: &TargetSummary) -> bool {
-    let counts = target.counts();
-    target.sd() > 0.0 && counts.iter().max().is_none_or(|most| counts.iter().sum::<u64>() - most >= FEWEST_EVENTS)
+    target.sd() > 0.0 && target.events().is_none_or(|events| events >= FEWEST_EVENTS)
 }
 
 /// The folds to judge by: those that leave enough to train on.

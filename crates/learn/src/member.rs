@@ -25,6 +25,8 @@ pub struct LearnOptions<'a> {
     pub budget: Option<usize>,
     /// A public table to ask about, in place of rows that are made up.
     pub queries: Option<&'a Table>,
+    /// Under differential privacy, the rows to send. Nothing of the member's own may then steer which are sent.
+    pub drawn: Option<&'a Table>,
     /// Whether to give a verdict, which takes up to three more trainings.
     pub judge: bool,
 }
@@ -116,7 +118,7 @@ impl<'a> Member<'a> {
 
     /// How many rows a site with this target may be asked about. Its budget counts each free number of an answer.
     pub fn most_rows(&self, summary: &TargetSummary) -> usize {
-        (self.budget() / summary.labels().len().saturating_sub(1).max(1)).max(FEWEST_QUERIES)
+        (self.budget() / summary.free_numbers()).max(FEWEST_QUERIES)
     }
 
     /// Of the sites that are not the member's own.
@@ -136,7 +138,13 @@ impl<'a> Member<'a> {
         if self.budget() < FEWEST_QUERIES {
             return Err(LearnError::SmallBudget(self.budget()));
         }
-        Queries::new(&self.own_rows()?, wanted, self.options.queries, self.most_rows(&self.own_site.summaries[0].1))
+        let own = &self.own_rows()?;
+        match (self.training.protection.guarantee(), self.options.queries, self.options.drawn) {
+            (None, public, _) => Queries::new(own, wanted, public, self.most_rows(&self.own_site.summaries[0].1)),
+            (Some(_), Some(public), _) => Queries::all_of(public, own, wanted, self.budget()),
+            (Some(guarantee), None, Some(drawn)) => Queries::drawn(drawn, wanted, guarantee),
+            (Some(_), None, None) => Err(LearnError::NothingToSend),
+        }
     }
 
     /// The rows that release 0.2 may have made up for the same run. It found neither persons nor identifiers by itself.
@@ -217,7 +225,7 @@ impl<'a> Member<'a> {
 
     /// As [`Self::learn`], for a caller that has trained the member already and wants no verdict.
     pub fn learn_from_draft(&self, draft: &Draft<'_>, replies: Replies) -> Result<Model, LearnError> {
-        let replies = replies.among_classes(self.own_site.summaries[0].1.labels());
+        let replies = replies.among_classes(&self.own_site.summaries[0].1);
         let (lesson, outcome, lineage) = self.lesson(&replies)?;
         let Training { target, settings, progress, .. } = self.training;
         // A draft has no output for a label that only the teachers know.
@@ -231,7 +239,7 @@ impl<'a> Member<'a> {
 
     /// Works on rayon's current pool. The outcome does not depend on the number of threads.
     pub fn learn(&self, replies: Replies) -> Result<Learned, LearnError> {
-        let replies = replies.among_classes(self.own_site.summaries[0].1.labels());
+        let replies = replies.among_classes(&self.own_site.summaries[0].1);
         let (lesson, outcome, lineage) = self.lesson(&replies)?;
         let Replies { asked, absent, warnings, .. } = replies;
         // Each fold must keep the whole table's task. The draft gets the framing as given, to suggest what that lacks.

@@ -7,7 +7,7 @@ use confero_fusion::Absence;
 use confero_model::Sent;
 use confero_statistics::is_moderate;
 use confero_table::{Column, Table, name_key};
-use confero_task::{Outcome, TargetSummary};
+use confero_task::{Classes, Outcome, TargetSummary};
 use confero_units::{UnitCheck, are_recoded_classes};
 use serde::{Deserialize, Serialize};
 
@@ -93,8 +93,9 @@ impl Replies {
         self.asked.columns().filter_map(warning).collect()
     }
 
-    /// Leaves out the teachers that have other codes for the member's `classes`.
-    pub(crate) fn among_classes(mut self, classes: &[String]) -> Self {
+    /// Leaves out the teachers that have other codes for the member's classes.
+    pub(crate) fn among_classes(mut self, own: &TargetSummary) -> Self {
+        let TargetSummary::Classification(Classes { names: classes, .. }) = own else { return self };
         for teacher in self.teachers.extract_if(.., |it| are_recoded_classes(classes, it.summary.labels())) {
             let reason =
                 format!("it codes the target as {:?}, and the member as {classes:?}", teacher.summary.labels());

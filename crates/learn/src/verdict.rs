@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use confero_model::Benefit;
 use confero_statistics::mean_and_sd;
 use confero_table::Structure;
-use confero_task::{Loss, Measure, Truths};
+use confero_task::{Loss, Measure, Truths, hazard_of};
 use serde::Serialize;
 
 use crate::{
@@ -97,13 +97,14 @@ impl Judged {
         let gain = with_all_rows(gain, fitted_share);
         let errors = errors_with_all_rows(both.map(|means| measure.of(means, &truths.values)), fitted_share);
         let log_losses = (measure == Measure::LOG_LOSS).then_some(errors);
-        let truths = truths.as_means();
-        let squares = both.map(|means| squared_errors(means, &truths, width));
+        let exact = truths.as_means();
+        let squares = both.map(|means| squared_errors(means, &exact, width));
         let [rmse_alone, rmse_learned] =
             errors_with_all_rows(squares.map(|squares| mean(&squares).sqrt()), fitted_share);
         let finding = gain.finding;
-        let alone = centred(&self.alone, width);
-        let unexplained = remainder(&centred(&truths, width), &alone);
+        let (alone, observed, width) = self.comparable(&truths, exact);
+        let alone = centred(&alone, width);
+        let unexplained = remainder(&centred(&observed, width), &alone);
         let site = |answers: &Vec<f64>| {
             let added_correlation = correlation(&unexplained, &remainder(&centred(answers, width), &alone));
             let is_clear = draws > 4 && added_correlation.atanh() * (draws as f64 - 4.0).sqrt() > quantile(draws);
@@ -126,11 +127,21 @@ impl Judged {
         }
     }
 
+    /// What the member's own model said, what was observed, and the width of both, in the form of the teachers' answers.
+    fn comparable(&self, truths: &Truths<'_>, exact: Vec<f64>) -> (Vec<f64>, Vec<f64>, usize) {
+        let Loss::Hazard { horizons } = truths.outcome.loss() else {
+            return (self.alone.clone(), exact, truths.outcome.width());
+        };
+        let scores = self.alone.chunks(horizons).map(|risks| hazard_of(risks[horizons - 1]).ln());
+        (scores.collect(), truths.misses(&self.alone).iter().map(|miss| -miss).collect(), 1)
+    }
+
     /// The log of the ratio of the errors, were one of the two models exactly right. `mean_loss` is the learned one's.
     fn stake(&self, loss: Loss, measure: Measure, mean_loss: f64) -> f64 {
         let divergence = |(&a, &b): (&f64, &f64)| match loss {
             Loss::SquaredError => (a - b).powi(2),
             Loss::LogLoss { .. } => (a - b) * (a.max(1e-9) / b.max(1e-9)).ln() / 2.0,
+            Loss::Hazard { horizons } => (a - b) * (hazard_of(a) / hazard_of(b)).ln() / horizons as f64,
         };
         let excess = self.alone.iter().zip(&self.learned).map(divergence).sum::<f64>() / self.rows.len() as f64;
         (measure.of_mean(mean_loss + excess) / measure.of_mean(mean_loss).max(f64::MIN_POSITIVE)).ln()

@@ -136,7 +136,7 @@ fn a_teacher_that_saw_the_same_days_narrows_no_forecast_and_earns_no_verdict() {
     for seed in 0..SEEDS {
         let [past, future] = series(seed, 0, walk);
         let teacher: Arc<dyn Answerer> = Arc::new(train(&series(seed, 1, walk)[0], by_day(), 100));
-        let options = LearnOptions { budget: Some(500), queries: None, judge: true };
+        let options = LearnOptions { budget: Some(500), queries: None, drawn: None, judge: true };
         let learn = |training: Training<'_>| learn_from_sites(training, &options, &[Arc::clone(&teacher)]).unwrap();
         let learned = with_training(&past, by_day(), seed, learn);
         gain += learned.verdict.unwrap().gain.estimate / SEEDS as f64;

@@ -3,7 +3,7 @@
 use confero_columns::{Cells, Columns};
 use confero_net::{Matrix, Trainer};
 use confero_table::Table;
-use confero_task::{Framing, Outcome, Task};
+use confero_task::{Framing, Outcome};
 
 use crate::{
     ModelError, TrainSettings,
@@ -25,8 +25,8 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
-    pub fn new(table: &Table, target: &str, task: Task, settings: &TrainSettings) -> Result<Self, ModelError> {
-        let data = SiteData::new(table, target, &Framing::of_task(task), settings)?;
+    pub fn new(table: &Table, target: &str, framing: &Framing, settings: &TrainSettings) -> Result<Self, ModelError> {
+        let data = SiteData::new(table, target, &framing.task_alone(), settings)?;
         let encoding = Encoding::new(&data, settings.recipe.plainest.style);
         check_size(settings, encoding.width(), data.objective.head, 1)?;
         let SiteData { columns, scaling, truths, objective, .. } = data;
@@ -45,12 +45,16 @@ impl Blueprint {
 
     /// Targets in a network's units. A class is given as its position among the labels of [`Self::outcome`].
     pub fn scale(&self, targets: &[f64]) -> Vec<f32> {
-        targets.iter().map(|&target| self.scaling.apply(target)).collect()
+        targets.iter().map(|&target| self.scaling.apply(self.objective.target(target))).collect()
     }
 
     /// A network's outputs as `[rows, width]` means.
     pub fn unscale(&self, outputs: &[f32]) -> Vec<f64> {
-        means(self.outcome.loss(), outputs.iter().map(|&output| self.scaling.mean(output.into())).collect())
+        let outputs = outputs.iter().map(|&output| self.scaling.mean(output.into()));
+        match &self.objective.baseline {
+            Some(baseline) => outputs.flat_map(|score| baseline.risks(score)).collect(),
+            None => means(self.outcome.loss(), outputs.collect()),
+        }
     }
 
     /// The most steps that the recipe gives one network on this many rows.

@@ -37,6 +37,8 @@ pub enum ModelError {
     NotShared(String),
     #[error(transparent)]
     Diverged(#[from] confero_net::Diverged),
+    #[error(transparent)]
+    Differential(confero_notice::Notice),
     #[error("training was stopped")]
     Stopped,
     #[error("cannot read {}: {source}", .path.display())]

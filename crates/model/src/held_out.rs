@@ -98,7 +98,7 @@ fn disagreement(data: &SiteData<'_>, members: &[Judged], absent: usize, rows: &[
             _ if correction == 0.0 => 0.0,
             true => data.scaling.variance(correction * moments(0).1.powi(2)),
             false => {
-                let loss = |outputs: &[f64]| data.objective.loss(outputs, data.truths.values[rows[row]]);
+                let loss = |outputs: &[f64]| data.objective.loss(outputs, data.scaled_targets[rows[row]].into());
                 let average: Vec<f64> = (0..width).map(|output| moments(output).0).collect();
                 correction * (each().map(loss).sum::<f64>() / count - loss(&average))
             }

@@ -6,6 +6,7 @@
 mod blend;
 mod blueprint;
 mod boosting;
+mod differential;
 mod encoding;
 mod ensemble;
 mod error;
@@ -17,6 +18,7 @@ mod lineage;
 mod mixing;
 mod model;
 mod objective;
+mod probing;
 mod progress;
 mod recipes;
 mod settings;
@@ -26,10 +28,12 @@ mod skill;
 mod smoothing;
 mod student;
 mod supplement;
+mod taught_baseline;
 mod training;
 
 pub use blueprint::Blueprint;
 pub use confero_net::Noise;
+pub use differential::shared_part;
 pub use error::ModelError;
 pub use hyperparameters::Hyperparameters;
 pub use lineage::{Benefit, Lineage, Sent, Teacher};

@@ -1,5 +1,6 @@
 //! Whom a model learned from.
 
+use confero_answers::Guarantee;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub struct Sent {
     pub is_public: bool,
     /// How many of the `rows` release 0.2 sent, which protected them less.
     pub earlier_rows: u64,
+    /// Of rows that were made up under differential privacy.
+    pub guarantee: Option<Guarantee>,
 }
 
 /// What the verdict found.

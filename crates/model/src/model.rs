@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use confero_answerer::Site;
 use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared, Staged};
+use confero_columns::Cells;
 use confero_dictionary::Translation;
+use confero_equation::Equation;
 use confero_notice::Notice;
 use confero_table::{Declared, Table};
 use confero_task::Framing;
@@ -127,10 +129,17 @@ impl Model {
 
     /// Each row's mean, as in [`Answers`], from the weight-scaled pass, without noise.
     pub fn single_pass(&self, table: &Table) -> Vec<f64> {
-        let mut means =
-            self.site.predictor.single_pass(&self.declared().apply(table), self.site.population().columns());
-        self.site.calibration().adjust(&mut means);
-        means
+        let (table, columns) = (&self.declared().apply(table), self.site.population().columns());
+        self.site.calibration().means(
+            self.site.predictor.single_pass(table, columns),
+            columns,
+            &Cells::new(columns, table),
+        )
+    }
+
+    /// That of a model of recipe `equation`. Its outputs are the target, log odds, logits or a log hazard ratio.
+    pub fn equation(&self) -> Option<&Equation> {
+        self.site.predictor.equation.as_ref()
     }
 }
 

@@ -66,11 +66,12 @@ impl<'a> SiteData<'a> {
         outline: Arc<[usize]>,
         settings: &Hyperparameters,
     ) -> Result<Self, ModelError> {
-        let objective = Objective::of(&truths);
-        let columns = Columns::framed(&framing.features(table, &truths.name)?, &outline, framing.time(), &structure);
+        let features = framing.features(table, &truths.name)?;
+        let objective = Objective::of(&truths, &features);
+        let columns = Columns::framed(&features, &outline, framing.time(), &structure);
         let is_scaled = settings.scale_target && objective.is_least_squares();
         let scaling = if is_scaled { Scaling::of(truths.filled()) } else { Scaling::NONE };
-        let scaled_targets = truths.values.iter().map(|&target| scaling.apply(target)).collect();
+        let scaled_targets = truths.values.iter().map(|&truth| scaling.apply(objective.target(truth))).collect();
         let cells = Cells::new(&columns, table);
         Ok(Self {
             table,
@@ -111,7 +112,7 @@ impl<'a> SiteData<'a> {
     pub(crate) fn errors(&self, rows: &[usize], outputs: &[f64]) -> Vec<f64> {
         let error = |(outputs, &row): (&[f64], &usize)| match self.objective.is_least_squares() {
             true => self.scaling.mean(outputs[0]) - self.truths.values[row],
-            false => self.objective.loss(outputs, self.truths.values[row]),
+            false => self.objective.loss(outputs, self.scaled_targets[row].into()),
         };
         outputs.chunks_exact(self.outputs()).zip(rows).map(error).collect()
     }
@@ -140,7 +141,7 @@ pub(crate) struct Scaling {
 }
 
 impl Scaling {
-    const NONE: Self = Self { centre: 0.0, scale: 1.0 };
+    pub(crate) const NONE: Self = Self { centre: 0.0, scale: 1.0 };
 
     /// A constant target gets a tiny scale, which floors its variance.
     fn of(targets: impl Iterator<Item = f64> + Clone) -> Self {

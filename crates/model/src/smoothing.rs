@@ -9,8 +9,8 @@ use confero_statistics::evenly;
 use rand::Rng;
 
 use crate::{
-    Hyperparameters,
-    encoding::{Encoding, Style},
+    Hyperparameters, TrainSettings,
+    encoding::Encoding,
     ensemble::EncodedNetwork,
     held_out::FoldOutputs,
     hyperparameters::Stream,
@@ -46,12 +46,12 @@ impl Smooth {
     pub(crate) fn fit(
         data: &SiteData<'_>,
         rows: &[usize],
-        settings: &Hyperparameters,
+        settings: &TrainSettings,
         guidance: Option<Guidance<'_>>,
     ) -> Self {
         let folds = folds_of_networks(data, rows, settings);
         let rows = evenly(rows, MOST_ROWS.min(MOST_CELLS / data.outputs()));
-        let encoding = Encoding::new(data, Style::WidelyClipped);
+        let encoding = Encoding::new(data, settings.recipe.smooth_style());
         let targets: Vec<f64> = rows.iter().map(|&row| data.scaled_targets[row].into()).collect();
         let normals = data.secret.as_ref().map(|secret| {
             |count: usize| {
@@ -68,6 +68,7 @@ impl Smooth {
             targets: &targets,
             guides: &guidance.map_or_else(Vec::new, |guidance| guidance.guides(data.table, &rows)),
             dependence: &dependence(data, &rows, &targets, &folds),
+            is_linear: settings.recipe.is_linear,
             key: lasting_key.unwrap_or(settings.key(Stream::Smooth)),
             normals: normals.as_ref().map(|normals| normals as _),
         };

@@ -5,11 +5,11 @@ use confero_net::{Decay, Head, Inputs, Network, Regime};
 use confero_smooth::{Guide, Projection};
 use confero_statistics::{evenly, mean_and_sd};
 use confero_table::{Column, Table};
-use confero_task::{Framing, Loss};
+use confero_task::{ExpectedBaseline, Framing, Horizons, Loss};
 
 use crate::{
-    Hyperparameters, ModelError, OnProgress, Teacher,
-    encoding::{Encoding, Style},
+    Hyperparameters, ModelError, OnProgress, Teacher, TrainSettings,
+    encoding::Encoding,
     ensemble::{EncodedNetwork, check_size},
     hyperparameters::Stream,
     objective::{Objective, lasso_for_copying, means},
@@ -18,6 +18,7 @@ use crate::{
     site_data::SiteData,
     skill::{chances_of_skill, correlation},
     supplement::{Addend, Taught},
+    taught_baseline::expected_baseline,
 };
 
 /// Answers have no noise, so the network needs no held-out rows, and trains to the end.
@@ -50,7 +51,10 @@ pub struct Lesson {
     /// `[teachers]`, with sum 1.
     pub weights: Vec<f64>,
     /// `[teachers]`: the mean of each one's answers, in the target's units. Empty for classes, whose logits hold it.
+    /// For hazards `[teachers, the member's horizons]`: the mean log cumulative hazard, or NaN past a teacher's reach.
     pub intercepts: Vec<f64>,
+    /// `[teachers]`: how many events each has. Empty but for hazards.
+    pub events: Vec<f64>,
 }
 
 /// What the teachers expect the mean of some rows' targets to be.
@@ -78,6 +82,7 @@ pub struct Student {
     weights: Vec<f64>,
     /// `[teachers]`: see [`Lesson::intercepts`].
     intercepts: Vec<f64>,
+    events: Vec<f64>,
     /// `[teachers][outputs]`: the mean of each one's departure.
     offsets: Vec<Vec<f64>>,
 }
@@ -88,22 +93,27 @@ impl Student {
         queries: &Table,
         target: &str,
         lesson: Lesson,
-        settings: &Hyperparameters,
+        settings: &TrainSettings,
         progress: OnProgress<'_>,
     ) -> Result<Self, ModelError> {
         let mut table = queries.clone();
         table.push(target, Column::Numbers(vec![0.0; queries.rows()]))?;
         let outputs = lesson.consensus.len() / queries.rows();
+        let recipe = settings.recipe;
         let settings =
-            Hyperparameters { noise: Default::default(), p: Some(1e-4), passes: None, batch: BATCH, ..*settings };
+            Hyperparameters { noise: Default::default(), p: Some(1e-4), passes: None, batch: BATCH, ..**settings };
         let data = SiteData::new(&table, target, &Framing::NONE, &settings)?;
-        let encoding = Encoding::new(&data, Style::WidelyClipped);
+        let encoding = Encoding::new(&data, recipe.smooth_style());
         check_size(&settings, encoding.width(), Head::Numbers(outputs), 1)?;
         let inputs = encoding.for_training(&data);
-        let key = settings.key(Stream::Student);
+        let key = Some(settings.key(Stream::Student)).filter(|_| !recipe.is_linear);
+        let project = |functions| Projection::fit(&*inputs, &data.truths.rows, functions, &lesson.consensus, key);
         let (consensus, departures) = rayon::join(
-            || copy(&lesson, &data.truths.rows, &*inputs, &settings, progress),
-            || Projection::fit(&*inputs, &data.truths.rows, &lesson.departures, &lesson.consensus, key),
+            || match recipe.is_linear {
+                true => Ok(project(std::slice::from_ref(&lesson.consensus)).network(&vec![1.0; outputs])),
+                false => copy(&lesson, &data.truths.rows, &*inputs, &settings, progress),
+            },
+            || project(&lesson.departures),
         );
         Ok(Self {
             loss: lesson.loss,
@@ -116,6 +126,7 @@ impl Student {
                 .map(|own| moments(own, outputs).map(|(mean, _)| mean).collect())
                 .collect(),
             intercepts: lesson.intercepts,
+            events: lesson.events,
             weights: lesson.weights,
         })
     }
@@ -142,7 +153,10 @@ impl Student {
         let rows = evenly(rows, MOST_ROWS_FOR_SKILL);
         let (consensus, departures) = self.copies(data.table, &rows);
         let outputs = data.outputs();
-        let targets: Vec<f64> = rows.iter().flat_map(|&row| data.objective.aims(data.truths.values[row])).collect();
+        let targets: Vec<f64> = rows
+            .iter()
+            .flat_map(|&row| data.objective.head.aims(data.objective.target(data.truths.values[row])))
+            .collect();
         let correlation = |departure: &Vec<f64>| {
             let answers: Vec<f64> = departure.iter().zip(&consensus).map(|(own, all)| own + all).collect();
             correlation(&answers, &targets, outputs)
@@ -153,7 +167,7 @@ impl Student {
         // sizes.
         let evened = |(weight, teacher): (&f64, &Teacher)| match self.loss {
             Loss::SquaredError => (weight * teacher.rows.max(1) as f64).sqrt(),
-            Loss::LogLoss { .. } => *weight,
+            Loss::LogLoss { .. } | Loss::Hazard { .. } => *weight,
         };
         let weights: Vec<f64> = self
             .weights
@@ -198,7 +212,10 @@ impl Guidance<'_> {
     /// Of the member's `rows`, where the teachers predict numbers and are enough to tell.
     pub(crate) fn intercept(&self, data: &SiteData<'_>, rows: &[usize]) -> Option<Intercept> {
         let concentration: f64 = self.weights.iter().map(|weight| weight * weight).sum();
-        if self.student.intercepts.is_empty() || concentration * FEWEST_TEACHERS_FOR_INTERCEPT > 1.0 {
+        if self.student.loss != Loss::SquaredError
+            || self.student.intercepts.is_empty()
+            || concentration * FEWEST_TEACHERS_FOR_INTERCEPT > 1.0
+        {
             return None;
         }
         let teachers = || self.student.intercepts.iter().zip(self.weights);
@@ -209,6 +226,24 @@ impl Guidance<'_> {
             mean: of_queries + sd * mean_and_sd(self.copies(data.table, rows).0.into_iter()).0,
             variance: squares / (1.0 - concentration) * (TRUE_SHARE_OF_VARIANCE + concentration),
         })
+    }
+
+    /// What the teachers expect of the usual one of the member's `rows`, where they predict hazards. They give `share`
+    /// of its score.
+    pub(crate) fn baseline(&self, data: &SiteData<'_>, rows: &[usize], share: f64) -> Option<ExpectedBaseline> {
+        let Loss::Hazard { horizons } = self.student.loss else { return None };
+        let offset = mean_and_sd(self.copies(data.table, rows).0.into_iter()).0;
+        let curves: Vec<&[f64]> = self.student.intercepts.chunks(horizons).collect();
+        let times = Horizons::of(&data.truths.outcome.labels);
+        let events = 1.0
+            / self
+                .weights
+                .iter()
+                .zip(&self.student.events)
+                .map(|(weight, events)| weight * weight / events)
+                .sum::<f64>();
+        expected_baseline(&curves, self.weights, &times, offset)
+            .map(|it| ExpectedBaseline { events: share * events, ..it })
     }
 
     pub(crate) fn guides(&self, table: &Table, rows: &[usize]) -> Vec<Guide> {

@@ -181,6 +181,7 @@ impl<'a> Draft<'a> {
     }
 
     fn mix_with_ensemble(&self, tried: Tried, share: f64) -> Mix {
+        let share = if self.settings.recipe.is_linear { 1.0 } else { share };
         let ensemble = Tried::of_ensemble(&self.held_out);
         if share < LEAST_SHARE {
             return Mix { ensemble_share: 1.0, tried: ensemble };

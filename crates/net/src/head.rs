@@ -7,6 +7,9 @@ pub enum Head {
     /// The logits of this many classes, two or more, under log loss. A row's target is the position of its class.
     /// Two classes share one output: the log of the odds of the second.
     Classes(usize),
+    /// The log of a hazard ratio, under the Poisson deviance. A row's target is the baseline hazard that it has met,
+    /// with a minus if it had no event.
+    Hazard,
 }
 
 impl Head {
@@ -14,7 +17,7 @@ impl Head {
 
     pub fn outputs(self) -> usize {
         match self {
-            Self::Classes(2) => 1,
+            Self::Classes(2) | Self::Hazard => 1,
             Self::Numbers(count) | Self::Classes(count) => count,
         }
     }
@@ -23,7 +26,18 @@ impl Head {
     pub fn target(self, targets: &[f32], row: usize) -> &[f32] {
         match self {
             Self::Numbers(count) => &targets[row * count..][..count],
-            Self::Classes(_) => &targets[row..=row],
+            Self::Classes(_) | Self::Hazard => &targets[row..=row],
+        }
+    }
+
+    /// `[outputs]`: what each output rises with, for a row with one number as its target.
+    pub fn aims(self, target: f64) -> Vec<f64> {
+        match self {
+            Self::Numbers(_) => vec![target],
+            Self::Classes(classes) => {
+                (classes - self.outputs()..classes).map(|class| f64::from(class == target as usize)).collect()
+            }
+            Self::Hazard => vec![f64::from(target > 0.0) - target.abs()],
         }
     }
 
@@ -32,6 +46,7 @@ impl Head {
         match self {
             Self::Numbers(_) => outputs.iter().zip(target).map(|(output, aim)| f64::from(output - aim).powi(2)).sum(),
             Self::Classes(_) => log_loss(outputs, target[0] as usize),
+            Self::Hazard => hazard_loss(outputs[0].into(), target[0].into()),
         }
     }
 
@@ -53,6 +68,11 @@ impl Head {
                     *slope = if miss.abs() < LEAST_SLOPE { 0.0 } else { miss as f32 };
                 }
             }
+            Self::Hazard => {
+                let (score, exposure) = (outputs[0].into(), target[0].into());
+                loss = hazard_loss(score, exposure) as f32;
+                slopes[0] = (expected_events(score, exposure).min(MOST_EXPECTED) - f64::from(exposure > 0.0)) as f32;
+            }
         }
         loss
     }
@@ -60,6 +80,22 @@ impl Head {
 
 /// A smaller slope teaches nothing, and its square would be a subnormal number, which is slow to work with.
 const LEAST_SLOPE: f64 = 1e-8;
+
+/// A row that was expected to have more events pulls no harder, so that one long survivor cannot derail a fit.
+const MOST_EXPECTED: f64 = 10.0;
+
+/// Of a row with this score and this target of [`Head::Hazard`].
+pub fn expected_events(score: f64, signed_exposure: f64) -> f64 {
+    signed_exposure.abs() * score.clamp(-15.0, 15.0).exp()
+}
+
+/// Half the Poisson deviance, which is linear in the score for a row that was expected to have many events.
+pub fn hazard_loss(score: f64, signed_exposure: f64) -> f64 {
+    let expected = expected_events(score, signed_exposure);
+    let bent =
+        if expected > MOST_EXPECTED { MOST_EXPECTED * (1.0 + (expected / MOST_EXPECTED).ln()) } else { expected };
+    if signed_exposure > 0.0 { bent - 1.0 - expected.ln() } else { bent }
+}
 
 /// The logit of each class, from one row's outputs.
 pub fn logits<T: Copy + Into<f64>>(outputs: &[T]) -> impl Iterator<Item = f64> + Clone {

@@ -24,7 +24,7 @@ mod tests;
 mod trainer;
 
 pub use adam::Decay;
-pub use head::{Head, log_loss, logits, outputs_for, softmax};
+pub use head::{Head, expected_events, hazard_loss, log_loss, logits, outputs_for, softmax};
 pub use inputs::{Inputs, Matrix, PackedRows, Packing};
 pub use linearised::Linearised;
 pub use moments::Moments;

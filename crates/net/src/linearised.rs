@@ -107,7 +107,7 @@ impl Linearised {
 fn write_slopes(head: Head, term: usize, outputs: &[f32], slopes: &mut [f32]) {
     slopes.fill(0.0);
     match head {
-        Head::Numbers(_) => slopes[term] = 1.0,
+        Head::Numbers(_) | Head::Hazard => slopes[term] = 1.0,
         // The two probabilities vary alike, so one term stands for both.
         Head::Classes(2) => slopes[0] = (SQRT_2 * softmax(outputs).product::<f64>()) as f32,
         Head::Classes(classes) => {

@@ -14,7 +14,7 @@ impl Moments {
     /// Adds a row, from its `[passes, outputs]`.
     pub(crate) fn push(&mut self, head: Head, draws: &[f32]) {
         match head {
-            Head::Numbers(count) => self.variances.push(push_means(draws, count, &mut self.means)),
+            Head::Numbers(_) | Head::Hazard => self.variances.push(push_means(draws, head.outputs(), &mut self.means)),
             Head::Classes(classes) => {
                 let probabilities: Vec<f64> = draws.chunks_exact(head.outputs()).flat_map(softmax).collect();
                 let mut means = Vec::with_capacity(classes);

@@ -139,7 +139,7 @@ impl Trainer {
         let buffer = &mut self.network.buffer;
         self.adam.update(level, step, buffer, shape.weights_and_biases());
         if self.network.noise.is_learned {
-            let per_nat = if matches!(shape.head, Head::Classes(_)) { 1.0 } else { 2.0 * loss };
+            let per_nat = if matches!(shape.head, Head::Numbers(_)) { 2.0 * loss } else { 1.0 };
             let (range, weight) = (shape.log_variances(), per_nat / self.order.len() as f32);
             variational::add_prior_gradient(p, weight, &buffer[range.clone()], &mut self.adam.gradient[range.clone()]);
             self.adam.update(level, Step { decay: Decay::NONE, ..step }, buffer, range.clone());

@@ -60,6 +60,8 @@ pub enum Remedy {
     DeclareBound,
     /// Say that a target of two values is a quantity.
     DeclareRegression,
+    /// Name the column that tells whether an event was seen, or say that the target is a plain number.
+    NameEvent,
     /// Check the table against the dictionary, which proposes a mapping.
     CheckAgainstDictionary,
     /// The same, or else take bad cells as missing.

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-use crate::{Policy, SiteError, ledger::ABSTENTION, membership::Membership, state};
+use crate::{Policy, SiteError, Spending, ledger::ABSTENTION, membership::Membership, state};
 
 #[derive(Debug, Serialize)]
 pub struct Audit {
@@ -21,6 +21,7 @@ pub struct Audit {
     /// Each kind of field that has left in a reply, and for how many rows.
     pub fields: BTreeMap<String, u64>,
     pub profiles: Vec<SentProfile>,
+    pub differential_privacy: Spending,
     /// Oldest first.
     pub activity: Vec<Activity>,
 }
@@ -71,7 +72,16 @@ pub fn audit(folder: &Path) -> Result<Audit, SiteError> {
     }
     let (site, hub) = Membership::read(&database)?.map(|joined| (joined.name, joined.url.to_string())).unzip();
     let policy = Policy::read(folder);
-    Ok(Audit { site, hub, policy, clients: totals(&activity), fields, profiles, activity })
+    Ok(Audit {
+        site,
+        hub,
+        policy,
+        clients: totals(&activity),
+        fields,
+        profiles,
+        differential_privacy: Spending::read(&database)?,
+        activity,
+    })
 }
 
 fn activity(row: &Row<'_>) -> rusqlite::Result<Activity> {

@@ -7,7 +7,7 @@ use confero_table::lists_name;
 use confero_units::Cause;
 use confero_wire::{Code, Description, Link, Terms, UnitQuestion, UnitVerdict, Version, WireError, route, to_json};
 
-use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership, state};
+use crate::{Policy, SiteError, error::listed, ledger::Ledger, membership, spending::pay_for_model, state};
 
 /// In the order in which a call meets them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,6 +80,7 @@ pub fn check(folder: &Path, model: Option<&Shared>, ca: Option<&Path>) -> Result
         let Some(model) = model else { return Ok(()) };
         findings[Step::Schema as usize].1 = fit(description, &membership.name, model.profile())?;
         let profile = policy.redact_profile(model.profile());
+        pay_for_model(&database, &policy, &profile)?;
         let units = runtime.block_on(units(&link, &Ledger(database), &profile));
         findings[Step::Units as usize].1 = units.unwrap_or_else(Finding::Failed);
         Ok(())

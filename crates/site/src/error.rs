@@ -34,6 +34,13 @@ pub enum SiteError {
     Unprotected { needed: usize, found: Option<usize> },
     #[error("answering {rows} more rows would pass the budget in {}: raise it, or ask for fewer queries", .policy.display())]
     PastBudget { rows: usize, policy: PathBuf },
+    #[error(
+        "the site has spent ε = {before:.2}, this release would make that {after:.2}, and its policy allows {total} in \
+         total: nothing has left. Share a model that it has paid for, or choose a smaller epsilon"
+    )]
+    PastEpsilon { before: f64, after: f64, total: f64 },
+    #[error("the policy sets a total epsilon, so only a model that was trained with --epsilon may answer")]
+    NoGuarantee,
     #[error("{0}")]
     OtherDictionary(String),
     #[error("the site cannot answer: {0}")]

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use confero_answers::{ANSWER_FIELDS, Abstention, Answers, Profile};
-use confero_task::TargetKind;
 use confero_wire::Job;
 use jiff::Timestamp;
 use rusqlite::{Connection, TransactionBehavior, params};
@@ -62,13 +61,7 @@ impl Ledger {
 
 /// What answering takes from a [`Budget`].
 fn cost(profile: &Profile, job: &Job) -> u64 {
-    let width = profile.summary.width();
-    let per_row = match profile.task().kind() {
-        TargetKind::Quantity => width,
-        // Probabilities sum to 1, so the last tells nothing more.
-        TargetKind::Category => (width - 1).max(1),
-    };
-    (job.rows.rows() * per_row) as u64
+    (job.rows.rows() * profile.summary.free_numbers()) as u64
 }
 
 pub(crate) fn can_afford(
@@ -77,7 +70,7 @@ pub(crate) fn can_afford(
     profile: &Profile,
     job: &Job,
 ) -> rusqlite::Result<bool> {
-    if budget == Budget::default() {
+    if budget.total.or(budget.per_client).is_none() {
         return Ok(true);
     }
     let sums = "SELECT coalesce(sum(rows), 0), coalesce(sum(rows) FILTER (WHERE client = ?), 0) FROM spent";

@@ -19,6 +19,7 @@ mod outbox;
 mod policy;
 mod responder;
 mod runner;
+mod spending;
 mod state;
 mod swap;
 
@@ -30,4 +31,5 @@ pub use error::SiteError;
 pub use membership::{Membership, join};
 pub use policy::{Budget, Policy};
 pub use runner::serve;
+pub use spending::{Release, Spending, release_queries};
 pub use state::dictionary_path;

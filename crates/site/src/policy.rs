@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::SiteError;
 
 /// The content of `policy.toml`, which documents each field. A misspelt key is an error, never a silent default.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
     version: Option<u32>,
@@ -27,11 +27,13 @@ pub struct Policy {
 }
 
 /// In rows. With over two classes, a row counts once for each class but one: that many numbers tell it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Budget {
     pub total: Option<u64>,
     pub per_client: Option<u64>,
+    /// Of all differentially private releases together.
+    pub epsilon: Option<f64>,
 }
 
 impl Policy {
@@ -43,7 +45,7 @@ impl Policy {
         significant_digits: Some(1),
         tell_log_density: Some(false),
         tell_far_out: Some(false),
-        budget: Budget { total: Some(0), per_client: Some(0) },
+        budget: Budget { total: Some(0), per_client: Some(0), epsilon: None },
     };
 
     pub fn path(folder: &Path) -> PathBuf {
@@ -73,12 +75,22 @@ impl Policy {
             Self { fewest_persons: Some(fewest @ ..FEWEST_PERSONS), .. } => {
                 Err(format!("fewest_persons is {fewest}, but must be at least {FEWEST_PERSONS}"))
             }
+            Self { budget: Budget { epsilon: Some(total), .. }, .. } if !(0.0..=1e6).contains(&total) => {
+                Err(format!("epsilon is {total}, but must be from 0 to 1e6"))
+            }
             _ => Ok(policy),
         }
     }
 
     /// Checks that the model may answer. An exact part protects nobody, so it may only while the policy sets no number.
     pub fn admit(&self, profile: &Profile) -> Result<(), SiteError> {
+        // Such a part names nothing but what the dictionary does.
+        if profile.protection.guarantee().is_some() {
+            return Ok(());
+        }
+        if self.budget.epsilon.is_some() {
+            return Err(SiteError::NoGuarantee);
+        }
         let found = profile.protection.fewest_persons();
         match self.fewest_persons.or(found.and(Some(FEWEST_PERSONS))) {
             Some(needed) if found < Some(needed) => Err(SiteError::Unprotected { needed, found }),
@@ -98,7 +110,7 @@ impl Policy {
             let scales = answers.error_scales.iter_mut().flat_map(ErrorScales::columns_mut).flatten();
             answers.mean.iter_mut().chain(optional).chain(scales).for_each(|value| *value = round(*value, digits));
             match summary.task().kind() {
-                TargetKind::Quantity => {}
+                TargetKind::Quantity | TargetKind::Duration => {}
                 TargetKind::Category => answers.mean.chunks_mut(summary.width()).for_each(restore_sum),
             }
         }
@@ -171,7 +183,7 @@ mod tests {
             _ => line,
         });
         let policy = Policy::parse(&examples.collect::<Vec<_>>().join("\n")).unwrap();
-        assert_eq!(policy.budget, Budget { total: Some(1_000_000), per_client: Some(100_000) });
+        assert_eq!(policy.budget, Budget { total: Some(1_000_000), per_client: Some(100_000), epsilon: None });
     }
 
     #[test]

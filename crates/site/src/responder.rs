@@ -14,6 +14,7 @@ use crate::{
     Policy, SiteError,
     ledger::{Entry, Ledger, can_afford},
     outbox::Outgoing,
+    spending::pay_for_model,
 };
 
 pub(crate) struct Responder {
@@ -31,9 +32,14 @@ impl Responder {
         Policy::read(&self.folder)
     }
 
+    fn admit(&self, policy: &Policy, profile: &Profile) -> Result<(), SiteError> {
+        policy.admit(profile)?;
+        pay_for_model(&self.ledger.0, policy, profile)
+    }
+
     /// What may leave of `profile`, which is on record by the time that this returns.
     pub fn disclose(&self, policy: &Policy, profile: &Profile) -> Result<Profile, SiteError> {
-        policy.admit(profile)?;
+        self.admit(policy, profile)?;
         let profile = policy.redact_profile(profile);
         self.ledger.record_profile(&profile.hash, &to_json(&disclosed(&profile)))?;
         Ok(profile)
@@ -63,7 +69,7 @@ impl Responder {
 
     /// Fills in the outcomes, and records them all with one wait for the disk.
     pub fn answer(&mut self, policy: &Policy, model: &Shared, entries: &mut Vec<Entry>) -> Result<(), SiteError> {
-        policy.admit(model.profile())?;
+        self.admit(policy, model.profile())?;
         let mut position = 0;
         while let Some(Entry { job, deadline, outcome }) = entries.get_mut(position) {
             if *deadline <= Instant::now() {

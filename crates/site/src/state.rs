@@ -12,7 +12,7 @@ use rusqlite::Connection;
 use crate::{Policy, SiteError};
 
 /// Append only: a file's format is the number of these that it has had.
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     "
     CREATE TABLE membership (only INTEGER PRIMARY KEY CHECK (only = 1), json TEXT NOT NULL) STRICT;
     CREATE TABLE spent (client TEXT PRIMARY KEY, rows INTEGER NOT NULL) STRICT, WITHOUT ROWID;
@@ -28,6 +28,12 @@ const MIGRATIONS: [&str; 2] = [
     INSERT INTO sent SELECT * FROM profiles ORDER BY rowid;
     DROP TABLE profiles;
     ALTER TABLE sent RENAME TO profiles;
+",
+    "
+    CREATE TABLE releases (
+        key TEXT PRIMARY KEY, time INTEGER NOT NULL, kind TEXT NOT NULL, epsilon REAL NOT NULL, rho REAL NOT NULL,
+        content TEXT NOT NULL
+    ) STRICT;
 ",
 ];
 

@@ -6,12 +6,12 @@ use std::{
 };
 
 use confero_answers::{Answerer, Roster, parsed_columns};
-use confero_dictionary::{Dictionary, Mapping, Translation};
+use confero_dictionary::{Dictionary, Mapping, Role, Translation};
 use confero_fusion::{FusionOptions, Predictions, Reply, fuse};
 use confero_learn::{Member, Queries, Replies};
 use confero_notice::Notice;
 use confero_table::{Declared, Feature, Kind, Table};
-use confero_task::Task;
+use confero_task::{TargetError, Task, with_signed_times};
 
 #[cfg(feature = "hub")]
 use crate::hub::{Hub, Journal};
@@ -115,6 +115,21 @@ impl Sites {
             }
             #[cfg(feature = "hub")]
             Self::Hub(hub) => Ok(hub.translation.as_deref()),
+        }
+    }
+
+    /// For times to an event: the column that tells whether it was seen, if a model or the dictionary names it.
+    pub fn event(&self) -> Option<String> {
+        let stated = self.translation().ok().flatten().and_then(|it| it.dictionary().with_role(Role::Event));
+        let trained = self.local().iter().find_map(|site| site.model()?.framing().event());
+        stated.map(|field| &field.name[..]).or(trained).map(str::to_owned)
+    }
+
+    /// See [`with_signed_times`]. The table is in the terms of the sites' dictionary, if they have one.
+    pub fn with_signed_times(&self, table: &Table, time: &str, event: &str) -> Result<Table, TargetError> {
+        match self.translation().ok().flatten().and_then(|it| it.dictionary().field(event)) {
+            Some(field) => with_signed_times(&field.with_events_as_ones(table)?, time, event),
+            None => with_signed_times(table, time, event),
         }
     }
 

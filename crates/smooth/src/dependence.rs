@@ -86,6 +86,7 @@ mod tests {
         let sources = &[0, 1, 2].map(|column| Source { column, size: 1.0 });
         let key = Key::new(1);
         let fit = Problem {
+            is_linear: false,
             inputs: &inputs,
             sources,
             rows: &rows,

@@ -85,6 +85,13 @@ impl Prior {
         }
     }
 
+    /// The slopes then have all of the reach.
+    pub(crate) fn without_units(mut self) -> Self {
+        self.beliefs[SLOPE].0 += 0.3;
+        self.logs[SLOPE] += 0.3;
+        Self { directions: DMatrix::zeros(self.columns.len(), 0), offsets: DVector::zeros(0), ..self }
+    }
+
     /// The position of the first of the two log-scales of this input's column.
     fn relevance(&self, input: usize) -> usize {
         SHARED_SCALES + self.groups.len() + 2 * self.columns[input]
@@ -200,14 +207,15 @@ impl Prior {
         for_scale: &[f64],
     ) -> DVector<f64> {
         let kept = self.columns.len();
-        let for_units =
-            for_features.columns(1 + kept, UNITS).zip_map(signed_units, |slope, unit| slope * unit.signum());
+        let for_units = for_features
+            .columns(1 + kept, self.offsets.len())
+            .zip_map(signed_units, |slope, unit| slope * unit.signum());
         let for_values = for_units * basis.directions.transpose() * basis.height;
         let for_frequency = for_values.component_mul(values).row_sum();
 
         let mut gradient = DVector::zeros(self.logs.len());
         gradient[INTERCEPT] = for_scale[0];
-        gradient[HEIGHT] = for_scale[1 + kept..][..UNITS].iter().sum();
+        gradient[HEIGHT] = for_scale[1 + kept..][..self.offsets.len()].iter().sum();
         for (index, GuideGroup { columns, .. }) in self.groups.iter().enumerate() {
             gradient[SHARED_SCALES + index] = for_scale[basis.len()..][columns.clone()].iter().sum();
         }

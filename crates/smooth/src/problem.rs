@@ -40,6 +40,8 @@ pub struct Problem<'a> {
     pub targets: &'a [f64],
     pub guides: &'a [Guide],
     pub dependence: &'a Dependence,
+    /// Whether the fit has no random units, and so is linear in the inputs.
+    pub is_linear: bool,
     pub key: Key,
     /// Standard normal numbers for a [`Fit::perturbation`], if one is wanted. It is called with how many.
     pub normals: Option<&'a (dyn Fn(usize) -> Vec<f64> + Sync)>,
@@ -104,6 +106,7 @@ impl Problem<'_> {
             groups.push(GuideGroup { columns: start..start + guide.values.len(), scale: guide.scale });
         }
         let reach = if groups.is_empty() { reach } else { reach * REACH_BESIDE_GUIDES };
-        Prior::new(columns, sizes, groups, reach, rng)
+        let prior = Prior::new(columns, sizes, groups, reach, rng);
+        if self.is_linear { prior.without_units() } else { prior }
     }
 }

@@ -27,12 +27,14 @@ pub struct Projection {
 
 impl Projection {
     /// `functions` and `lead` are `[rows, outputs]` each. Of a very wide table, the inputs that follow `lead` are kept.
-    pub fn fit(inputs: &dyn Inputs, rows: &[usize], functions: &[Vec<f64>], lead: &[f64], key: Key) -> Self {
+    /// Without a `key` for random units, the copies are linear in the inputs.
+    pub fn fit(inputs: &dyn Inputs, rows: &[usize], functions: &[Vec<f64>], lead: &[f64], key: Option<Key>) -> Self {
+        let units = if key.is_some() { UNITS } else { 0 };
         let selection = Selection::new(inputs, rows, lead);
         let values = selection.read(inputs, rows);
-        let mut rng = key.rng();
+        let mut rng = key.unwrap_or(Key::new(0)).rng();
         let kept = selection.kept.len();
-        let mut directions = DMatrix::zeros(kept, UNITS);
+        let mut directions = DMatrix::zeros(kept, units);
         for mut direction in directions.column_iter_mut() {
             let share = rng.random::<f64>().max(FEWEST_INPUTS / kept as f64);
             direction.apply(|entry| *entry = f64::from(rng.random::<f64>() < share) * standard_normal(&mut rng));
@@ -41,7 +43,7 @@ impl Projection {
         for (unit, mut direction) in (&values * &directions).column_iter().zip(directions.column_iter_mut()) {
             direction /= (unit.norm_squared() / rows.len() as f64).sqrt().max(0.1);
         }
-        let offsets = DVector::from_fn(UNITS, |_, _| standard_normal(&mut rng));
+        let offsets = DVector::from_fn(units, |_, _| standard_normal(&mut rng));
         let basis = Basis { slopes: DVector::repeat(kept, 1.0), directions, offsets, height: HEIGHT };
 
         let features = basis.features(&values, &basis.signed_units(&values), 0);
@@ -84,7 +86,7 @@ mod tests {
         let functions = [of(f64::sin), of(|point| point.abs() - 1.0)];
         let inputs = Matrix::new(1, points.clone());
         let rows: Vec<usize> = (0..400).collect();
-        let projection = Projection::fit(&inputs, &rows, &functions, &functions[0], Key::new(0));
+        let projection = Projection::fit(&inputs, &rows, &functions, &functions[0], Some(Key::new(0)));
         let copies = projection.values(&inputs, &rows);
         for (row, output) in projection.network(&[2.0, -1.0]).predict(&inputs, &rows).into_iter().enumerate() {
             assert!((copies[0][row] - functions[0][row]).abs() < 0.05);

@@ -6,12 +6,14 @@ use confero_notice::Notice;
 use confero_table::{Structure, Table};
 use rand::Rng;
 
+use crate::ExpectedBaseline;
+
 /// What a predictor said of rows that it was not fitted to.
 pub struct HeldOut<'a> {
     /// `[table rows]`.
     pub truths: &'a [f64],
     pub rows: &'a [usize],
-    /// `[rows, width]`.
+    /// `[rows, the loss's width]`.
     pub mean: Vec<f64>,
     /// `[rows]`: u, if the predictor has one.
     pub uncertainty: Option<&'a [f64]>,
@@ -19,6 +21,8 @@ pub struct HeldOut<'a> {
     pub error_factor: f64,
     /// How firmly the means are believed to be sound as they are. It is 1 as a rule, and infinity leaves them alone.
     pub prior_weight: f64,
+    /// For a time to an event that teachers have taught.
+    pub expected: Option<&'a ExpectedBaseline>,
     /// Without them, every row gets the same error distribution but for its u.
     pub surroundings: Option<Surroundings<'a>>,
 }
@@ -30,7 +34,7 @@ impl HeldOut<'_> {
         let Some(places) = self.surroundings.as_ref().and_then(|it| it.structure.evened(self.rows)) else {
             return then(self);
         };
-        let Self { truths, rows, mean, uncertainty, error_factor, prior_weight, surroundings } = self;
+        let Self { truths, rows, mean, uncertainty, error_factor, prior_weight, expected, surroundings } = self;
         let width = mean.len() / rows.len();
         let mean = places.iter().flat_map(|place| &mean[place * width..][..width]).copied().collect();
         let uncertainty: Option<Vec<f64>> = uncertainty.map(|u| places.iter().map(|&place| u[place]).collect());
@@ -47,6 +51,7 @@ impl HeldOut<'_> {
             uncertainty: uncertainty.as_deref(),
             error_factor,
             prior_weight,
+            expected,
             surroundings,
         })
     }
@@ -71,10 +76,10 @@ pub struct Surroundings<'a> {
 
 /// A task's fitted calibration. It stays at the site.
 pub trait Calibrator {
-    /// Turns a predictor's `[rows, width]` means into those that the site tells.
-    fn adjust(&self, means: &mut [f64]);
+    /// From what a predictor gives for all rows of `cells` to the `[rows, width]` means that the site tells.
+    fn means(&self, estimates: Vec<f64>, columns: &Columns, cells: &Cells<'_>) -> Vec<f64>;
 
-    /// For rows whose means have been adjusted.
+    /// For rows whose means are those that the site tells.
     fn error_scales(&self, _rows: &Rows<'_>) -> Option<ErrorScales> {
         None
     }

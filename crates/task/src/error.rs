@@ -30,6 +30,10 @@ pub enum TargetError {
 pub enum FramingError {
     #[error("there is no task {name:?}; the tasks are {known}")]
     UnknownTask { name: String, known: String },
+    #[error("an event column makes the target a time to that event, so the task cannot be {0}")]
+    EventOfOtherTask(&'static str),
+    #[error("a time to an event needs the column that tells whether the event was seen: name it as the event")]
+    NoEvent,
     #[error("a bound of the target is {0}, but must be a finite number")]
     BadBound(f64),
     #[error("the target's minimum is {min}, but must be below its maximum, {max}")]

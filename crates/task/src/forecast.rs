@@ -22,6 +22,11 @@ pub enum Region {
         lower: Vec<f64>,
         upper: Vec<f64>,
     },
+    /// Intervals for the means themselves, which no single truth can test.
+    Bands {
+        lower: Vec<f64>,
+        upper: Vec<f64>,
+    },
     /// Whether each label is in the row's set.
     Sets(Vec<bool>),
 }
@@ -56,7 +61,7 @@ impl Forecast {
     /// The lower and the upper ends. Both are empty if the region is of another kind.
     pub fn intervals(&self) -> [&[f64]; 2] {
         match &self.region {
-            Region::Intervals { lower, upper } => [lower, upper],
+            Region::Intervals { lower, upper } | Region::Bands { lower, upper } => [lower, upper],
             Region::Unstated | Region::Sets(_) => [&[], &[]],
         }
     }
@@ -65,7 +70,7 @@ impl Forecast {
     pub fn sets(&self) -> &[bool] {
         match &self.region {
             Region::Sets(in_set) => in_set,
-            Region::Unstated | Region::Intervals { .. } => &[],
+            Region::Unstated | Region::Intervals { .. } | Region::Bands { .. } => &[],
         }
     }
 
@@ -73,7 +78,7 @@ impl Forecast {
     pub fn held(&self, row: usize, truth: f64) -> Option<Held> {
         match &self.region {
             _ if truth.is_nan() || !self.is_answered(row) => None,
-            Region::Unstated => None,
+            Region::Unstated | Region::Bands { .. } => None,
             Region::Intervals { lower, upper } => {
                 Some(Held { has_truth: (lower[row]..=upper[row]).contains(&truth), size: upper[row] - lower[row] })
             }
@@ -90,7 +95,9 @@ impl Forecast {
         let cells = rows.saturating_mul(width);
         let is_region_whole = match &self.region {
             Region::Unstated => true,
-            Region::Intervals { lower, upper } => lower.len() == cells && upper.len() == cells,
+            Region::Intervals { lower, upper } | Region::Bands { lower, upper } => {
+                lower.len() == cells && upper.len() == cells
+            }
             Region::Sets(in_set) => in_set.len() == cells,
         };
         self.width == width && self.mean.len() == cells && is_region_whole
@@ -100,7 +107,8 @@ impl Forecast {
     pub fn append(&mut self, later: Self) {
         self.mean.extend(later.mean);
         match (&mut self.region, later.region) {
-            (Region::Intervals { lower, upper }, Region::Intervals { lower: more_lower, upper: more_upper }) => {
+            (Region::Intervals { lower, upper }, Region::Intervals { lower: more_lower, upper: more_upper })
+            | (Region::Bands { lower, upper }, Region::Bands { lower: more_lower, upper: more_upper }) => {
                 lower.extend(more_lower);
                 upper.extend(more_upper);
             }
@@ -115,16 +123,15 @@ impl Forecast {
         self.mean[cells.clone()].fill(f64::NAN);
         match &mut self.region {
             Region::Unstated => {}
-            Region::Intervals { lower, upper } => {
+            Region::Intervals { lower, upper } | Region::Bands { lower, upper } => {
                 [lower, upper].into_iter().for_each(|ends| ends[cells.clone()].fill(f64::NAN));
             }
             Region::Sets(in_set) => in_set[cells].fill(false),
         }
     }
 
-    /// From the labels `own` to `all`. In a row that was answered, one that `own` lacks gets the mean `filler`.
-    #[must_use]
-    pub fn relabelled(self, own: &[String], all: &[String], filler: f64) -> Self {
+    /// See [`TaskDefinition::relabelled`](crate::TaskDefinition::relabelled). It matches labels by name.
+    pub(crate) fn relabelled(self, own: &[String], all: &[String], filler: f64) -> Self {
         if own == all {
             return self;
         }
@@ -135,11 +142,7 @@ impl Forecast {
             }
         }
         let region = match &self.region {
-            Region::Unstated => Region::Unstated,
-            Region::Intervals { lower, upper } => {
-                let [lower, upper] = [lower, upper].map(|ends| with_labels(ends, own, all, f64::NAN));
-                Region::Intervals { lower, upper }
-            }
+            Region::Unstated | Region::Intervals { .. } | Region::Bands { .. } => Region::Unstated,
             Region::Sets(in_set) => Region::Sets(with_labels(in_set, own, all, false)),
         };
         Self { width: all.len(), mean, region }

@@ -20,6 +20,9 @@ pub struct FramingOptions {
     pub group: Option<String>,
     /// The column that tells when a row arose. It stays a feature.
     pub time: Option<String>,
+    /// The column that tells whether the event was seen at the time that is the target. An examined table lacks it,
+    /// and has [signed times](crate::with_signed_times).
+    pub event: Option<String>,
     pub target_min: Option<f64>,
     pub target_max: Option<f64>,
     /// Whether rows are held out at random, whatever persons or time the table shows.
@@ -50,7 +53,16 @@ pub struct Found {
 pub struct Framing(FramingOptions);
 
 impl FramingOptions {
-    pub fn check(self) -> Result<Framing, FramingError> {
+    pub fn check(mut self) -> Result<Framing, FramingError> {
+        match (&self.event, self.task) {
+            (Some(_), None | Some(Task::Survival)) => self.task = Some(Task::Survival),
+            (Some(_), Some(task)) => return Err(FramingError::EventOfOtherTask(task.name())),
+            (None, Some(Task::Survival)) => return Err(FramingError::NoEvent),
+            (None, _) => {}
+        }
+        for (role, column) in [("group", &self.group), ("time", &self.time)] {
+            check_roles(("event", self.event.as_deref()), (role, column.as_deref()))?;
+        }
         let mut bounds = self.target_min.into_iter().chain(self.target_max);
         if let Some(task) = self.task.filter(|task| task.kind() != TargetKind::Quantity && bounds.clone().count() > 0) {
             return Err(FramingError::Unbounded(task.noun()));
@@ -80,7 +92,7 @@ impl Framing {
     /// Independent rows, with a target of any numbers.
     pub const REGRESSION: Self = Self::of_task(Task::Regression);
 
-    /// Independent rows, with a target that has no bounds.
+    /// Independent rows, with a target of numbers or classes that has no bounds.
     pub const fn of_task(task: Task) -> Self {
         Self::of(Some(task))
     }
@@ -90,6 +102,7 @@ impl Framing {
             task,
             group: None,
             time: None,
+            event: None,
             target_min: None,
             target_max: None,
             independent: false,
@@ -137,6 +150,16 @@ impl Framing {
         self.0.time.as_deref().or(self.0.found.time.as_deref())
     }
 
+    pub fn event(&self) -> Option<&str> {
+        self.0.event.as_deref()
+    }
+
+    /// The same task for independent rows, with no bounds.
+    #[must_use]
+    pub fn task_alone(&self) -> Self {
+        Self(FramingOptions { event: self.0.event.clone(), ..Self::of(self.task()).0 })
+    }
+
     pub fn identifiers(&self) -> &[String] {
         &self.0.found.identifiers
     }
@@ -164,7 +187,7 @@ impl Framing {
 
     /// Each role that a column has, and that column.
     pub fn roles<'a>(&'a self, target: &'a str) -> impl Iterator<Item = (&'static str, &'a str)> {
-        let roles = [("target", Some(target)), ("group", self.group()), ("time", self.time())];
+        let roles = [("target", Some(target)), ("group", self.group()), ("time", self.time()), ("event", self.event())];
         roles.into_iter().filter_map(|(role, column)| Some((role, column?)))
     }
 
@@ -181,6 +204,7 @@ impl Framing {
     pub fn settled(&self, table: &Table, target: &str) -> Result<Self, TargetError> {
         check_roles(("target", Some(target)), ("group", self.group()))?;
         check_roles(("target", Some(target)), ("time", self.time()))?;
+        check_roles(("target", Some(target)), ("event", self.event()))?;
         for feature in &self.0.features {
             check_roles(("target", Some(target)), ("feature", Some(feature)))?;
             check_roles(("group", self.0.group.as_deref()), ("feature", Some(feature)))?;

@@ -37,5 +37,9 @@ pub use tasks::classification::{
     CLASS_SEPARATOR, ClassAnswers, ClassCalibration, Classes, MOST_CLASSES, Tempering, complete_classes, likeliest,
 };
 pub use tasks::regression::{NumberCalibration, NumberSummary};
+pub use tasks::survival::{
+    Baseline, EventCalibration, ExpectedBaseline, FEWEST_AT_RISK, FollowUp, Horizons, LifeTable, brier_score,
+    censoring_weights, concordance, errors_of_scores, hazard_of, kaplan_meier, risk_at, risk_of, with_signed_times,
+};
 pub use tasks::{Calibration, TargetKind, TargetSummary, Task, TaskDefinition};
 pub use truths::Truths;

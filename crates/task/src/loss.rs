@@ -7,4 +7,16 @@ pub enum Loss {
     SquaredError,
     /// A truth is a position among the classes, and a mean has a probability for each.
     LogLoss { classes: usize },
+    /// A truth is a signed position among the horizons. A predictor gives one score, the log of a hazard ratio.
+    Hazard { horizons: usize },
+}
+
+impl Loss {
+    /// How many numbers a predictor gives for one row, before its calibration.
+    pub fn width(self) -> usize {
+        match self {
+            Self::SquaredError | Self::Hazard { .. } => 1,
+            Self::LogLoss { classes } => classes,
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::Forecast;
+use crate::{Forecast, Outcome};
 
 #[derive(Debug, Clone, Copy)]
 pub struct OutputColumn {
@@ -39,6 +39,8 @@ pub enum ValueKind {
     Weight,
     /// One column of numbers for each label, named `NAME:LABEL`. They may be NaN.
     PerLabel,
+    /// The same for each horizon that is asked for.
+    PerHorizon,
     Flag,
     Count,
     Text,
@@ -75,27 +77,58 @@ impl OutputColumn {
 
     /// Its name in documentation.
     pub fn pattern(&self) -> String {
-        if self.kind == ValueKind::PerLabel { format!("{}:CLASS", self.name) } else { self.name.to_owned() }
+        match self.kind {
+            ValueKind::PerLabel => format!("{}:CLASS", self.name),
+            ValueKind::PerHorizon => format!("{}:HORIZON", self.name),
+            _ => self.name.to_owned(),
+        }
+    }
+}
+
+impl ValueKind {
+    /// Whether it stands for several columns, each named `NAME:LABEL`.
+    pub fn is_repeated(self) -> bool {
+        matches!(self, Self::PerLabel | Self::PerHorizon)
     }
 }
 
 impl ForecastColumn {
-    /// One column, or one per label.
-    pub fn values<'a>(&self, forecast: &'a Forecast, labels: &[String]) -> Vec<NamedValues<'a>> {
-        let name = self.column.name;
-        match (self.read)(forecast, labels) {
-            Values::Numbers(all) if self.column.kind == ValueKind::PerLabel => {
-                let cells =
-                    |position: usize| Values::Numbers(all.chunks(labels.len()).map(|row| row[position]).collect());
-                labels
-                    .iter()
-                    .enumerate()
-                    .map(|(position, label)| (format!("{name}:{label}"), cells(position)))
-                    .collect()
-            }
-            values => vec![(name.to_owned(), values)],
+    /// The values of `columns`: one each, or one per label of the `outcome`, or per horizon.
+    pub fn read_all<'a, 'c>(
+        columns: impl Iterator<Item = &'c Self>,
+        forecast: &'a Forecast,
+        outcome: &Outcome,
+        horizons: &[String],
+    ) -> Vec<NamedValues<'a>> {
+        let labels = &outcome.labels[..];
+        let mut at_horizons = None;
+        let mut all = Vec::new();
+        for Self { column: OutputColumn { name, kind, .. }, read } in columns {
+            let (forecast, labels) = match kind {
+                ValueKind::PerLabel => (forecast, labels),
+                ValueKind::PerHorizon => {
+                    let relabel = || outcome.task.relabelled(forecast.clone(), labels, horizons, f64::NAN);
+                    (&*at_horizons.get_or_insert_with(relabel), horizons)
+                }
+                _ => {
+                    all.push(((*name).to_owned(), read(forecast, labels)));
+                    continue;
+                }
+            };
+            let Values::Numbers(cells) = read(forecast, labels) else { continue };
+            let of_label =
+                |position: usize| Values::Numbers(cells.chunks(labels.len()).map(|row| row[position]).collect());
+            all.extend(
+                labels.iter().enumerate().map(|(position, label)| (format!("{name}:{label}"), of_label(position))),
+            );
         }
+        all
     }
+}
+
+/// The lower (0) or the upper (1) ends.
+pub(crate) fn end<'a, const SIDE: usize>(forecast: &'a Forecast, _: &[String]) -> Values<'a> {
+    Values::Numbers(forecast.intervals()[SIDE].into())
 }
 
 pub(crate) fn means<'a>(forecast: &'a Forecast, _: &[String]) -> Values<'a> {

@@ -11,6 +11,16 @@ pub trait Summary {
     /// `[labels]`: how many of its rows have each.
     fn counts(&self) -> &[u64];
 
+    /// How many rows have the rarer outcomes, where most have one: all classes but the commonest, or the event.
+    fn events(&self) -> Option<u64> {
+        None
+    }
+
+    /// How many numbers it takes to tell one row's mean, which is what a budget counts.
+    fn free_numbers(&self) -> usize {
+        1
+    }
+
     /// The target's mean, if it has a unit.
     fn mean(&self) -> Option<f64>;
 

@@ -4,10 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use confero_table::{Kind, Table};
 
-use crate::{
-    Bounds, FEWEST_ROWS, Framing, Outcome, TargetError, TargetKind, TargetSummary, Task, label_positions,
-    measure::each_row,
-};
+use crate::{Bounds, FEWEST_ROWS, Framing, Outcome, TargetError, TargetKind, TargetSummary, Task, measure::each_row};
 
 #[derive(Debug, Clone)]
 pub struct Truths<'a> {
@@ -70,13 +67,13 @@ impl<'a> Truths<'a> {
         Truths::new(self.outcome.clone(), &self.name, rows.iter().map(|&row| self.values[row]).collect())
     }
 
-    /// With these labels, in this order, if they include its own. Any others have no row.
+    /// With these labels, in this order, if they can tell its values.
     #[must_use]
     pub fn among(mut self, labels: &[String]) -> Self {
-        let positions: Option<Vec<usize>> = label_positions(&self.outcome.labels, labels).into_iter().collect();
-        if let (Some(positions), TargetKind::Category) = (positions, self.outcome.task.kind()) {
-            let filled = self.values.to_mut().iter_mut().filter(|value| !value.is_nan());
-            filled.for_each(|value| *value = positions[*value as usize] as f64);
+        if self.outcome.labels != labels
+            && let Some(values) = self.outcome.task.relabelled_truths(&self.values, &self.outcome.labels, labels)
+        {
+            self.values = values.into();
             self.outcome.labels = labels.to_vec();
         }
         self
@@ -90,9 +87,12 @@ impl<'a> Truths<'a> {
     /// `[table rows, width]`: the means that would be exactly right.
     pub fn as_means(&self) -> Vec<f64> {
         let one_hot = |&truth: &f64| (0..self.outcome.width()).map(move |label| f64::from(label as f64 == truth));
+        let has_come =
+            |&truth: &f64| (1..=self.outcome.width()).map(move |at| f64::from(truth > 0.0 && truth <= at as f64));
         match self.outcome.task.kind() {
             TargetKind::Quantity => self.values.to_vec(),
             TargetKind::Category => self.values.iter().flat_map(one_hot).collect(),
+            TargetKind::Duration => self.values.iter().flat_map(has_come).collect(),
         }
     }
 
@@ -114,7 +114,7 @@ impl<'a> Truths<'a> {
     /// How many rows have a label that the outcome lacks.
     pub fn count_unknown(&self) -> usize {
         match self.outcome.task.kind() {
-            TargetKind::Quantity => 0,
+            TargetKind::Quantity | TargetKind::Duration => 0,
             TargetKind::Category => self.filled().filter(|&truth| truth as usize >= self.outcome.labels.len()).count(),
         }
     }
@@ -124,6 +124,7 @@ impl<'a> Truths<'a> {
         match self.outcome.task.kind() {
             TargetKind::Quantity => None,
             TargetKind::Category => Some(self.values.iter().map(|&truth| truth as u32).collect()),
+            TargetKind::Duration => Some(self.values.iter().map(|&truth| u32::from(truth > 0.0)).collect()),
         }
     }
 

@@ -156,5 +156,9 @@ fn derivatives_of(head: Head, output: f32, target: f32) -> Derivatives {
             let probability = 1.0 / (1.0 + (-output).exp());
             [probability - target, probability * (1.0 - probability)]
         }
+        Head::Hazard => {
+            let expected = confero_net::expected_events(output.into(), target.into()) as f32;
+            [expected - f32::from(target > 0.0), expected]
+        }
     }
 }

@@ -2,26 +2,42 @@
 
 use confero_baselines::fill_lacking_classes;
 use confero_fusion::Predictions;
-use confero_task::{Forecast, Outcome, TargetKind, with_labels};
+use confero_task::{Forecast, Horizons, Outcome, TargetKind, hazard_of, risk_of};
 
 /// `[rows, own]` means, of a predictor that was fitted to `fitted_rows`, as `[rows, outcome's width]`.
 pub fn aligned(means: &[f64], own: &[String], outcome: &Outcome, fitted_rows: u64) -> Vec<f64> {
-    let mut means = with_labels(means, own, &outcome.labels, f64::NAN);
+    let forecast = Forecast::of_means(means.to_vec(), own.len().max(1));
+    let mut means = outcome.task.relabelled(forecast, own, &outcome.labels, f64::NAN).mean;
     fill_lacking(&mut means, outcome, fitted_rows);
     means
 }
 
 /// The same for what was fused from sites with `fitted_rows` in all.
 pub fn aligned_forecast(fused: &Predictions, outcome: &Outcome, fitted_rows: u64) -> Forecast {
-    let mut forecast = fused.forecast.clone().relabelled(&fused.outcome.labels, &outcome.labels, f64::NAN);
+    let mut forecast =
+        outcome.task.relabelled(fused.forecast.clone(), &fused.outcome.labels, &outcome.labels, f64::NAN);
     fill_lacking(&mut forecast.mean, outcome, fitted_rows);
     forecast
 }
 
 fn fill_lacking(means: &mut [f64], outcome: &Outcome, fitted_rows: u64) {
-    if outcome.task.kind() == TargetKind::Category {
-        means.chunks_mut(outcome.width()).for_each(|row| fill_lacking_classes(row, fitted_rows));
+    let rows = means.chunks_mut(outcome.width());
+    match outcome.task.kind() {
+        TargetKind::Quantity => {}
+        TargetKind::Category => rows.for_each(|row| fill_lacking_classes(row, fitted_rows)),
+        TargetKind::Duration => {
+            let horizons = Horizons::of(&outcome.labels);
+            rows.for_each(|risks| extend_curve(risks, horizons.times(), fitted_rows));
+        }
     }
+}
+
+/// Every approach must be judged on the same rows. So past its follow-up, a curve goes on at its mean hazard.
+fn extend_curve(risks: &mut [f64], times: &[f64], fitted_rows: u64) {
+    let told = risks.iter().take_while(|risk| !risk.is_nan()).count();
+    let rate =
+        told.checked_sub(1).map_or(1.0 / fitted_rows as f64 / times[0], |last| hazard_of(risks[last]) / times[last]);
+    risks.iter_mut().zip(times).skip(told).for_each(|(risk, time)| *risk = risk_of(rate * time));
 }
 
 #[cfg(test)]

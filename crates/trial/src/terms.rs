@@ -72,6 +72,25 @@ impl Terms {
                 shared_for_constant: "its counts",
                 constant_answer: "each class's share of all rows",
             },
+            Task::Survival => &Self {
+                an_error: "a log loss",
+                error_meaning: "The log loss is the mean of minus the logarithm of the probability that was given to \
+                                what came of a row, which no model was trained on: the period of {target} in which it \
+                                had the event, or its having none while it was followed.",
+                error_unit: "with the log loss in nats. The concordance is better where it is higher",
+                mean_miss: "A site's mean absolute martingale residual",
+                regions: "intervals",
+                regions_heading: "Intervals",
+                size_key: "width",
+                size_title: "Width",
+                mean_size: "the mean width of the intervals",
+                can_be_unbounded: false,
+                linear: "Cox regression",
+                own_constant: "each site's survival curve",
+                pooled_constant: "survival curve of the pooled rows",
+                shared_for_constant: "its life table",
+                constant_answer: "the survival curve of all rows",
+            },
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 
 use confero_answers::Protection;
+use confero_dictionary::Dictionary;
+use confero_differential::Confidential;
 use confero_model::{Draft, Model, ModelError, OnProgress, TrainOptions, TrainSettings, Training};
 use confero_table::Table;
 use confero_task::Framing;
@@ -56,6 +58,14 @@ impl<'a> SiteInput<'a> {
             validation: Some(validation),
             progress,
         }
+    }
+
+    /// `None` unless the protection is differential privacy.
+    pub fn confidential(&self, dictionary: Option<&Dictionary>) -> Result<Option<Confidential<'_>>, ModelError> {
+        let Self { table, target, framing, .. } = self;
+        let rows =
+            |guarantee| Confidential::new(table, framing.persons(table), (target, framing), dictionary, guarantee);
+        self.protection.guarantee().map(rows).transpose().map_err(ModelError::Differential)
     }
 
     pub fn failure(&self, cause: ModelError) -> TrialError {

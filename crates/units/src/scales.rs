@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use confero_answers::Profile;
 use confero_table::name_key;
+use confero_task::TargetKind;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -66,7 +67,8 @@ impl Scales {
             let trend = NamedTrend { name: told.column.clone(), codes: Codes(told.codes.clone()), slope: told.slope };
             (name_key(&told.column), trend)
         });
-        let classes = Codes::of_texts(profile.summary.labels());
+        let has_classes = profile.task().kind() == TargetKind::Category;
+        let classes = Codes::of_texts(if has_classes { profile.summary.labels() } else { &[] });
         Self { target, columns: columns.collect(), classes, trends: trends.collect(), rows: profile.rows }
     }
 

@@ -33,6 +33,7 @@ pub(crate) fn cross_fitted(cases: &Cases, truths: &Truths<'_>) -> [Forecast; 2] 
 fn predict(cases: &Cases, truths: &Truths<'_>, Fold { fit, held_out }: &Fold) -> [Vec<f64>; 2] {
     let loss = match truths.outcome.loss() {
         Loss::SquaredError => Loss::SquaredError,
+        Loss::Hazard { horizons } => Loss::Hazard { horizons },
         // All classes that the sites lack count as one more.
         Loss::LogLoss { classes } => Loss::LogLoss { classes: classes + truths.count_unknown().min(1) },
     };

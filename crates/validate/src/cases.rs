@@ -77,6 +77,7 @@ impl Cases {
 fn read_truths<'a>(table: &'a Table, name: &str, outcome: &Outcome) -> Result<Truths<'a>, ValidateError> {
     match outcome.task.kind() {
         TargetKind::Quantity => Ok(Truths { outcome: outcome.clone(), ..Truths::read(table, name, outcome.task)? }),
+        TargetKind::Duration => Err(ValidateError::NoKnownClass { column: name.to_owned(), classes: Vec::new() }),
         TargetKind::Category => {
             let truths = Truths::for_judging(table, name, outcome)?;
             if truths.count_unknown() == truths.rows.len() {

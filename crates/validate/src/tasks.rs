@@ -39,7 +39,7 @@ pub(crate) enum RegionKind {
 
 pub(crate) fn card(task: Task) -> &'static TaskCard {
     match task {
-        Task::Regression => &REGRESSION,
+        Task::Regression | Task::Survival => &REGRESSION,
         Task::Classification => &CLASSIFICATION,
     }
 }

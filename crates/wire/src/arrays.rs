@@ -34,7 +34,7 @@ fn add_forecast<'a>(arrays: &mut Arrays<'a>, forecast: &'a mut Forecast, width: 
     arrays.numbers(width, [&mut forecast.mean]);
     match &mut forecast.region {
         Region::Unstated => {}
-        Region::Intervals { lower, upper } => arrays.numbers(width, [lower, upper]),
+        Region::Intervals { lower, upper } | Region::Bands { lower, upper } => arrays.numbers(width, [lower, upper]),
         Region::Sets(in_set) => arrays.flags(width, [in_set]),
     }
 }

@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Code, Refusal, Schema};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
     /// `None` until the operator or a first model has set it.
     pub schema: Option<Schema>,
     /// Whether a model that shares its exact part is refused.
     pub refuses_exact: bool,
+    /// If there is one, every model must be differentially private at this ε or a smaller one.
+    pub most_epsilon: Option<f64>,
 }
 
 impl Terms {
@@ -26,6 +28,12 @@ impl Terms {
                 "the model's answers are not protected, and this hub takes no such model: train it again without \
                  --share exact",
             ));
+        }
+        let epsilon = profile.protection.guarantee().map_or(f64::INFINITY, |guarantee| guarantee.epsilon);
+        if let Some(most) = self.most_epsilon.filter(|&most| epsilon > most) {
+            return Err(Code::Schema.because(format!(
+                "this hub takes only differentially private models: train again with --epsilon {most} or less"
+            )));
         }
         let schema = self.schema.get_or_insert_with(|| Schema::of(profile));
         schema.check()?;

@@ -40,12 +40,20 @@ impl Audit {
 
     pub(super) fn describe_remaining_risks(&self) -> Vec<Block> {
         let mut risks = vec![
-            "These are known kinds of attack, and a better one may be found. The protection is not differential privacy, \
-             and has no mathematical guarantee.",
+            match self.protection.guarantee() {
+                Some(_) => {
+                    "The proof takes the dictionary, the names of the columns and which rows are one person's as public. \
+                     The site's state folder adds up what all of its releases have spent."
+                }
+                None => {
+                    "These are known kinds of attack, and a better one may be found. The protection is not differential \
+                     privacy, and has no mathematical guarantee."
+                }
+            },
             "What holds for the site's population leaves on purpose: how common an outcome is, what goes with it, and \
              which values many persons have. That can say something about a person, whether or not they are in the table.",
         ];
-        if self.protection != Protection::Exact {
+        if matches!(self.protection, Protection::Protected { .. }) {
             risks.extend([
                 "The noise follows from the table and from a number called the seed, which is 0 unless the site chose \
                  another. Someone who knows the seed and every other row can check a guess about the last person, by \

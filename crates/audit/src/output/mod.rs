@@ -3,9 +3,11 @@
 mod attacks;
 mod disclosure;
 
-use confero_answers::Protection;
+use confero_answers::{Guarantee, Protection};
+use confero_curator::rho_of;
 use confero_report::{Answer, Block, Page, Section};
 use serde_json::json;
+use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::{Audit, Source};
 
@@ -22,6 +24,7 @@ impl Audit {
             "model": self.told.as_ref().map(|(profile, _)| &profile.hash),
             "protection": self.protection.name(),
             "fewest_persons": self.protection.fewest_persons(),
+            "guarantee": self.protection.guarantee(),
             "rows": self.rows,
             "persons": self.persons,
             "audited_persons": self.audited_persons,
@@ -60,7 +63,8 @@ impl Audit {
             reasons.extend((close > 0).then(|| format!("For {close} of them, the result is too close to tell.")));
             let exact = "The model is shared without protection all the same, so other attacks are likely to succeed.";
             reasons.extend(is_exact.then(|| exact.to_owned()));
-            reasons.push("That is a measurement, and no proof that nobody can be recognised.".to_owned());
+            let measured = "That is a measurement, and no proof that nobody can be recognised.";
+            reasons.push(self.protection.guarantee().map_or(measured.to_owned(), describe_guarantee));
         } else if is_exact {
             let advice = "The model is shared exactly, without protection. If its rows are about people, train it again \
                           with protection, and do not share this one.";
@@ -90,6 +94,10 @@ impl Audit {
                 "Others hear only a protected copy of the model, which has noise in it and names nothing that fewer \
                  than {fewest} persons have."
             ),
+            (Some(_), None) if self.protection.is_protected() => {
+                "Others hear only a second model, which was made from noisy sums of the rows and from nothing else."
+                    .to_owned()
+            }
             (Some(_), None) => "Others hear the model itself, without protection.".to_owned(),
         };
         format!(
@@ -120,4 +128,18 @@ impl Audit {
             format!("confero {} made this page{}. It holds no row.", env!("CARGO_PKG_VERSION"), model.unwrap_or_default()),
         ]
     }
+}
+
+/// In plain words. The share is that of the best test of a Gaussian mechanism with this cost.
+fn describe_guarantee(guarantee: Guarantee) -> String {
+    let separation = (2.0 * rho_of(guarantee.epsilon, guarantee.delta)).sqrt();
+    let right = (100.0 * Normal::standard().cdf(separation / 2.0)).ceil();
+    format!(
+        "There is also a proof. What leaves is differentially private for each person, with {guarantee}: whatever an \
+         attacker knows or does, and however many questions they ask, no outcome is more than {:.1} times as likely with \
+         a person in the table as without, but for a chance of δ. Someone who knows every other row, and must tell a \
+         table with that person from one without, is right at most about {right} times in 100, where a coin is right \
+         50 times. That holds for one release, and each new model or set of queries adds to it.",
+        guarantee.epsilon.exp()
+    )
 }

@@ -112,6 +112,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         level: args.level,
         training,
         protection: args.sharing.protection()?,
+        dictionary: translation.map(|translation| translation.dictionary().clone()),
         budget: args.budget,
         accept_units: args.accept_units,
     };

@@ -12,12 +12,16 @@ use super::{Failure, reading_flags::ReadingFlags};
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the rows are")]
 pub struct FramingFlags {
-    /// Predict a number or a class [default: classification for a target of words or of two values, and else
-    /// regression]
+    /// Predict a number, a class or a time to an event [default: survival with --event, classification for a target of
+    /// words or of two values, and else regression]
     #[arg(long, value_name = "TASK")]
     #[arg(value_parser = PossibleValuesParser::new(Task::ALL.iter().map(|task| task.name())).try_map(|name| name.parse::<Task>()))]
     pub task: Option<Task>,
 
+    /// The column that holds 1 where an event was seen at the time that is the target, and 0 where follow-up ended
+    /// without it
+    #[arg(long, value_name = "COL")]
+    event: Option<String>,
     /// The column that tells which person or machine a row is of. Its rows are held out together, so that errors are
     /// those for a new one. It is no feature [default: the persons that the table shows]
     #[arg(long, value_name = "COL")]
@@ -52,6 +56,7 @@ impl FramingFlags {
             task,
             group: self.group.clone(),
             time: self.time.clone(),
+            event: self.event.clone(),
             target_min,
             target_max,
             independent,

@@ -9,7 +9,7 @@ use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Profile, Protecti
 use confero_model::{Lineage, Model, Teacher};
 use confero_site::Policy;
 use confero_table::{Column, Table};
-use confero_task::{Framing, TargetKind};
+use confero_task::{Framing, TargetKind, TargetSummary};
 use serde_json::{Value, json};
 
 use super::{Failure, figure::figure, progress::warn, service::printable};
@@ -95,6 +95,7 @@ fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     let protection = match profile.protection {
         Protection::Private => "none, since it is for the site's own use".to_owned(),
         Protection::Exact => "exact: NONE, so its answers can give rows away".to_owned(),
+        Protection::Differential(guarantee) => format!("differentially private for each person, with {guarantee}"),
         Protection::Protected { fewest_persons } => {
             format!("protected: its figures are noisy, and it names nothing that under {fewest_persons} persons have")
         }
@@ -132,6 +133,14 @@ fn write_profile(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
 fn write_target(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     let summary = &profile.summary;
     let moments = |mean| format!(", with mean {} and standard deviation {}", figure(mean), figure(summary.sd()));
+    if let TargetSummary::Survival(table) = summary {
+        writeln!(out, "  target          {:?}, the time to an event", profile.target)?;
+        for ((horizon, events), censored) in table.horizons.iter().zip(&table.events).zip(&table.censored) {
+            writeln!(out, "  {:15} {events} more events, and {censored} rows censored", format!("up to {horizon}"))?;
+        }
+        writeln!(out, "  then            {} rows are left", table.remaining)?;
+        return write_error(out, profile);
+    }
     writeln!(out, "  target          {:?}{}", profile.target, summary.mean().map(moments).unwrap_or_default())?;
     summary.bounds().min.map_or(Ok(()), |bound| writeln!(out, "  target minimum  {bound}"))?;
     summary.bounds().max.map_or(Ok(()), |bound| writeln!(out, "  target maximum  {bound}"))?;
@@ -147,6 +156,9 @@ fn write_error(out: &mut impl Write, profile: &Profile) -> io::Result<()> {
     match profile.task().kind() {
         TargetKind::Quantity => writeln!(out, "  held-out RMSE   {}", figure(mean_squared.sqrt())),
         TargetKind::Category => writeln!(out, "  held-out Brier  {}, summed over the classes", figure(mean_squared)),
+        TargetKind::Duration => {
+            writeln!(out, "  held-out loss   {} of that of one curve for all", figure(mean_squared))
+        }
     }
 }
 
@@ -190,6 +202,7 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
 fn write_framing(out: &mut impl Write, framing: &Framing) -> io::Result<()> {
     let lines = [
         ("task", framing.task().map(|task| task.to_string())),
+        ("event", framing.event().map(|column| format!("{column:?}"))),
         ("group", framing.group().map(|column| format!("{column:?}, whose rows were held out together"))),
         ("time", framing.time().map(|column| format!("{column:?}, whose later rows were held out"))),
         (

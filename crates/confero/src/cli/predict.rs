@@ -46,6 +46,12 @@ pub struct Args {
     /// Measure error and coverage against this column, which no site sees
     #[arg(long, value_name = "COL")]
     truth: Option<String>,
+    /// With --truth, for times to an event: the column that tells whether it was seen [default: as in training]
+    #[arg(long, value_name = "COL", requires = "truth")]
+    event: Option<String>,
+    /// For times to an event: give the risk that it comes by this time (repeatable) [default: a few round times]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    horizon: Vec<f64>,
 
     #[command(flatten)]
     output: OutputFlags,
@@ -99,7 +105,7 @@ impl OutputFlags {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let OutputFlags { out, keep, explain, .. } = &args.output;
-    let mut batch = Batch::new(FusionOptions { explain: *explain || args.truth.is_some(), ..args.fusion.options() })?;
+    let batch = Batch::new(FusionOptions { explain: *explain || args.truth.is_some(), ..args.fusion.options() })?;
     let job = FilePrediction {
         queries: &args.queries,
         reading: args.file.options(),
@@ -113,9 +119,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
         check_writable(out)?;
     }
     let sites = args.mapping.apply(args.hub.sites_or(&args.models)?)?;
+    let mut batch = batch.at(&args.horizon, &sites)?;
     sites.warnings().into_iter().for_each(warn);
     let worded = |caution: Caution| with_advice(&caution, &sites, &args.models);
-    let mut scores = args.truth.map(|column| Scoreboard::new(column, sites.roster().outcome.task));
+    let mut scores = args.truth.map(|column| Scoreboard::new(column, args.event, &sites)).transpose()?;
 
     let progress = Progress::counter("rows predicted");
     let warnings = job.run::<Failure>(&sites, scores.as_mut(), |chunk| {
@@ -170,7 +177,7 @@ fn report(board: &Scoreboard, sites: &Sites, level: f64) -> Result<String, Failu
             board.fused.coverage.share(),
             board.fused.coverage.mean_size()
         ),
-        Region::Unstated => format!("Against column {column:?}:\n{}", table(board, false)),
+        Region::Unstated | Region::Bands { .. } => format!("Against column {column:?}:\n{}", table(board, false)),
     })
 }
 

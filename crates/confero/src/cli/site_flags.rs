@@ -21,7 +21,7 @@ pub struct SiteFlags {
     /// folder of Parquet files; "-" is standard input
     pub data: PathBuf,
 
-    /// The column of numbers or classes to predict from the others
+    /// The column of numbers, classes or times to predict from the others
     #[arg(long, value_name = "COL", required_unless_present = "dictionary")]
     target: Option<String>,
 
@@ -60,10 +60,11 @@ impl SiteFlags {
         let name =
             self.name.clone().unwrap_or_else(|| stem(if self.data == Path::new("-") { out } else { &self.data }));
         let site = SiteTable::under(translation.as_ref(), name, &table, target, framing)
-            .map_err(|error| Failure::from(error).in_file(&file))?;
+            .map_err(|error| Failure::from(error).in_file(&file))?
+            .protected_by(protection)?;
         show(format!("Read {} rows from {file}:\n{}", table.rows(), listing(&site)));
         site.warnings.iter().for_each(warn);
-        Ok(SiteTable { protection, ..site })
+        Ok(site)
     }
 }
 

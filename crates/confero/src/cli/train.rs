@@ -58,6 +58,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let held_out = format!("{measure} {} on held-out rows", figure(model.held_out_error()));
     let error = match profile.task().kind() {
         TargetKind::Quantity => held_out,
+        TargetKind::Duration => {
+            let (events, plain) = (profile.summary.events().unwrap_or(0), figure(profile.summary.plain_error()));
+            let reach = profile.summary.labels().last().map_or("", String::as_str);
+            format!("{events} events, risks up to time {reach}, {held_out}, against {plain} for one curve for all")
+        }
         TargetKind::Category => {
             let count = profile.summary.width();
             let classes = if count == 1 { "class" } else { "classes" };
@@ -70,6 +75,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 fn sharing(model: &Model, asked: Protection) -> String {
+    if let Some(guarantee) = asked.guarantee() {
+        return format!("Other sites hear only its shared part, which is differentially private with {guarantee}.");
+    }
     match (asked.fewest_persons(), model.shared()) {
         (None, _) => "Other sites hear this very model, from which its rows can be recovered.".to_owned(),
         (Some(fewest), Ok(_)) => format!(

@@ -28,7 +28,7 @@ fn patients(site: usize) -> impl Iterator<Item = Patient> {
         let (age, weight) = (40.0 + 45.0 * uniform(0.754_877), 50.0 + 55.0 * uniform(0.569_840));
         let died = uniform(0.414_213) < (age - 35.0) / 100.0 + (weight - 50.0) / 200.0;
         let age = (id % 11 > 0).then_some(age as u32);
-        Patient { id, age, is_male: uniform(0.318_309) < 0.5, weight: (10.0 * weight).round() / 10.0, died }
+        Patient { id, age, is_male: uniform(0.732_051) < 0.5, weight: (10.0 * weight).round() / 10.0, died }
     })
 }
 

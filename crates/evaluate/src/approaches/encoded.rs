@@ -3,7 +3,7 @@
 use confero_model::{Blueprint, ModelError, TrainOptions, TrainSettings};
 use confero_net::{Matrix, Network, Trainer};
 use confero_table::Table;
-use confero_task::Truths;
+use confero_task::{Framing, Truths};
 use confero_trial::{Scenario, SiteRows, aligned};
 
 pub(super) struct Encoded {
@@ -11,6 +11,7 @@ pub(super) struct Encoded {
     pub blueprint: Blueprint,
     /// The rows that the encoding was made from, and what else a blueprint takes.
     held: Table,
+    framing: Framing,
     options: TrainOptions,
     /// `[rows]` each: the inputs, and the targets in their own units and in the network's.
     inputs: Matrix,
@@ -25,19 +26,28 @@ impl Encoded {
         let held = scenario.table.filter_columns(|name| name == scenario.target || features.get(name).is_some());
         let held = held.take(rows.iter().copied());
         let settings = options.check()?;
-        let blueprint = Blueprint::new(&held, &scenario.target, scenario.task(), &settings)?;
+        let blueprint = Blueprint::new(&held, &scenario.target, &scenario.framing, &settings)?;
         let inputs = blueprint.inputs(&scenario.table);
         let truths = scenario.truths().into_owned();
         // A class that only test rows have lies past the blueprint's labels, and is never trained on.
         let scaled_targets =
             blueprint.scale(&Truths::for_judging(&scenario.table, &scenario.target, blueprint.outcome())?.values);
-        Ok(Self { settings, blueprint, held, options, inputs, truths, scaled_targets })
+        Ok(Self {
+            settings,
+            blueprint,
+            held,
+            framing: scenario.framing.clone(),
+            options,
+            inputs,
+            truths,
+            scaled_targets,
+        })
     }
 
     /// The same blueprint with its learning rate times `factor`.
     pub(super) fn blueprint_at_rate(&self, factor: f64) -> Result<Blueprint, ModelError> {
         let options = TrainOptions { learning_rate: Some(factor * self.settings.learning_rate), ..self.options };
-        Blueprint::new(&self.held, &self.truths.name, self.truths.outcome.task, &options.check()?)
+        Blueprint::new(&self.held, &self.truths.name, &self.framing, &options.check()?)
     }
 
     pub(super) fn train(&self, trainer: &mut Trainer, steps: u64) -> Result<(), ModelError> {

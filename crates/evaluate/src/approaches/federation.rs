@@ -42,7 +42,7 @@ pub(crate) fn predict(
     let listeners: Vec<_> = (0..inputs.len()).map(|site| move |share| progress(site, share)).collect();
     let trainings = inputs.par_iter().zip(&listeners).with_max_len(1);
     let members =
-        trainings.map(|(input, listener)| TrainedMember::new(input, listener)).collect::<Result<Vec<_>, _>>()?;
+        trainings.map(|(input, listener)| TrainedMember::new(input, setup, listener)).collect::<Result<Vec<_>, _>>()?;
     let silent: Vec<usize> = (0..members.len()).filter(|&site| members[site].shared.is_none()).collect();
     if members.len() - silent.len() < 2 {
         return Err(EvaluateError::TooFewShare(members.len() - silent.len()));

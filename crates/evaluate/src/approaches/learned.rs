@@ -3,11 +3,12 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use confero_answers::{Answerer, Profile, Shared};
-use confero_learn::{LearnError, LearnOptions, Member};
-use confero_model::{Draft, Model, OnProgress};
+use confero_learn::{FEWEST_QUERIES, LearnError, LearnOptions, MADE_UP_ROWS, Member};
+use confero_model::{Draft, Model, ModelError, OnProgress};
+use confero_net::Key;
 use confero_notice::Notice;
 use confero_task::Forecast;
-use confero_trial::{SiteInput, go_on};
+use confero_trial::{SiteInput, TrialError, go_on};
 use rayon::prelude::*;
 
 use crate::{
@@ -57,9 +58,18 @@ pub(super) fn predict(
 }
 
 impl<'a> TrainedMember<'a> {
-    pub(super) fn new(input: &'a SiteInput<'a>, progress: OnProgress<'a>) -> Result<Self, EvaluateError> {
+    pub(super) fn new(
+        input: &'a SiteInput<'a>,
+        setup: &Setup<'_>,
+        progress: OnProgress<'a>,
+    ) -> Result<Self, EvaluateError> {
+        let confidential = input.confidential(setup.dictionary).map_err(TrialError::from)?;
         let draft = Draft::new(input.training(progress)).map_err(|cause| input.failure(cause))?;
-        let own = draft.shared(input.training(progress)).map_err(|cause| input.failure(cause))?;
+        let own = draft.shared(input.training(progress)).and_then(|own| match confidential {
+            Some(rows) => own.sharing(rows.model().map_err(ModelError::Differential)?),
+            None => Ok(own),
+        });
+        let own = own.map_err(|cause| input.failure(cause))?;
         go_on(progress(1.0))?;
         Ok(Self { input, draft, shared: own.shared().ok(), own: Arc::new(own) })
     }
@@ -94,7 +104,18 @@ impl<'a> TrainedMember<'a> {
         teachers: &[Arc<dyn Answerer>],
         progress: OnProgress<'_>,
     ) -> Result<(Model, u64), LearnError> {
-        let options = LearnOptions { budget: setup.budget, ..LearnOptions::default() };
+        let mut options = LearnOptions { budget: setup.budget, ..LearnOptions::default() };
+        let confidential = self.input.confidential(setup.dictionary)?;
+        let drawn = confidential
+            .map(|rows| {
+                Ok(rows.population()?.queries(
+                    (options.budget() / rows.free_numbers()).clamp(FEWEST_QUERIES, MADE_UP_ROWS),
+                    &mut Key::new(0).rng(),
+                ))
+            })
+            .transpose();
+        let drawn = drawn.map_err(ModelError::Differential)?;
+        options.drawn = drawn.as_ref();
         let member = Member::new(self.input.training(progress), options)?;
         let profiles: Vec<&Profile> = teachers.iter().map(|teacher| teacher.profile()).collect();
         let queries = member.queries_for(&profiles)?;

@@ -33,7 +33,7 @@ pub(super) fn answer(measured: &Measurements) -> Answer {
     let describe = |regions| match measured.scope.outcome.unanswered(0).region {
         Region::Intervals { .. } => Some(describe_intervals(regions, measured.scope.level)),
         Region::Sets(_) => Some(describe_sets(regions, measured.scope.level)),
-        Region::Unstated => None,
+        Region::Bands { .. } | Region::Unstated => None,
     };
     reasons.extend(measured.of(fused).intervals.and_then(describe));
     Answer::new("clients", "Does a client gain, with rows of no site?", (in_short(measured), false), reasons)

@@ -146,7 +146,7 @@ pub async fn poll(poll: Result<Query<Poll>, QueryRejection>, mut call: Call) -> 
     call.hold_connection();
     let body = open_poll.assemble(call.read(limit::SITE_MESSAGE).await?)?;
     for reply in Poll::unpack(&body) {
-        match reply.and_then(|reply| Reply::decode(reply)) {
+        match reply.and_then(Reply::decode) {
             Ok(reply) => open_poll.deliver(reply)?,
             Err(fault) => {
                 hub.metrics.count_job(&site.name, JobOutcome::Malformed);

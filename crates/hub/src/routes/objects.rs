@@ -172,7 +172,7 @@ impl ToSchema for SiteShare<'_> {}
 fn object_of<Columns: Iterator<Item = OutputColumn>>(columns_of: fn(Task, Layout) -> Columns) -> ObjectBuilder {
     let of_task = |&task: &Task| columns_of(task, Layout::Objects).map(move |column| (task, column));
     let (per_label, single): (Vec<_>, Vec<_>) =
-        Task::ALL.iter().flat_map(of_task).partition(|(_, column)| column.kind == ValueKind::PerLabel);
+        Task::ALL.iter().flat_map(of_task).partition(|(_, column)| column.kind.is_repeated());
     let mut description = String::from("A number that is empty or unbounded is null.");
     for (task, column) in &per_label {
         description +=
@@ -197,7 +197,7 @@ fn property(columns: &[(Task, OutputColumn)]) -> ObjectBuilder {
     for (task, column) in columns {
         let own: &[Type] = match column.kind {
             ValueKind::Number | ValueKind::Weight => &[Type::Number],
-            ValueKind::NumberOrEmpty | ValueKind::PerLabel => &[Type::Number, Type::Null],
+            ValueKind::NumberOrEmpty | ValueKind::PerLabel | ValueKind::PerHorizon => &[Type::Number, Type::Null],
             ValueKind::Flag => &[Type::Boolean],
             ValueKind::Count => &[Type::Integer],
             ValueKind::Text => &[Type::String, Type::Null],

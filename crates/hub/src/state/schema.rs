@@ -43,12 +43,21 @@ impl State {
     }
 
     pub fn terms(&self) -> rusqlite::Result<Terms> {
-        Ok(Terms { schema: self.schema()?, refuses_exact: setting(&self.database, "refuses_exact")?.unwrap_or(false) })
+        Ok(Terms {
+            schema: self.schema()?,
+            refuses_exact: setting(&self.database, "refuses_exact")?.unwrap_or(false),
+            most_epsilon: setting(&self.database, "most_epsilon")?.flatten(),
+        })
     }
 
     /// Sets whether models that share their exact part are refused, also those that are being served.
     pub fn refuse_exact(&self, refuses: bool) -> Result<(), HubError> {
         Ok(self.set("refuses_exact", &refuses)?)
+    }
+
+    /// See [`Terms::most_epsilon`].
+    pub fn require_epsilon(&self, most: Option<f64>) -> Result<(), HubError> {
+        Ok(self.set("most_epsilon", &most)?)
     }
 
     /// Applies all of `change`, or nothing.

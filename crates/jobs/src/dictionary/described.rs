@@ -32,15 +32,11 @@ impl Described {
         let translation = translation.clone().with_target(target)?.with_missing(&table.declared().missing);
         let dictionary = translation.dictionary();
         let target = dictionary.with_role(Role::Target).expect("it was just given one");
-        if let Some(event) = dictionary.with_role(Role::Event) {
-            let (target, event) = (&target.name, &event.name);
-            return Err(format!(
-                "the dictionary's target {target:?} is the time to the event {event:?}, which confero cannot predict yet"
-            )
-            .into());
-        }
         let (mut translated, warnings) = translation.for_training(table)?;
         let options = framed(&translation, target, framing.options(), &translated)?;
+        if let Some(event) = options.event.as_ref().and_then(|event| dictionary.field(event)) {
+            translated = event.with_events_as_ones(&translated)?;
+        }
         for name in options.group.iter().chain(carried) {
             if translated.get(name).is_none() {
                 let cells = table.filter_columns(|column| lists_name([name], column)).for_training();
@@ -78,13 +74,20 @@ fn framed(
             (given, stated) => Ok(given.or(stated.cloned())),
         }
     };
-    let task = given.task.unwrap_or(if target.has_classes() { Task::Classification } else { Task::Regression });
+    let stated_event = dictionary.with_role(Role::Event).map(|field| field.name.clone());
+    let event = column_with(Role::Event, &given.event)?.or(stated_event);
+    let task = given.task.unwrap_or(match event {
+        Some(_) => Task::Survival,
+        None if target.has_classes() => Task::Classification,
+        None => Task::Regression,
+    });
     let bounds = [target.minimum, target.maximum].map(|bound| bound.map(|bound| bound.value));
     let [minimum, maximum] = if task.kind() == TargetKind::Quantity { bounds } else { [None; 2] };
     Ok(FramingOptions {
         task: Some(task),
         group: column_with(Role::Person, &given.group)?,
         time: column_with(Role::Time, &given.time)?,
+        event,
         target_min: given.target_min.or(minimum),
         target_max: given.target_max.or(maximum),
         features: given.features.iter().map(in_its_terms).collect(),

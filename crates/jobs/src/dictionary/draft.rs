@@ -34,7 +34,11 @@ impl Draft {
         let SiteTable { table, target, framing, .. } = site;
         let features = framing.features(table, target).map_err(|error| Notice::new(error, None))?;
         let is_target = |name: &str| lists_name([target], name);
-        let told = table.filter_columns(|name| features.get(name).is_some() || is_target(name));
+        let mut told = table.filter_columns(|name| features.get(name).is_some() || is_target(name));
+        if let Some(signed_times) = framing.event().and(table.get(target)) {
+            told = told
+                .with_column(target, Column::Numbers(signed_times.numbers().iter().map(|time| time.abs()).collect()));
+        }
         let rows: Vec<usize> = (0..table.rows()).collect();
         let persons = Persons::of_rows(framing.persons(table).as_deref(), &rows);
         let census = Census { persons: &persons, fewest: site.protection.fewest_persons().unwrap_or(FEWEST_PERSONS) };
@@ -68,6 +72,9 @@ impl Draft {
             }
             fields.push(field);
         }
+        fields.extend(
+            framing.event().map(|name| Field { role: Some(Role::Event), ..Field::new(name, FieldType::Boolean) }),
+        );
         let dictionary = Dictionary::new(None, fields)?;
         let mismatches = Translation::plain(dictionary.clone().into()).translate(&told).mismatches;
         let warnings =

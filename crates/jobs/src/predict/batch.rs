@@ -6,6 +6,9 @@ use confero_cautions::{Caution, Cautions, Topic};
 use confero_fusion::{FusionError, FusionOptions, Predictions};
 use confero_sites::{Sites, SitesError};
 use confero_table::{Feature, Table};
+use confero_task::{Horizons, Task};
+
+use crate::JobError;
 
 /// About how many numbers a chunk of queries and its answers hold together.
 const CHUNK_NUMBERS: usize = 1 << 20;
@@ -31,6 +34,8 @@ pub struct Batch {
     told: HashSet<String>,
     /// How many rows have a cell that the dictionary does not allow, and the first one's number and error.
     refused: Option<(usize, usize, String)>,
+    /// For times to an event. Without any, the first chunk settles a few round ones.
+    horizons: Option<Horizons>,
     /// How a name is quoted within a sentence.
     pub quote: fn(&str) -> String,
 }
@@ -46,8 +51,18 @@ impl Batch {
             filled_as_empty: Vec::new(),
             told: HashSet::new(),
             refused: None,
+            horizons: None,
             quote,
         })
+    }
+
+    /// For risks at these times, unless there are none.
+    pub fn at(self, horizons: &[f64], sites: &Sites) -> Result<Self, JobError> {
+        match (horizons, sites.task()) {
+            ([], _) => Ok(self),
+            (_, None | Some(Task::Survival)) => Ok(Self { horizons: Some(Horizons::new(horizons.to_vec())?), ..self }),
+            _ => Err(JobError::NeedlessHorizons),
+        }
     }
 
     pub fn level(&self) -> f64 {
@@ -73,7 +88,9 @@ impl Batch {
     }
 
     fn predict_as_it_is(&mut self, sites: &Sites, chunk: &Table) -> Result<Predictions, SitesError> {
-        let predictions = sites.predict(chunk, self.fusion)?;
+        let mut predictions = Predictions { horizons: self.horizons.clone(), ..sites.predict(chunk, self.fusion)? };
+        self.horizons = Horizons::parse(&predictions.shown_horizons()).ok();
+        predictions.horizons.clone_from(&self.horizons);
         self.filled_as_empty = sites.filled_as_empty(chunk);
         self.cautions.add(&predictions, chunk);
         Ok(predictions)

@@ -39,7 +39,7 @@ impl FilePrediction<'_> {
             self.reading.described =
                 wanted.columns.iter().map(|(name, kind)| Feature { name: name.clone(), kind: *kind }).collect();
         }
-        let truth = Vec::from_iter(scores.as_deref().map(Scoreboard::feature));
+        let truth = scores.as_deref().map(Scoreboard::features).unwrap_or_default();
         let truth_name = truth.first().map(|truth| truth.name.as_str());
         let truth_source: Vec<String> =
             sites.columns_for(truth.clone(), truth_name).into_iter().map(|it| it.name).collect();
@@ -59,7 +59,7 @@ impl FilePrediction<'_> {
                 bad_truth =
                     bad_truth.take().or_else(|| truths.as_ref()?.errors().into_iter().find(|error| !error.is_empty()));
                 scores
-                    .add(&predictions, truths.as_ref().map_or(&chunk.table, |it| &it.table))
+                    .add(&predictions, truths.as_ref().map_or(&chunk.table, |it| &it.table), sites)
                     .map_err(JobError::Truth)?;
             }
             Ok(output.write(&chunk.kept, &predictions)?)
@@ -83,7 +83,10 @@ impl FilePrediction<'_> {
         {
             return Err(JobError::TruthIsFeature(truth.to_owned()));
         }
-        let columns = sites.columns_for(features.into_iter().chain(scores.map(Scoreboard::feature)).collect(), truth);
+        let columns = sites.columns_for(
+            features.into_iter().chain(scores.into_iter().flat_map(Scoreboard::features)).collect(),
+            truth,
+        );
         let columns = columns.into_iter().map(|column| (column.name, column.kind)).collect();
         let rows = chunk_rows(sites, self.keep.len() + usize::from(scores.is_some()));
         Ok(Wanted { columns, parsed: sites.parsed_columns(), kept: self.keep.to_vec(), rows })

@@ -31,7 +31,7 @@ impl<'a> Output<'a> {
     /// `kept` is `[kept columns][rows]`.
     pub(super) fn write(&mut self, kept: &[Vec<String>], predictions: &Predictions) -> Result<(), JobError> {
         let mut started = self.started.take().map_or_else(|| self.start(predictions), Ok)?;
-        if started.labels != predictions.outcome.labels {
+        if started.labels != predictions.outcome.labels && predictions.horizons.is_none() {
             return Err(JobError::ClassesChanged);
         }
         self.has_unexplained_site |=

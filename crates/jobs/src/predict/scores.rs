@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use confero_fusion::Predictions;
-use confero_table::{Feature, Table};
+use confero_sites::Sites;
+use confero_table::{Feature, Kind, Table};
 use confero_task::{Scores, TargetError, TargetKind, Task, Truths};
 
 use crate::JobError;
@@ -11,6 +12,8 @@ use crate::JobError;
 /// Grows chunk by chunk. The predictions must explain each site's share.
 pub struct Scoreboard {
     pub column: String,
+    /// For times to an event, the column that tells whether it was seen.
+    event: Option<String>,
     task: Task,
     pub fused: Scores,
     /// By site, with the sum of its weights.
@@ -20,15 +23,27 @@ pub struct Scoreboard {
 }
 
 impl Scoreboard {
-    pub fn new(column: String, task: Task) -> Self {
-        Self { column, task, fused: Scores::new(task.measures()), sites: BTreeMap::new(), unknown: 0 }
+    pub fn new(column: String, event: Option<String>, sites: &Sites) -> Result<Self, JobError> {
+        let task = sites.roster().outcome.task;
+        let event =
+            (task == Task::Survival).then(|| event.or_else(|| sites.event()).ok_or(JobError::NoEvent)).transpose()?;
+        Ok(Self { column, event, task, fused: Scores::new(task.measures()), sites: BTreeMap::new(), unknown: 0 })
     }
 
-    pub(super) fn feature(&self) -> Feature {
-        Feature { name: self.column.clone(), kind: self.task.kind().column_kind() }
+    /// The column of truths, and any of events.
+    pub(super) fn features(&self) -> Vec<Feature> {
+        let events = self.event.iter().map(|name| Feature { name: name.clone(), kind: Kind::Level });
+        [Feature { name: self.column.clone(), kind: self.task.kind().column_kind() }]
+            .into_iter()
+            .chain(events)
+            .collect()
     }
 
-    pub(super) fn add(&mut self, predictions: &Predictions, rows: &Table) -> Result<(), TargetError> {
+    pub(super) fn add(&mut self, predictions: &Predictions, rows: &Table, sites: &Sites) -> Result<(), TargetError> {
+        let rows = &match &self.event {
+            Some(event) => sites.with_signed_times(rows, &self.column, event)?,
+            None => rows.clone(),
+        };
         let truths = Truths::for_judging(rows, &self.column, &predictions.outcome)?;
         self.fused.add(&predictions.forecast, &truths.values);
         if !predictions.answered.is_empty() {
@@ -54,6 +69,7 @@ impl Scoreboard {
         if rows <= unknown {
             let wanted = match self.task.kind() {
                 TargetKind::Quantity => "a number",
+                TargetKind::Duration => "a time",
                 TargetKind::Category => "a class that a site knows",
             };
             return Err(JobError::NoTruth { column: column.clone(), wanted });

@@ -5,6 +5,7 @@ mod earlier;
 mod near_copies;
 mod public;
 
+use confero_answers::Guarantee;
 use confero_model::Sent;
 use confero_protection::{Persons, Purpose, made_up_rows};
 use confero_table::{Column, Feature, Kind, Structure, Table};
@@ -14,7 +15,7 @@ use crate::{LearnError, error::FEWEST_QUERIES};
 /// The most rows that a site is asked, unless the member says otherwise.
 pub(crate) const DEFAULT_BUDGET: usize = 20_000;
 /// More made-up rows than this teach next to nothing.
-const MADE_UP_ROWS: usize = 5_000;
+pub const MADE_UP_ROWS: usize = 5_000;
 
 /// Exactly what is sent.
 #[derive(Debug, Clone)]
@@ -22,6 +23,7 @@ pub struct Queries {
     pub table: Table,
     pub warnings: Vec<String>,
     is_public: bool,
+    guarantee: Option<Guarantee>,
 }
 
 /// The member's rows that have a target, without that.
@@ -54,11 +56,33 @@ impl Queries {
         Ok(Self { is_public: public.is_some(), ..Self::completed(shared_columns(&all, wanted)?, wanted, warnings)? })
     }
 
+    /// Rows that were drawn under differential privacy, as they are.
+    pub(crate) fn drawn(rows: &Table, wanted: Option<&[Feature]>, guarantee: Guarantee) -> Result<Self, LearnError> {
+        Ok(Self { guarantee: Some(guarantee), ..Self::completed(shared_columns(rows, wanted)?, wanted, Vec::new())? })
+    }
+
+    /// Rows of a public table, of which none is held back. Which ones were would tell of the member's own.
+    pub(crate) fn all_of(
+        public: &Table,
+        own: &OwnRows,
+        wanted: Option<&[Feature]>,
+        rows: usize,
+    ) -> Result<Self, LearnError> {
+        let public = public::unchanged(public, own, rows)?;
+        Ok(Self { is_public: true, ..Self::completed(shared_columns(&public, wanted)?, wanted, Vec::new())? })
+    }
+
     /// What leaves if all are sent.
     pub fn sent(&self) -> Sent {
         let filled = self.table.columns().filter(|(_, column)| column.kind() != Kind::Empty);
         let columns = filled.map(|(name, _)| name.to_owned()).collect();
-        Sent { rows: self.table.rows() as u64, columns, is_public: self.is_public, earlier_rows: 0 }
+        Sent {
+            rows: self.table.rows() as u64,
+            columns,
+            is_public: self.is_public,
+            earlier_rows: 0,
+            guarantee: self.guarantee,
+        }
     }
 
     /// Those that release 0.2 made up, to which its stored answers belong.
@@ -90,7 +114,7 @@ impl Queries {
                  rows share their values: {empty_columns:?}"
             ));
         }
-        Ok(Self { table, warnings, is_public: false })
+        Ok(Self { table, warnings, is_public: false, guarantee: None })
     }
 }
 

@@ -26,8 +26,7 @@ pub(super) fn select(
     if features.columns().all(|(name, _)| public.get(name).is_none()) {
         return Err(LearnError::UnrelatedPublicTable);
     }
-    let split = Split::random((0..public.rows()).collect(), &mut Key::new(member.seed).rng()).at_most(budget);
-    let public = public.take(split.rows().iter().copied());
+    let public = public.take(shuffled(public, member.seed, budget));
     let gaps = Column::Numbers(vec![f64::NAN; public.rows()]);
     let table = Table::new(features.columns().map(|(name, own)| {
         let column = public.get(name).unwrap_or(&gaps);
@@ -61,4 +60,15 @@ pub(super) fn select(
         )
     }));
     Ok(table.take(kept))
+}
+
+/// At most `budget` rows of `public`, chosen without a look at the member's. It is refused if it holds one of those.
+pub(super) fn unchanged(public: &Table, member: &OwnRows, budget: usize) -> Result<Table, LearnError> {
+    let chosen = public.take(shuffled(public, member.seed, budget));
+    let others = select(&chosen, &member.features, member, budget, &mut Vec::new())?;
+    if others.rows() < chosen.rows() { Err(LearnError::NotPublic) } else { Ok(chosen) }
+}
+
+fn shuffled(public: &Table, seed: u64, budget: usize) -> Vec<usize> {
+    Split::random((0..public.rows()).collect(), &mut Key::new(seed).rng()).at_most(budget).rows().to_vec()
 }

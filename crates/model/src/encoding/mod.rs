@@ -29,6 +29,8 @@ const SAMPLE_ROWS: usize = 20_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
     Standardised,
+    /// Standardised, and without the cycles of a date.
+    Linear,
     /// Standardised, and softly clipped so that no outlier swamps a network.
     Clipped,
     /// Clipped further out, for a fit whose linear part should reach the tails.
@@ -125,7 +127,7 @@ fn number_terms(index: usize, column: &NumberColumn, mut values: Vec<f64>, style
     let is_usual = 2 * values.iter().filter(|&&value| value == median).count() > values.len();
     let origin = if is_usual { column.clip_to(median, CLIP_LIMIT) } else { 0.0 };
     let mut terms = match style {
-        Style::Standardised => vec![Term::Standardised { column: index }],
+        Style::Standardised | Style::Linear => vec![Term::Standardised { column: index }],
         Style::WidelyClipped => vec![Term::WidelyClipped { column: index }],
         Style::Clipped | Style::Binned(_) => vec![Term::Clipped { column: index, origin }],
     };
@@ -138,7 +140,7 @@ fn number_terms(index: usize, column: &NumberColumn, mut values: Vec<f64>, style
     // A cycle that the rows do not go round, or always meet at one point, would only repeat the trend or a constant.
     let is_seen =
         |period: &f64| highest - lowest >= 0.9 * period && values.iter().any(|value| (value - lowest) % period != 0.0);
-    if column.is_date {
+    if column.is_date && style != Style::Linear {
         terms.extend(PERIODS.into_iter().filter(is_seen).map(|period| Term::Cycle { column: index, period }));
     }
     terms

@@ -1,7 +1,9 @@
 //! A model's predictor in the header. Its networks' parameters follow in the file's tensor, in the same order.
 
 use confero_columns::Columns;
+use confero_equation::Equation;
 use confero_net::{Head, Shape};
+use confero_statistics::is_variance;
 use confero_task::Loss;
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +30,8 @@ pub(super) struct StoredBlend {
     pub addends: Vec<StoredAddend>,
     pub taught: Option<StoredTaught>,
     pub trees: Option<StoredTrees>,
+    pub equation: Option<Equation>,
+    pub weight_variance: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,6 +66,8 @@ impl StoredBlend {
             addends: stored(&supplement.own),
             taught: supplement.taught.as_ref().map(taught),
             trees: ensemble.trees.as_ref().map(StoredTrees::from),
+            equation: blend.equation.clone(),
+            weight_variance: blend.weight_variance,
         }
     }
 
@@ -73,19 +79,30 @@ impl StoredBlend {
         settings: &Hyperparameters,
         parameters: &mut Parameters,
     ) -> Result<Blend, Fault> {
-        let Self { scaling, encodings, ensemble_share, addends, taught, trees } = self;
+        let Self { scaling, encodings, ensemble_share, addends, taught, trees, equation, weight_variance } = self;
+        let head = head_for(loss);
+        let fewest_networks = usize::from(equation.is_none() || weight_variance.is_none());
         let is_consistent = (0.0..=1.0).contains(&ensemble_share)
-            && (1..=MOST_NETWORKS).contains(&encodings.len())
+            && equation.iter().all(|equation| equation.is_consistent(head.outputs()))
+            && weight_variance.is_none_or(is_variance)
+            && (fewest_networks..=MOST_NETWORKS).contains(&encodings.len())
             && encodings.iter().all(|encoding| encoding.fits(columns));
         if !is_consistent {
             return Err(Fault::misfit());
         }
-        let head = head_for(loss);
         let mut ensemble = Ensemble::new(parameters.take_members(encodings, head, settings)?, settings);
         let own = take_addends(addends, columns, head, parameters)?;
         let taught = taught.map(|taught| taught.take(head, parameters)).transpose()?;
         ensemble.trees = trees.map(|trees| trees.take(columns, head, parameters)).transpose()?;
-        Ok(Blend { ensemble, ensemble_share, supplement: Supplement { own, taught }, scaling, loss })
+        Ok(Blend {
+            ensemble,
+            ensemble_share,
+            supplement: Supplement { own, taught },
+            scaling,
+            loss,
+            equation,
+            weight_variance,
+        })
     }
 }
 

@@ -80,7 +80,16 @@ impl From<Format2> for Header {
             bounds: Some([framing.bounds().min, framing.bounds().max]),
             errors,
         };
-        let blend = StoredBlend { scaling, encodings: base.encodings, ensemble_share, addends, taught, trees };
+        let blend = StoredBlend {
+            scaling,
+            encodings: base.encodings,
+            ensemble_share,
+            addends,
+            taught,
+            trees,
+            equation: None,
+            weight_variance: None,
+        };
         let private = StoredPart { site: site.into(), blend, settings };
         Self { version: NEWEST_FORMAT, private, protected: None, framing, translation: None, steps, lineage }
     }

@@ -64,6 +64,7 @@ fn learned(table: &Table, outputs: usize) -> Content {
         departures: vec![vec![0.0; 60 * outputs]],
         weights: vec![1.0],
         intercepts: Vec::new(),
+        events: Vec::new(),
     };
     let student = Student::fit(&TABLE.without(&["y"]).unwrap(), "y", lesson, settings, &unwatched).unwrap();
     let teachers = vec![Teacher { site: "other".into(), model: String::new(), rows: 9, weight: 1.0 }];

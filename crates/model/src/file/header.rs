@@ -53,7 +53,7 @@ impl Header {
         let Self { private, protected, framing, translation, steps, lineage, .. } = self;
         let (site, settings) = private.take(&framing, parameters)?;
         let protected = protected.map(|part| part.take(&framing, parameters)).transpose()?;
-        let is_protected = |site: &Site<Blend>| site.profile.protection.fewest_persons().is_some();
+        let is_protected = |site: &Site<Blend>| site.profile.protection.is_protected();
         if is_protected(&site) || !protected.iter().all(|(site, _)| is_protected(site)) {
             return Err(Fault::misfit());
         }

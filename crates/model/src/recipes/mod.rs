@@ -1,6 +1,7 @@
 //! Recipes: from a site's rows to trained networks. To add one, define it in a new file and list it in [`Recipe::ALL`].
 
 pub(crate) mod default;
+mod equation;
 pub(crate) mod lockstep;
 mod regularisation;
 mod thesis;
@@ -26,6 +27,8 @@ pub struct Recipe {
     pub(crate) always_samples: bool,
     /// Up to this many rows, a smooth fit joins the networks.
     pub(crate) most_smoothed_rows: usize,
+    /// Whether that fit is linear, and gives all of the mean.
+    pub(crate) is_linear: bool,
     /// Whether boosted trees may join them.
     pub(crate) boosts: bool,
     /// Whether outlying targets are left out, and the predictions shifted so that they add up to the targets.
@@ -84,7 +87,7 @@ pub(crate) struct Judged {
 }
 
 impl Recipe {
-    pub const ALL: &[Self] = &[default::DEFAULT, thesis::THESIS];
+    pub const ALL: &[Self] = &[default::DEFAULT, equation::EQUATION, thesis::THESIS];
 
     pub fn name(self) -> &'static str {
         self.name
@@ -93,6 +96,11 @@ impl Recipe {
     /// Whether it leaves outlying targets out.
     pub fn guards_means(self) -> bool {
         self.guards_means
+    }
+
+    /// How smooth fits and students read numbers.
+    pub(crate) fn smooth_style(self) -> Style {
+        if self.is_linear { Style::Linear } else { Style::WidelyClipped }
     }
 
     /// One line for help texts.
@@ -121,7 +129,7 @@ impl FromStr for Recipe {
     fn from_str(name: &str) -> Result<Self, ModelError> {
         Self::ALL.iter().copied().find(|recipe| recipe.name == name).ok_or_else(|| {
             let known: Vec<&str> = Self::ALL.iter().map(|recipe| recipe.name).collect();
-            ModelError::UnknownRecipe { name: name.to_owned(), known: known.join(" and ") }
+            ModelError::UnknownRecipe { name: name.to_owned(), known: known.join(", ") }
         })
     }
 }

@@ -28,6 +28,7 @@ pub(super) const THESIS: Recipe = Recipe {
     patience: 20,
     always_samples: true,
     most_smoothed_rows: 0,
+    is_linear: false,
     boosts: false,
     guards_means: false,
     fit,

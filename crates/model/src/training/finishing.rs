@@ -7,7 +7,7 @@ use confero_columns::Cells;
 use confero_error_model::own_share;
 use confero_net::Diverged;
 use confero_statistics::evenly;
-use confero_task::{HeldOut, Surroundings};
+use confero_task::{ExpectedBaseline, HeldOut, Surroundings};
 
 use super::{Draft, Mix};
 use crate::{Lineage, Model, ModelError, blend::Blend, hyperparameters::Stream, supplement::Supplement};
@@ -25,6 +25,7 @@ pub(super) struct Teaching {
     pub honest_error: Option<f64>,
     /// What is added to each prediction of a number, once those add up to the member's own targets.
     pub shift: f64,
+    pub baseline: Option<ExpectedBaseline>,
 }
 
 impl Draft<'_> {
@@ -61,11 +62,19 @@ impl Draft<'_> {
             mean: blend.means_of(&tried.unseen),
             uncertainty: Some(&held_out.uncertainty),
             error_factor: self.factor_on_errors(ensemble_share, &unseen, honest_error),
-            prior_weight: if teaching.is_some() { LEARNED_PRIOR_WEIGHT } else { 1.0 },
+            prior_weight: match teaching {
+                // Its printed weights must be those that it predicts by.
+                _ if settings.recipe.is_linear => f64::INFINITY,
+                Some(_) => LEARNED_PRIOR_WEIGHT,
+                None => 1.0,
+            },
+            expected: teaching.as_ref().and_then(|teaching| teaching.baseline.as_ref()),
             surroundings: Some(surroundings),
         };
         let site = Site::fit(&self.name, &data.truths, data.framing.bounds(), Arc::clone(&self.population), judged);
-        let mut site = site.map_err(|_| Diverged)?.with_predictor(blend);
+        let site = site.map_err(|_| Diverged)?;
+        let mut site =
+            site.with_predictor(if settings.recipe.is_linear { blend.into_equation(&data.columns) } else { blend });
         site.declared = data.framing.features(data.table, &data.truths.name)?.declared().clone();
 
         let model = Model {
@@ -89,6 +98,8 @@ impl Draft<'_> {
             supplement,
             scaling: data.scaling,
             loss: data.truths.outcome.loss(),
+            equation: None,
+            weight_variance: None,
         }
     }
 

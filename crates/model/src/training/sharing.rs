@@ -7,13 +7,13 @@
 mod influence;
 mod release;
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use confero_answers::Protection;
 use confero_protection::{Persons, Purpose, Secret, made_up_rows};
 use confero_table::{Column, Structure, Table};
 use confero_task::{FOUND_PERSONS, TargetKind, Truths};
-use rand::Rng;
+use rand::{Rng, seq::SliceRandom};
 
 use super::{Draft, Training};
 use crate::{Model, ModelError, model::ProtectedPart, site_data::SiteData, smoothing::Tried};
@@ -29,6 +29,8 @@ const FEWEST_PERSONS_FOR_NETWORKS: usize = 300;
 const LEAST_LOSS_RATIO: f64 = 1.1;
 /// How long networks train that give only u.
 const BRIEF_EPOCHS: u64 = 10;
+/// See [`informative`].
+const PERSONS_PER_EVENT: usize = 4;
 
 /// What gives a protected part's mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +45,8 @@ impl Draft<'_> {
     pub fn shared(&self, training: Training<'_>) -> Result<Model, ModelError> {
         let mut model = self.alone()?;
         match training.protection {
-            Protection::Private => return Ok(model),
+            // No part of a draft may go into one under differential privacy: see `Model::sharing`.
+            Protection::Private | Protection::Differential(_) => return Ok(model),
             Protection::Exact => model.site.profile.protection = Protection::Exact,
             Protection::Protected { fewest_persons } => model.protected = self.protected(training, fewest_persons)?,
         }
@@ -70,9 +73,9 @@ impl Draft<'_> {
         let table = &own.take(sample.iter().copied()).stacked(&made_up);
         let outline: Arc<[usize]> = (sample.len()..table.rows()).collect();
         let structure = stacked_structure(&data.structure.take(rows), &persons, &sample, table, data.framing.time());
-        let truths = Truths::read(table, &data.truths.name, data.truths.outcome.task)?;
+        let Some(truths) = shared_truths(table, &data.truths, &structure, fewest) else { return Ok(None) };
 
-        let (mean, reference) = self.choose_mean(persons.count());
+        let (mean, reference) = self.choose_mean(informative(&data.truths, persons.count()));
         let mut settings = *training.settings;
         settings.hyperparameters.seed = secret.fresh("training").next_u64();
         if mean == Mean::Smooth {
@@ -80,7 +83,12 @@ impl Draft<'_> {
             settings.recipe.boosts = false;
         }
         let sampled_rows: Vec<usize> = sample.iter().map(|&position| rows[position]).collect();
-        let bounded = self.bounded_truths(&truths, &sampled_rows, &reference, mean, &secret);
+        let bounded = match truths.outcome.task.kind() {
+            TargetKind::Quantity => self.bounded_truths(&truths, &sampled_rows, &reference, mean, &secret),
+            TargetKind::Duration => unlinked_if_few(&truths, &structure, fewest, &secret),
+            // The error of a class is bounded as it is.
+            TargetKind::Category => truths.clone(),
+        };
         let data = SiteData::outlined(table, bounded, framing, structure, outline, &settings)?;
         let data = SiteData { secret: Some(secret), ..data };
         let draft = Draft::fit_to(data, Training { settings: &settings, validation: None, ..training })?;
@@ -103,9 +111,42 @@ impl Draft<'_> {
         };
         let mixed = self.own_mix().tried;
         let smooth = self.smooth.as_ref().map(|smooth| smooth.judge(None, data, held_out));
-        let suffices =
-            |smooth: &Tried| persons < FEWEST_PERSONS_FOR_NETWORKS || loss(smooth) <= LEAST_LOSS_RATIO * loss(&mixed);
+        let suffices = |smooth: &Tried| {
+            self.settings.recipe.is_linear
+                || persons < FEWEST_PERSONS_FOR_NETWORKS
+                || loss(smooth) <= LEAST_LOSS_RATIO * loss(&mixed)
+        };
         smooth.filter(suffices).map_or((Mean::Mixed, mixed), |smooth| (Mean::Smooth, smooth))
+    }
+}
+
+/// Those of the sample in `table`, under labels that may be told. `None` if there are too few persons for any.
+fn shared_truths<'t>(table: &'t Table, own: &Truths<'_>, structure: &Structure, fewest: usize) -> Option<Truths<'t>> {
+    let truths = Truths::read(table, &own.name, own.outcome.task).ok()?;
+    let mut seen = HashSet::new();
+    let one_each = truths.rows.iter().filter(|&&row| seen.insert(structure.group_of(row)));
+    let one_each: Vec<f64> = one_each.map(|&row| truths.values[row]).collect();
+    let labels = truths.outcome.task.labels_to_share(&one_each, &truths.outcome.labels, fewest);
+    labels.map(|labels| truths.among(&labels))
+}
+
+/// With events in under `fewest` persons, a fit would sketch just those. So their times are dealt out anew.
+fn unlinked_if_few<'t>(truths: &Truths<'t>, structure: &Structure, fewest: usize, secret: &Secret) -> Truths<'t> {
+    let events: Vec<usize> = truths.rows.iter().copied().filter(|&row| truths.values[row] > 0.0).collect();
+    let mut values = truths.values.to_vec();
+    if structure.count_groups(&events) < fewest {
+        values[..truths.rows.len()].shuffle(&mut secret.fresh("times"));
+    }
+    Truths::new(truths.outcome.clone(), &truths.name, values.into())
+}
+
+/// How many of the `persons` a fit rests on. A few events carry it, however many persons have none.
+fn informative(truths: &Truths<'_>, persons: usize) -> usize {
+    match truths.outcome.task.kind() {
+        TargetKind::Duration => {
+            persons.min(PERSONS_PER_EVENT * (1 + truths.filled().filter(|&truth| truth > 0.0).count()))
+        }
+        TargetKind::Quantity | TargetKind::Category => persons,
     }
 }
 

@@ -59,7 +59,8 @@ impl Draft<'_> {
         let mix = Mix { ensemble_share, tried: Tried { unseen: forecast.unwrap_or(tried.unseen), ..tried } };
         let intercept = guidance.intercept(data, rows);
         let shift = intercept.map_or(0.0, |intercept| share * self.shift_towards(intercept, &mix));
-        self.model(mix, Some(Teaching { lineage, honest_error, shift }))
+        let baseline = guidance.baseline(data, rows, share);
+        self.model(mix, Some(Teaching { lineage, honest_error, shift, baseline }))
     }
 
     /// The member's own model, with the record of a learning that did not better it.
@@ -70,9 +71,8 @@ impl Draft<'_> {
     /// From 0 to 1: how far the member's own model can be relied on at all. Without an event it rules events out, and
     /// seems the better for it.
     fn own_standing(&self) -> f64 {
-        let summary = self.data.truths.summary(self.data.framing.bounds());
-        let events = |most: &u64| (summary.counts().iter().sum::<u64>() - most) as f64;
-        summary.counts().iter().max().map(events).map_or(1.0, |events| events / (events + EVENTS_FOR_HALF))
+        let events = self.data.truths.summary(self.data.framing.bounds()).events();
+        events.map_or(1.0, |events| events as f64 / (events as f64 + EVENTS_FOR_HALF))
     }
 
     /// The mean of a few targets is itself unsure. This goes from there to the posterior mean, under the teachers'

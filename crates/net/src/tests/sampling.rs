@@ -91,7 +91,7 @@ fn the_linearised_variance_is_that_of_many_passes_under_faint_noise() {
 /// What `[rows, outputs]` tell: numbers, or probabilities.
 fn told<T: Copy + Into<f64>>(head: Head, outputs: &[T]) -> Vec<f32> {
     match head {
-        Head::Numbers(_) => outputs.iter().map(|&output| output.into() as f32).collect(),
+        Head::Numbers(_) | Head::Hazard => outputs.iter().map(|&output| output.into() as f32).collect(),
         Head::Classes(_) => outputs.chunks(head.outputs()).flat_map(softmax).map(|share| share as f32).collect(),
     }
 }

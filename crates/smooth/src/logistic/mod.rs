@@ -1,10 +1,10 @@
-//! The fit to classes, by Laplace's approximation.
+//! The fit to classes or to hazards, by Laplace's approximation.
 //!
 //! Around some outputs, the log loss of one output is that of a regression with a noise per row. Solving that
 //! regression is a Newton step. The outputs take such steps in turn (Friedman, Hastie and Tibshirani, 2010), so the
 //! work grows with their number and not with its cube.
 
-use confero_net::{Head, log_loss, outputs_for, softmax};
+use confero_net::{Head, expected_events, hazard_loss, log_loss, outputs_for, softmax};
 use confero_statistics::{class_counts, class_shares};
 use nalgebra::{DMatrix, DVector};
 
@@ -19,6 +19,8 @@ use crate::{
 /// How far the inputs are expected to move the log of the odds between two classes, against a number's standard
 /// deviation.
 const REACH: f64 = 2.2;
+/// The same for the log of a hazard ratio.
+const HAZARD_REACH: f64 = 1.3;
 /// Without guides, a class's intercept is that of its share of the rows, give or take this much.
 const FREE_INTERCEPT: f64 = 2.0;
 const TUNING_STEPS: i32 = 20;
@@ -34,7 +36,9 @@ const LEAST_CURVATURE: f64 = 1e-8;
 
 /// Some rows, and the outputs around which their loss is approximated.
 struct Newton {
-    classes: Vec<usize>,
+    head: Head,
+    /// `[rows]`, as the head takes them.
+    targets: Vec<f64>,
     /// `[rows]`: the power on each row's likelihood.
     weights: DVector<f64>,
     /// `[rows, kept]`.
@@ -54,27 +58,31 @@ struct Step {
 }
 
 impl Problem<'_> {
-    /// The targets are positions among `classes` classes. `intercept_scale` is how far a class's intercept is expected
-    /// to lie from the one that the guides give it.
-    pub fn fit_classes(&self, classes: usize, intercept_scale: Option<f64>) -> Fit {
-        let outputs = Head::Classes(classes).outputs();
+    /// For a head of classes or hazards. `intercept_scale` is how far a class's intercept is expected to lie from the one
+    /// that the guides give it.
+    pub fn fit_likelihood(&self, head: Head, intercept_scale: Option<f64>) -> Fit {
+        let outputs = head.outputs();
+        let intercept_scale = intercept_scale.filter(|_| head != Head::Hazard);
         let guides: Vec<Guides> = (0..outputs).map(|output| self.guides_for(output, outputs)).collect();
-        let intercepts: Vec<f64> = match intercept_scale {
-            Some(_) => guides.iter().map(|guides| guides.expected.dot(&guides.centres)).collect(),
-            None => plain_outputs(self.targets.iter().map(|&class| class as usize), classes),
+        let intercepts: Vec<f64> = match (intercept_scale, head) {
+            (Some(_), _) => guides.iter().map(|guides| guides.expected.dot(&guides.centres)).collect(),
+            (None, Head::Classes(classes)) => plain_outputs(self.targets.iter().map(|&class| class as usize), classes),
+            (None, _) => vec![0.0; outputs],
         };
-        let indicator = |&own: &f64| (classes - outputs..classes).map(move |class| f64::from(class == own as usize));
-        let indicators: Vec<f64> = self.targets.iter().flat_map(indicator).collect();
+        let indicators: Vec<f64> = self.targets.iter().flat_map(|&target| head.aims(target)).collect();
         let selection = Selection::new(self.inputs, self.rows, &indicators);
         let values = selection.read(self.inputs, self.rows);
         let count = self.rows.len();
         let start = |rows: usize| {
             let chosen: Vec<usize> = (0..rows).map(|row| row * count / rows).collect();
-            Newton::new(self, &values, &guides, &intercepts, &chosen)
+            Newton::new(self, head, &values, &guides, &intercepts, &chosen)
         };
 
         // Two outputs differ by more than each varies.
-        let reach = if outputs == 1 { REACH } else { REACH / 2f64.sqrt() };
+        let reach = match head {
+            Head::Hazard => HAZARD_REACH,
+            _ => REACH / (outputs.min(2) as f64).sqrt(),
+        };
         let mut prior = self.prior(&selection, reach, &mut self.key.rng());
         prior.expect_intercept(intercept_scale.unwrap_or(FREE_INTERCEPT));
         let mut newton = start(count.min(TUNING_ROWS));
@@ -123,6 +131,7 @@ impl Newton {
     /// Starts at the expected outputs of the `chosen` rows.
     fn new(
         problem: &Problem<'_>,
+        head: Head,
         values: &DMatrix<f64>,
         guides: &[Guides],
         intercepts: &[f64],
@@ -133,7 +142,8 @@ impl Newton {
         };
         let expected: Vec<DVector<f64>> = guides.iter().zip(intercepts).map(expect).collect();
         Self {
-            classes: chosen.iter().map(|&row| problem.targets[row] as usize).collect(),
+            head,
+            targets: chosen.iter().map(|&row| problem.targets[row]).collect(),
             weights: problem.dependence.weights(problem.rows.len()).select_rows(chosen),
             values: values.select_rows(chosen),
             guides: guides.iter().map(|guides| guides.values.select_rows(chosen)).collect(),
@@ -145,14 +155,20 @@ impl Newton {
     fn step(&self, output: usize, prior: &Prior, basis: &Basis, signed_units: &DMatrix<f64>) -> Step {
         let count = self.expected.len();
         let class = if count == 1 { 1 } else { output };
-        let mut roots = DVector::zeros(self.classes.len());
+        let mut roots = DVector::zeros(self.targets.len());
         let mut targets = roots.clone();
         let mut probabilities = Vec::new();
-        for (row, (outputs, &truth)) in self.outputs.chunks_exact(count).zip(&self.classes).enumerate() {
-            probabilities.clear();
-            probabilities.extend(softmax(outputs));
-            roots[row] = (self.weights[row] * curvature(&probabilities, class).max(LEAST_CURVATURE)).sqrt();
-            let miss = self.weights[row] * (f64::from(truth == class) - probabilities[class]);
+        for (row, (outputs, &target)) in self.outputs.chunks_exact(count).zip(&self.targets).enumerate() {
+            let (miss, curvature) = if self.head == Head::Hazard {
+                let expected = expected_events(outputs[0], target);
+                (f64::from(target > 0.0) - expected, expected)
+            } else {
+                probabilities.clear();
+                probabilities.extend(softmax(outputs));
+                (f64::from(target as usize == class) - probabilities[class], curvature(&probabilities, class))
+            };
+            roots[row] = (self.weights[row] * curvature.max(LEAST_CURVATURE)).sqrt();
+            let miss = self.weights[row] * miss;
             targets[row] = roots[row] * (outputs[output] - self.expected[output][row]) + miss / roots[row];
         }
         let mut features = prior.features(basis, &self.values, &self.guides[output], signed_units);
@@ -177,7 +193,7 @@ impl Newton {
     fn tune(&mut self, prior: &mut Prior, all_rows: usize) {
         let count = self.expected.len();
         let per_step = (OUTPUTS_PER_STEP * count / TUNING_STEPS as usize).max(OUTPUTS_PER_STEP).min(count);
-        let weight = (all_rows * count) as f64 / (self.classes.len() * per_step) as f64;
+        let weight = (all_rows * count) as f64 / (self.targets.len() * per_step) as f64;
         let mut turns = (0..count).cycle();
         prior.climb(TUNING_STEPS, |prior| {
             let basis = prior.basis();
@@ -246,8 +262,12 @@ impl Newton {
             log_evidence += ridge.log_evidence + 0.5 * ridge.errors.norm_squared();
             ridges.push(ridge);
         }
-        let rows = self.outputs.chunks_exact(count).zip(&self.classes).zip(&self.weights);
-        let loss: f64 = rows.map(|((outputs, &class), weight)| weight * log_loss(outputs, class)).sum();
+        let loss = |outputs: &[f64], target: f64| match self.head {
+            Head::Hazard => hazard_loss(outputs[0], target),
+            _ => log_loss(outputs, target as usize),
+        };
+        let rows = self.outputs.chunks_exact(count).zip(&self.targets).zip(&self.weights);
+        let loss: f64 = rows.map(|((outputs, &target), weight)| weight * loss(outputs, target)).sum();
         (ridges, changes, log_evidence - loss)
     }
 }

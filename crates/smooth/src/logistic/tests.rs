@@ -32,6 +32,7 @@ impl Sample {
     fn problem<'a>(&'a self, rows: &'a [usize]) -> Problem<'a> {
         let targets = &self.classes[..rows.len()];
         Problem {
+            is_linear: false,
             inputs: &self.inputs,
             sources: &SOURCES,
             rows,
@@ -46,7 +47,7 @@ impl Sample {
     /// By how much the expected log loss of a fit to the first rows exceeds that of the truth, on the others.
     fn excess_loss(&self, fitted: usize, classes: usize) -> f64 {
         let rows: Vec<usize> = (0..self.classes.len()).collect();
-        let network = self.problem(&rows[..fitted]).fit_classes(classes, None).network;
+        let network = self.problem(&rows[..fitted]).fit_likelihood(Head::Classes(classes), None).network;
         let excess = |&row: &usize| {
             let (fitted, truth) = (network.predict(&self.inputs, &[row]), &self.outputs[row]);
             let term = |(class, chance): (usize, f64)| chance * (log_loss(&fitted, class) - log_loss(truth, class));
@@ -79,8 +80,13 @@ fn a_left_out_output_is_near_that_of_a_fit_without_the_row() {
         let guides: Vec<Guides> = (0..outputs).map(|output| problem.guides_for(output, outputs)).collect();
         let prior = problem.prior(&selection, REACH, &mut Key::new(0).rng());
         let basis = prior.basis();
-        let solve =
-            |rows| Newton::new(&problem, &values, &guides, &vec![0.0; outputs], rows).solve(&prior, &basis, &[]);
+        let solve = |rows| {
+            Newton::new(&problem, Head::Classes(classes), &values, &guides, &vec![0.0; outputs], rows).solve(
+                &prior,
+                &basis,
+                &[],
+            )
+        };
         let last_loss = |ridges: &[Ridge], changes: &[f64]| {
             let weights: Vec<DVector<f64>> = ridges.iter().map(|ridge| ridge.weights.clone()).collect();
             let fitted = basis.network(&selection, &DMatrix::from_columns(&weights)).predict(&sample.inputs, &[59]);

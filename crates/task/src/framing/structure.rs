@@ -23,7 +23,11 @@ impl Framing {
         Ok(Structure {
             groups: given_groups.or_else(|| self.group().and_then(|_| self.persons(table))),
             times: given_times.or(found_times),
-            strata: (kind == TargetKind::Category).then(|| targets.levels().codes().to_vec()),
+            strata: match kind {
+                TargetKind::Quantity => None,
+                TargetKind::Category => Some(targets.levels().codes().to_vec()),
+                TargetKind::Duration => Some(targets.numbers().iter().map(|&time| u32::from(time > 0.0)).collect()),
+            },
         })
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod classification;
 pub(crate) mod regression;
+pub(crate) mod survival;
 
 use std::{borrow::Cow, fmt, ops::Deref, str::FromStr};
 
@@ -22,6 +23,7 @@ use crate::{
 pub enum Task {
     Regression,
     Classification,
+    Survival,
 }
 
 /// It dereferences to a [`Summary`].
@@ -30,6 +32,7 @@ pub enum Task {
 pub enum TargetSummary {
     Regression(regression::NumberSummary),
     Classification(classification::Classes),
+    Survival(survival::LifeTable),
 }
 
 /// It dereferences to a [`Calibrator`].
@@ -38,10 +41,11 @@ pub enum TargetSummary {
 pub enum Calibration {
     Regression(regression::NumberCalibration),
     Classification(classification::ClassCalibration),
+    Survival(survival::EventCalibration),
 }
 
 impl Task {
-    pub const ALL: &[Self] = &[Self::Regression, Self::Classification];
+    pub const ALL: &[Self] = &[Self::Regression, Self::Classification, Self::Survival];
 
     /// For a target of which nothing is said.
     pub(crate) fn suggested_by(target: &Column) -> Self {
@@ -56,6 +60,7 @@ impl Deref for Task {
         match self {
             Self::Regression => &regression::Regression,
             Self::Classification => &classification::Classification,
+            Self::Survival => &survival::Survival,
         }
     }
 }
@@ -65,6 +70,7 @@ impl TargetSummary {
         match self {
             Self::Regression(_) => Task::Regression,
             Self::Classification(_) => Task::Classification,
+            Self::Survival(_) => Task::Survival,
         }
     }
 }
@@ -76,6 +82,7 @@ impl Deref for TargetSummary {
         match self {
             Self::Regression(summary) => summary,
             Self::Classification(summary) => summary,
+            Self::Survival(summary) => summary,
         }
     }
 }
@@ -85,6 +92,7 @@ impl Calibration {
         match self {
             Self::Regression(_) => Task::Regression,
             Self::Classification(_) => Task::Classification,
+            Self::Survival(_) => Task::Survival,
         }
     }
 }
@@ -96,6 +104,7 @@ impl Deref for Calibration {
         match self {
             Self::Regression(calibration) => calibration,
             Self::Classification(calibration) => calibration,
+            Self::Survival(calibration) => calibration,
         }
     }
 }
@@ -107,13 +116,15 @@ pub enum TargetKind {
     Quantity,
     /// A position among the labels. Splits give each label its share of the rows.
     Category,
+    /// A signed position among the labels, which are [`Horizons`](crate::Horizons). Splits share out the events.
+    Duration,
 }
 
 impl TargetKind {
     /// How a column of such truths is read.
     pub fn column_kind(self) -> Kind {
         match self {
-            Self::Quantity => Kind::Number,
+            Self::Quantity | Self::Duration => Kind::Number,
             Self::Category => Kind::Level,
         }
     }
@@ -136,6 +147,16 @@ pub trait TaskDefinition: Sync {
 
     /// `[rows]` truths to judge a forecast with these labels by. One of another label is past the last.
     fn truths_in(&self, table: &Table, name: &str, labels: &[String]) -> Result<Vec<f64>, TargetError>;
+
+    /// `truths` under other `labels`, unless those cannot tell them.
+    fn relabelled_truths(&self, _truths: &[f64], _own: &[String], _labels: &[String]) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// The labels that others may hear of these `truths`, which are one per person. `None` if there are too few.
+    fn labels_to_share(&self, _truths: &[f64], labels: &[String], _fewest_persons: usize) -> Option<Vec<String>> {
+        Some(labels.to_vec())
+    }
 
     fn summarise(&self, truths: &[f64], labels: &[String], bounds: Bounds) -> TargetSummary;
 
@@ -160,6 +181,11 @@ pub trait TaskDefinition: Sync {
 
     /// A fused forecast of rows that no site answered.
     fn unanswered(&self, rows: usize, width: usize) -> Forecast;
+
+    /// From the labels `own` to `all`. In a row that was answered, one that `own` lacks gets the mean `filler`.
+    fn relabelled(&self, forecast: Forecast, own: &[String], all: &[String], filler: f64) -> Forecast {
+        forecast.relabelled(own, all, filler)
+    }
 
     /// What a fused forecast gives reason to warn of. `has_absent_sites` says that some were asked in vain.
     fn notes(&self, _forecast: &Forecast, _labels: &[String], _has_absent_sites: bool) -> Vec<String> {
@@ -197,7 +223,7 @@ impl FromStr for Task {
     fn from_str(name: &str) -> Result<Self, FramingError> {
         Self::ALL.iter().copied().find(|task| task.name() == name).ok_or_else(|| {
             let known: Vec<&str> = Self::ALL.iter().map(|task| task.name()).collect();
-            FramingError::UnknownTask { name: name.to_owned(), known: known.join(" and ") }
+            FramingError::UnknownTask { name: name.to_owned(), known: known.join(", ") }
         })
     }
 }

@@ -53,6 +53,10 @@ fn describe_sharing(site: &SiteFacts) -> String {
              unusual person's values away."
                 .to_owned()
         }
+        Protection::Differential(guarantee) => format!(
+            "Others hear only a part of the model that is differentially private for each person, at ε = {} and δ = {}.",
+            guarantee.epsilon, guarantee.delta
+        ),
         Protection::Protected { fewest_persons } => format!(
             "Others hear only the model's protected part. It is made so that no one person shows in its answers, and \
              it knows no level or class of fewer than {fewest_persons} persons. That is no formal guarantee, and the \

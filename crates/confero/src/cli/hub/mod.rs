@@ -91,6 +91,14 @@ enum Command {
         #[command(flatten)]
         folder: StateFlag,
     },
+    /// Take only models that are differentially private, at this epsilon or a smaller one
+    Epsilon {
+        /// Leave it out to take other models again
+        #[arg(allow_negative_numbers = true)]
+        most: Option<f64>,
+        #[command(flatten)]
+        folder: StateFlag,
+    },
     /// Limit the weight that a site can get in any row
     Cap {
         name: String,
@@ -159,6 +167,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
         Command::Status { json: true, folder } => status::print_json(&open(folder)?)?,
         Command::Status { json: false, folder } => status::print(&open(folder)?)?,
         Command::Exact { choice, folder } => open(folder)?.refuse_exact(choice == "refuse")?,
+        Command::Epsilon { most, folder } => {
+            confero_answers::SharingOptions { epsilon: most, ..Default::default() }.check().map_err(Failure::input)?;
+            open(folder)?.require_epsilon(most)?;
+        }
         Command::Cap { name, weight, folder } => open(folder)?.cap(&name, weight)?,
         Command::Accept { name, undo: true, folder } => open(folder)?.withdraw_acceptance(&name)?,
         Command::Accept { name, undo: false, folder } => {

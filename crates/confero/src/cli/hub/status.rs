@@ -22,6 +22,9 @@ pub fn print(state: &State) -> Result<(), Failure> {
     writeln!(out, "Hub: {} ({})", state.url(), if served { "serving" } else { "not serving" })?;
     writeln!(out, "Certificate: {}", certificate(state)?)?;
     print_schema(state)?;
+    if let Some(most) = state.terms()?.most_epsilon {
+        writeln!(out, "Differential privacy: required, with an epsilon of at most {most}")?;
+    }
     writeln!(out, "Exact answers: {}\n", if state.terms()?.refuses_exact { "refused" } else { "allowed" })?;
     let units = state.units()?;
     let accounts = state.accounts()?.into_iter().map(|account| {
@@ -54,6 +57,7 @@ pub fn print_json(state: &State) -> Result<(), Failure> {
         "schema": terms.schema,
         "lone_columns": state.lone_columns()?,
         "refuses_exact": terms.refuses_exact,
+        "most_epsilon": terms.most_epsilon,
         "accounts": state.accounts()?.iter().map(account).collect::<Vec<_>>(),
     });
     Ok(writeln!(io::stdout(), "{status:#}")?)

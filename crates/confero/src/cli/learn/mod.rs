@@ -11,6 +11,7 @@ use confero_formats::ReadOptions;
 use confero_jobs::{LearnSettings, Learning, Watcher};
 use confero_sites::{LocalSites, Site, Sites};
 use confero_table::Table;
+use confero_task::Task;
 use serde_json::json;
 
 use super::{
@@ -72,6 +73,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     dry_run: Option<PathBuf>,
 
+    /// The site's state folder, which counts what --epsilon spends [default: confero-state, beside the file that is
+    /// written]
+    #[arg(long, value_name = "DIR", requires = "epsilon")]
+    state: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -102,10 +107,18 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
             "--task is {ours}, and the other sites' task is {theirs}: leave it out"
         )));
     }
-    args.framing.task = args.framing.task.or(their_task);
+    // A time to an event follows from its event column, which the dictionary may name.
+    args.framing.task = args.framing.task.or(their_task.filter(|&task| task != Task::Survival));
     let site = args.site.read(&args.framing, &args.reading, args.out.as_deref().unwrap_or(written), note)?;
     let public = args.queries.as_ref().map(|path| read_public(path, &args.reading)).transpose()?;
-    let settings = LearnSettings { training, budget: args.budget, public, skip: args.skip, out: args.out.clone() };
+    let settings = LearnSettings {
+        training,
+        budget: args.budget,
+        public,
+        skip: args.skip,
+        out: Some(written.to_owned()),
+        state: args.state,
+    };
     let learning = Learning::new(site, settings, teachers.as_ref())?;
     learning.queries().warnings.iter().for_each(warn);
     let rows = learning.queries().table.rows();

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use confero_answers::{ANSWER_FIELDS, FEWEST_PERSONS, PROFILE_FIELDS, Permissions};
-use confero_site::{Audit, Policy};
+use confero_site::{Audit, Policy, Spending};
 use serde_json::Value;
 
 use crate::cli::{
@@ -44,6 +44,18 @@ pub fn print(audit: &Audit, json: bool) -> Result<(), Failure> {
         writeln!(out, "{}  {:.12}  {part:9}  {}", sent.first_sent, printable(&sent.model), fields.join(", "))?;
     }
 
+    let Spending { epsilon, delta, releases } = &audit.differential_privacy;
+    if !releases.is_empty() {
+        writeln!(
+            out,
+            "\nDifferential privacy: ε = {epsilon:.2} and δ = {delta:e} are spent in all, on these releases"
+        )?;
+        let lines = releases.iter().map(|it| [it.time.clone(), it.kind.clone(), it.epsilon.to_string()]);
+        print_table(["time", "release", "ε"], lines)?;
+        if audit.profiles.iter().any(|sent| sent.profile.get("protection").is_some_and(|it| it != "differential")) {
+            writeln!(out, "Other models have left too, and no guarantee covers those.")?;
+        }
+    }
     writeln!(out, "\nThe latest minutes with queries; --json has all")?;
     let latest = audit.activity[audit.activity.len().saturating_sub(LATEST)..].iter().map(|entry| {
         let (queries, rows) = (entry.queries.to_string(), entry.rows.to_string());
@@ -59,10 +71,11 @@ fn describe(policy: &Policy) -> String {
     let of_answers = ANSWER_FIELDS.iter().filter(|field| !policy.allows(field)).map(|field| field.key);
     let withheld: Vec<_> = of_profile.chain(of_answers).collect();
     format!(
-        "at least {} persons; {}; {}; {}; withholds {}",
+        "at least {} persons; {}; {}{}; {}; withholds {}",
         policy.fewest_persons.unwrap_or(FEWEST_PERSONS),
         budget(policy.budget.total, "in total"),
         budget(policy.budget.per_client, "per client"),
+        policy.budget.epsilon.map(|total| format!("; ε = {total} in total")).unwrap_or_default(),
         policy.significant_digits.map_or("no rounding".into(), |digits| format!("{digits} significant digits")),
         if withheld.is_empty() { "nothing".into() } else { withheld.join(", ") },
     )

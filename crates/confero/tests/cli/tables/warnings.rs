@@ -69,7 +69,8 @@ fn sites_with_different_columns_are_told_and_fused() {
 #[test]
 fn a_column_of_two_kinds_is_told_and_never_misread() {
     let folder = two_sites();
-    folder.run(&format!("train east.csv --target y --out east.model --categorical b --feature b {QUICK} --share exact"));
+    folder
+        .run(&format!("train east.csv --target y --out east.model --categorical b --feature b {QUICK} --share exact"));
     folder.write("plain.csv", "a,b,colour\n-3,0.5,red\n");
     folder.write("german.csv", "a;b;colour\n-3;0,5;red\n");
     let alone = folder.run("predict plain.csv --model west.model --explain").stdout;

@@ -42,6 +42,7 @@ pub(super) const DEFAULT: Recipe = Recipe {
     patience: 0,
     always_samples: false,
     most_smoothed_rows: plan::MOST_ROWS_OF_SMALL_SITE,
+    is_linear: false,
     boosts: true,
     guards_means: true,
     fit,

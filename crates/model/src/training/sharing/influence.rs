@@ -39,10 +39,6 @@ impl Draft<'_> {
         mean: Mean,
         secret: &Secret,
     ) -> Truths<'t> {
-        // The error of a class is bounded as it is.
-        if !self.data.objective.is_least_squares() {
-            return truths.clone();
-        }
         let (errors, sd) = self.errors_by_row(reference);
         let leverages = self.smooth.as_ref().map_or_else(|| vec![0.0; errors.len()], |it| it.leverages(errors.len()));
         let usual_leverage = mean_and_sd(sampled.iter().map(|&row| leverages[row])).0.max(LEAST_USUAL_LEVERAGE);

@@ -12,7 +12,7 @@ use confero_statistics::{evenly, mean_and_sd};
 use confero_table::Structure;
 use confero_task::{HeldOut, Surroundings, Truths};
 
-use super::Mean;
+use super::{Mean, informative};
 use crate::{
     ModelError,
     blend::Blend,
@@ -85,7 +85,8 @@ impl Draft<'_> {
             Mean::Mixed => self.own_mix(),
         };
         let parameters = smooth.fit.leverages.iter().sum();
-        let noise = smooth.noise(noise_variance(parameters, data.structure.count_groups(&self.rows)));
+        let noise = smooth
+            .noise(noise_variance(parameters, informative(&data.truths, data.structure.count_groups(&self.rows))));
         let tried = &mut mix.tried;
         for (outputs, rows) in [(&mut tried.unseen, &held_out.unseen.rows), (&mut tried.seen, &held_out.seen.rows)] {
             let added = noise.outputs(data.table, &data.columns, &data.cells, rows, data.outputs());
@@ -134,6 +135,7 @@ impl Draft<'_> {
             uncertainty: judging.estimates.uncertainty.as_deref(),
             error_factor: judging.error_factor,
             prior_weight: 1.0,
+            expected: None,
             surroundings: Some(surroundings),
         };
         let population = Arc::clone(&self.population);

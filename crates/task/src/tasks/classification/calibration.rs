@@ -1,6 +1,6 @@
 //! A classifier's probabilities are tempered, so that they mean what they say.
 
-use confero_columns::Columns;
+use confero_columns::{Cells, Columns};
 use confero_error_model::{HeldOutErrors, Residuals};
 use confero_notice::{Notice, require};
 use serde::{Deserialize, Serialize};
@@ -45,8 +45,9 @@ impl ClassCalibration {
 }
 
 impl Calibrator for ClassCalibration {
-    fn adjust(&self, means: &mut [f64]) {
-        self.tempering.apply(&self.shares, means);
+    fn means(&self, mut estimates: Vec<f64>, _: &Columns, _: &Cells<'_>) -> Vec<f64> {
+        self.tempering.apply(&self.shares, &mut estimates);
+        estimates
     }
 
     fn log_loss(&self) -> Option<f64> {

@@ -63,6 +63,15 @@ impl Summary for Classes {
         &self.counts
     }
 
+    fn events(&self) -> Option<u64> {
+        Some(self.counts.iter().fold(0_u64, |sum, &count| sum.saturating_add(count)) - self.counts.iter().max()?)
+    }
+
+    /// Probabilities sum to 1, so the last tells nothing more.
+    fn free_numbers(&self) -> usize {
+        self.names.len().saturating_sub(1).max(1)
+    }
+
     fn mean(&self) -> Option<f64> {
         None
     }

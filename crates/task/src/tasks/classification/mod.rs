@@ -23,7 +23,7 @@ use rand::{Rng, RngExt};
 use super::{Calibration, TargetKind, TargetSummary, TaskDefinition};
 use crate::{
     Bounds, Forecast, ForecastColumn, HeldOut, Loss, Measure, OutputColumn, Pooling, Region, SiteAnswers, TargetError,
-    ValueKind, Values, output::means,
+    ValueKind, Values, label_positions, output::means,
 };
 pub use calibration::ClassCalibration;
 pub use classes::{CLASS_SEPARATOR, Classes, MOST_CLASSES, likeliest};
@@ -92,6 +92,13 @@ impl TaskDefinition for Classification {
 
     fn truths_in(&self, table: &Table, name: &str, labels: &[String]) -> Result<Vec<f64>, TargetError> {
         Ok(reading::positions(reading::as_trained(table, name, labels).column(name)?, labels))
+    }
+
+    fn relabelled_truths(&self, truths: &[f64], own: &[String], labels: &[String]) -> Option<Vec<f64>> {
+        let positions: Vec<usize> = label_positions(own, labels).into_iter().collect::<Option<_>>()?;
+        Some(
+            truths.iter().map(|&truth| if truth.is_nan() { truth } else { positions[truth as usize] as f64 }).collect(),
+        )
     }
 
     fn summarise(&self, truths: &[f64], labels: &[String], _: Bounds) -> TargetSummary {

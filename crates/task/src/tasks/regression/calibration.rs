@@ -1,6 +1,6 @@
 //! A regressor's means are kept within the bounds, and each row gets the scales of its error.
 
-use confero_columns::Columns;
+use confero_columns::{Cells, Columns};
 use confero_error_model::{ErrorModel, ErrorSample, ErrorScales, HeldOutErrors, Probes, Residuals, Rows};
 use confero_notice::{Notice, require};
 use serde::{Deserialize, Serialize};
@@ -16,11 +16,11 @@ pub struct NumberCalibration {
 
 impl NumberCalibration {
     pub(super) fn fit(bounds: Bounds, held_out: HeldOut<'_>) -> Result<(Self, HeldOutErrors), Notice> {
-        let HeldOut { truths, rows, mut mean, uncertainty, error_factor, surroundings, .. } = held_out;
+        let HeldOut { truths, rows, mean, uncertainty, error_factor, surroundings, .. } = held_out;
         let are_usable = mean.len() == rows.len() && mean.iter().all(|mean| mean.abs() <= 1e100);
         require(are_usable, "the estimator must predict one finite number per row")?;
         let mut calibration = Self { bounds, error_model: None };
-        calibration.adjust(&mut mean);
+        let mean = within(bounds, mean);
         let errors: Vec<f64> = rows.iter().zip(&mean).map(|(&row, mean)| error_factor * (truths[row] - mean)).collect();
         let mut told = HeldOutErrors {
             mean_squared: errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64,
@@ -45,8 +45,8 @@ impl NumberCalibration {
 }
 
 impl Calibrator for NumberCalibration {
-    fn adjust(&self, means: &mut [f64]) {
-        means.iter_mut().filter(|mean| mean.is_finite()).for_each(|mean| *mean = self.bounds.clamp(*mean));
+    fn means(&self, estimates: Vec<f64>, _: &Columns, _: &Cells<'_>) -> Vec<f64> {
+        within(self.bounds, estimates)
     }
 
     fn error_scales(&self, rows: &Rows<'_>) -> Option<ErrorScales> {
@@ -57,4 +57,9 @@ impl Calibrator for NumberCalibration {
         self.bounds.check()?;
         require(self.error_model.iter().all(|model| model.fits(columns)), "its parts do not fit together")
     }
+}
+
+fn within(bounds: Bounds, mut means: Vec<f64>) -> Vec<f64> {
+    means.iter_mut().filter(|mean| mean.is_finite()).for_each(|mean| *mean = bounds.clamp(*mean));
+    means
 }

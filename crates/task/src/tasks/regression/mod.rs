@@ -18,7 +18,8 @@ use rand::Rng;
 use super::{Calibration, TargetKind, TargetSummary, TaskDefinition};
 use crate::{
     Bounds, Forecast, ForecastColumn, HeldOut, Layout, Loss, Measure, OutputColumn, Pooling, Region, SiteAnswers,
-    Statistic, TargetError, ValueKind, Values, output::means,
+    Statistic, TargetError, ValueKind,
+    output::{end, means},
 };
 pub use calibration::NumberCalibration;
 use pooling::{NumberPooling, Regressor};
@@ -64,10 +65,6 @@ const SITE_COLUMNS: &[ForecastColumn] = &[
 
 const fn number(name: &'static str, meaning: &'static str) -> OutputColumn {
     OutputColumn::new(name, ValueKind::NumberOrEmpty, meaning)
-}
-
-fn end<'a, const SIDE: usize>(forecast: &'a Forecast, _: &[String]) -> Values<'a> {
-    Values::Numbers(forecast.intervals()[SIDE].into())
 }
 
 pub(super) struct Regression;

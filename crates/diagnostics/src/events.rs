@@ -1,0 +1,48 @@
+//! Signs that a target is a time to an event, and that its event column may mean the reverse.
+
+use confero_notice::{Notice, Remedy};
+use confero_table::{Column, Table};
+use confero_task::Framing;
+
+use crate::names::Name;
+
+const DURATIONS: [&str; 16] = [
+    "time", "futime", "survtime", "tte", "survival", "surv", "os", "pfs", "dfs", "rfs", "followup", "follow", "days",
+    "weeks", "months", "years",
+];
+const EVENTS: [&str; 7] = ["event", "status", "fustat", "censor", "censored", "cens", "observed"];
+/// These tell an event only beside a target that is plainly a follow-up. A length of stay is none.
+const DEATHS: [&str; 5] = ["dead", "died", "death", "failed", "failure"];
+
+/// A regression on such a table would take the event for a feature, and each follow-up for a whole lifetime.
+pub(crate) fn refuse_unnamed_event(table: &Table, target: &str, framing: &Framing) -> Result<(), Notice> {
+    let words = Name::new(target);
+    let is_follow_up = words.has(&DURATIONS[..12]);
+    let is_event = |&(name, column): &(&str, &Column)| {
+        let words = Name::new(name);
+        let is_named = words.has(&EVENTS) && !words.has(&["marital", "smoking", "smoker"]);
+        (is_named || is_follow_up && words.has(&DEATHS))
+            && name != target
+            && !framing.names_feature(name)
+            && column.levels().texts().len() == 2
+    };
+    let is_time =
+        framing.task().is_none() && words.has(&DURATIONS) && matches!(table.get(target), Some(Column::Numbers(_)));
+    match table.columns().filter(|_| is_time).find(is_event) {
+        Some((event, _)) if table.get(target).is_some_and(|times| times.levels().texts().len() > 2) => {
+            Err(Notice::new(
+                format!(
+                    "the target {target:?} looks like the time to an event, and column {event:?} like whether that was seen"
+                ),
+                Remedy::NameEvent,
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn doubt_event(name: &str) -> Option<Notice> {
+    let warning =
+        format!("column {name:?} is read as 1 where the event was seen. If 1 says that it was not, reverse it");
+    Name::new(name).has(&["censor", "censored", "cens", "cnsr", "alive"]).then(|| warning.into())
+}

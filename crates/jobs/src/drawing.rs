@@ -1,0 +1,54 @@
+//! A member's queries under differential privacy.
+
+use std::path::Path;
+
+use confero_answers::Guarantee;
+use confero_differential::NoisyPopulation;
+use confero_learn::{FEWEST_QUERIES, MADE_UP_ROWS};
+use confero_model::ModelError;
+use confero_net::Key;
+use confero_protection::digest;
+use confero_table::Table;
+
+use crate::{JobError, SiteTable};
+
+/// `None` under any other protection. With a `state`, they are paid for there, and the same table gives the same rows
+/// again at no cost.
+pub fn drawn_queries(
+    site: &SiteTable,
+    budget: usize,
+    seed: u64,
+    state: Option<&Path>,
+) -> Result<Option<Table>, JobError> {
+    let Some((rows, guarantee)) = site.confidential()?.zip(site.protection.guarantee()) else { return Ok(None) };
+    let mut population = rows.population().map_err(ModelError::Differential)?;
+    if let Some(state) = state {
+        population = paid_for(state, &key(site, guarantee), guarantee, &population)?;
+    }
+    let count = (budget / rows.free_numbers()).clamp(FEWEST_QUERIES, MADE_UP_ROWS);
+    Ok(Some(population.queries(count, &mut Key::new(seed).rng())))
+}
+
+/// It never leaves the site.
+fn key(site: &SiteTable, guarantee: Guarantee) -> String {
+    let dictionary =
+        site.translation.as_ref().map(|translation| translation.dictionary().to_json()).unwrap_or_default();
+    let setting = format!("{guarantee} {:?} {dictionary}", site.framing.options().group);
+    let columns = site.table.columns().chain(site.table.get(&site.target).map(|column| (&setting[..], column)));
+    digest(columns).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(feature = "state")]
+fn paid_for(state: &Path, key: &str, guarantee: Guarantee, new: &NoisyPopulation) -> Result<NoisyPopulation, JobError> {
+    let stored = confero_site::release_queries(state, key, guarantee, serde_json::json!(new).to_string());
+    let stored = stored.map_err(|cause| JobError::Spending(cause.to_string()))?;
+    serde_json::from_str(&stored)
+        .map_err(|cause| JobError::Spending(format!("{} is damaged: {cause}", state.display())))
+}
+
+#[cfg(not(feature = "state"))]
+fn paid_for(_: &Path, _: &str, _: Guarantee, _: &NoisyPopulation) -> Result<NoisyPopulation, JobError> {
+    Err(JobError::Spending(
+        "queries under differential privacy leave only with the feature `cli`, which counts them".into(),
+    ))
+}
