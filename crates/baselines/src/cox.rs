@@ -6,7 +6,10 @@ use confero_task::Baseline;
 use nalgebra::{DMatrix, DVector};
 
 const MOST_STEPS: usize = 15;
-const PENALTIES: [f64; 2] = [1.0, 1e6];
+/// The variance that is expected of the rows' log hazard ratios, and as how many weights that belief counts. A few events
+/// would else be fitted exactly.
+const USUAL_VARIANCE: f64 = 0.5;
+const BELIEF: f64 = 3.0;
 
 pub(crate) struct Cox {
     /// `[width]` each.
@@ -23,7 +26,8 @@ impl Cox {
         let baseline =
             |scores: &DVector<f64>| Baseline::fit(horizons, truths.iter().copied().zip(scores.iter().copied()));
         let mut weights = DVector::zeros(width);
-        let mut penalty = (2 * width) as f64;
+        let usual_penalty = width as f64 / USUAL_VARIANCE;
+        let mut penalty = usual_penalty;
         for _ in (0..MOST_STEPS).filter(|_| width > 0) {
             let scores = inputs.tr_mul(&weights);
             let baseline = baseline(&scores);
@@ -40,7 +44,7 @@ impl Cox {
             let farthest = inputs.tr_mul(&step).amax();
             weights += step / (farthest / 3.0).max(1.0);
             let determined = width as f64 - penalty * covariance.trace();
-            penalty = (determined / weights.norm_squared().max(f64::MIN_POSITIVE)).clamp(PENALTIES[0], PENALTIES[1]);
+            penalty = (determined + BELIEF) / (weights.norm_squared() + BELIEF / usual_penalty);
             if farthest < 0.01 {
                 break;
             }

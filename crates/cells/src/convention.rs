@@ -81,6 +81,8 @@ pub struct Hints {
     pub remembered: Option<Side>,
     /// From the format, and only of cells without a comma.
     pub presumed: Option<Side>,
+    /// Whether cells may only contradict the other hints, and never decide.
+    pub is_strict: bool,
 }
 
 /// A cell, for a message.
@@ -157,10 +159,13 @@ impl Convention {
     /// one that is remembered. What is presumed comes last, and if only the table's other columns contradict it there is
     /// no answer.
     pub fn likeliest(&self, hints: Hints, table: Shown, has_comma: bool) -> Option<Side> {
+        let presumed = hints.presumed.filter(|_| !has_comma);
+        if hints.is_strict && hints.told.is_none() {
+            return hints.remembered.or(presumed).filter(|&side| !self.shown.with(table).0[1 - side as usize]);
+        }
         if let Some(side) = hints.told.or(self.shown.only()) {
             return Some(side);
         }
-        let presumed = hints.presumed.filter(|_| !has_comma);
         match table.only() {
             _ if self.shown.0 == [true, true] => None,
             Some(side) if hints.remembered == Some(side) => Some(side),

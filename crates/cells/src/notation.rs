@@ -21,6 +21,8 @@ pub struct Notation {
     /// What was said about the training tables, as [`Self::remembering`] leaves it. Its decimal mark and its order of
     /// dates count only where the cells show none.
     pub remembered: Declared,
+    /// Whether no cell may decide how another is read, as differential privacy demands.
+    pub is_strict: bool,
 }
 
 impl Notation {
@@ -87,11 +89,13 @@ impl Style {
                 told: notation.decimal.map(Side::from),
                 remembered: notation.remembered.decimal.map(Side::from),
                 presumed: Some(Side::First),
+                is_strict: notation.is_strict,
             },
             date_order: Hints {
                 told: notation.date_order.map(Side::from),
                 remembered: notation.remembered.date_order.map(Side::from),
                 presumed: None,
+                is_strict: notation.is_strict,
             },
             missing_keys: codes().map(|code| level_key(code)).collect(),
             missing_numbers: codes().filter_map(|code| number_of(code)).collect(),

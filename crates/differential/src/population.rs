@@ -40,6 +40,11 @@ impl NoisyPopulation {
         Ok(Self { persons, columns: domains.iter().map(measure).collect::<Result<_, _>>()? })
     }
 
+    /// Its columns with their bounds and levels, which are public.
+    pub fn domains(&self) -> serde_json::Value {
+        self.columns.iter().map(|column| serde_json::json!(column.domain)).collect()
+    }
+
     /// Rows that stand in for the site's.
     pub fn outline(&self, rows: usize, rng: &mut impl Rng) -> Table {
         self.draw(&vec![1.0; rows], 1.0, rng)

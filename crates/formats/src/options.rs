@@ -45,6 +45,9 @@ pub struct ReadOptions {
     /// See [`Self::remember`].
     #[serde(skip)]
     pub remembered: Declared,
+    /// See [`Notation::is_strict`].
+    #[serde(skip)]
+    pub is_strict: bool,
 }
 
 impl ReadOptions {
@@ -60,6 +63,7 @@ impl ReadOptions {
             missing: self.missing.clone(),
             not_missing: self.not_missing.clone(),
             remembered: self.remembered.clone(),
+            is_strict: self.is_strict,
         }
     }
 

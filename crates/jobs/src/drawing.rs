@@ -7,13 +7,13 @@ use confero_differential::NoisyPopulation;
 use confero_learn::{FEWEST_QUERIES, MADE_UP_ROWS};
 use confero_model::ModelError;
 use confero_net::Key;
-use confero_protection::digest;
 use confero_table::Table;
+use sha2::{Digest, Sha256};
 
 use crate::{JobError, SiteTable};
 
-/// `None` under any other protection. With a `state`, they are paid for there, and the same table gives the same rows
-/// again at no cost.
+/// `None` under any other protection. With a `state`, they are paid for there, once. Later runs draw from the
+/// stored summary even if the table has changed, since a new one would show that it has.
 pub fn drawn_queries(
     site: &SiteTable,
     budget: usize,
@@ -23,19 +23,16 @@ pub fn drawn_queries(
     let Some((rows, guarantee)) = site.confidential()?.zip(site.protection.guarantee()) else { return Ok(None) };
     let mut population = rows.population().map_err(ModelError::Differential)?;
     if let Some(state) = state {
-        population = paid_for(state, &key(site, guarantee), guarantee, &population)?;
+        population = paid_for(state, &key(site, guarantee, &population), guarantee, &population)?;
     }
     let count = (budget / rows.free_numbers()).clamp(FEWEST_QUERIES, MADE_UP_ROWS);
     Ok(Some(population.queries(count, &mut Key::new(seed).rng())))
 }
 
-/// It never leaves the site.
-fn key(site: &SiteTable, guarantee: Guarantee) -> String {
-    let dictionary =
-        site.translation.as_ref().map(|translation| translation.dictionary().to_json()).unwrap_or_default();
-    let setting = format!("{guarantee} {:?} {dictionary}", site.framing.options().group);
-    let columns = site.table.columns().chain(site.table.get(&site.target).map(|column| (&setting[..], column)));
-    digest(columns).iter().map(|byte| format!("{byte:02x}")).collect()
+/// Of public things alone.
+fn key(site: &SiteTable, guarantee: Guarantee, population: &NoisyPopulation) -> String {
+    let setting = format!("{} {guarantee} {}", site.name, population.domains());
+    Sha256::digest(setting).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(feature = "state")]

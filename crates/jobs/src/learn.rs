@@ -47,6 +47,8 @@ pub struct Learning {
     settings: LearnSettings,
     /// See [`LearnOptions::drawn`].
     drawn: Option<Table>,
+    /// Whether a state folder has paid for them.
+    is_counted: bool,
     queries: Queries,
 }
 
@@ -59,11 +61,12 @@ impl Learning {
             let translated = Translation::plain(Arc::clone(dictionary)).made_up_queries(public);
             *public = translated.map_err(|cause| cause.at("the public table"))?;
         }
-        // Model files answer in this process, so nothing leaves for them.
-        let is_leaving =
-            teachers.is_none_or(|sites| sites.is_remote() || sites.local().iter().any(|it| it.model().is_none()));
+        // Model files answer in this process, so nothing leaves for them but a file that is written.
+        let is_leaving = settings.out.is_some()
+            || teachers.is_none_or(|sites| sites.is_remote() || sites.local().iter().any(|it| it.model().is_none()));
         let beside_out = settings.out.as_ref().map_or(STATE_FOLDER.into(), |out| out.with_file_name(STATE_FOLDER));
-        let state = Some(settings.state.as_deref().unwrap_or(&beside_out)).filter(|_| is_leaving);
+        let state = settings.state.as_deref().or(is_leaving.then_some(&*beside_out));
+        let is_counted = state.is_some();
         let budget = LearnOptions { budget: settings.budget, ..LearnOptions::default() }.budget();
         let drawn = match settings.public {
             None if budget >= FEWEST_QUERIES => drawn_queries(&site, budget, settings.training.seed, state)?,
@@ -74,7 +77,7 @@ impl Learning {
             Some(teachers) => teachers.queries_of(&member)?,
             None => member.queries(None)?,
         };
-        Ok(Self { site, settings, drawn, queries })
+        Ok(Self { site, settings, drawn, is_counted, queries })
     }
 
     pub fn queries(&self) -> &Queries {
@@ -84,6 +87,9 @@ impl Learning {
     /// A file is logged as sent, since it is what a member sends who takes part by files.
     pub fn write_queries(&self, path: &Path) -> Result<(), JobError> {
         check_writable(path)?;
+        if self.drawn.is_some() && !self.is_counted {
+            return Err(JobError::Spending("these queries may leave only if a state folder counts them".into()));
+        }
         write_table(path, &self.queries.table).map_err(|cause| JobError::writing(path, cause))?;
         if let Some(file) = path.canonicalize().ok().filter(|file| file.is_file()) {
             let to = format!("the file {}", path.display());

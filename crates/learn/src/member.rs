@@ -6,10 +6,10 @@ use confero_answers::{Answerer, FEWEST_PERSONS, Profile, Query, Roster};
 use confero_columns::Columns;
 use confero_diagnostics::Screened;
 use confero_fusion::Absence;
-use confero_model::{Draft, Lesson, Lineage, Model, ModelError, Student, Teacher, Training, check_name};
+use confero_model::{Draft, Lesson, Lineage, Model, ModelError, Student, Teacher, Training, check_name, unwatched};
 use confero_protection::{Persons, Secret};
 use confero_table::{Feature, Structure, Table, name_key};
-use confero_task::{Outcome, TargetSummary, Task, Truths};
+use confero_task::{Outcome, TargetKind, TargetSummary, Task, Truths};
 use confero_units::UnitCheck;
 use rayon::prelude::*;
 
@@ -105,6 +105,19 @@ impl<'a> Member<'a> {
     pub fn check_task(&self, theirs: Task) -> Result<(), LearnError> {
         let ours = self.own_site.summaries[0].1.task();
         if ours == theirs { Ok(()) } else { Err(LearnError::OtherTask { ours, theirs }) }
+    }
+
+    /// Why a site of a hub is taken for the member's own. The hub sees who is not asked, so under differential privacy only
+    /// a name may decide that.
+    pub fn reason_not_to_ask(
+        &self,
+        site: &str,
+        source: Option<u16>,
+        rows: u64,
+        summary: &TargetSummary,
+    ) -> Option<&'static str> {
+        let may_tell = self.training.protection.guarantee().is_none() || self.own_site.has_name(site);
+        self.own_site.recognise(site, source, rows, summary, &[]).filter(|_| may_tell)
     }
 
     fn recognise_profile(&self, Profile { name, rows, summary, scales, source, .. }: &Profile) -> Option<Absence> {
@@ -291,6 +304,10 @@ impl<'a> Member<'a> {
         let verdict = held_out.map(|held_out| held_out.verdict(&truths, &self.structure, fitted_share));
         let lineage = Lineage { benefit: verdict.as_ref().map(Verdict::benefit), ..lineage };
         let model = match lineage.benefit {
+            // Without its teachers, a member's curve ends with its own follow-up.
+            Some(benefit) if !benefit.is_learned_kept && outcome.task.kind() == TargetKind::Duration => {
+                Draft::new(Training { progress: &unwatched, ..training })?.untaught(lineage)?
+            }
             Some(benefit) if !benefit.is_learned_kept => draft.untaught(lineage)?,
             _ => draft.taught(&student, lineage, honest_error)?,
         };

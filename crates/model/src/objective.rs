@@ -33,7 +33,7 @@ impl Objective {
             // That of all rows together would fall with time as the frail leave, and so would flatten every effect.
             Head::Hazard => {
                 let cox = Linear::fit(features, &evenly(&truths.rows, ROWS_FOR_BASELINE), &truths.values, loss);
-                Self { baseline: cox.baseline().cloned(), ..plain }
+                Self { baseline: cox.baseline().map(|shape| shape.matching(truths.filled())), ..plain }
             }
         }
     }

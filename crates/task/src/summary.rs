@@ -27,6 +27,11 @@ pub trait Summary {
     /// The root of the mean squared error of always answering the target's mean.
     fn sd(&self) -> f64;
 
+    /// A centre and a spread that show the target's unit, if it has one.
+    fn scale(&self) -> Option<(f64, f64)> {
+        self.mean().map(|mean| (mean, self.sd()))
+    }
+
     /// The task's error on the site's rows, were each given the same, best answer. A model has to beat it.
     fn plain_error(&self) -> f64;
 

@@ -59,10 +59,8 @@ impl Scales {
             (name_key(&told.column), NamedScale { name: told.column.clone(), scale })
         });
         // A target without a unit passes for a constant, which is never compared.
-        let target = profile
-            .summary
-            .mean()
-            .map_or(Scale { centre: 0.0, sd: 0.0 }, |centre| Scale { centre, sd: profile.summary.sd() });
+        let (centre, sd) = profile.summary.scale().unwrap_or_default();
+        let target = Scale { centre, sd };
         let trends = profile.trends.iter().map(|told| {
             let trend = NamedTrend { name: told.column.clone(), codes: Codes(told.codes.clone()), slope: told.slope };
             (name_key(&told.column), trend)

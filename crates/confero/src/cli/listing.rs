@@ -19,7 +19,8 @@ pub fn listing(SiteTable { table, target, framing, notes, .. }: &SiteTable) -> S
         let role = framing.roles(target).find(|(_, column)| name_key(column) == name_key(name)).map(|(role, _)| role);
         let role = role.or(lists_name(framing.identifiers(), name).then_some("identifier"));
         let kind = role.map_or_else(|| column.kind().to_string(), str::to_owned);
-        let (missing, holds) = contents(column);
+        let event = framing.event().filter(|_| name_key(name) == name_key(target));
+        let (missing, holds) = event.map_or_else(|| contents(column), |event| times(column, event));
         let mut remarks = vec![holds];
         remarks.extend(pooled.get(name).map(|count| format!("{count} too rare to keep")));
         remarks.extend(table.declared().reading(name).into_iter().flat_map(remarks_on));
@@ -60,6 +61,15 @@ fn contents(column: &Column) -> (usize, String) {
             (levels.codes().iter().filter(|&&code| code == Levels::MISSING).count(), glimpse(levels.texts()))
         }
     }
+}
+
+/// As [`contents`], for signed times.
+fn times(column: &Column, event: &str) -> (usize, String) {
+    let signed = column.numbers();
+    let unsigned = signed.iter().map(|time| if time.abs() < 1e-200 { 0.0 } else { time.abs() });
+    let (missing, range) = contents(&Column::Numbers(unsigned.collect()));
+    let events = signed.iter().filter(|&&time| time > 0.0).count();
+    (missing, format!("{range}; {events} end in the event, by column \"{}\"", excerpt(event)))
 }
 
 fn glimpse(texts: &[String]) -> String {

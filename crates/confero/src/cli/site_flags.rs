@@ -53,7 +53,8 @@ impl SiteFlags {
     ) -> Result<SiteTable, Failure> {
         let protection = self.sharing.protection()?;
         let (target, translation) = self.dictionary.read(self.target.as_deref())?;
-        let options = framing.read_options(reading, &target, translation.as_ref())?;
+        let mut options = framing.read_options(reading, &target, translation.as_ref())?;
+        options.is_strict = protection.guarantee().is_some();
         let framing = framing.framing()?;
         let file = file_name(&self.data);
         let table = reading_flags::read(&self.data, &options)?;

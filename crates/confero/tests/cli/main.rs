@@ -1,6 +1,7 @@
 //! Runs the real program in fresh folders, as a user would.
 
 mod dictionary;
+mod epsilon;
 mod evaluate;
 mod federation;
 mod framing;
@@ -12,6 +13,7 @@ mod rust_api;
 mod sharing;
 mod study;
 mod support;
+mod survival;
 mod tables;
 mod units;
 mod validate;

@@ -81,3 +81,10 @@ pub fn assert_mentions(text: &str, parts: &[&str]) {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
 }
+
+/// The numbers of one column of a CSV table without quotes. An empty cell is NaN.
+pub fn column(csv: &str, name: &str) -> Vec<f64> {
+    let mut lines = csv.lines().map(|line| line.split(','));
+    let position = lines.next().unwrap().position(|own| own == name).unwrap_or_else(|| panic!("no {name} in:\n{csv}"));
+    lines.map(|mut cells| cells.nth(position).unwrap().parse().unwrap_or(f64::NAN)).collect()
+}

@@ -35,6 +35,8 @@ struct Run<'a> {
     collected: Collected,
     /// The sites that must not teach, each with the reason.
     excluded: BTreeMap<String, &'static str>,
+    /// The member's own sites, which teach nothing even where [they are asked](Member::reason_not_to_ask).
+    recognised: BTreeMap<String, &'static str>,
     online: Vec<SiteSummary>,
 }
 
@@ -68,13 +70,18 @@ impl Hub {
             journal: journal.as_deref_mut(),
             paid_earlier,
             excluded: BTreeMap::new(),
+            recognised: BTreeMap::new(),
             online: Vec::new(),
         };
         run.see(self.client.sites()?);
         let warnings = [queries.warnings.clone(), run.doubts()].concat();
         run.ask_all()?;
         let (interrupted, can_teach) = (run.interrupted(), run.count_able());
+        let recognised = std::mem::take(&mut run.recognised);
         let mut replies = run.replies(warnings, Sent { earlier_rows: paid_earlier as u64, ..queries.sent() });
+        for Reply { site, .. } in replies.teachers.extract_if(.., |teacher| recognised.contains_key(&teacher.site)) {
+            replies.absent.push(Absence { reason: recognised[&site].into(), site });
+        }
 
         let mut used = Vec::from_iter(interrupted.is_empty().then(|| key.clone()));
         let earlier_run = earlier.as_ref().map(|earlier| earlier.run.clone());
@@ -120,7 +127,7 @@ fn exclusion(
     summary: &TargetSummary,
 ) -> Option<&'static str> {
     let is_skipped = how.skip.iter().any(|name| name_key(name) == name_key(site));
-    is_skipped.then_some("it was to be skipped").or(member.own_site().recognise(site, source, rows, summary, &[]))
+    is_skipped.then_some("it was to be skipped").or(member.reason_not_to_ask(site, source, rows, summary))
 }
 
 impl Run<'_> {
@@ -133,6 +140,8 @@ impl Run<'_> {
         {
             let reason = exclusion(self.member, self.how, site, source, rows, summary);
             self.excluded.extend(reason.map(|reason| (site.clone(), reason)));
+            let reason = self.member.own_site().recognise(site, source, rows, summary, &[]);
+            self.recognised.extend(reason.map(|reason| (site.clone(), reason)));
         }
         for site in &online {
             let allowance = self.allowance(site);

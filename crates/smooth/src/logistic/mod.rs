@@ -21,6 +21,9 @@ use crate::{
 const REACH: f64 = 2.2;
 /// The same for the log of a hazard ratio.
 const HAZARD_REACH: f64 = 1.3;
+/// Laplace's evidence favours any scale at which a few events can be told from all other rows. With this many, it counts
+/// half.
+const EVENTS_FOR_HALF: f64 = 20.0;
 /// Without guides, a class's intercept is that of its share of the rows, give or take this much.
 const FREE_INTERCEPT: f64 = 2.0;
 const TUNING_STEPS: i32 = 20;
@@ -80,7 +83,7 @@ impl Problem<'_> {
 
         // Two outputs differ by more than each varies.
         let reach = match head {
-            Head::Hazard => HAZARD_REACH,
+            Head::Hazard => std::env::var("KR").map_or(HAZARD_REACH, |v| v.parse::<f64>().unwrap()),
             _ => REACH / (outputs.min(2) as f64).sqrt(),
         };
         let mut prior = self.prior(&selection, reach, &mut self.key.rng());
@@ -194,6 +197,8 @@ impl Newton {
         let count = self.expected.len();
         let per_step = (OUTPUTS_PER_STEP * count / TUNING_STEPS as usize).max(OUTPUTS_PER_STEP).min(count);
         let weight = (all_rows * count) as f64 / (self.targets.len() * per_step) as f64;
+        let events = self.targets.iter().filter(|&&target| target > 0.0).count() as f64;
+        let weight = if self.head == Head::Hazard { weight * events / (events + std::env::var("KE").map_or(EVENTS_FOR_HALF, |v| v.parse::<f64>().unwrap())) } else { weight };
         let mut turns = (0..count).cycle();
         prior.climb(TUNING_STEPS, |prior| {
             let basis = prior.basis();

@@ -34,6 +34,15 @@ impl Baseline {
         })
     }
 
+    /// The same shape, at the height at which rows of score 0 are expected to have the events of `truths`.
+    #[must_use]
+    pub fn matching(&self, truths: impl Iterator<Item = f64> + Clone) -> Self {
+        let exposures = truths.map(|truth| self.signed_exposure(truth));
+        let events = exposures.clone().filter(|&exposure| exposure > 0.0).count() as f64 + ADDED_EVENTS;
+        let factor = events / exposures.map(f64::abs).sum::<f64>();
+        Self(self.0.iter().map(|hazard| factor * hazard).collect())
+    }
+
     /// From what each period adds.
     pub fn of_steps(steps: impl IntoIterator<Item = f64>) -> Self {
         let sums = steps.into_iter().scan(0.0, |sum, step| {

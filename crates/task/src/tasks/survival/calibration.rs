@@ -37,6 +37,8 @@ pub struct EventCalibration {
     /// A row's log hazard ratio is `slope · (score − centre)`, plus its departures times the period's lateness.
     centre: f64,
     slope: f64,
+    /// That difference bends towards this size, since few events cannot show a large ratio.
+    limit: Option<f64>,
     departures: Vec<Departure>,
     /// `[horizons]`.
     lateness: Vec<f64>,
@@ -58,13 +60,13 @@ impl EventCalibration {
     /// For a score that is right as it is.
     pub fn proportional(baseline: Baseline) -> Self {
         let lateness = vec![0.0; baseline.0.len()];
-        Self { baseline, centre: 0.0, slope: 1.0, departures: Vec::new(), lateness, log_loss: None }
+        Self { baseline, centre: 0.0, slope: 1.0, limit: None, departures: Vec::new(), lateness, log_loss: None }
     }
 
     /// The baseline of a predictor's score of 0, if its hazards are proportional and the score counts as it is.
     pub fn baseline_of_score(&self) -> Option<Baseline> {
         let shifted = self.baseline.0.iter().map(|hazard| hazard * (-self.centre).exp());
-        (self.slope == 1.0 && self.departures.is_empty()).then(|| Baseline(shifted.collect()))
+        (self.slope == 1.0 && self.limit.is_none() && self.departures.is_empty()).then(|| Baseline(shifted.collect()))
     }
 
     /// The squared error is the log loss over that of a curve for all rows. The one residual is the standard error of a
@@ -76,7 +78,10 @@ impl EventCalibration {
         let horizons = Horizons::of(summary.labels());
         let periods = summary.width();
         let centre = mean_and_sd(scores.iter().copied()).0;
-        let mut centred: Vec<f64> = scores.iter().map(|score| score - centre).collect();
+        let is_fixed = prior_weight.is_infinite();
+        let events = summary.events().unwrap_or(0) as f64 + expected.map_or(0.0, |expected| expected.events);
+        let limit = (!is_fixed).then(|| std::env::var("KL").map_or(1.0, |v| v.parse::<f64>().unwrap()) * (1.0 + events).sqrt());
+        let mut centred: Vec<f64> = scores.iter().map(|score| bent(score - centre, limit)).collect();
         let mut all_rows = rows.to_vec();
         if rows.iter().filter(|&&row| truths[row] > 0.0).count() < ENOUGH_EVENTS {
             let judged: HashSet<&usize> = rows.iter().collect();
@@ -86,14 +91,13 @@ impl EventCalibration {
         let ends: Vec<FollowUp> = all_rows.iter().map(|&row| FollowUp::of(truths[row], periods)).collect();
         let plain = Baseline::fit(periods, all_rows.iter().map(|&row| (truths[row], 0.0)));
 
-        let is_fixed = prior_weight.is_infinite();
-        let slope_sd = if is_fixed { 1e-6 } else { SLOPE_SD / prior_weight.sqrt() };
+        let slope_sd = if is_fixed { 1e-6 } else { std::env::var("KS").map_or(SLOPE_SD, |v| v.parse::<f64>().unwrap()) / prior_weight.sqrt() };
         let prior = &match expected {
             Some(ExpectedBaseline { baseline, sd, .. }) => {
                 Prior { baseline: baseline.clone(), level_sd: *sd, shape_sd: TAUGHT_SHAPE_SD, slope_sd }
             }
             None => {
-                Prior { baseline: constant_hazard(&horizons, &plain), level_sd: LEVEL_SD, shape_sd: SHAPE_SD, slope_sd }
+                Prior { baseline: constant_hazard(&horizons, &plain), level_sd: LEVEL_SD, shape_sd: std::env::var("KH").map_or(SHAPE_SD, |v| v.parse::<f64>().unwrap()), slope_sd }
             }
         };
         let lateness = lateness(summary.counts());
@@ -104,7 +108,7 @@ impl EventCalibration {
             None => (problem.fit(&[]), Vec::new()),
         };
         let slope = if is_fixed { 1.0 } else { fit.slope.max(LEAST_SLOPE) };
-        let mut calibration = Self { baseline: fit.baseline, centre, slope, departures, lateness, log_loss: None };
+        let mut calibration = Self { baseline: fit.baseline, centre, slope, limit, departures, lateness, log_loss: None };
 
         let (mut loss, mut plain_loss, mut risks) = (0.0, 0.0, Vec::new());
         let plain_risks: Vec<f64> = plain.risks(0.0).collect();
@@ -115,15 +119,16 @@ impl EventCalibration {
             plain_loss += log_loss(&plain_risks, truths[row]);
         }
         calibration.log_loss = Some(loss / rows.len() as f64);
-        let events = summary.events().unwrap_or(0) as f64 + expected.map_or(0.0, |expected| expected.events);
-        let inputs = site.map_or(1, |(columns, _)| count_inputs(columns));
+                let inputs = site.map_or(1, |(columns, _)| count_inputs(columns));
+        // A predictor that may bend has about a second parameter for each input.
+        let inputs = if is_fixed { inputs + 1 } else { 2 * inputs + 1 };
         let variance = PRIOR_VARIANCE.max((slope * mean_and_sd(scores.iter().copied()).1).powi(2));
         Ok((calibration, errors_of_scores(loss / plain_loss, score_variance(variance, inputs as f64, events))))
     }
 
     /// Adds `[horizons]`.
     fn add_risks(&self, score: f64, row: Option<(&Columns, &Cells<'_>, usize)>, risks: &mut Vec<f64>) {
-        let score = score - self.centre;
+        let score = bent(score - self.centre, self.limit);
         let of_input = |Departure { input, centre, weight }: &Departure| {
             row.map_or(0.0, |(columns, cells, row)| weight * (input.value(columns, cells, row, score) - centre))
         };
@@ -155,6 +160,7 @@ impl Calibrator for EventCalibration {
         let of_departures = self.departures.iter().flat_map(|departure| [departure.centre, departure.weight]);
         let is_sound = self.baseline.is_consistent(width)
             && self.lateness.len() == width
+            && self.limit.is_none_or(|limit| limit > 0.0 && is_moderate(limit))
             && self.departures.iter().all(|departure| departure.input.fits(columns))
             && of_departures.chain([self.centre, self.slope]).chain(self.lateness.clone()).all(is_moderate);
         require(is_sound, "its calibration is out of range")
@@ -165,6 +171,10 @@ impl Calibrator for EventCalibration {
 pub fn errors_of_scores(relative_loss: f64, score_variance: f64) -> HeldOutErrors {
     let residuals = Residuals::of_scores(&[score_variance.sqrt()], 0.0);
     HeldOutErrors { mean_squared: relative_loss, residuals, distribution: None }
+}
+
+fn bent(score: f64, limit: Option<f64>) -> f64 {
+    limit.map_or(score, |limit| limit * (score / limit).tanh())
 }
 
 /// That of a ridge regression's error, were the true scores to vary by `variance` along so many inputs.

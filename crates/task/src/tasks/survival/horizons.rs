@@ -10,6 +10,7 @@ pub const FEWEST_AT_RISK: usize = 5;
 /// The round numbers of each decade. All sites take their horizons from these, so that together they have few.
 const LADDER: [f64; 12] = [1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0];
 const MOST_BENDS: usize = 8;
+const MOST_CONTINUED: usize = 3;
 const MOST_HORIZONS: usize = 1_000;
 /// An event at time 0 lies here, since its sign must show.
 const LEAST_POSITION: f64 = 1e-9;
@@ -73,6 +74,16 @@ impl Horizons {
     pub fn round_up_to(reach: f64, times: impl IntoIterator<Item = f64>) -> Result<Self, Notice> {
         let round = times.into_iter().filter(|&time| time > 1e-6 * reach).map(nearest_round);
         Self::new(round.filter(|&time| time < 0.95 * reach).chain([reach]).collect())
+    }
+
+    /// With a few of the `others` that lie past its reach, up to the last of them.
+    #[must_use]
+    pub fn continued(&self, others: impl IntoIterator<Item = f64>) -> Self {
+        let mut later: Vec<f64> = others.into_iter().filter(|&time| time > self.reach()).collect();
+        later.sort_by(f64::total_cmp);
+        later.dedup();
+        let count = later.len().min(MOST_CONTINUED);
+        Self(self.0.iter().copied().chain((1..=count).map(|step| later[step * later.len() / count - 1])).collect())
     }
 
     /// Up to three round times within reach, for whoever names none.
@@ -167,7 +178,7 @@ mod tests {
         let times: Vec<f64> = (1..=60).map(|row| f64::from(row * 31) * if row % 2 == 0 { 1.0 } else { -1.0 }).collect();
         assert_eq!(Horizons::for_training(&times).unwrap().reach(), 56.0 * 31.0);
         let shared = Horizons::for_sharing(&times, 5).unwrap();
-        assert_eq!(shared.times(), [200.0, 500.0, 800.0, 1200.0, 1600.0]);
+        assert_eq!(shared.times(), [200.0, 500.0, 800.0, 1200.0, 1500.0, 1600.0]);
 
         let trial: Vec<f64> = times.iter().map(|&time| if time.abs() > 1461.0 { -1461.0 } else { time }).collect();
         assert_eq!(Horizons::for_sharing(&trial, 5).unwrap().reach(), 1461.0);

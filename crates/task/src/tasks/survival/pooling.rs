@@ -15,6 +15,8 @@ use crate::{Forecast, Point, Pooling, Region, RowWeights, SiteAnswers, SiteFigur
 const RISK_SD: f64 = 0.5;
 /// A site without weight still answers where no other reaches.
 const LEAST_WEIGHT: f64 = 1e-12;
+/// Each period of a site counts as having this many more events, for what the smoothness of its baseline tells.
+const ADDED_EVENTS: f64 = 0.5;
 
 pub(super) struct CurvePooling<'a> {
     labels: Vec<String>,
@@ -24,7 +26,7 @@ pub(super) struct CurvePooling<'a> {
 struct CurveSite<'a> {
     told: SiteAnswers<'a>,
     width: usize,
-    /// For each horizon of all that it reaches: where that lies among its own, and the variance of its baseline's log.
+    /// For each horizon of all that it reaches: where that lies among its own, and the events since the one before.
     horizons: Vec<(FollowUp, f64)>,
     /// `[rows, 2]`: the risk by a time that all sites reach, and the rest.
     points: Vec<f64>,
@@ -34,7 +36,8 @@ struct CurveSite<'a> {
 #[derive(Default)]
 struct Scratch {
     weights: Vec<f64>,
-    hazards: Vec<f64>,
+    /// The cumulative hazard so far, and the variance of its baseline.
+    hazards: Vec<(f64, f64)>,
 }
 
 impl<'a> CurvePooling<'a> {
@@ -47,10 +50,12 @@ impl<'a> CurvePooling<'a> {
         let is_lone = sites.len() == 1;
         let site = |((summary, told), own): ((&dyn Summary, SiteAnswers<'a>), &Horizons)| {
             let width = summary.width();
+            let mut so_far = 0.0;
             let placed = |&time: &f64| {
                 let end = FollowUp::of(own.position(time), width);
-                let before = summary.counts()[..end.period].iter().map(|&events| events as f64).sum::<f64>();
-                (end, (0.5 + before + end.share * summary.counts()[end.period] as f64).recip())
+                let events = |period: usize| summary.counts()[period] as f64 + ADDED_EVENTS;
+                let until = (0..end.period).map(events).sum::<f64>() + end.share * events(end.period);
+                (end, (until - std::mem::replace(&mut so_far, until)).max(f64::MIN_POSITIVE))
             };
             let position = own.position(common);
             let point = |risks| [risk_at(risks, position), 1.0 - risk_at(risks, position)];
@@ -71,14 +76,14 @@ impl<'a> CurvePooling<'a> {
         weights.clear();
         weights.extend(row.weights.iter().map(|weight| weight.max(LEAST_WEIGHT)));
         hazards.clear();
-        hazards.resize(weights.len(), 0.0);
+        hazards.resize(weights.len(), (0.0, 0.0));
         let (mut hazard, mut ends) = (0.0, [0.0_f64; 2]);
         for horizon in 0..risks.len() {
             // Over the sites that reach, by weight: 1, the chance of an event, the log hazard and its square, variances.
             let [mut total, mut events, mut logs, mut squares, mut variances] = [0.0; 5];
-            for ((&site, weight), last) in row.sites.iter().zip(&mut *weights).zip(&mut *hazards) {
+            for ((&site, weight), (last, variance)) in row.sites.iter().zip(&mut *weights).zip(&mut *hazards) {
                 let site = &self.sites[site];
-                let Some(&(end, variance)) = site.horizons.get(horizon) else { continue };
+                let Some(&(end, own_events)) = site.horizons.get(horizon) else { continue };
                 let own = end.hazard(|own| hazard_of(site.told.mean[row.row * site.width + own])).max(*last);
                 let chance = -(*last - own).exp_m1();
                 let log = if row.sites.len() > 1 { own.ln() } else { 0.0 };
@@ -86,7 +91,8 @@ impl<'a> CurvePooling<'a> {
                 events += *weight * chance;
                 logs += *weight * log;
                 squares += *weight * log * log;
-                variances += *weight * *weight * (variance + site.score_variance(row.row));
+                *variance += (own - *last).powi(2) / own_events;
+                variances += *weight * *weight * (*variance / (own * own) + site.score_variance(row.row));
                 (*weight, *last) = (*weight * (1.0 - chance), own);
             }
             if total == 0.0 {

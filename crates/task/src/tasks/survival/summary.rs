@@ -10,6 +10,8 @@ use super::{
 };
 use crate::{Bounds, Summary};
 
+const FEWEST_FOR_SCALE: u64 = 3;
+
 /// `[horizons]` each, for the period that ends there.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LifeTable {
@@ -80,13 +82,21 @@ impl Summary for LifeTable {
         Some(self.events.iter().fold(0, |sum, &events| sum.saturating_add(events)))
     }
 
-    /// Of the follow-up, which shows a site that counts time in another unit.
+    /// Of the follow-up.
     fn mean(&self) -> Option<f64> {
         Some(self.moments().0)
     }
 
     fn sd(&self) -> f64 {
         self.moments().1
+    }
+
+    /// Another unit changes both the follow-up and the time per event, while sites truly differ mostly in one of them. So
+    /// this is their geometric mean.
+    fn scale(&self) -> Option<(f64, f64)> {
+        let (rows, events) = (self.periods().next()?[0], self.events().filter(|&events| events >= FEWEST_FOR_SCALE)?);
+        let size = self.moments().0 * (rows / events as f64).sqrt();
+        Some((size, size))
     }
 
     fn plain_error(&self) -> f64 {
