@@ -1,16 +1,15 @@
 """The walk-through of the manual, nginx, an HTTP proxy, OpenSSL's certificates and a full disk."""
 
 import json
-import os
 import re
 import resource
-import signal
 import socket
 import subprocess
 import urllib.request
 
 import pytest
 from federation_rig import ROOT, Rig, free_port, program, read_csv, simulated_rows, wait_until
+from manual_rig import run_commands
 
 NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
 SELF_SIGNED = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout hub.key -out hub.pem"
@@ -46,21 +45,11 @@ def start_behind_nginx(rig, server, port):
 def test_the_walk_through(tmp_path):
     manual = (ROOT / "docs/federation.md").read_text()
     section = manual.split("## Walk-through")[1].split("\n## ")[0]
-    script = "\n".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL)).replace("8443", str(free_port()))
-    environment = {"PATH": f"{program('debug').parent}{os.pathsep}{os.environ['PATH']}"}
-    with (tmp_path / "out").open("w") as out:
-        command = ["bash", "-euo", "pipefail", "-c", script]
-        shell = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=out, start_new_session=True)
-    try:
-        assert shell.wait(timeout=180) == 0
-    except BaseException:
-        os.killpg(shell.pid, signal.SIGKILL)
-        raise
-
+    printed, failed = run_commands(section, tmp_path)
+    assert not failed
     rows = read_csv((tmp_path / "predictions.csv").read_text())
     assert [row["answered"] for row in rows] == ["2", "2"]
     assert [float(row["prediction"]) for row in rows] == pytest.approx([15, 45], abs=2)
-    printed = (tmp_path / "out").read_text()
     assert '"answered":["north","south"]' in printed
     assert re.search(r"analyst +2 +3 ", printed)
 

@@ -1,4 +1,4 @@
-"""Regression and classification across sites that share neither their rows nor their models' parameters."""
+"""Regression, classification and survival across sites that share neither their rows nor their models' parameters."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

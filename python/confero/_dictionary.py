@@ -43,7 +43,13 @@ class DictionaryCheck:
 
 
 def draft_dictionary(
-    data: TableLike, target: str, *, task: str | None = None, group: str | None = None, time: str | None = None
+    data: TableLike,
+    target: str,
+    *,
+    task: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    event: str | None = None,
 ) -> dict[str, Any]:
     """Propose a Table Schema from a site's table, for people to edit. It gives no person away.
 
@@ -55,9 +61,13 @@ def draft_dictionary(
     task : {"regression", "classification"}, optional
     group, time : str, optional
         The columns that tell whose row it is, and when it arose.
+    event : str, optional
+        For a time to an event: the column that tells whether it was seen.
     """
     table = whole_table(as_rows(data), [] if group is None else [group])
-    draft, warnings = _native.draft_dictionary(table, target, {"task": task, "group": group, "time": time})
+    draft, warnings = _native.draft_dictionary(
+        table, target, {"task": task, "group": group, "time": time, "event": event}
+    )
     warn(table.warnings + warnings)
     return cast(dict[str, Any], json.loads(draft))
 

@@ -1,31 +1,35 @@
 """What the scikit-learn estimators have in common."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state, get_tags
 
 from confero import _native
+from confero._curves import SurvivalPredictor
+from confero._events import as_follow_up
 from confero._labels import factorize, labels_for, name_of
 from confero._notices import warn
 from confero._panel import FittedSite, LocalPanel
 from confero._predictor import ClassPredictor, NumberPredictor, Predictor
 from confero._rows import as_rows, column_names, has_text_names, positional_names
 from confero._service import Service
-from confero._tables import as_names, as_target, part_with_groups, whole_table
+from confero._tables import UNNAMED_TARGET, as_names, as_target, described_table, part_with_groups, whole_table
 from confero._types import ColumnLike, Path, Rows, TableLike
 
 UNNAMED_SITE = "site"
-ESTIMATOR_OF_TASK = {"regression": "regressor", "classification": "classifier"}
+ESTIMATOR_OF_TASK = {"regression": "regressor", "classification": "classifier", "survival": "survival estimator"}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn ships no types
-    """Each public estimator is also a `Regressor` or a `Classifier`.
+    """Each public estimator is also a `Regressor`, a `Classifier` or a `Survival`.
 
     As fields of a dataclass, parameters get the constructor that scikit-learn expects, and an estimator that was
     pickled before a parameter existed has its default.
@@ -39,6 +43,8 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
     target_max: float | None = None
     share: str | None = None
     fewest_persons: int | None = None
+    epsilon: float | None = None
+    delta: float | None = None
     threads: int | None = None
 
     def __sklearn_tags__(self) -> Any:
@@ -56,6 +62,23 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
 
     def _keywords(self) -> dict[str, Any]:
         return {"threads": self.threads}
+
+    def _outcome(
+        self, y: ColumnLike, rows: Rows, translation: _native.Translation | None = None
+    ) -> "tuple[pd.Series[Any], list[pd.Series[Any]]]":
+        """The target, and for a time to an event the one column that tells whether that was seen."""
+        target = as_target(y, rows)
+        if target.name == UNNAMED_TARGET and translation is not None and translation.target_column is not None:
+            target = target.rename(translation.target_column)
+        return target, []
+
+    def _require_guarantee(self, site: FittedSite) -> None:
+        """`epsilon` must not stand beside a model that was fitted with less protection."""
+        if self.epsilon is None:
+            return
+        epsilon, delta = getattr(site.core, "guarantee", None) or (math.inf, math.inf)
+        if not (epsilon <= self.epsilon and (self.delta is None or delta <= self.delta)):
+            raise ValueError(f"site {site.name!r} is less protected than epsilon and delta say: fit it with them")
 
     def _adopt(
         self,
@@ -77,6 +100,8 @@ class Estimator(Predictor, BaseEstimator):  # type: ignore[misc]  # scikit-learn
             raise ValueError(f"{cause}, so it needs a {ESTIMATOR_OF_TASK[task]}, and {type(self).__name__} is none")
         if isinstance(self, Classifier):
             self.classes_ = labels_for(panel.sites.labels, labels)
+        if isinstance(self, Survival):
+            self.unique_times_ = np.array(panel.sites.labels, dtype=np.float64)
         self._panel = panel
         names = list(panel.order or panel.sites.columns.names)
         self.n_features_in_ = len(names)
@@ -96,6 +121,16 @@ class Classifier(ClassPredictor, ClassifierMixin):  # type: ignore[misc]
     _task: ClassVar[str] = "classification"
 
 
+class Survival(SurvivalPredictor):
+    _task: ClassVar[str] = "survival"
+
+    def _outcome(
+        self, y: ColumnLike, rows: Rows, translation: _native.Translation | None = None
+    ) -> "tuple[pd.Series[Any], list[pd.Series[Any]]]":
+        event, time = as_follow_up(y, rows, translation)
+        return time, [event]
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
 class Site(Estimator):
     name: str | None = None
@@ -111,7 +146,8 @@ class Site(Estimator):
             Numbers, text and dates, with gaps or without. An array's columns are named `x0`, `x1` and so on.
         y : series or array of shape (rows,)
             The target, whose name all sites of a federation must share. Without one it is named `target`. Rows
-            where it is missing are left out.
+            where it is missing are left out. For a time to an event it is a structured array or a data frame, whose
+            first field tells whether the event was seen, and whose second has the time.
         groups : array of shape (rows,) or str, optional
             Which person or machine each row is of, or the name of the column of `X` that tells it, which is then no
             feature. A group's rows are held out together, so that the intervals hold for a new one.
@@ -153,18 +189,29 @@ class Site(Estimator):
 
     def _shared(self) -> FittedSite:
         """The site, for other sites to hear."""
-        return self._get_panel().fitted[0]
+        site = self._get_panel().fitted[0]
+        self._require_guarantee(site)
+        return site
+
+    def _translation(self) -> _native.Translation | None:
+        return None
 
     def _prepare(
         self, X: TableLike, y: ColumnLike, groups: ColumnLike | str | None
     ) -> tuple[Rows, _native.Table, str, list[Any], dict[str, Any]]:
         """What `_fit` takes: the features, the table to train on, its target, a classifier's labels, and settings."""
-        rows = as_rows(X)
-        target = as_target(y, rows)
+        rows, translation = as_rows(X), self._translation()
+        target, events = self._outcome(y, rows, translation)
         rows, group = part_with_groups(rows, groups, target)
-        beside = [] if group is None else [group]
-        categorical = as_names(self.categorical) + [str(column.name) for column in beside]
-        settings = self._settings() | {"group": None if group is None else group.name}
+        beside = events if group is None else [group, *events]
+        carried = [] if group is None else [str(group.name)]
+        settings = self._settings() | {"group": None if group is None else group.name, "translation": translation}
+        settings |= {"event": events[0].name if events else None}
+        if translation is not None:
+            # The classes are the dictionary's values, and so none of the labels of `y`.
+            table = described_table(rows, translation.columns(carried), *beside, target)
+            return rows, table, str(target.name), [], settings
+        categorical = as_names(self.categorical) + carried
         if not isinstance(self, Classifier):
             return rows, whole_table(rows, categorical, *beside, target), str(target.name), [], settings
         codes, labels = factorize(target)

@@ -11,11 +11,11 @@ from sklearn.base import clone
 
 from confero import _native
 from confero._dictionary import Described, mapping_text
-from confero._estimator import UNNAMED_SITE, Classifier, Estimator, Regressor, Site
-from confero._network import NetworkSite, SiteClassifier, SiteRegressor, load_site
+from confero._estimator import UNNAMED_SITE, Classifier, Estimator, Regressor, Site, Survival
+from confero._network import NetworkSite, SiteClassifier, SiteRegressor, SiteSurvival, load_site
 from confero._notices import warn
 from confero._rows import as_rows
-from confero._tables import as_names, as_target, part_with, part_with_groups
+from confero._tables import as_names, part_with, part_with_groups
 from confero._types import ColumnLike, Path, Rows, TableLike
 from confero._workers import run_tasks, threads_per_task
 from confero._wrapped import WrappedClassifier, WrappedRegressor, WrappedSite
@@ -27,7 +27,7 @@ class Federation(Estimator):
 
     # What each site is by default, and what wraps any other estimator.
     _network: ClassVar[type[NetworkSite]]
-    _wrapper: ClassVar[type[WrappedSite]]
+    _wrapper: ClassVar[type[WrappedSite] | None]
     estimator: Any = field(default=None, kw_only=False)
     rule: str = "familiarity"
     alpha: float | None = None
@@ -53,10 +53,11 @@ class Federation(Estimator):
         """
         _native.Sites.check(self._keywords())
         rows, labels = _part_with_sites(as_rows(X), sites)
-        target = as_target(y, rows)
+        target, events = self._outcome(y, rows)
         rows, group = part_with_groups(rows, groups, target)
         kept = _large_enough(labels.groupby(labels.to_numpy()).indices, target, group)
-        columns = [target] if group is None else [target, group]
+        outcome = pd.concat([*events, target], axis=1) if events else target
+        columns: list[ColumnLike] = [outcome] if group is None else [outcome, group]
         tasks = (
             partial(_fit_site, self._new_site(name), rows.take(own, axis=0), *(column.take(own) for column in columns))
             for name, own in kept.items()
@@ -82,7 +83,10 @@ class Federation(Estimator):
         given = [load_site(model) if isinstance(model, str | os.PathLike) else model for model in models]
         for site in given:
             if not isinstance(site, Site):
-                raise TypeError(f"a {type(site).__name__} is no site: fit it within a {cls._wrapper.__name__}")
+                advice = (
+                    f"fit it within a {cls._wrapper.__name__}" if cls._wrapper else f"fit a {cls._network.__name__}"
+                )
+                raise TypeError(f"a {type(site).__name__} is no site: {advice}")
         learned = [site for site in given if getattr(site._get_panel().fitted[0].core, "is_learned", False)]
         trained_names = {site.name for site in given if site not in learned}
         sites: dict[str, Site] = {}
@@ -104,10 +108,15 @@ class Federation(Estimator):
 
     def _new_site(self, name: str) -> Site:
         estimator = self._network() if self.estimator is None else clone(self.estimator, safe=False)
-        site = estimator if isinstance(estimator, Site) else self._wrapper(estimator)
+        if isinstance(estimator, Site):
+            site = estimator
+        elif self._wrapper is None:
+            raise TypeError(f"estimator must be a {self._network.__name__}, not a {type(estimator).__name__}")
+        else:
+            site = self._wrapper(estimator)
         if site._task != self._task:
             raise ValueError(f"{type(site).__name__} is for {site._task}, and {type(self).__name__} for {self._task}")
-        names = ["time", "features", "target_min", "target_max", "share", "fewest_persons"]
+        names = ["time", "features", "target_min", "target_max", "share", "fewest_persons", "epsilon", "delta"]
         framing = {name: getattr(self, name) for name in names} | {"independent": self.independent or None}
         site.set_params(**{key: value for key, value in framing.items() if value is not None})
         site.set_params(name=name, threads=threads_per_task(self.n_jobs, site.threads or self.threads))
@@ -118,6 +127,8 @@ class Federation(Estimator):
         orders = [panel.order for panel in panels.values()]
         order = orders[0] if orders and all(order == orders[0] for order in orders) else None
         fitted = [panel.fitted[0]._replace(name=name) for name, panel in panels.items()]
+        for site in fitted:
+            self._require_guarantee(site)
         named = all(hasattr(site, "feature_names_in_") for site in sites.values())
         labels = [label for site in sites.values() for label in getattr(site, "classes_", [])]
         mapping = getattr(self.estimator, "mapping", None) if self.mapping is None else self.mapping
@@ -149,8 +160,9 @@ class FederatedRegressor(Regressor, Federation):
         have its target or a column in another unit draws a warning, and counts only for rows that are clearly its own.
     mapping : path or dict, optional
         How the queries differ from the sites' dictionary. By default it is the estimator's, or else they do not.
-    time, independent, features, target_min, target_max, share, fewest_persons : optional
+    time, independent, features, target_min, target_max, share, fewest_persons, epsilon, delta : optional
         As for `SiteRegressor`. Each that is given holds for every site, in place of the estimator's own.
+        `from_models` refuses a site that was not fitted with `epsilon`, or less.
     n_jobs : int, optional
         How many sites are fitted at once, by joblib. By default one is, on all threads.
     threads : int, optional
@@ -212,6 +224,39 @@ class FederatedClassifier(Classifier, Federation):
     _network, _wrapper = SiteClassifier, WrappedClassifier
 
 
+class FederatedSurvival(Survival, Federation):
+    """Sites that each learn the time to an event from their own rows, and a rule that fuses their curves.
+
+    It takes the parameters of `FederatedRegressor`, and `y` as `SiteSurvival` does. `estimator` must be a
+    `SiteSurvival`. A site answers only as far as it has followed its rows, and the others carry the curve on.
+
+    Attributes
+    ----------
+    unique_times_ : ndarray
+        The times at which any site tells its risks. The last is as far as the federation answers.
+    sites_ : dict of str to SiteSurvival
+        The fitted sites, by name.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if the columns had names.
+
+    Examples
+    --------
+    >>> import numpy as np, confero
+    >>> generator = np.random.default_rng(0)
+    >>> X = generator.uniform(-1, 1, size=(400, 1))
+    >>> lifetime, end = generator.exponential(10 * np.exp(-X[:, 0])), np.repeat([5, 20], 200)
+    >>> y = np.rec.fromarrays([lifetime < end, np.minimum(lifetime, end)], names="event,time")
+    >>> sites = np.repeat(["new", "old"], 200)
+    >>> federation = confero.FederatedSurvival(confero.SiteSurvival(width=16)).fit(X, y, sites=sites)
+    >>> federation.explain([[0.0]], horizons=[10])[["risk:10", "mean:10:new", "mean:10:old"]].notna()
+       risk:10  mean:10:new  mean:10:old
+    0     True        False         True
+    """
+
+    _network, _wrapper = SiteSurvival, None
+
+
 def _part_with_sites(rows: Rows, sites: ColumnLike | str | None) -> tuple[Rows, "pd.Series[str]"]:
     """The features, and each row's site as text."""
     if sites is None:
@@ -237,7 +282,7 @@ def _large_enough(sites: dict[Any, Any], target: "pd.Series[Any]", group: "pd.Se
     return {str(name): sites[name] for name in sorted(sites) if counts[name] >= fewest}
 
 
-def _fit_site(site: Site, X: Rows, y: "pd.Series[Any]", groups: "pd.Series[Any] | None" = None) -> Site:
+def _fit_site(site: Site, X: Rows, y: ColumnLike, groups: "pd.Series[Any] | None" = None) -> Site:
     try:
         return site.fit(X, y, groups)
     except Exception as error:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from confero import _native
+from confero._curves import as_horizons
 from confero._estimator import Estimator
 from confero._notices import warn
 from confero._panel import FittedSite, LocalPanel
@@ -25,6 +26,7 @@ def predict_files(
     out: Path,
     keep: Sequence[str] = (),
     level: float = 0.9,
+    horizons: Sequence[float] | None = None,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """Predict every row of a folder of Parquet files.
@@ -45,6 +47,8 @@ def predict_files(
         Columns, such as an id, to copy as text in front of the predictions.
     level : float, default=0.9
         The share of true values that the intervals, or the sets of classes, should hold.
+    horizons : list of float, optional
+        For a time to an event: the times by which to give its risk. By default a few round ones.
     n_jobs : int, optional
         How many files are scored at once, each on one thread unless the model sets `threads`. By default
         `joblib.parallel_config` decides; without it, one file at a time is scored on all threads.
@@ -57,6 +61,7 @@ def predict_files(
     source, target = pathlib.Path(queries), pathlib.Path(out)
     files = _parquet_files(source, target)
     keywords = model._keywords() | {"level": level, "threads": threads_per_task(n_jobs, model.threads)}
+    keywords |= {"horizons": as_horizons(horizons)}
     _native.Sites.check(keywords)
     panel, keep = model._get_panel(), as_names(keep)
     if (name := panel.sites.clashing_name(keep)) is not None:
@@ -77,11 +82,12 @@ class Scorer:
     def __init__(self, panel: LocalPanel, keywords: dict[str, Any], keep: list[str]) -> None:
         # Dask packs and unpacks each task several times. As bytes, the models cost it no more than a copy.
         self.fitted = [(name, pickle.dumps(core), predictor) for name, core, predictor in panel.fitted]
-        self.keywords, self.keep = keywords, keep
+        self.mapping, self.keywords, self.keep = panel.mapping, keywords, keep
 
     @cached_property
     def sites(self) -> _native.Sites:
-        return _native.Sites([FittedSite(name, pickle.loads(core), predictor) for name, core, predictor in self.fitted])
+        fitted = [FittedSite(name, pickle.loads(core), predictor) for name, core, predictor in self.fitted]
+        return _native.Sites(fitted, self.mapping)
 
     def score(self, file: str, content: bytes) -> tuple[str, bytes, int, list[str]]:
         """The file's name, its predictions as Parquet, its row count and its warnings."""

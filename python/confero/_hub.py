@@ -4,9 +4,11 @@ import os
 from dataclasses import InitVar, dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from confero import _native
+from confero._curves import SurvivalPredictor
 from confero._dictionary import Described, mapping_text
 from confero._labels import labels_for
 from confero._notices import warn
@@ -18,10 +20,11 @@ TOKEN_VARIABLE = "CONFERO_TOKEN"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Hub(NumberPredictor, ClassPredictor):
+class Hub(NumberPredictor, ClassPredictor, SurvivalPredictor):
     """A client of a running hub, which predicts as a federation of the same sites would.
 
-    For numbers it has `predict_interval`, and for classes `predict_proba` and `predict_set`.
+    For numbers it has `predict_interval`, and for classes `predict_proba` and `predict_set`. For a time to an event it
+    has the methods of `FederatedSurvival`.
 
     It connects at once. Only the columns of the hub's schema are sent, and every site sees them. Threads may share a
     client, and a forked process connects anew. It does not pickle, since that would store its token.
@@ -48,6 +51,8 @@ class Hub(NumberPredictor, ClassPredictor):
     ----------
     classes_ : ndarray
         Only for classes: those of the sites that were there when it connected.
+    unique_times_ : ndarray
+        Only for a time to an event: the times at which those sites tell their risks.
 
     Raises
     ------
@@ -75,21 +80,27 @@ class Hub(NumberPredictor, ClassPredictor):
         sites = _native.Sites.connect(self.url, token, self.ca, self.retry_for, mapping_text(self.mapping))
         warn(sites.warnings)
         self._panel = Panel(sites)
+        if sites.task != "regression" and not sites.labels:
+            unknown = "classes" if sites.task == "classification" else "horizons"
+            raise ConnectionError(f"no site is connected, so the hub's {unknown} are not known")
         if sites.task == "classification":
-            if not sites.labels:
-                raise ConnectionError("no site is connected, so the hub's classes are not known")
             self.classes_ = labels_for(sites.labels)
+        elif sites.task == "survival":
+            self.unique_times_ = np.array(sites.labels, dtype=np.float64)
 
     def predict(self, X: TableLike) -> NDArray[Any]:
-        """Predict each row's target, or its likeliest class."""
+        """Predict each row's target, its likeliest class, or its risk score."""
         if self._panel.sites.task == "classification":
             return ClassPredictor.predict(self, X)
+        if self._panel.sites.task == "survival":
+            return SurvivalPredictor.predict(self, X)
         return NumberPredictor.predict(self, X)
 
     def predict_interval(self, X: TableLike, level: float = 0.9) -> Floats:
         """As `FederatedRegressor.predict_interval`."""
-        if self._panel.sites.task != "regression":
-            raise TypeError(f"the sites predict {self._panel.sites.noun}, so there are no intervals: use `predict_set`")
+        if (sites := self._panel.sites).task != "regression":
+            method = "predict_set" if sites.task == "classification" else "predict_risk"
+            raise TypeError(f"the sites predict {sites.noun}, so there are no intervals: use `{method}`")
         return super().predict_interval(X, level)
 
     def _get_panel(self) -> Panel:

@@ -11,9 +11,9 @@ from sklearn.base import clone
 
 from confero import _native
 from confero._estimator import Site
-from confero._federated import FederatedClassifier, FederatedRegressor, Federation
+from confero._federated import FederatedClassifier, FederatedRegressor, FederatedSurvival, Federation
 from confero._hub import Hub
-from confero._network import NetworkSite, SiteClassifier, SiteRegressor
+from confero._network import NetworkSite, SiteClassifier, SiteRegressor, SiteSurvival
 from confero._notices import Progress, warn
 from confero._panel import FittedSite
 from confero._rows import as_rows
@@ -35,6 +35,7 @@ class LearnedSite(NetworkSite):
     queries: TableLike | None = None
     budget: int | None = None
     out: Path | None = None
+    state: Path | None = None
 
     def __sklearn_clone__(self) -> Self:
         """scikit-learn would make the teachers forget their fits."""
@@ -83,6 +84,8 @@ class LearnedSite(NetworkSite):
         return teachers._get_panel().sites, teachers._keywords()
 
     def _learning(self, table: _native.Table, target: str, settings: dict[str, Any]) -> _native.Learning:
+        if self.state is not None and self.epsilon is None:
+            raise ValueError("state counts what epsilon spends, so it needs an epsilon")
         sites, keywords = self._asked()
         public = None if self.queries is None else whole_table(as_rows(self.queries), [])
         keywords |= settings | {"skip": as_names(self.skip)}
@@ -113,6 +116,11 @@ class LearnedRegressor(LearnedSite, SiteRegressor):
     out : path, optional
         The model file that `fit` writes. Until then a hub's answers are kept beside it, with `.answers` added to the
         name, and a `fit` that was stopped goes on from them. Fits that run side by side need different paths.
+    epsilon, delta : float, optional
+        Make the queries differentially private for each person. They need a `dictionary` that bounds every column.
+    state : path, optional
+        The site's state folder, which counts what queries spend of `epsilon` before they leave. By default it is
+        `confero-state`, beside `out` or in the working folder. `fit` needs the folder that `dry_run` had.
     name, recipe, noise, depth, width, p, learning_rate, batch, epochs, patience, passes
         As for `SiteRegressor`.
     time, independent, features, target_min, target_max, share, fewest_persons, categorical, random_state, threads
@@ -172,3 +180,31 @@ class LearnedClassifier(LearnedSite, SiteClassifier):
     """
 
     _federation = FederatedClassifier
+
+
+class LearnedSurvival(LearnedSite, SiteSurvival):
+    """A member's model of the time to an event, as `confero learn --event` makes it.
+
+    It takes the parameters of `LearnedRegressor`, and `y` as `SiteSurvival` does. Its teachers must predict that time.
+
+    Attributes
+    ----------
+    unique_times_ : ndarray
+        As for `SiteSurvival`.
+    verdict_, saved_, teachers_, n_features_in_, feature_names_in_
+        As for `LearnedRegressor`, with the log loss in place of the RMSE.
+
+    Examples
+    --------
+    >>> import numpy as np, confero
+    >>> generator = np.random.default_rng(0)
+    >>> X = generator.uniform(-1, 1, size=(660, 2))
+    >>> lifetime = generator.exponential(10 * np.exp(-2 * X[:, 0]))
+    >>> y = np.rec.fromarrays([lifetime < 20, np.minimum(lifetime, 20)], names="event,time")
+    >>> large = confero.SiteSurvival(name="large", width=16).fit(X[60:], y[60:])
+    >>> small = confero.LearnedSurvival([large], width=16, budget=2000).fit(X[:60], y[:60])
+    >>> small.score(X[60:], y[60:]) > 0.7
+    True
+    """
+
+    _federation = FederatedSurvival

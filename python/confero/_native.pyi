@@ -32,6 +32,10 @@ def evaluate(
     keywords: _Keywords,
     progress: _OnProgress,
 ) -> tuple[bytes, str, str]: ...
+def risks_at(horizons: Sequence[float], risks: Sequence[float], times: Sequence[float]) -> list[float]: ...
+def concordance(
+    scores: Sequence[float], table: Table, event: str, time: str, translation: Translation | None
+) -> float: ...
 def run_unit(unit: bytes, keywords: _Keywords, progress: _OnProgress) -> bytes: ...
 
 @final
@@ -68,8 +72,10 @@ class Table:
 class Translation:
     warnings: list[str]
     target_column: str | None
+    event_column: str | None
     def __init__(self, dictionary: Path, mapping: Path | None, bad_as_missing: bool) -> None: ...
     def columns(self, carried: Sequence[str]) -> Columns: ...
+    def reads_true_as_seen(self, event: str) -> bool: ...
     def check(self, table: Table) -> tuple[str, str]: ...
 
 def mapping_text(mapping: Path) -> str: ...
@@ -83,6 +89,7 @@ class Model:
     task: str
     is_learned: bool
     sharing: tuple[str, int | None] | None
+    guarantee: tuple[float, float] | None
     warnings: list[str]
     @staticmethod
     def train(table: Table, name: str, target: str, keywords: _Keywords, progress: _OnProgress) -> Model: ...
@@ -137,6 +144,7 @@ class Predictions:
 @final
 class Sites:
     columns: Columns
+    translation: Translation | None
     task: str
     noun: str
     labels: list[str]

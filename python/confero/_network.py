@@ -6,12 +6,10 @@ from typing import Any, Self, cast
 
 from confero import _native
 from confero._dictionary import Described, translation_of
-from confero._estimator import Classifier, Regressor, Site
+from confero._estimator import Classifier, Regressor, Site, Survival
 from confero._notices import Progress
 from confero._panel import FittedSite
-from confero._rows import as_rows
-from confero._tables import UNNAMED_TARGET, as_target, described_table, part_with_groups
-from confero._types import ColumnLike, Path, Rows, TableLike
+from confero._types import Path, Rows
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -34,7 +32,7 @@ class NetworkSite(Site):
 
     def save(self, path: Path) -> None:
         """Write the model file that the command line reads. An existing file is replaced in one step."""
-        cast(_native.Model, self._get_panel().fitted[0].core).save(path)
+        cast(_native.Model, self._shared().core).save(path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -49,6 +47,7 @@ class NetworkSite(Site):
         stored = {key.replace("-", "_"): value for key, value in json.loads(model.settings).items()}
         stored |= json.loads(model.framing)
         stored["share"], stored["fewest_persons"] = model.sharing or (None, None)
+        stored["epsilon"], stored["delta"] = model.guarantee or (None, None)
         stored["features"] = stored["features"] or None
         site = cls(name=model.name, random_state=stored["seed"])
         site.set_params(**{key: stored[key] for key in site.get_params().keys() & stored.keys()})
@@ -63,23 +62,6 @@ class NetworkSite(Site):
         if self.categorical:
             raise ValueError("categorical cannot be given with a dictionary, which says what each column holds")
         return translation_of(self.dictionary, self.mapping, self.bad_as_missing)
-
-    def _prepare(
-        self, X: TableLike, y: ColumnLike, groups: ColumnLike | str | None
-    ) -> tuple[Rows, _native.Table, str, list[Any], dict[str, Any]]:
-        """Under a dictionary the classes are its values, and so none of the labels of `y`."""
-        translation = self._translation()
-        if translation is None:
-            return super()._prepare(X, y, groups)
-        rows = as_rows(X)
-        target = as_target(y, rows)
-        if target.name == UNNAMED_TARGET and translation.target_column is not None:
-            target = target.rename(translation.target_column)
-        rows, group = part_with_groups(rows, groups, target)
-        beside = [] if group is None else [group]
-        table = described_table(rows, translation.columns([str(column.name) for column in beside]), *beside, target)
-        settings = self._settings() | {"group": None if group is None else group.name, "translation": translation}
-        return rows, table, str(target.name), [], settings
 
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
@@ -96,7 +78,7 @@ class SiteRegressor(Regressor, NetworkSite):
     ----------
     name : str, optional
         The site's name, which no other site of its federation may have.
-    recipe : {"default", "thesis"}, default="default"
+    recipe : {"default", "equation", "thesis"}, default="default"
         A named set of the settings below. Each that is `None` follows from it.
     noise : {"dropout", "dropconnect", "gaussian", "gaussian-weights", "variational"}, default="dropout"
         What makes the network's passes differ.
@@ -125,6 +107,11 @@ class SiteRegressor(Regressor, NetworkSite):
         What other sites hear: a protected part (the default), or the model itself, from which rows can be recovered.
     fewest_persons : int, optional
         The protected part names no class or level that fewer persons have. It is 5 by default, and at least.
+    epsilon : float, optional
+        Makes all that leaves the site differentially private for each person. It needs a `dictionary` that bounds
+        every column. The shared part then differs from fit to fit, whatever `random_state` is.
+    delta : float, optional
+        The chance that this guarantee may fail. It is 1e-6 by default, and at most.
     categorical : list of str, optional
         Columns to read as levels although they hold numbers or dates, such as postal codes.
     dictionary : path or dict, optional
@@ -183,8 +170,38 @@ class SiteClassifier(Classifier, NetworkSite):
     """
 
 
+class SiteSurvival(Survival, NetworkSite):
+    """One site's model of the time to an event under right censoring, as `confero train --event` makes it.
+
+    It takes the parameters of `SiteRegressor`, but no bounds of the target. As in scikit-survival, `y` is a structured
+    array whose first field tells whether the event was seen, and whose second has the time. A data frame of those two
+    columns serves too.
+
+    Attributes
+    ----------
+    unique_times_ : ndarray
+        The few times at which the model tells its risks. The last is as far as it answers.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if the columns had names.
+
+    Examples
+    --------
+    >>> import numpy as np, confero
+    >>> generator = np.random.default_rng(0)
+    >>> X = generator.uniform(-1, 1, size=(400, 1))
+    >>> lifetime = generator.exponential(10 * np.exp(-2 * X[:, 0]))
+    >>> y = np.rec.fromarrays([lifetime < 20, np.minimum(lifetime, 20)], names="event,time")
+    >>> site = confero.SiteSurvival(width=16).fit(X, y)
+    >>> site.predict_risk([[-0.9], [0.9]], horizons=[5])["risk:5"].round().tolist()
+    [0.0, 1.0]
+    >>> site.score(X, y) > 0.7
+    True
+    """
+
+
 def load_site(path: Path) -> NetworkSite:
-    """A regressor or a classifier, whichever the file holds."""
+    """Of the class that suits the file's task."""
     model = _native.Model.load(path)
-    kinds: list[type[NetworkSite]] = [SiteRegressor, SiteClassifier]
+    kinds: list[type[NetworkSite]] = [SiteRegressor, SiteClassifier, SiteSurvival]
     return {kind._task: kind for kind in kinds}[model.task]._around(model)

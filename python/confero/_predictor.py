@@ -34,8 +34,11 @@ class Predictor:
             `uncertainty:SITE` for each site. Classes have `probability:CLASS` and `set` in place of the interval, and
             `mean:CLASS:SITE`, and are given by their names. It has the index of `X`, if that is a pandas frame.
         """
-        parts = self._ask(X, level=level, explain=True)
-        frame = pd.DataFrame(_columns(parts, sorted({site for part in parts for site in part.sites})))
+        return self._frame(X, level=level, explain=True)
+
+    def _frame(self, X: TableLike, explain: bool = False, **keywords: object) -> pd.DataFrame:
+        parts = self._ask(X, explain=explain, **keywords)
+        frame = pd.DataFrame(columns_of(parts, sorted({site for part in parts for site in part.sites if explain})))
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
 
     def _ask(self, X: TableLike, **keywords: object) -> list[_native.Predictions]:
@@ -67,7 +70,7 @@ class NumberPredictor(Predictor):
         ndarray of shape (rows,)
             NaN if no site answers.
         """
-        return _columns(self._ask(X))["prediction"]
+        return columns_of(self._ask(X))["prediction"]
 
     def predict_interval(self, X: TableLike, level: float = 0.9) -> Floats:
         """Give each row an interval that should hold its target with probability `level`.
@@ -77,7 +80,7 @@ class NumberPredictor(Predictor):
         ndarray of shape (rows, 2)
             Lower and upper bounds. They are infinite where the sites have too few rows to vouch for the level.
         """
-        columns = _columns(self._ask(X, level=level))
+        columns = columns_of(self._ask(X, level=level))
         bounds = np.column_stack([columns["lower"], columns["upper"]])
         if unbounded := np.count_nonzero(np.isinf(bounds[:, 1])):
             warn([f"the interval is unbounded in {unbounded} rows: the sites have too few rows for level {level}"])
@@ -138,7 +141,7 @@ class ClassPredictor(Predictor):
         return own_probabilities[:, order], own_sets[:, order]
 
 
-def _columns(parts: list[_native.Predictions], sites: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+def columns_of(parts: list[_native.Predictions], sites: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
     """The output's columns over all parts, with those that explain each of `sites`."""
     tables = [{name: _as_array(cells, dtype) for name, dtype, cells in part.table(sites)} for part in parts]
     if len(tables) == 1:

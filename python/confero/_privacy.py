@@ -41,9 +41,9 @@ def privacy(model: Predictor, data: TableLike, *, threads: int | None = None) ->
 
     Parameters
     ----------
-    model : a fitted SiteRegressor or SiteClassifier, or a learned model
+    model : a fitted SiteRegressor, SiteClassifier or SiteSurvival, or a learned model
     data : data frame
-        The rows that it was fitted to, with the target and any groups as columns, under the names that they had then.
+        The rows that it was fitted to, with the target, any event and any groups as columns, under their names then.
     threads : int, optional
         By default, one per core.
 

@@ -42,7 +42,7 @@ class Evaluation(Results):
         where that is missing, at all. `gain` is the share, and `lower` and `upper` bound its 95% interval. `finding` is
         "gain", "loss", "unclear" or "turns-on-row", and `row` is then that row or one of its group, counting from 1.
     by_site : DataFrame
-        `mae` and `rmse`, or for classes `log_loss`, on each site's own test rows, indexed by approach and site.
+        `mae` and `rmse`, or else `log_loss`, on each site's own test rows, indexed by approach and site.
     report, text : str
         As for `Results`.
     """

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from confero import _native
-from confero._network import SiteClassifier, SiteRegressor
+from confero._network import SiteClassifier, SiteRegressor, SiteSurvival
 from confero._notices import Progress, warn
 from confero._results import Evaluation, Results
 from confero._rows import as_rows
@@ -20,20 +20,24 @@ from confero._workers import is_alone, run_tasks, threads_per_task
 METRICS = {
     "regression": ["mae", "rmse"],
     "classification": ["log_loss", "brier", "accuracy", "auc", "calibration_error"],
+    "survival": ["log_loss", "brier", "concordance"],
 }
+# What is told of the intervals or the sets. No truth can test the interval of a risk.
+REGIONS = {"regression": ["coverage", "width"], "classification": ["coverage", "set_size"], "survival": []}
 
 
 def evaluate(
     data: TableLike,
     *,
     target: str,
+    event: str | None = None,
     site_column: str | None = None,
     clusters: int | None = None,
     groups: str | None = None,
     time: str | None = None,
     target_min: float | None = None,
     target_max: float | None = None,
-    estimator: SiteRegressor | SiteClassifier | None = None,
+    estimator: SiteRegressor | SiteClassifier | SiteSurvival | None = None,
     seeds: int | None = None,
     level: float = 0.9,
     budget: int | None = None,
@@ -46,6 +50,8 @@ def evaluate(
     data : data frame
         The rows of every site. Each column but the target and the site column is a feature.
     target : str
+    event : str, optional
+        Makes the target a time to an event. The column holds 1 where that was seen, and 0 where follow-up ended.
     site_column : str, optional
         The column that tells each row's site.
     clusters : int, optional
@@ -55,8 +61,8 @@ def evaluate(
         one in the interval of a gain.
     time, target_min, target_max : optional
         As for `SiteRegressor`, and in place of the estimator's own. With `time`, each site's latest rows are tested.
-    estimator : SiteRegressor or SiteClassifier, optional
-        Whose task, settings, dictionary, `share` and `fewest_persons` every network is trained with.
+    estimator : SiteRegressor, SiteClassifier or SiteSurvival, optional
+        Whose task, settings, dictionary and protection, such as `epsilon`, every network is trained with.
         Without one, a target of words is classes.
     seeds : int, optional
         How many times to split the rows and train everything; 3 by default.
@@ -72,7 +78,8 @@ def evaluate(
     Evaluation
         A frame with a row per approach: `mae` and `rmse` (means over the seeds), `mae_sd` and `rmse_sd`, and the
         intervals' `coverage` and `width`. For classes it has `log_loss`, `brier`, `accuracy`, `auc` and
-        `calibration_error`, each with its `_sd`, and the sets' `coverage` and `set_size`. Its `text` opens
+        `calibration_error`, each with its `_sd`, and the sets' `coverage` and `set_size`. For a time to an event it has
+        `log_loss`, `brier` and `concordance`, each with its `_sd`. Its `text` opens
         with the verdict, and its `gains` hold the comparisons.
 
     Examples
@@ -88,17 +95,20 @@ def evaluate(
         raise ValueError("give either site_column or clusters")
     task = None if estimator is None else getattr(estimator, "_task", None)
     estimator = SiteRegressor() if estimator is None else estimator
-    if not isinstance(estimator, SiteRegressor | SiteClassifier):
-        raise TypeError(f"estimator must be a SiteRegressor or a SiteClassifier, not a {type(estimator).__name__}")
+    if not isinstance(estimator, SiteRegressor | SiteClassifier | SiteSurvival):
+        raise TypeError(f"estimator must be a SiteRegressor, SiteClassifier or SiteSurvival, not {estimator!r}")
     classes = target if isinstance(estimator, SiteClassifier) else None
     levels = as_names(estimator.categorical) + as_names(site_column) + as_names(groups) + as_names(classes)
     translation = estimator._translation()
+    event = event or (None if translation is None else translation.event_column)
+    if isinstance(estimator, SiteSurvival) and event is None:
+        raise ValueError("give event, the column that tells whether the event was seen")
     if translation is None:
         table = whole_table(as_rows(data), levels)
     else:
         table = described_table(as_rows(data), translation.columns(as_names(site_column) + as_names(groups)))
     warn(table.warnings)
-    framing = {"group": groups, "time": time, "target_min": target_min, "target_max": target_max}
+    framing = {"event": event, "group": groups, "time": time, "target_min": target_min, "target_max": target_max}
     keywords = estimator._settings() | {key: value for key, value in framing.items() if value is not None}
     keywords |= {"task": task, "clusters": clusters, "seeds": seeds, "level": level, "budget": budget}
     keywords |= {"translation": translation}
@@ -185,8 +195,7 @@ def _overall(approach: dict[str, Any], task: str) -> dict[str, float | None]:
     summaries = {metric: approach[metric] or {} for metric in METRICS[task]}
     means = {metric: summary.get("mean") for metric, summary in summaries.items()}
     spreads = {f"{metric}_sd": summary.get("sd") for metric, summary in summaries.items()}
-    size = "width" if task == "regression" else "set_size"
-    return means | spreads | {measure: approach[measure] for measure in ["coverage", size]}
+    return means | spreads | {measure: approach[measure] for measure in REGIONS[task]}
 
 
 def _by_site(found: dict[str, Any]) -> pd.DataFrame:

@@ -38,6 +38,8 @@ class WrappedSite(Site):
     def _fit(
         self, rows: Rows, table: _native.Table, target: str, labels: list[Any], settings: dict[str, Any]
     ) -> tuple[FittedSite, list[str]]:
+        if self.epsilon is not None or self.delta is not None:
+            raise ValueError("another library's estimator cannot be made differentially private: use confero's")
         if self.share == "protected" or self.fewest_persons is not None:
             raise ValueError("confero cannot protect another library's estimator: use its own model, or share='exact'")
         # Whoever gives a splitter has chosen which rows belong together, and a fitted model has chosen its features.
@@ -154,7 +156,8 @@ class WrappedRegressor(Regressor, WrappedSite):
     target_min, target_max : float, optional
         The least and the most that the target can be. No prediction or interval passes them.
     share : {"exact"}, optional
-        Lets the site be served, although its rows can be recovered from its answers. It has no protected part.
+        Lets the site be served, although its rows can be recovered from its answers. It has no protected part,
+        so `fewest_persons`, `epsilon` and `delta` are refused.
     categorical : list of str, optional
         Columns that the density reads as levels although they hold numbers or dates.
     random_state : int, RandomState or None, default=0

@@ -29,7 +29,8 @@ impl Batch {
     #[new]
     fn new(py: Python<'_>, source: Py<Sites>, keywords: Keywords<'_>) -> Outcome<Self> {
         let sites = source.get().under(py, &keywords)?;
-        let mut batch = confero_jobs::Batch::new(keywords.fusion()?)?;
+        let horizons: Vec<f64> = keywords.get("horizons", "a list of times")?.unwrap_or_default();
+        let mut batch = confero_jobs::Batch::new(keywords.fusion()?)?.at(&horizons, &sites)?;
         batch.quote = |name| format!("'{name}'");
         Ok(Self { source, sites, batch, threads: keywords.threads()? })
     }

@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use crate::{
     failure::{Failure, Outcome, worded},
     keywords::Keywords,
+    survival::reads_true_as_seen,
     table::{Columns, Table},
     threads::compute,
 };
@@ -51,6 +52,12 @@ impl From<&confero_dictionary::Translation> for Translation {
     }
 }
 
+impl Translation {
+    fn column_with(&self, role: Role) -> Option<&str> {
+        self.translation.sources().into_iter().find(|(field, _)| field.role == Some(role)).map(|(_, name)| name)
+    }
+}
+
 #[pymethods]
 impl Translation {
     #[new]
@@ -70,7 +77,17 @@ impl Translation {
     /// The site's name for the dictionary's target, if it has one.
     #[getter]
     fn target_column(&self) -> Option<&str> {
-        self.translation.sources().into_iter().find(|(field, _)| field.role == Some(Role::Target)).map(|(_, name)| name)
+        self.column_with(Role::Target)
+    }
+
+    /// The same for its event.
+    #[getter]
+    fn event_column(&self) -> Option<&str> {
+        self.column_with(Role::Event)
+    }
+
+    fn reads_true_as_seen(&self, event: &str) -> Outcome<bool> {
+        reads_true_as_seen(&self.translation, event)
     }
 
     /// The site's columns, and as levels the `carried` ones.

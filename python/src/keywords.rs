@@ -2,10 +2,10 @@
 
 use std::{fmt::Display, str::FromStr};
 
-use confero_answers::Protection;
+use confero_answers::{Protection, SharingOptions};
 use confero_fusion::FusionOptions;
 use confero_model::TrainOptions;
-use confero_task::{Framing, FramingOptions};
+use confero_task::{Framing, FramingOptions, Task};
 use pyo3::{conversion::FromPyObjectOwned, prelude::*, types::PyDict};
 
 use crate::{
@@ -35,9 +35,14 @@ impl<'py> Keywords<'py> {
         })
     }
 
+    pub(crate) fn task(&self) -> Outcome<Option<Task>> {
+        self.choice("task")
+    }
+
     pub(crate) fn framing(&self) -> Outcome<Framing> {
         let options = FramingOptions {
-            task: self.choice("task")?,
+            task: self.task()?,
+            event: self.get("event", "a column's name")?,
             group: self.get("group", "a column's name")?,
             time: self.get("time", "a column's name")?,
             target_min: self.number("target_min")?,
@@ -50,11 +55,11 @@ impl<'py> Keywords<'py> {
     }
 
     pub(crate) fn protection(&self) -> Outcome<Protection> {
-        let options = confero_answers::SharingOptions {
+        let options = SharingOptions {
             share: self.get("share", "a name")?,
             fewest_persons: self.count("fewest_persons")?,
-            epsilon: self.get("epsilon", "a number")?,
-            delta: self.get("delta", "a number")?,
+            epsilon: self.number("epsilon")?,
+            delta: self.number("delta")?,
         };
         options.check().map_err(Failure::input)
     }

@@ -39,21 +39,19 @@ impl Learning {
         keywords: Keywords<'_>,
     ) -> Outcome<Self> {
         let settings = LearnSettings {
-            state: None,
             training: keywords.training()?.check()?,
             budget: keywords.count("budget")?,
             public: public.map(|public| public.table.clone()),
             skip: keywords.names("skip")?,
             out: keywords.get("out", "a path")?,
+            state: keywords.get("state", "a path")?,
         };
         let (framing, protection, threads) = (keywords.framing()?, keywords.protection()?, keywords.threads()?);
         let translation = keywords.translation()?;
         let teachers = source.as_ref().map(|source| source.get().under(py, &keywords)).transpose()?;
         let job = compute(py, threads, || {
-            let site = SiteTable {
-                protection,
-                ..SiteTable::under(translation.as_ref(), name, &table.table, target, framing)?
-            };
+            let site = SiteTable::under(translation.as_ref(), name, &table.table, target, framing)?
+                .protected_by(protection)?;
             Ok(confero_jobs::Learning::new(site, settings, teachers.as_ref())?)
         })?;
         Ok(Self { job: job.into(), teachers: source.zip(teachers), threads })

@@ -19,6 +19,7 @@ mod privacy;
 mod service;
 mod sites;
 mod study;
+mod survival;
 mod table;
 mod threads;
 mod validation;
@@ -46,6 +47,7 @@ mod _native {
         service::{Control, answer_file},
         sites::Sites,
         study::{Study, evaluate, run_unit},
+        survival::{concordance, risks_at},
         table::{Columns, Table, TableReader},
         validation::{validate, validation_columns, validation_notice},
         wrapper::Wrapper,

@@ -57,7 +57,7 @@ impl Model {
         let translation = keywords.translation()?;
         compute_watched(keywords.threads()?, progress, move |progress| {
             let site =
-                SiteTable { protection, ..SiteTable::under(translation.as_ref(), name, &table, target, framing)? };
+                SiteTable::under(translation.as_ref(), name, &table, target, framing)?.protected_by(protection)?;
             Ok(Self::trained(site.train(&settings, progress)?, &site))
         })
     }
@@ -86,11 +86,18 @@ impl Model {
         self.site.model.lineage().is_some()
     }
 
-    /// The keywords `share` and `fewest_persons`, if it has a shared part.
+    /// The keywords `share` and `fewest_persons`, if they describe its shared part.
     #[getter]
     fn sharing(&self) -> Option<(&'static str, Option<usize>)> {
         let protection = self.site.model.shared().ok()?.profile().protection;
-        Some((protection.name(), protection.fewest_persons()))
+        protection.guarantee().is_none().then(|| (protection.name(), protection.fewest_persons()))
+    }
+
+    /// The keywords `epsilon` and `delta`, if its shared part is differentially private.
+    #[getter]
+    fn guarantee(&self) -> Option<(f64, f64)> {
+        let guarantee = self.site.model.shared().ok()?.profile().protection.guarantee()?;
+        Some((guarantee.epsilon, guarantee.delta))
     }
 
     /// As JSON.

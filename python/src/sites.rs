@@ -10,6 +10,7 @@ use confero_task::Task;
 use pyo3::prelude::*;
 
 use crate::{
+    dictionary::Translation,
     estimator::Estimator,
     failure::{Failure, Outcome},
     hub::Connection,
@@ -62,7 +63,10 @@ pub(crate) struct Sites {
     task: Task,
     #[pyo3(get)]
     pub(crate) columns: Py<Columns>,
-    /// Empty for numbers.
+    /// How queries are put into the terms of the sites' dictionary, if they have one.
+    #[pyo3(get)]
+    translation: Option<Py<Translation>>,
+    /// The classes, or the horizons. Empty for numbers.
     #[pyo3(get)]
     labels: Vec<String>,
     #[pyo3(get)]
@@ -109,7 +113,7 @@ impl Sites {
     #[staticmethod]
     fn check(keywords: Keywords<'_>) -> Outcome<()> {
         let rule = keywords.fusion()?.check()?.rule();
-        keywords.framing()?.task().map(|task| rule.check_task(task)).transpose()?;
+        keywords.task()?.map(|task| rule.check_task(task)).transpose()?;
         keywords.threads().map(drop)
     }
 
@@ -141,7 +145,8 @@ impl Sites {
         let mapping = mapping.map(Mapping::parse).transpose().map_err(Failure::input)?;
         let sites = &mapped(sites.clone(), &mapping)?;
         let mut columns = Columns::new(sites.columns_for(sites.roster().columns.clone(), None));
-        columns.are_described = matches!(sites.translation(), Ok(Some(_)));
+        let translation = sites.translation().ok().flatten().map(Translation::from);
+        columns.are_described = translation.is_some();
         columns.notation = Notation::remembering(sites.declared());
         Ok(Self {
             source,
@@ -149,6 +154,7 @@ impl Sites {
             mapping,
             task: sites.roster().outcome.task,
             columns: Py::new(py, columns)?,
+            translation: translation.map(|translation| Py::new(py, translation)).transpose()?,
             labels: sites.roster().outcome.labels.clone(),
             warnings: sites.warnings(),
             chunk_rows: confero_jobs::chunk_rows(sites, 0),

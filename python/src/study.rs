@@ -46,7 +46,7 @@ pub(crate) fn evaluate(
         level: keywords.number("level")?,
         training: keywords.training()?,
         protection: keywords.protection()?,
-        dictionary: None,
+        dictionary: keywords.translation()?.map(|translation| translation.dictionary().clone()),
         budget: keywords.count("budget")?,
         accept_units,
     };

@@ -48,6 +48,14 @@ def sites_frame(rows, seed=0):
     return pd.concat(parts, ignore_index=True)
 
 
+def cohort(rows, end, seed=0):
+    """X, and y as scikit-survival has it. The hazard is exp(1.5 a) in 150 days, and follow-up ends on the day `end`."""
+    generator = np.random.default_rng(seed)
+    X = pd.DataFrame(generator.uniform(-1, 1, (rows, 2)).round(3), columns=["a", "b"])
+    days = np.ceil(generator.exponential(150 * np.exp(-1.5 * X["a"])))
+    return X, np.rec.fromarrays([days < end, np.minimum(days, end)], names="died,days")
+
+
 def split(frame):
     return frame.drop(columns="y"), frame["y"]
 

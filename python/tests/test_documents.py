@@ -19,7 +19,12 @@ def beside_the_examples(in_fresh_folder):
 
 
 @pytest.mark.parametrize(
-    "name", [*(name for name in confero.__all__ if name.endswith(("Regressor", "Classifier"))), "evaluate", "validate"]
+    "name",
+    [
+        *(name for name in confero.__all__ if name.endswith(("Regressor", "Classifier", "Survival"))),
+        "evaluate",
+        "validate",
+    ],
 )
 def test_docstrings(name):
     examples = doctest.DocTestParser().get_doctest(getattr(confero, name).__doc__, {}, name, None, None)

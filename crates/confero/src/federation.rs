@@ -16,6 +16,7 @@ use crate::{Error, Model, Predictions, Table};
 pub struct Fusion {
     rule: Option<String>,
     options: FusionOptions,
+    horizons: Vec<f64>,
 }
 
 impl Fusion {
@@ -40,6 +41,13 @@ impl Fusion {
         Self { options: FusionOptions { level: Some(level), ..self.options }, ..self }
     }
 
+    /// For a time to an event: adds a time, in the target's unit, by which to give its [risk](Predictions::risks). The
+    /// default is a few round times.
+    pub fn horizon(mut self, time: f64) -> Self {
+        self.horizons.push(time);
+        self
+    }
+
     /// Whether to fill [`Predictions::shares`]. The default is not to.
     pub fn explain(self, explain: bool) -> Self {
         Self { options: FusionOptions { explain, ..self.options }, ..self }
@@ -51,7 +59,8 @@ impl Fusion {
     }
 
     fn predict(&self, sites: &Sites, queries: &Table) -> Result<Predictions, Error> {
-        let mut batch = Batch::new(self.options()?).map_err(Error::input)?;
+        let batch = Batch::new(self.options()?).map_err(Error::input)?;
+        let mut batch = batch.at(&self.horizons, sites).map_err(Error::of_job)?;
         let fused = batch.predict(sites, &queries.cells).map_err(Error::of_job)?;
         let cautions = batch.last_warnings().into_iter().map(|caution| caution.to_string());
         Ok(Predictions::new(fused, cautions.chain(sites.warnings()).collect()))

@@ -5,13 +5,14 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 use confero_answers::{Profile, Roster};
 use confero_fusion::{Absence, Predictions};
 use confero_table::{Column, Kind, Table};
+use confero_task::Horizons;
 use confero_wire::{Code, Fused, Job, Question, Refusal, Round};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
     Account,
     admission::Ticket,
-    answer_size::{bytes_per_row, require_few_means},
+    answer_size::{Written, bytes_per_row, require_few_means},
     gathered::{Gathered, Replied},
     hub::Hub,
     metrics::JobOutcome,
@@ -23,8 +24,15 @@ use crate::{
 type Connected = (Account, Arc<Profile>);
 
 impl Hub {
-    /// `question` must hold only the schema's columns, and `ticket` must have reserved them.
-    pub async fn ask(&self, client: &Account, question: Question, ticket: &mut Ticket) -> Result<Fused, Rejection> {
+    /// `question` must hold only the schema's columns, and `ticket` must have reserved them. `horizons` are
+    /// those that the response will have.
+    pub async fn ask(
+        &self,
+        client: &Account,
+        question: Question,
+        horizons: Option<&Horizons>,
+        ticket: &mut Ticket,
+    ) -> Result<Fused, Rejection> {
         let start = Instant::now();
         let (settings, _) = question.options.check()?;
         let quorum = question.options.quorum;
@@ -33,7 +41,7 @@ impl Hub {
         task.map(|task| settings.rule().check_task(task))
             .transpose()
             .map_err(|error| Code::BadRequest.because(error))?;
-        let gathered = self.gather(client, question, settings.explain(), ticket).await?;
+        let gathered = self.gather(client, question, Written { explain: settings.explain(), horizons }, ticket).await?;
         let rows = gathered.rows.rows();
         let units = self.units()?;
         let fused = compute(move || gathered.fuse(units, &settings)).await?;
@@ -54,7 +62,7 @@ impl Hub {
         let quorum = question.options.quorum;
         let is_own = |site: &str| site.eq_ignore_ascii_case(&client.name);
         question.skip.extend(self.state().sites()?.into_iter().map(|site| site.name).filter(|site| is_own(site)));
-        let mut gathered = self.gather(client, question, false, ticket).await?;
+        let mut gathered = self.gather(client, question, Written::default(), ticket).await?;
         for absence in gathered.absent.iter_mut().filter(|absence| is_own(&absence.site)) {
             absence.reason = "it is the member's own".into();
         }
@@ -84,7 +92,7 @@ impl Hub {
         &self,
         client: &Account,
         question: Question,
-        explain: bool,
+        written: Written<'_>,
         ticket: &mut Ticket,
     ) -> Result<Gathered, Rejection> {
         let Question { mut rows, options, skip } = question;
@@ -103,7 +111,7 @@ impl Hub {
         self.fill_columns(&mut rows, ticket)?;
         let labels = outcome.as_ref().map_or(&[][..], |outcome| &outcome.labels);
         require_few_means(rows.rows(), labels.len())?;
-        ticket.reserve(rows.rows() * bytes_per_row(sites.len(), labels, explain))?;
+        ticket.reserve(rows.rows() * bytes_per_row(sites.len(), labels, written))?;
 
         // 53 bits, which any reader of JSON keeps whole.
         let id = rand::random::<u64>() >> 11;

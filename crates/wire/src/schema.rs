@@ -6,7 +6,7 @@ use std::{
 };
 
 use confero_answers::Profile;
-use confero_dictionary::Dictionary;
+use confero_dictionary::{Dictionary, Role};
 use confero_table::{Feature, Kind, Table, name_key};
 use confero_task::Task;
 use serde::{Deserialize, Serialize};
@@ -44,8 +44,18 @@ impl Schema {
         })
     }
 
-    /// Checks that no name is blank or there twice, the target's included.
+    /// A dictionary with an event leaves no choice.
+    pub fn implied_task(&self) -> Option<Task> {
+        self.dictionary.as_ref()?.with_role(Role::Event).map(|_| Task::Survival)
+    }
+
+    /// Checks that the task suits the dictionary, and that no name is blank or there twice, the target's included.
     pub fn check(&self) -> Result<(), Refusal> {
+        if let Some((task, implied)) = self.task.zip(self.implied_task()).filter(|(task, implied)| task != implied) {
+            return Err(
+                Code::Schema.because(format!("the dictionary has an event, so the task is {implied}, and not {task}"))
+            );
+        }
         let mut keys = HashSet::from([String::new()]);
         let mut names = self.columns.iter().map(|column| &column.name).chain([&self.target]);
         match names.find(|name| !keys.insert(name_key(name))) {

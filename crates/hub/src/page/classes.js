@@ -2,7 +2,7 @@
 
 import { element, isolated } from "./dom.js";
 import { percent, probability } from "./figures.js";
-import { bar } from "./shares.js";
+import { bar, headings } from "./shares.js";
 
 // Past this many, only the classes of the set get a line. The exact values have them all.
 const MOST_LINES = 8;
@@ -57,9 +57,4 @@ function sitesTable(row, labelOf) {
   return element("table", { id: "class-shares", class: "bars" },
     headings("Site", "Weight", "Its likeliest class"),
     element("tbody", {}, ...row.shares.toSorted((a, b) => b.weight - a.weight).map(line)));
-}
-
-function headings(name, measure, last) {
-  return element("thead", {}, element("tr", {},
-    element("th", {}, name), element("th", { colspan: 2 }, measure), element("th", { class: "number" }, last)));
 }

@@ -1,10 +1,11 @@
 // The form that holds one row of the hub's columns.
 
-import { byId, element, isolated, sentence } from "./dom.js";
+import { byId, element, isolated, sentence, setText } from "./dom.js";
 
 const PLACEHOLDERS = { number: "number", date: "date, such as 2024-03-31" };
 
 const PLAIN_NUMBER = /^[+\-−]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
+const PLAIN_TIME = /^(\d+\.?\d*|\.\d+)$/;
 const YES_OR_NO = /^(yes|no|true|false)$/i;
 // Some write a thousand so.
 const LIKE_THOUSANDS = /^[+\-−]?[1-9]\d{0,2}\.\d{3}$/;
@@ -33,11 +34,28 @@ export function readRow() {
 }
 
 export function readParameters() {
-  return { rule: byId("rule").value, level: Number(byId("level").value), explain: true };
+  const horizons = typedHorizons().map(Number);
+  const parameters = { rule: byId("rule").value, level: Number(byId("level").value), explain: true };
+  return horizons.length > 0 ? { ...parameters, horizons } : parameters;
+}
+
+// Only a hub that predicts a time to an event has the field.
+export function showHorizons({ task, horizons, target_column: target }) {
+  byId("horizons-field").hidden = task !== "survival";
+  byId("horizons").placeholder = horizons.join(", ");
+  setText(byId("horizons-label"), target?.unit ? `Horizons (${target.unit})` : "Horizons");
+}
+
+// A comma parts two horizons only before a space, so that 2,5 is never taken for two.
+function typedHorizons() {
+  const typed = byId("horizons-field").hidden ? "" : byId("horizons").value;
+  return typed.split(/,?\s+|,$|;/).filter((text) => text !== "");
 }
 
 // The first cell that the hub would take for a number only by guessing, such as F for false or 55% for 0.55.
 export function findGuess() {
+  const horizon = typedHorizons().find((text) => !PLAIN_TIME.test(text));
+  if (horizon) return { message: `"${horizon}" is no horizon: write times as in 0.5, 2, 10` };
   const guess = cellsOf("[data-kind=number]:not([data-type])")
     .find(({ cell }) => !PLAIN_NUMBER.test(cell) && !YES_OR_NO.test(cell));
   const advice = "write a plain number, yes or no, or leave the field empty";

@@ -2,7 +2,7 @@
 
 import { byId, element, sentence, setText } from "./dom.js";
 import {
-  buildForm, clearForm, findGuess, markField, readParameters, readRow, readingNotes, unmarkFields,
+  buildForm, clearForm, findGuess, markField, readParameters, readRow, readingNotes, showHorizons, unmarkFields,
 } from "./form.js";
 import { resultView } from "./result.js";
 import { Session, cleanToken } from "./session.js";
@@ -118,6 +118,7 @@ function showStatus(status) {
   setText(byId("summary"), target === null ? "No site has served a model yet" : `Predicts ${predicted} · ${online}`);
   setText(byId("level-label"), task === "classification" ? "Level of the set" : "Interval");
   byId("query").hidden = target === null;
+  showHorizons(status);
   showSites(sites);
   showTrouble("");
 }

@@ -60,3 +60,9 @@ function range(share, fused, axis, figure) {
     element("line", { x1: `${own.from}%`, x2: `${own.to}%`, y1: "50%", y2: "50%", opacity }),
     element("circle", { cx: `${place(share.mean, axis)}%`, cy: "50%", r: 5, opacity }));
 }
+
+// Of a table whose lines have a name, a bar with its figure, and one more cell.
+export function headings(name, measure, last) {
+  return element("thead", {}, element("tr", {},
+    element("th", {}, name), element("th", { colspan: 2 }, measure), element("th", { class: "number" }, last)));
+}

@@ -9,7 +9,7 @@ const milliseconds = (seconds) => (seconds === null ? NO_VALUE : `${(1000 * seco
 // Each column after the name and the status: its heading, and a site's text in it.
 const DETAILS = [
   ["Model", (site) => site.model?.slice(0, 12) ?? NO_VALUE],
-  ["Shares", (site) => site.protection ?? NO_VALUE],
+  ["Shares", (site) => (site.epsilon === null ? site.protection ?? NO_VALUE : `ε = ${site.epsilon}`)],
   ["Training rows", (site) => (site.rows === null ? NO_VALUE : count(site.rows))],
   ["Median reply", (site) => milliseconds(site.latency_seconds)],
   ["Answered", (site) => count(site.jobs.answered)],

@@ -66,7 +66,7 @@ impl QueryReader {
         };
         let (errors, invalid) = (Some(translated.errors()), translated.mismatches.iter().map(cells).collect());
         // The reader's notices would call the bad cells missing.
-        Ok(Asked { rows: translated.table, notices: Vec::new(), errors, invalid })
+        Ok(Asked { rows: translated.table, notices: Vec::new(), errors, invalid, horizons: None })
     }
 }
 

@@ -161,7 +161,7 @@ pub async fn poll(poll: Result<Query<Poll>, QueryRejection>, mut call: Call) -> 
 
 pub async fn query(mut call: Call) -> Result<Vec<u8>, Rejection> {
     let (client, question, mut ticket) = read_question(&mut call).await?;
-    let fused = call.hub.ask(&client, question, &mut ticket).await?;
+    let fused = call.hub.ask(&client, question, None, &mut ticket).await?;
     compute(move || Ok(fused.encode())).await
 }
 

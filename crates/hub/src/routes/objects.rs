@@ -178,7 +178,9 @@ fn object_of<Columns: Iterator<Item = OutputColumn>>(columns_of: fn(Task, Layout
         description +=
             &format!(" For {task}, there are also the properties `{}`. {}", column.pattern(), column.meaning);
     }
-    let mut object = ObjectBuilder::new().additional_properties(Some(property(&per_label)));
+    let meanings: Vec<_> = per_label.iter().map(|(_, it)| format!("`{}`: {}", it.pattern(), it.meaning)).collect();
+    let others = property(&per_label).description(Some(meanings.join("\n\n")));
+    let mut object = ObjectBuilder::new().additional_properties(Some(others));
     let mut names = HashSet::new();
     for name in single.iter().map(|(_, column)| column.name).filter(|&name| names.insert(name)) {
         let namesakes: Vec<_> = single.iter().copied().filter(|(_, column)| column.name == name).collect();

@@ -17,6 +17,7 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/page/figures.js", SCRIPT, include_str!("../page/figures.js")),
     ("/page/form.js", SCRIPT, include_str!("../page/form.js")),
     ("/page/result.js", SCRIPT, include_str!("../page/result.js")),
+    ("/page/risks.js", SCRIPT, include_str!("../page/risks.js")),
     ("/page/session.js", SCRIPT, include_str!("../page/session.js")),
     ("/page/shares.js", SCRIPT, include_str!("../page/shares.js")),
     ("/page/sites.js", SCRIPT, include_str!("../page/sites.js")),

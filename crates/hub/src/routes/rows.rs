@@ -43,8 +43,7 @@ struct PredictRequest {
 pub async fn predict(mut call: Call) -> Result<Response, Rejection> {
     let Admitted { client, mut ticket, schema, body } = call.admit().await?;
     let ((question, mut asked), mut ticket) = compute(move || Ok((read(&body, &schema, &mut ticket)?, ticket))).await?;
-    asked.note_filled_columns(&call.hub)?;
-    let predictions = asked.screened(call.hub.ask(&client, question, &mut ticket).await?.predictions);
+    let predictions = asked.predict(&call.hub, &client, question, &mut ticket).await?;
     compute(move || {
         let warnings = asked.warnings(&predictions, &[Topic::Attendance, Topic::Rows]);
         Ok(Json(Columns::of(&predictions, &asked.invalid).response(warnings)).into_response())
@@ -65,7 +64,7 @@ pub fn read(body: &[u8], schema: &Schema, ticket: &mut Ticket) -> Result<(Questi
             reader.add(feature, cells.into_iter().map(|cell| cell.and_then(cell_of_json).unwrap_or(Cell::Empty)))?;
         }
     }
-    let asked = reader.finish()?;
+    let asked = Asked { horizons: parameters.horizons(schema)?, ..reader.finish()? };
     Ok((parameters.question(asked.rows.clone()), asked))
 }
 

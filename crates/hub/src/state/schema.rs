@@ -73,7 +73,7 @@ impl State {
             HubError::Input("the hub has no schema yet: set one with --target and --column, or serve a model".into())
         })?;
         let kept = old.filter(|old| name_key(&old.target) == name_key(&schema.target));
-        schema.task = task.or(kept.and_then(|old| old.task));
+        schema.task = task.or(schema.implied_task()).or(kept.and_then(|old| old.task));
         if schema.dictionary.is_some() && !add.is_empty() {
             return Err(HubError::Input(
                 "the columns are the dictionary's: add it there, and give --dictionary".into(),

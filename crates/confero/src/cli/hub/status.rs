@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use confero_answers::Protection;
 use confero_hub::{Accepted, Account, HubError, Role, Standing, State, Units};
 use jiff::Timestamp;
 use serde_json::json;
@@ -29,7 +30,7 @@ pub fn print(state: &State) -> Result<(), Failure> {
     let units = state.units()?;
     let accounts = state.accounts()?.into_iter().map(|account| {
         let cap = if account.weight_cap < 1.0 { account.weight_cap.to_string() } else { String::new() };
-        let shares = protection(&account, &units).unwrap_or_default().to_owned();
+        let shares = protection(&account, &units).map(in_words).unwrap_or_default();
         let (status, model) = (standing(&account, served), account.model.unwrap_or_default());
         [account.name, account.role.name().into(), status, model.chars().take(12).collect(), shares, cap]
     });
@@ -41,12 +42,16 @@ pub fn print_json(state: &State) -> Result<(), Failure> {
     let (served, terms, units) = (state.is_served()?, state.terms()?, state.units()?);
     let mut notices = units.notices();
     let account = |account: &Account| {
+        let protection = protection(account, &units);
+        let guarantee = protection.and_then(Protection::guarantee);
         json!({
             "name": account.name,
             "role": account.role.name(),
             "status": standing(account, served),
             "model": account.model,
-            "protection": protection(account, &units),
+            "protection": protection.map(Protection::name),
+            "epsilon": guarantee.map(|it| it.epsilon),
+            "delta": guarantee.map(|it| it.delta),
             "weight_cap": account.weight_cap,
             "doubts": notices.remove(&account.name).unwrap_or_default(),
         })
@@ -63,8 +68,12 @@ pub fn print_json(state: &State) -> Result<(), Failure> {
     Ok(writeln!(io::stdout(), "{status:#}")?)
 }
 
-fn protection(account: &Account, units: &Units) -> Option<&'static str> {
-    Some(units.site(&account.name).filter(|_| account.role == Role::Site)?.served.protection?.name())
+fn protection(account: &Account, units: &Units) -> Option<Protection> {
+    units.site(&account.name).filter(|_| account.role == Role::Site)?.served.protection
+}
+
+fn in_words(protection: Protection) -> String {
+    protection.guarantee().map_or(protection.name().to_owned(), |guarantee| format!("epsilon {}", guarantee.epsilon))
 }
 
 fn print_units(units: &Units) -> io::Result<()> {

@@ -18,6 +18,7 @@ pub mod rig;
 mod rounds;
 mod routes;
 mod serving;
+mod survival;
 mod traffic;
 mod units;
 mod validating;

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use confero_answers::Protection;
+use confero_answers::{Guarantee, Protection};
 use confero_table::{Column, Feature, Kind};
 use serde_json::{Value, json};
 
@@ -36,6 +36,35 @@ fn the_hub_shows_who_shares_exact_answers_and_can_refuse_them() {
     rig.operate("exact allow");
     let bold = rig.start_site("bold", with_protection(Protection::Exact));
     wait_until("it is back", || bold.control.is_online());
+}
+
+#[test]
+fn the_hub_shows_each_epsilon_and_refuses_a_larger_one_or_none() {
+    let rig = Rig::plain("");
+    let private = |epsilon| with_protection(Protection::Differential(Guarantee { epsilon, delta: 1e-7 }));
+    let served = [rig.site("loose", private(8.0)), rig.site("measured", with_protection(Protection::default()))];
+    let _strict = rig.site("strict", private(3.0));
+    let told = |list: &Value| Value::from_iter((0..3).map(|at| json!([list[at]["epsilon"], list[at]["delta"]])));
+    let expected = json!([[8.0, 1e-7], [null, null], [3.0, 1e-7]]);
+    let status: Value = serde_json::from_str(&rig.operate("status --json")).unwrap();
+    let sites = status["accounts"].as_array().unwrap().iter().filter(|account| account["role"] == "site");
+    assert_eq!(told(&sites.cloned().collect()), expected);
+    assert_eq!(told(&rig.request("GET /v1/status").send("").json()["sites"]), expected);
+    assert!(rig.operate("status").lines().any(|line| line.starts_with("loose") && line.ends_with("epsilon 8")));
+
+    rig.operate("epsilon 3");
+    for site in served {
+        assert_mentions(&site.outcome().unwrap_err().to_string(), &["--epsilon 3 or less"]);
+    }
+    assert_mentions(&rig.start_site("loose", private(3.01)).outcome().unwrap_err().to_string(), &["--epsilon 3"]);
+    assert_eq!(rig.ask(&counting(1)).answered, ["strict"]);
+    assert_eq!(rig.request("GET /v1/status").send("").json()["most_epsilon"], 3.0);
+    assert_mentions(&rig.folder.refused("hub epsilon 0 --state hub"), &["must be positive"]);
+    assert_mentions(&rig.operate("status"), &["an epsilon of at most 3"]);
+
+    rig.operate("epsilon");
+    let loose = rig.start_site("loose", private(8.0));
+    wait_until("it is back", || loose.control.is_online());
 }
 
 #[test]

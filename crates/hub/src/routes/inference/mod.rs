@@ -104,7 +104,8 @@ pub async fn model_metadata(call: Call) -> Result<Json<ModelMetadata>, Rejection
     let roster = roster(&call.hub.connected_sites()?.0)?;
     let outcome = roster.map_or(Outcome { task, labels: Vec::new() }, |roster| roster.outcome);
     if outcome.check().is_err() {
-        let cause = format!("no site is connected, so the {} are not known", task.noun());
+        let labels = if task == Task::Survival { "horizons" } else { task.noun() };
+        let cause = format!("no site is connected, so the {labels} are not known");
         return Err(Code::Unavailable.because(cause).into());
     }
     let mut no_rows = Predictions::unanswered(outcome, 0);
@@ -125,7 +126,6 @@ pub async fn infer(mut call: Call) -> Result<Response, Rejection> {
     let json_length = call.header(JSON_LENGTH_HEADER).map(str::to_owned);
     let read = move || Ok((request::read(&body, json_length.as_deref(), &schema, &mut ticket)?, ticket));
     let ((question, mut asked, form), mut ticket) = compute(read).await?;
-    asked.note_filled_columns(&call.hub)?;
-    let predictions = asked.screened(call.hub.ask(&client, question, &mut ticket).await?.predictions);
+    let predictions = asked.predict(&call.hub, &client, question, &mut ticket).await?;
     compute(move || Ok(response::write(&predictions, &asked.warnings(&predictions, &[Topic::Attendance]), form)?)).await
 }

@@ -74,7 +74,7 @@ pub fn read(
     {
         return Err(bad_request(format!("the request has the content type {content_type:?}: give it per input")).into());
     }
-    let asked = read_inputs(&inputs, binary, schema, ticket)?;
+    let asked = Asked { horizons: parameters.horizons(schema)?, ..read_inputs(&inputs, binary, schema, ticket)? };
 
     let binary = parameters.others.get("binary_data_output") == Some(&Value::Bool(true));
     let named_output =
