@@ -89,7 +89,7 @@ EXPORTS: list[tuple[str, int, float, Callable[[Patient], Cells], str]] = [
 
 
 def main() -> None:
-    draw = random.Random(0)
+    draw = random.Random(1)
     numbers = iter(draw.sample(range(100_000, 1_000_000), 1_000))
     for name, count, usual_age, export, separator in EXPORTS:
         rows = [export(patient(draw, next(numbers), usual_age)) for _ in range(count)]

@@ -35,10 +35,10 @@ X, Y = cohort(50, end=300, seed=9)
 
 @pytest.fixture(scope="module")
 def rig(tmp_path_factory):
-    """The first model brings the dictionary. Only the site `long` has followed its rows for over 100 days."""
+    """The first model brings the dictionary. Only the site `long` has followed its rows for over 200 days."""
     with Rig(program("debug"), tmp_path_factory.mktemp("hub")) as rig:
         rig.start_hub()
-        for name, end, epsilon in [("short", 100, None), ("long", 300, 8)]:
+        for name, end, epsilon in [("short", 200, None), ("long", 300, 8)]:
             site = confero.SiteSurvival(name=name, dictionary=DICTIONARY, epsilon=epsilon, **QUICK)
             site.fit(*cohort(600, end, seed=end)).save(rig.folder / f"{name}.model")
         rig.serve(["short", "long"])
@@ -52,9 +52,9 @@ def files(rig):
 
 def test_pythons_client_gives_what_the_files_give(rig, files):
     hub = confero.Hub(rig.url, token=rig.token, ca=rig.ca)
-    pd.testing.assert_frame_equal(hub.explain(X, horizons=[30, 150]), files.explain(X, horizons=[30, 150]))
+    pd.testing.assert_frame_equal(hub.explain(X, horizons=[30, 250]), files.explain(X, horizons=[30, 250]))
     assert hub.score(X, Y) == files.score(X, Y)
-    assert hub.predict_survival_function(X)[0](150) == files.predict_survival_function(X)[0](150)
+    assert hub.predict_survival_function(X)[0](250) == files.predict_survival_function(X)[0](250)
     with pytest.raises(TypeError, match="use `predict_risk`"):
         hub.predict_interval(X)
 
@@ -73,7 +73,7 @@ def test_tensors_hold_what_the_files_give(rig, files):
 def test_plain_json_is_as_the_openapi_description_says(rig):
     caller = Caller(rig)
     components = caller.call("/openapi.json")[1]["components"]
-    request = {"rows": X[:3].to_dict("records"), "parameters": {"explain": True, "horizons": [150, 999]}}
+    request = {"rows": X[:3].to_dict("records"), "parameters": {"explain": True, "horizons": [250, 999]}}
     response = caller.call("/v1/predict", request)[1]
     for name, body in {
         "PredictRequest": request,
@@ -96,13 +96,13 @@ def test_the_page_shows_the_risk_by_each_horizon_and_each_sites_epsilon(rig, fil
         page.get_by_label("Horizons").fill("2,5")
         page.get_by_role("button", name="Predict").click()
         expect(page.locator("#failure")).to_contain_text('"2,5" is no horizon')
-        page.get_by_label("Horizons").fill("150, 60 999")
+        page.get_by_label("Horizons").fill("250, 60 999")
         page.get_by_role("button", name="Predict").click()
         expect(page.locator("#risks tbody th")).to_have_text(
-            [f"{time} {MARKUP}" for time in [60, 150, 999]], timeout=30_000
+            [f"{time} {MARKUP}" for time in [60, 250, 999]], timeout=30_000
         )
         assert float(page.locator("#prediction").inner_text().removesuffix("%")) == pytest.approx(100 * risk, abs=0.051)
         expect(page.locator("#risks tbody tr").last).to_contain_text("past every site's follow-up")
-        expect(page.locator("#risk-shares tr", has_text="short")).to_contain_text("none by 150")
+        expect(page.locator("#risk-shares tr", has_text="short")).to_contain_text("none by 250")
         assert page.locator("#result dd").all_text_contents()[1].startswith("The lower end")
         assert page.locator("#sites [data-heading=Shares]").all_inner_texts() == ["ε = 8", "protected"]

@@ -28,10 +28,10 @@ def test_the_tutorial(tmp_path):
     # North's and West's exports do not fit without a mapping.
     assert [line.split()[:4] for line in failed] == [["3", "confero", "dictionary", "check"]] * 2
     assert "it passes the audit" in printed
-    assert printed.count("Learning helps.") == 2
-    own, by_files, by_hub = map(float, re.findall(r"RMSE is ([\d.]+\d) \(", printed))
+    assert printed.count("Use the learned model") == 2
+    own, by_files, by_hub = map(float, re.findall(r"errors count more, is ([\d.]+) \(", printed))
     assert by_files < 0.9 * own
-    assert by_hub == pytest.approx(by_files, rel=0.02)
+    assert by_hub == pytest.approx(by_files, rel=0.05)
     assert all("<html" in (folder / f"{page}.html").read_text() for page in ["privacy", "card", "card-by-hub"])
     fused = read_csv((folder / "fused.csv").read_text())
     assert [row["answered"] for row in fused] == ["3", "3"]

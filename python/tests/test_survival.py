@@ -35,7 +35,7 @@ def site():
 
 @pytest.fixture(scope="module")
 def both(site):
-    return confero.FederatedSurvival.from_models([site, quick(name="short").fit(*cohort(200, end=100, seed=1))])
+    return confero.FederatedSurvival.from_models([site, quick(name="short").fit(*cohort(200, end=200, seed=1))])
 
 
 def test_a_site_is_the_command_lines_model(site, tmp_path):

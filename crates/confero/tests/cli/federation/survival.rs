@@ -17,7 +17,7 @@ const DICTIONARY: &str = r#"{"fields": [
     {"name": "died", "type": "boolean", "role": "event"}
 ]}"#;
 const QUICK: &str = "--dictionary dictionary.json --width 8 --epochs 10";
-const FILES: &str = "predict rows.csv --model long.model short.model";
+const FILES: &str = "predict rows.csv --model long.model --model short.model";
 
 /// The hazard grows with `a`, and follow-up ends on the day `end`.
 fn cohort(rows: u32, end: f64) -> String {
@@ -29,13 +29,13 @@ fn cohort(rows: u32, end: f64) -> String {
     })
 }
 
-/// One site has followed its rows for 100 days, and the other for 300.
+/// One site has followed its rows for 200 days, and the other for 300.
 fn federation(flags: &str) -> (Rig, [Process; 2]) {
     let rig = Rig::plain(flags);
     rig.folder.write("dictionary.json", DICTIONARY);
     rig.folder.write("rows.csv", "a\n-0.8\n0.8\n");
     assert_mentions(&rig.operate("schema --dictionary dictionary.json"), &["Columns: a:number\n", "Task: survival"]);
-    let sites = [("long", 300.0), ("short", 100.0)].map(|(name, end)| {
+    let sites = [("long", 300.0), ("short", 200.0)].map(|(name, end)| {
         rig.folder.write("site.csv", cohort(200, end));
         rig.folder.run(&format!("train site.csv --name {name} --out {name}.model {QUICK}"));
         rig.join(name);
@@ -53,33 +53,33 @@ fn first_cell(csv: &str, column: &str) -> Value {
 #[test]
 fn every_route_gives_the_risks_that_the_files_give() {
     let (rig, _sites) = federation("");
-    let flags = "--horizon 200 --horizon 45.5 --horizon 301 --explain";
+    let flags = "--horizon 250 --horizon 45.5 --horizon 301 --explain";
     let files = rig.folder.run(&format!("{FILES} {flags}")).stdout;
     assert_eq!(Printed::expecting(0, rig.predict(&format!("rows.csv {flags}"))).stdout, files);
     assert_eq!(Printed::expecting(0, rig.predict("rows.csv")).stdout, rig.folder.run(FILES).stdout);
-    let risks = ["risk:45.5", "risk:200", "risk:301"].map(|column| first_cell(&files, column).as_f64());
+    let risks = ["risk:45.5", "risk:250", "risk:301"].map(|column| first_cell(&files, column).as_f64());
     assert!(risks[0].unwrap() < risks[1].unwrap() && risks[2].is_none(), "{risks:?}");
 
-    let parameters = json!({"horizons": [200, 45.5, 301], "explain": true});
+    let parameters = json!({"horizons": [250, 45.5, 301], "explain": true});
     let plain = rig.post("/v1/predict", &json!({"rows": [{"a": -0.8}, {"a": 3}], "parameters": parameters})).json();
     let inputs = json!([{"name": "a", "datatype": "FP64", "shape": [1], "data": [-0.8]}]);
-    let request = json!({"inputs": inputs, "parameters": {"horizons": "[200, 45.5, 301]"}});
+    let request = json!({"inputs": inputs, "parameters": {"horizons": "[250, 45.5, 301]"}});
     let tensors = rig.post("/v2/models/confero/infer", &request).json();
     let [row, refused] = [0, 1].map(|row| &plain["predictions"][row]);
-    for column in ["risk:45.5", "risk:200", "risk:301", "lower:200", "upper:45.5", "median"] {
+    for column in ["risk:45.5", "risk:250", "risk:301", "lower:250", "upper:45.5", "median"] {
         let tensor = tensors["outputs"].as_array().unwrap().iter().find(|output| output["name"] == column).unwrap();
         assert_eq!([&row[column], &tensor["data"][0]], [&first_cell(&files, column); 2], "{column}");
         assert_eq!(refused[column], Value::Null);
     }
-    assert_eq!([0, 1].map(|site| row["shares"][site]["mean:200"].is_null()), [false, true]);
+    assert_eq!([0, 1].map(|site| row["shares"][site]["mean:250"].is_null()), [false, true]);
 
     let (hub, queries) = (Hub::connect(&rig.url, &rig.token, None).unwrap(), Table::read(rig.folder.path("rows.csv")));
-    let fused = hub.predict(&queries.unwrap(), &Fusion::default().horizon(200.0).horizon(45.5)).unwrap().risks.unwrap();
-    assert_eq!((fused.horizons, &fused.risks[0]), (vec![45.5, 200.0], &risks.into_iter().flatten().collect()));
+    let fused = hub.predict(&queries.unwrap(), &Fusion::default().horizon(250.0).horizon(45.5)).unwrap().risks.unwrap();
+    assert_eq!((fused.horizons, &fused.risks[0]), (vec![45.5, 250.0], &risks.into_iter().flatten().collect()));
 
     let status = rig.request("GET /v1/status").send("").json();
     assert_eq!((&status["horizons"], &status["classes"]), (&json!([50.0, 100.0, 200.0]), &json!([])));
-    assert_eq!([0, 1].map(|site| status["sites"][site]["follow_up"].as_f64()), [Some(300.0), Some(100.0)]);
+    assert_eq!([0, 1].map(|site| status["sites"][site]["follow_up"].as_f64()), [Some(300.0), Some(200.0)]);
     assert_eq!(rig.request("GET /v2/models/confero").send("").json()["outputs"][0]["name"], "risk:50");
 }
 
