@@ -102,7 +102,7 @@ def test_the_page_shows_the_risk_by_each_horizon_and_each_sites_epsilon(rig, fil
             [f"{time} {MARKUP}" for time in [60, 250, 999]], timeout=30_000
         )
         assert float(page.locator("#prediction").inner_text().removesuffix("%")) == pytest.approx(100 * risk, abs=0.051)
-        expect(page.locator("#risks tbody tr").last).to_contain_text("past every site's follow-up")
-        expect(page.locator("#risk-shares tr", has_text="short")).to_contain_text("none by 250")
+        expect(page.locator("#risks tbody tr").last).to_contain_text("past the sites' follow-up")
+        expect(page.locator("#risk-shares tr", has_text="short")).to_contain_text(f"250 {MARKUP}: unknown")
         assert page.locator("#result dd").all_text_contents()[1].startswith("The lower end")
         assert page.locator("#sites [data-heading=Shares]").all_inner_texts() == ["ε = 8", "protected"]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import tritonclient.http as triton
 from federation_rig import Caller, Rig, program, read_csv
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import confero
 
@@ -24,6 +24,8 @@ CELLS = [
     (["(0,5)", "01", ""], [-0.5, "1", None]),
     (["yes", "Süd", "2024-03-31T02:00+02:00"], [1, "süd", "2024-03-31"]),
 ]
+# The form asks whoever typed them what they mean.
+NO_PLAIN_NUMBERS = ["NA", "150%", "(0,5)"]
 WRITTEN, MEANT = ([dict(zip(NAMES, row[side], strict=True)) for row in CELLS] for side in (0, 1))
 
 
@@ -86,10 +88,14 @@ def from_page(rig):
         page.get_by_label("Token").fill(rig.token)
         page.keyboard.press("Enter")
         predictions = []
-        for row in WRITTEN:
+        for row, meant in zip(WRITTEN, MEANT, strict=True):
             for name, cell in row.items():
                 page.get_by_label(name, exact=True).fill(cell)
             page.keyboard.press("Enter")
+            if row["dose"] in NO_PLAIN_NUMBERS:
+                expect(page.locator("#complaint")).to_contain_text("write a plain number")
+                page.get_by_label("dose", exact=True).fill(str(meant["dose"] or ""))
+                page.keyboard.press("Enter")
             predictions.append(float(page.locator("#result dt").first.text_content().removeprefix("prediction: ")))
         return predictions
 

@@ -245,12 +245,12 @@ class FederatedSurvival(Survival, Federation):
     >>> import numpy as np, confero
     >>> generator = np.random.default_rng(0)
     >>> X = generator.uniform(-1, 1, size=(400, 1))
-    >>> lifetime, end = generator.exponential(10 * np.exp(-X[:, 0])), np.repeat([5, 20], 200)
+    >>> lifetime, end = generator.exponential(10 * np.exp(-X[:, 0])), np.repeat([12, 20], 200)
     >>> y = np.rec.fromarrays([lifetime < end, np.minimum(lifetime, end)], names="event,time")
     >>> sites = np.repeat(["new", "old"], 200)
     >>> federation = confero.FederatedSurvival(confero.SiteSurvival(width=16)).fit(X, y, sites=sites)
-    >>> federation.explain([[0.0]], horizons=[10])[["risk:10", "mean:10:new", "mean:10:old"]].notna()
-       risk:10  mean:10:new  mean:10:old
+    >>> federation.explain([[0.0]], horizons=[15])[["risk:15", "mean:15:new", "mean:15:old"]].notna()
+       risk:15  mean:15:new  mean:15:old
     0     True        False         True
     """
 

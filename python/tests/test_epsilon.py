@@ -8,7 +8,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import confero
-from simulated import QUICK, quick_site, site_frame, sites_frame, split
+from simulated import QUICK, quick_site, site_frame, split
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -50,7 +50,7 @@ def test_queries_are_paid_for_once_in_the_state_folder():
 
 
 def test_a_federation_and_an_evaluation_pass_it_on():
-    table = sites_frame(150)
+    table = site_frame(600).assign(site=["north", "south"] * 300)
     federation = confero.FederatedRegressor(quick_site(dictionary=DICTIONARY), epsilon=3)
     first, second = (federation.fit(*split(table), sites="site").predict(X) for _ in range(2))
     assert not np.array_equal(first, second)

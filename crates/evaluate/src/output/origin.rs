@@ -64,9 +64,12 @@ impl Scope {
                 format!("test rows are later by {time} than those trained on, and of another {group}")
             }
         };
-        let sharing = match self.protection.fewest_persons() {
-            Some(fewest) => format!("protected parts, which name nothing that fewer than {fewest} persons have"),
-            None => "their exact models, from which rows can be recovered".to_owned(),
+        let sharing = match (self.protection.guarantee(), self.protection.fewest_persons()) {
+            (Some(guarantee), _) => format!("parts that are differentially private at {guarantee}"),
+            (None, Some(fewest)) => {
+                format!("protected parts, which name nothing that fewer than {fewest} persons have")
+            }
+            (None, None) => "their exact models, from which rows can be recovered".to_owned(),
         };
         let training = describe_training(&self.settings);
         format!(

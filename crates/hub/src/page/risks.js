@@ -30,7 +30,7 @@ function horizonsTable(row, level, unit) {
   const line = (horizon) => {
     const [risk, lower, upper] = ["risk", "lower", "upper"].map((name) => row[`${name}:${horizon}`]);
     const cells = risk === null
-      ? [element("td", { class: "quiet", colspan: 3 }, "past every site's follow-up")]
+      ? [element("td", { class: "quiet wrapping", colspan: 3 }, "unknown, since it is past the sites' follow-up")]
       : [element("td", { class: "weight" }, bar(risk)),
         element("td", { class: "number" }, probability(risk)),
         element("td", { class: "number" }, `${probability(lower)} to ${probability(upper)}`)];
@@ -44,8 +44,8 @@ function horizonsTable(row, level, unit) {
 function sitesTable(row, unit) {
   const own = (share, horizon) => {
     const risk = share[`mean:${horizon}`];
-    const told = risk === null ? "none" : probability(risk);
-    return element("div", {}, `${told} by `, isolated(withUnit(time(horizon), unit)));
+    const told = risk === null ? "unknown" : probability(risk);
+    return element("div", {}, isolated(withUnit(time(horizon), unit)), `: ${told}`);
   };
   const line = (share) => element("tr", {},
     element("th", { scope: "row" }, share.site),

@@ -91,7 +91,10 @@ fn print_units(units: &Units) -> io::Result<()> {
         units.sites().iter().filter(|site| site.served.hides_columns).map(|site| site.name.as_str()).collect();
     if !unchecked.is_empty() {
         writeln!(out, "\nOnly the target's unit is checked for: {}", printable(&unchecked.join(", ")))?;
-        writeln!(out, "These sites tell no scales of their columns, because their policy forbids it.")?;
+        writeln!(
+            out,
+            "These sites tell no scales of their columns, because their policy forbids it or they have an epsilon."
+        )?;
     }
     Ok(())
 }
