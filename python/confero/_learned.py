@@ -68,6 +68,11 @@ class LearnedSite(NetworkSite):
         self.teachers_ = pd.DataFrame(summary["teachers"]).set_index("site")
         return FittedSite(model.name, model), model.warnings
 
+    def _require_guarantee(self, site: FittedSite) -> None:
+        """Here `epsilon` is that of the queries. Nobody hears a model that has no shared part."""
+        if getattr(site.core, "sharing", None) or getattr(site.core, "guarantee", None):
+            super()._require_guarantee(site)
+
     def _asked(self) -> tuple[_native.Sites | None, dict[str, Any]]:
         """The teachers, if there are any, and how to ask them."""
         teachers = self.teachers

@@ -47,6 +47,9 @@ def test_queries_are_paid_for_once_in_the_state_folder():
     assert Path("first.csv").read_text() == Path("second.csv").read_text() != Path("other.csv").read_text()
     private_site(name="south").fit(*split(site_frame(200, seed=1))).answer("first.csv", state="south", out="reply.json")
     assert member.set_params(state="state", replies=["reply.json"]).fit(X, y).score(X, y) > 0.8
+    member.save("member.model")
+    with pytest.raises(ValueError, match="learn"):
+        member.answer("first.csv", state="state", out="own.json")
 
 
 def test_a_federation_and_an_evaluation_pass_it_on():
