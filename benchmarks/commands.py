@@ -1,10 +1,11 @@
 """Times confero's commands on simulated tables, in processor seconds on one thread. It needs GNU time.
 
-python benchmarks/commands.py target/release/confero [learn] [classes] [validate] [privacy] [threads]
+python benchmarks/commands.py target/release/confero [learn] [classes] [events] [epsilon] [validate] [privacy] [threads]
 """
 
 import argparse
 import contextlib
+import json
 import subprocess
 import tempfile
 import time
@@ -40,9 +41,9 @@ def seconds(*command: object) -> float:
     return sum(map(float, done.stderr.splitlines()[-1].split()))
 
 
-def train(program: str, name: str, frame: pd.DataFrame) -> float:
+def train(program: str, name: str, frame: pd.DataFrame, *flags: str) -> float:
     frame.to_csv(f"{name}.csv", index=False)
-    return seconds(program, "train", f"{name}.csv", "--target=y", f"--out={name}.model")
+    return seconds(program, "train", f"{name}.csv", "--target=y", f"--out={name}.model", *flags)
 
 
 def answer(program: str, name: str) -> float:
@@ -69,6 +70,29 @@ def classes(program: str) -> None:
         for kind, y in {"noisy": cut(frame.y), "clean": cut(signal(frame))}.items():
             ratios = [train(program, "site", frame.assign(y=y)), answer(program, "site")] / of_numbers
             print(f"{rows} rows, {kind} classes over numbers: training {ratios[0]:.2f}, an answer {ratios[1]:.2f}")
+
+
+def events(program: str) -> None:
+    """Times to an event, half of them censored, beside two classes on the same rows. An answer has three horizons."""
+    for rows in [100, 1000, 10_000]:
+        frame = table(rows, 0)
+        of_classes = np.array([train(program, "site", frame.assign(y=cut(frame.y))), answer(program, "site")])
+        event, end = np.random.default_rng(0).exponential([np.exp(-signal(frame)), np.ones(rows)])
+        censored = frame.assign(y=np.minimum(event, end).round(4), event=(event <= end).astype(int))
+        ratios = [train(program, "site", censored, "--event=event"), answer(program, "site")] / of_classes
+        print(f"{rows} rows, times over classes: training {ratios[0]:.2f}, an answer {ratios[1]:.2f}")
+
+
+def epsilon(program: str) -> None:
+    """Training under differential privacy, beside the default protection."""
+    number = {"type": "number", "constraints": {"minimum": -30, "maximum": 30}}
+    levels = {"type": "string", "categories": ["a", "b", "c", "d"]}
+    fields = [{"name": name} | (levels if name == "kind" else number) for name in table(1, 0)]
+    Path("terms.json").write_text(json.dumps({"fields": fields}))
+    for rows in [100, 1000, 10_000]:
+        default = train(program, "site", table(rows, 0), "--dictionary=terms.json")
+        private = train(program, "site", table(rows, 0), "--dictionary=terms.json", "--epsilon=3")
+        print(f"{rows} rows: training with --epsilon takes {private / default:.2f} times as long")
 
 
 def validate(program: str) -> None:
@@ -99,7 +123,7 @@ def threads(program: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [learn, classes, validate, privacy, threads]}
+    parts = {part.__name__: part for part in [learn, classes, events, epsilon, validate, privacy, threads]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("confero", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)

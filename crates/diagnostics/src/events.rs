@@ -1,7 +1,7 @@
 //! Signs that a target is a time to an event, and that its event column may mean the reverse.
 
 use confero_notice::{Notice, Remedy};
-use confero_table::{Column, Table};
+use confero_table::{Column, Table, name_key};
 use confero_task::Framing;
 
 use crate::names::Name;
@@ -9,6 +9,11 @@ use crate::names::Name;
 const DURATIONS: [&str; 16] = [
     "time", "futime", "survtime", "tte", "survival", "surv", "os", "pfs", "dfs", "rfs", "followup", "follow", "days",
     "weeks", "months", "years",
+];
+/// Whole names, without their separators.
+const FOLLOW_UPS: [&str; 12] = [
+    "time", "futime", "survtime", "survivaltime", "tte", "timetoevent", "ostime", "osmonths", "followup", "followuptime",
+    "followupdays", "followupmonths",
 ];
 const EVENTS: [&str; 7] = ["event", "status", "fustat", "censor", "censored", "cens", "observed"];
 /// These tell an event only beside a target that is plainly a follow-up. A length of stay is none.
@@ -39,6 +44,25 @@ pub(crate) fn refuse_unnamed_event(table: &Table, target: &str, framing: &Framin
         }
         _ => Ok(()),
     }
+}
+
+/// How long a person was followed is not known beforehand, and is short because of the event.
+pub(crate) fn refuse_follow_up(table: &Table, target: &str, framing: &Framing) -> Result<(), Notice> {
+    let words = Name::new(target);
+    let is_event = (words.has(&EVENTS) || words.has(&DEATHS))
+        && table.get(target).is_some_and(|column| column.levels().texts().len() == 2);
+    let is_follow_up = |&(name, column): &(&str, &Column)| {
+        let is_time = framing.time().is_some_and(|time| name_key(time) == name_key(name));
+        FOLLOW_UPS.contains(&&*name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), ""))
+            && matches!(column, Column::Numbers(times) if times.iter().all(|time| !(*time < 0.0 || *time > 1e5)))
+            && (is_time || framing.task().is_none())
+            && !framing.names_feature(name)
+            && !framing.is_described()
+    };
+    table.columns().filter(|_| is_event).find(is_follow_up).map_or(Ok(()), |(time, _)| {
+        let cause = format!("the target {target:?} looks like an event, and column {time:?} like how long each row was followed");
+        Err(Notice::new(cause, Remedy::NameFollowUp))
+    })
 }
 
 pub(crate) fn doubt_event(name: &str) -> Option<Notice> {

@@ -10,7 +10,7 @@ use confero_task::{FOUND_PERSONS, Found, Framing, TargetError, TargetKind, Truth
 use crate::{
     baseline_rows::{filled_in, stranded_columns},
     codes,
-    events::{doubt_event, refuse_unnamed_event},
+    events::{doubt_event, refuse_follow_up, refuse_unnamed_event},
     findings::Findings,
     giveaway,
     persons::{Persons, is_usual},
@@ -88,6 +88,7 @@ impl Examined {
             self.empty_codes(target, codes)?;
             if self.framing.event().is_none() {
                 refuse_unnamed_event(&self.table, target, &self.framing)?;
+                refuse_follow_up(&self.table, target, &self.framing)?;
                 let (column, note) = as_classes_or_numbers(&self.table, target, spellings, &mut self.framing)?;
                 self.table = self.table.with_column(target, column);
                 self.notes.extend(note);

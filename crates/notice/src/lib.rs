@@ -62,6 +62,8 @@ pub enum Remedy {
     DeclareRegression,
     /// Name the column that tells whether an event was seen, or say that the target is a plain number.
     NameEvent,
+    /// Predict the time to the event, or say that the column is a feature.
+    NameFollowUp,
     /// Check the table against the dictionary, which proposes a mapping.
     CheckAgainstDictionary,
     /// The same, or else take bad cells as missing.

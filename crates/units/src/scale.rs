@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// Two targets are in different units if their sizes differ by this factor, and their standard deviations follow.
 const TARGET_FACTOR: f64 = 2.0;
 const SD_FOLLOWS: f64 = 1.25;
+/// Hazards and follow-up differ much between sites, and the nearest units of time differ by 4 and 7.
+const DURATION_FACTOR: f64 = 4.0;
 /// Or if their centres lie this many standard deviations apart, as Celsius and Kelvin do, and their sizes differ by
 /// `LEAST_FACTOR`.
 const TARGET_GAP: f64 = 5.0;
@@ -79,6 +81,10 @@ impl Pair {
 
     pub fn differs_as_targets(self) -> bool {
         self.is_scaled_by(TARGET_FACTOR) && !self.is_piled_at_zero() || self.is_shifted()
+    }
+
+    pub fn differs_as_durations(self) -> bool {
+        self.factor() >= DURATION_FACTOR
     }
 
     /// Sites differ in their columns more than in anything else, so [`Self::is_conversion`] must confirm this.

@@ -28,6 +28,8 @@ pub struct Scales {
     pub(crate) trends: BTreeMap<String, NamedTrend>,
     #[serde(default)]
     rows: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_duration: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -67,7 +69,8 @@ impl Scales {
         });
         let has_classes = profile.task().kind() == TargetKind::Category;
         let classes = Codes::of_texts(if has_classes { profile.summary.labels() } else { &[] });
-        Self { target, columns: columns.collect(), classes, trends: trends.collect(), rows: profile.rows }
+        let is_duration = profile.task().kind() == TargetKind::Duration;
+        Self { target, columns: columns.collect(), classes, trends: trends.collect(), rows: profile.rows, is_duration }
     }
 
     /// The standard error of a slope: from the site's rows, and from the thousand that it was measured on.
@@ -79,7 +82,8 @@ impl Scales {
     pub fn jumps(&self, next: &Self) -> Vec<Jump> {
         let mut jumps = Vec::new();
         let has_sds = !self.target.is_constant() && !next.target.is_constant();
-        if has_sds && Pair::new(self.target, next.target).is_jump() {
+        let is_jump = if next.is_duration { Pair::differs_as_durations } else { Pair::is_jump };
+        if has_sds && is_jump(Pair::new(self.target, next.target)) {
             jumps.push(Jump { column: None, factor: next.target.size() / self.target.size() });
         }
         for (key, NamedScale { name, .. }) in &next.columns {

@@ -130,7 +130,14 @@ fn an_event_column_is_never_taken_for_a_feature() {
     folder.write("north.csv", &table);
     assert_mentions(&folder.refused("train north.csv --target time --out m"), &["--event", "--task regression"]);
     folder.write("coded.csv", table.replace(",1\n", ",2\n").replace(",0\n", ",1\n"));
-    assert_mentions(&folder.refused(&format!("train coded.csv {TASK} --out m")), &["\"event\"", "2"]);
+    assert_mentions(&folder.refused(&format!("train coded.csv {TASK} --out m")), &["\"event\"", "positiveClass"]);
+    for flags in ["", "--time time"] {
+        assert_mentions(&folder.refused(&format!("train north.csv --target event --out m {flags}")), &["followed", "--event"]);
+    }
+    for (row, cause) in [("0,0,0,,1", "\"time\" is empty in data row 61"), ("0,0,0,5,2", "competing risk")] {
+        folder.write("bad.csv", format!("{table}{row}\n"));
+        assert_mentions(&folder.refused(&format!("train bad.csv {TASK} --out m")), &[cause]);
+    }
     folder.write("negative.csv", table + "0,0,0,-3,1\n");
     assert_mentions(&folder.refused(&format!("train negative.csv {TASK} --out m")), &["\"time\"", "-3"]);
 }

@@ -113,7 +113,9 @@ impl UnitCheck {
 
     fn compare_targets(&mut self, sites: &[SiteScales<'_>]) {
         let entries = entries(sites, |scales| Some(scales.target).filter(|target| !target.is_constant()));
-        let outliers = outliers(&entries, |&a, &b| Pair::new(a, b).differs_as_targets());
+        let are_durations = sites.iter().any(|site| site.scales.is_duration);
+        let differs = if are_durations { Pair::differs_as_durations } else { Pair::differs_as_targets };
+        let outliers = outliers(&entries, |&a, &b| differs(Pair::new(a, b)));
         let is_outvoted = |site| outliers.iter().any(|outlier| outlier.entry.site == site && !outlier.is_undecided);
         let remaining: Vec<Entry<Scale>> = entries.into_iter().filter(|entry| !is_outvoted(entry.site)).collect();
         if remaining.is_empty() {

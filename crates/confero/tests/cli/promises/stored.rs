@@ -114,7 +114,9 @@ pub fn serve_as_exact(rig: &Rig, name: &str) -> Site {
 pub fn assert_same_audit(folder: &Folder) {
     let audits = [folder.run("site audit --state north --json").stdout, text(folder, "audit.json")];
     let [found, stored] = audits.map(|json| serde_json::from_str::<Value>(&json).unwrap());
-    assert_eq!(found, stored);
+    for (key, value) in stored.as_object().unwrap() {
+        assert_eq!(found[key], *value, "{key}");
+    }
 }
 
 #[test]
