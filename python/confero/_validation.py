@@ -16,6 +16,7 @@ from confero._types import TableLike
 
 ENDS = {"value": "", "lower": "_lower", "upper": "_upper"}
 FRAMES = ["verdict", "calibration", "coverage", "subgroups", "importance", "effects", "drift"]
+FRAMES += ["events", "thresholds", "decision_curve", "compared"]
 
 
 class Validation(Results):
@@ -34,13 +35,22 @@ class Validation(Results):
         The mean `predicted` and `observed` value in bands of like predictions.
     coverage : DataFrame
         The `share` of the intervals or sets that hold the truth, and their mean `size`, indexed by level.
+    events : DataFrame
+        For each class or horizon: the rounded `count` of events, the `auc`, the `brier` score, and calibration.
+    thresholds : DataFrame
+        The `sensitivity`, the `specificity`, the predictive values and the `net_benefit`, indexed by threshold.
+    decision_curve : DataFrame
+        The net benefit of acting on the `model` and on `all` rows, indexed by threshold.
+    compared : DataFrame
+        Each measure of the `model` and of the compared `score`, and their `difference`.
     subgroups : DataFrame
         The model's figures in each subgroup, and whether it clearly `errs_more` or `is_covered_less` there, indexed by
         column and label.
     importance : DataFrame
         The `error_growth` and the `movement` of a prediction when a column is shuffled, the most important first.
     effects : DataFrame
-        The mean `prediction`, or each `probability:CLASS`, when all rows have one value, indexed by column and label.
+        The mean `prediction`, each `probability:CLASS` or each `risk:T` when all rows have one value, indexed by
+        column and label.
     drift : DataFrame
         How each column differs from training, and whether it `is_cause` of unfamiliar rows.
     figures : dict
@@ -59,6 +69,10 @@ class Validation(Results):
     importance: pd.DataFrame
     effects: pd.DataFrame
     drift: pd.DataFrame
+    events: pd.DataFrame
+    thresholds: pd.DataFrame
+    decision_curve: pd.DataFrame
+    compared: pd.DataFrame
 
 
 def validate(
@@ -67,6 +81,10 @@ def validate(
     *,
     truth: str | None = None,
     positive: object = None,
+    event: str | None = None,
+    horizons: Sequence[float] | None = None,
+    thresholds: Sequence[float] | None = None,
+    compare: str | None = None,
     by: Sequence[str] = (),
     categorical: Sequence[str] = (),
     group: str | None = None,
@@ -90,6 +108,14 @@ def validate(
         The column of true values. Without it, only drift and the columns' effects are measured.
     positive : class, optional
         The class whose probability calibration judges; by default the rarer of two.
+    event : str, optional
+        For times to an event: the column that tells whether it was seen; by default as in training.
+    horizons : list of float, optional
+        For times to an event: the times by which the risks are judged; by default a few round ones.
+    thresholds : list of float, optional
+        The risks from which someone would act, for sensitivity, specificity and the predictive values.
+    compare : str, optional
+        The column with a score that the model is compared with, such as the one in use today.
     by : list of str, optional
         Columns whose subgroups are judged too: levels, ranges of a number, or months of a date.
     categorical : list of str, optional
@@ -103,7 +129,7 @@ def validate(
     budget : int, optional
         The most rows that each site is asked beside those of `data`; 20,000 by default through a hub.
     max_error, min_coverage, max_unfamiliar : float, optional
-        Limits on the RMSE or the log loss, on coverage, and on the share of unfamiliar rows, which decide `passed`.
+        Limits on the error, on coverage, and on the share of unfamiliar rows, which decide `passed`.
 
     Examples
     --------
@@ -121,6 +147,10 @@ def validate(
     keywords = model._keywords() | {
         "truth": truth,
         "positive": None if positive is None else str(positive),
+        "event": event,
+        "horizons": horizons,
+        "thresholds": thresholds,
+        "compare": compare,
         "by": by,
         "categorical": categorical,
         "group": group,
@@ -133,7 +163,7 @@ def validate(
     }
     sites = model._get_panel().sites
     columns = _native.validation_columns(sites, keywords)
-    table = named_table(as_rows(data), columns, as_names(truth) + by + as_names(group))
+    table = named_table(as_rows(data), columns, as_names(truth) + as_names(event) + as_names(compare) + by + as_names(group))
     warn(table.warnings + as_names(_native.validation_notice(sites, table, keywords)))
     with Progress("validating") as progress:
         figures, text, report = _native.validate(sites, table, keywords, progress)
@@ -154,7 +184,10 @@ def _errors(found: dict[str, Any]) -> pd.DataFrame:
 
 
 def _frames(found: dict[str, Any]) -> dict[str, pd.DataFrame]:
-    outputs = [f"probability:{name}" for name in found["classes"]] if found["classes"] else ["prediction"]
+    chances = [f"probability:{name}" for name in found["classes"] or []]
+    risks = [f"risk:{time}".removesuffix(".0") for time in found["horizons"] or []]
+    outputs = chances or risks or ["prediction"]
+    events = [{key: it[key] for key in it if key != "calibration"} | it["calibration"] for it in found["events"]]
     effects = [
         {"column": effect["column"], "label": point["label"], "number": point["number"]}
         | dict(zip(outputs, point["predictions"], strict=True))
@@ -166,6 +199,10 @@ def _frames(found: dict[str, Any]) -> dict[str, pd.DataFrame]:
         "calibration": _frame(found["calibration_curve"], []),
         "coverage": _frame((found["overall"] or {}).get("coverage", []), ["level"]),
         "subgroups": _frame([_subgroup(row, found["level"]) for row in found["subgroups"]], ["column", "label"]),
+        "events": _frame(events, ["label"]),
+        "thresholds": _frame(found["thresholds"], ["threshold"]),
+        "decision_curve": _frame(found["decision_curve"], ["threshold"]),
+        "compared": _frame((found["compared"] or {}).get("measures", []), ["measure"]),
         "importance": _frame(found["importance"], ["column"]),
         "effects": _frame(effects, ["column", "label"]),
         "drift": _frame(found["drift"]["columns"], ["column"]),
@@ -178,8 +215,8 @@ def _subgroup(row: dict[str, Any], level: float) -> dict[str, Any]:
         return row
     flat = {name: value for name, value in row.items() if name not in {"errors", "calibration", "coverage"}}
     measures = {name: value for name, value in row["errors"][0].items() if isinstance(value, dict)}
-    coverage = next(entry["share"] for entry in row["coverage"] if entry["level"] == level)
-    return {**flat, **measures, **row["calibration"], "coverage": coverage}
+    coverage = [("coverage", entry["share"]) for entry in row["coverage"] if entry["level"] == level]
+    return {**flat, **measures, **row["calibration"], **dict(coverage)}
 
 
 def _frame(rows: list[dict[str, Any]], index: list[str]) -> pd.DataFrame:

@@ -68,6 +68,10 @@ fn options(keywords: &Keywords<'_>) -> Outcome<ValidateOptions> {
     Ok(ValidateOptions {
         truth: keywords.get("truth", "a column's name")?,
         positive: keywords.get("positive", "a class")?,
+        event: keywords.get("event", "a column's name")?,
+        horizons: keywords.get("horizons", "a list of times")?.unwrap_or_default(),
+        thresholds: keywords.get("thresholds", "a list of risks")?.unwrap_or_default(),
+        compare: keywords.get("compare", "a column's name")?,
         by: keywords.names("by")?,
         categorical: keywords.names("categorical")?,
         group: keywords.get("group", "a column's name")?,

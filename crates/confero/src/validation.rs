@@ -33,7 +33,7 @@ pub struct Validation {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Validated {
-    /// The RMSE, or the log loss for classes. It needs a truth.
+    /// The RMSE, the log loss for classes, or the Brier score for times to an event. It needs a truth.
     pub error: Option<Estimate>,
     /// The share of the intervals or sets that hold the truth.
     pub coverage: Option<Estimate>,
@@ -73,6 +73,30 @@ impl Validation {
     /// The class whose probability calibration judges. The default is the rarer of two.
     pub fn positive(mut self, class: &str) -> Self {
         self.options.positive = Some(class.to_owned());
+        self
+    }
+
+    /// For times to an event: the column that tells whether it was seen. The default is as in training.
+    pub fn event(mut self, column: &str) -> Self {
+        self.options.event = Some(column.to_owned());
+        self
+    }
+
+    /// For times to an event: adds a time by which the risks are judged. The default is a few round times.
+    pub fn horizon(mut self, time: f64) -> Self {
+        self.options.horizons.push(time);
+        self
+    }
+
+    /// Adds a risk from which someone would act, for sensitivity, specificity and the predictive values.
+    pub fn threshold(mut self, risk: f64) -> Self {
+        self.options.thresholds.push(risk);
+        self
+    }
+
+    /// The column with a score that the model is compared with, such as the one in use today.
+    pub fn compare(mut self, column: &str) -> Self {
+        self.options.compare = Some(column.to_owned());
         self
     }
 

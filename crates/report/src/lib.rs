@@ -18,6 +18,7 @@ mod page;
 mod plots;
 mod sheet;
 
+pub use escape::as_typed;
 pub use numbers::{four_digits, like, mean_and_deviation, percent};
 pub use page::{Answer, Block, Page, Section};
 pub use plots::{CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, DotRow, Figure, Heatmap};

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::{
-    escape::{latex, markdown, terminal_text},
+    escape::{by_direction, latex, markdown, sets_direction, terminal_text},
     plots::Figure,
     sheet::Sheet,
 };
@@ -15,6 +15,17 @@ pub struct Page {
     /// What stands between the title and the links to the sections.
     pub lead: Vec<Block>,
     pub sections: Vec<Section>,
+}
+
+#[derive(Template)]
+#[template(path = "sentence.html")]
+struct Sentence<'a> {
+    parts: Vec<(&'a str, bool)>,
+}
+
+/// Escaped, with its names from right to left isolated.
+pub(crate) fn sentence(text: impl AsRef<str>) -> String {
+    Sentence { parts: by_direction(text.as_ref()) }.to_string()
 }
 
 pub struct Section {
@@ -110,7 +121,7 @@ impl Block {
 
 impl Page {
     pub fn html(&self) -> String {
-        self.render().expect("writing to a string cannot fail")
+        self.render().expect("writing to a string cannot fail").replace(sets_direction, "")
     }
 
     pub fn markdown(&self) -> String {

@@ -3,15 +3,16 @@
 use confero_baselines::fill_lacking_classes;
 use confero_fusion::Predictions;
 use confero_learn::{Finding, Gain, Pair};
-use confero_task::{Forecast, Held, Truths};
+use confero_task::{Forecast, Held, Measure, TargetKind, Truths};
 use serde::{Serialize, Serializer};
 
 use crate::{
     baselines::cross_fitted,
+    calibration::{Bin, Calibration, Pairs},
     cases::Cases,
-    measures::{AUC, Reported, losses},
+    measures::{Reported, losses},
     sites::SiteFacts,
-    statistics::{Estimate, FEWEST_EVENTS, Sample, Scale, events_among, influences, mean, slope},
+    statistics::{Estimate, Events, FEWEST_EVENTS, Sample, events_among, mean},
     subgroups::ranks_of,
     tasks::card,
 };
@@ -22,8 +23,8 @@ const BINS: usize = 10;
 /// All that was said of the rows, and what was true.
 pub(crate) struct Comparison {
     pub truths: Truths<'static>,
-    /// The class whose probability calibration judges.
-    positive: Option<usize>,
+    /// The class or the horizon whose probability calibration and decisions are about.
+    pub event: Option<usize>,
     /// The model's is first.
     forecasts: Vec<(Role, String, Forecast)>,
     /// Ascending by level.
@@ -41,11 +42,9 @@ pub(crate) struct Assessment {
     /// The model, the constant, the linear model, and each site if there are several.
     pub errors: Vec<Errors>,
     pub calibration: Calibration,
+    /// Empty for times to an event, whose intervals no truth can test.
     pub coverage: Vec<Coverage>,
-    /// What a bias is large or small beside: the error, or for a probability the rate of the rarer outcome.
-    #[serde(skip)]
-    pub unit_of_bias: f64,
-    /// Whether nearly all rows have one class, so that nothing is found from their losses.
+    /// Whether nearly all rows have one outcome, so that nothing is found from their losses.
     #[serde(skip)]
     pub has_few_events: bool,
 }
@@ -69,24 +68,6 @@ pub(crate) struct Errors {
     /// The share by which the model's error is lower than this one's. A subgroup has none for a site.
     pub gain: Option<Estimate>,
     pub finding: Option<Finding>,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Calibration {
-    /// Means.
-    pub predicted: f64,
-    pub observed: f64,
-    /// The first less the second.
-    pub bias: Estimate,
-    pub slope: Estimate,
-}
-
-/// Rows with like predictions.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Bin {
-    pub rows: usize,
-    pub predicted: f64,
-    pub observed: Estimate,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -131,7 +112,7 @@ impl Comparison {
     pub(crate) fn new(
         cases: &Cases,
         truths: Truths<'static>,
-        positive: Option<usize>,
+        event: Option<usize>,
         predictions: &Predictions,
         sites: &[SiteFacts],
         mut levels: Vec<LevelOutcomes>,
@@ -142,126 +123,126 @@ impl Comparison {
         for share in predictions.shares.iter().filter(|_| predictions.shares.len() > 1) {
             let rows = sites.iter().find(|site| site.name == share.site).map_or(1, |site| site.rows);
             let mut alone = Forecast::of_means(share.alone.mean.clone(), share.alone.width);
-            alone.mean.chunks_mut(alone.width).for_each(|row| fill_lacking_classes(row, rows));
+            match truths.outcome.task.kind() {
+                // Its follow-up ends before a horizon.
+                TargetKind::Duration if alone.mean.iter().any(|risk| risk.is_nan()) => continue,
+                _ => alone.mean.chunks_mut(alone.width).for_each(|row| fill_lacking_classes(row, rows)),
+            }
             forecasts.push((Role::Site, share.site.clone(), alone));
         }
         levels.sort_by(|a, b| a.level.total_cmp(&b.level));
-        Self { truths, positive, forecasts, levels }
+        Self { truths, event, forecasts, levels }
+    }
+
+    /// Of a model alone, for the first class or horizon.
+    #[cfg(test)]
+    pub(crate) fn of_model(truths: Truths<'static>, model: Forecast) -> Self {
+        Self { truths, event: Some(0), forecasts: vec![(Role::Model, String::new(), model)], levels: Vec::new() }
     }
 
     pub(crate) fn model(&self) -> &Forecast {
         &self.forecasts[0].2
     }
 
-    /// `[rows]`: 1 where the interval or set at `level` misses the truth. All rows were asked about at that level.
-    pub(crate) fn misses(&self, level: f64) -> Vec<f64> {
-        let at_level = self.levels.iter().filter(|outcomes| outcomes.level == level);
-        at_level.flat_map(|it| it.held.iter().flatten()).map(|held| f64::from(!held.has_truth)).collect()
+    /// `[sample rows]`: 1 where the interval or set at `level` misses the truth.
+    pub(crate) fn misses(&self, sample: &Sample, level: f64) -> Vec<f64> {
+        let at_level = self.levels.iter().find(|outcomes| outcomes.level == level);
+        sample.values(|row| f64::from(at_level.and_then(|it| it.held[row]).is_some_and(|held| !held.has_truth)))
     }
 
-    /// `[rows]`: what was predicted less what happened.
-    pub(crate) fn excesses(&self, sample: &Sample) -> Vec<f64> {
-        let (predicted, observed) = self.predicted_and_observed(sample.rows.iter().copied());
-        predicted.iter().zip(&observed).map(|(predicted, observed)| predicted - observed).collect()
+    /// Whether each row has the class at position `output`, or had the event by that horizon.
+    pub(crate) fn events(&self, sample: &Sample, output: usize) -> Events {
+        let truths = sample.values(|row| self.truths.values[row]);
+        match self.kind() {
+            TargetKind::Duration => Events::by(&truths, output as f64 + 1.0),
+            _ => Events::known(truths.iter().map(|&truth| truth as usize == output)),
+        }
     }
 
-    /// For probabilities: how often the rarer outcome was expected or happened, whichever is more.
-    pub(crate) fn most_events(&self, sample: &Sample) -> Option<f64> {
-        let (predicted, observed) = self.predicted_and_observed(sample.rows.iter().copied());
-        let rarer = |values: &[f64]| mean(values).min(1.0 - mean(values)) * values.len() as f64;
-        (self.scale() == Scale::Probability).then(|| rarer(&predicted).max(rarer(&observed)))
+    /// What was predicted and what happened: of one class or horizon, or else as the task has it.
+    pub(crate) fn pairs(&self, sample: &Sample, output: Option<usize>) -> Pairs {
+        if let Some(output) = output {
+            let events = self.events(sample, output);
+            let predicted = sample.values(|row| self.model().row(row)[output]);
+            return Pairs { predicted, observed: events.observed(), events: Some(events.count_rarer()) };
+        }
+        let Truths { outcome, values, .. } = &self.truths;
+        let pairs =
+            sample.rows.iter().map(|&row| outcome.task.predicted_and_observed(self.model().row(row), values[row]));
+        let (predicted, observed): (Vec<f64>, Vec<f64>) = pairs.unzip();
+        let events =
+            (self.kind() == TargetKind::Category).then(|| events_among(observed.iter().map(|&it| it as usize)));
+        Pairs { predicted, observed, events }
     }
 
-    /// For probabilities, `[rows]`: the loss less the one that the model expects of itself.
-    pub(crate) fn surprises(&self) -> Option<Vec<f64>> {
-        let error = self.truths.outcome.task.error();
-        let surprise = |(row, &truth): (usize, &f64)| {
-            let chances = self.model().row(row);
-            let expected =
-                chances.iter().enumerate().map(|(class, chance)| chance * error.of_row(chances, class as f64));
-            error.of_row(chances, truth) - expected.sum::<f64>()
+    /// For probabilities, `[sample rows]`: the loss that the model expects of itself.
+    pub(crate) fn expected_losses(&self, sample: &Sample) -> Option<Vec<f64>> {
+        let expected: fn(&[f64]) -> f64 = match self.kind() {
+            TargetKind::Quantity => return None,
+            TargetKind::Category => |chances| {
+                let losses =
+                    chances.iter().zip(0..).map(|(it, class)| it * Measure::LOG_LOSS.of_row(chances, f64::from(class)));
+                losses.sum()
+            },
+            TargetKind::Duration => {
+                |risks| risks.iter().map(|risk| risk * (1.0 - risk)).sum::<f64>() / risks.len() as f64
+            }
         };
-        (self.scale() == Scale::Probability).then(|| self.truths.values.iter().enumerate().map(surprise).collect())
+        Some(sample.values(|row| expected(self.model().row(row))))
     }
 
     pub(crate) fn assess(&self, cases: &Cases, sample: &Sample) -> Assessment {
         let is_whole = sample.rows.len() == cases.rows();
-        let classes = sample.rows.iter().map(|&row| self.truths.values[row] as usize);
-        let has_few_events = self.scale() == Scale::Probability && events_among(classes) < FEWEST_EVENTS;
+        let truths = || sample.rows.iter().map(|&row| self.truths.values[row]);
+        let events = match self.kind() {
+            TargetKind::Quantity => usize::MAX,
+            TargetKind::Category => events_among(truths().map(|truth| truth as usize)),
+            TargetKind::Duration => truths().filter(|truth| (0.0..=self.model().width as f64).contains(truth)).count(),
+        };
+        let has_few_events = events < FEWEST_EVENTS;
+        let ours = losses(sample, self.model(), &self.truths);
         let errors = |(role, name, forecast): &(Role, String, Forecast)| {
             let estimate = |&measure: &&'static Reported| {
                 // A constant ranks no rows, but for the small differences between its folds.
-                let is_void = *role == Role::Constant && measure.key == AUC.key;
+                let is_void = *role == Role::Constant && measure.is_of_ranks();
                 (measure, if is_void { Estimate::NONE } else { measure.estimate(sample, forecast, &self.truths) })
             };
             let measures = card(self.truths.outcome.task).measures.iter().map(estimate).collect();
-            let is_compared = *role != Role::Model && (is_whole || *role != Role::Site);
-            let (gain, finding) = is_compared.then(|| self.gain(sample, forecast)).unzip();
+            let is_compared = *role != Role::Model && (is_whole || *role != Role::Site) && !mean(&ours).is_nan();
+            let error = self.truths.outcome.task.error();
+            let (gain, finding) =
+                is_compared.then(|| gain(sample, ours.clone(), losses(sample, forecast, &self.truths), error)).unzip();
             let finding = finding.map(|finding| if has_few_events { Finding::NoClearGain } else { finding });
             Errors { predictor: *role, site: (*role == Role::Site).then(|| name.clone()), measures, gain, finding }
         };
         // Of a level that only some rows were asked at, a subgroup may hold too few.
         let levels = self.levels.iter().filter(|outcomes| is_whole || outcomes.is_complete());
-        let errors: Vec<Errors> = self.forecasts.iter().map(errors).collect();
-        let calibration = self.calibration(sample);
-        let unit_of_bias = match self.scale() {
-            Scale::TargetUnits => errors[0].error().value,
-            Scale::Probability => calibration.observed.min(1.0 - calibration.observed),
-        };
-        let coverage = levels.map(|outcomes| outcomes.coverage(cases, sample)).collect();
-        Assessment { errors, calibration, coverage, unit_of_bias, has_few_events }
-    }
-
-    pub(crate) fn calibration_curve(&self, cases: &Cases) -> Vec<Bin> {
-        let (predicted, observed) = self.predicted_and_observed(0..cases.rows());
-        let bin = |rows: Vec<usize>| {
-            let sample = cases.sample(rows);
-            let values = sample.values(|row| observed[row]);
-            let observed = match self.scale() {
-                Scale::TargetUnits => sample.mean(&values),
-                Scale::Probability => sample.share(&values),
-            };
-            Bin { rows: values.len(), predicted: mean(&sample.values(|row| predicted[row])), observed }
-        };
-        ranks_of(cases, &predicted, BINS).into_iter().map(bin).collect()
-    }
-
-    fn calibration(&self, sample: &Sample) -> Calibration {
-        let (predicted, observed) = self.predicted_and_observed(sample.rows.iter().copied());
-        let excesses = self.excesses(sample);
-        let mut variance = sample.variance(influences(&excesses));
-        let mut slope = slope(sample, &predicted, &observed, self.scale());
-        if self.scale() == Scale::Probability {
-            // Rows without events vary little, so the variance is at least that of draws from the model.
-            let rows = excesses.len() as f64;
-            variance = variance.max(predicted.iter().map(|chance| chance * (1.0 - chance)).sum::<f64>() / rows.powi(2));
-            if events_among(observed.iter().map(|&observed| observed as usize)) < FEWEST_EVENTS {
-                slope = Estimate::NONE;
-            }
+        Assessment {
+            errors: self.forecasts.iter().map(errors).collect(),
+            calibration: self.pairs(sample, self.event).calibration(sample),
+            coverage: levels.map(|outcomes| outcomes.coverage(cases, sample)).collect(),
+            has_few_events,
         }
-        let bias = sample.with_variance(mean(&excesses), variance);
-        Calibration { predicted: mean(&predicted), observed: mean(&observed), bias, slope }
     }
 
-    fn predicted_and_observed(&self, rows: impl Iterator<Item = usize>) -> (Vec<f64>, Vec<f64>) {
-        let Truths { outcome, values, .. } = &self.truths;
-        let pair = |row: usize| match self.positive {
-            Some(class) => (self.model().row(row)[class], f64::from(values[row] as usize == class)),
-            None => outcome.task.predicted_and_observed(self.model().row(row), values[row]),
-        };
-        rows.map(pair).unzip()
+    /// A band whose follow-up ends before the horizon is left out.
+    pub(crate) fn calibration_curve(&self, cases: &Cases, all: &Sample) -> Vec<Bin> {
+        let bands =
+            ranks_of(cases, &self.pairs(all, self.event).predicted, BINS).into_iter().map(|rows| cases.sample(rows));
+        bands.map(|band| self.pairs(&band, self.event).bin(&band)).filter(|bin| !bin.observed.value.is_nan()).collect()
     }
 
-    fn scale(&self) -> Scale {
-        card(self.truths.outcome.task).scale
+    fn kind(&self) -> TargetKind {
+        self.truths.outcome.task.kind()
     }
+}
 
-    fn gain(&self, sample: &Sample, base: &Forecast) -> (Estimate, Finding) {
-        let [ours, base] = [self.model(), base].map(|forecast| sample.sums(losses(sample, forecast, &self.truths)));
-        let pairs = (0..sample.groups()).map(|row| Pair { row, seed: 0, ours: ours[row], base: base[row] });
-        let gain = Gain::of(pairs.collect(), self.truths.outcome.task.error());
-        (Estimate { value: gain.estimate, lower: gain.lower, upper: gain.upper }, gain.finding)
-    }
+/// The share by which our `measure` is lower than the base's, from what each row adds to them.
+pub(crate) fn gain(sample: &Sample, ours: Vec<f64>, base: Vec<f64>, measure: Measure) -> (Estimate, Finding) {
+    let [ours, base] = [ours, base].map(|losses| sample.sums(losses));
+    let pairs = (0..sample.groups()).map(|row| Pair { row, seed: 0, ours: ours[row], base: base[row] });
+    let gain = Gain::of(pairs.collect(), measure);
+    (Estimate { value: gain.estimate, lower: gain.lower, upper: gain.upper }, gain.finding)
 }
 
 impl Assessment {
@@ -269,9 +250,8 @@ impl Assessment {
         self.errors.iter().find(|errors| errors.predictor == role).expect("every role but a site's is assessed")
     }
 
-    /// `level` is the one that the validation was asked for.
-    pub(crate) fn coverage_at(&self, level: f64) -> &Coverage {
-        self.coverage.iter().find(|coverage| coverage.level == level).expect("all rows were asked at that level")
+    pub(crate) fn coverage_at(&self, level: f64) -> Option<&Coverage> {
+        self.coverage.iter().find(|coverage| coverage.level == level)
     }
 }
 

@@ -4,15 +4,26 @@ use confero_baselines::{Linear, constant};
 use confero_net::Key;
 use confero_split::{Fold, Split};
 use confero_table::Structure;
-use confero_task::{Forecast, Loss, Truths};
+use confero_task::{Forecast, Horizons, Loss, Outcome, Truths};
 use rayon::prelude::*;
 
 use crate::cases::Cases;
 
 pub(crate) const FOLDS: usize = 5;
 
+/// A baseline's hazard may bend so many times between two horizons, so that a few horizons do not weaken it.
+const BENDS: usize = 4;
+
 /// The constant's forecast, and the linear model's.
 pub(crate) fn cross_fitted(cases: &Cases, truths: &Truths<'_>) -> [Forecast; 2] {
+    let Some(horizons) = &cases.horizons else { return by_folds(cases, truths) };
+    let times = (1..=BENDS * horizons.times().len()).map(|bend| horizons.time(bend as f64 / BENDS as f64));
+    let finer = truths.clone().among(&Horizons::new(times.collect()).as_ref().unwrap_or(horizons).labels());
+    let Outcome { task, labels } = &truths.outcome;
+    by_folds(cases, &finer).map(|forecast| task.relabelled(forecast, &finer.outcome.labels, labels, f64::NAN))
+}
+
+fn by_folds(cases: &Cases, truths: &Truths<'_>) -> [Forecast; 2] {
     let structure = Structure { groups: Some(cases.persons.codes.clone()), times: None, strata: truths.strata() };
     let split = Split::new(&Vec::from_iter(0..cases.rows()), &structure, &mut Key::new(0).rng());
     let folds: Vec<Fold> = split.folds(FOLDS, usize::MAX).collect();

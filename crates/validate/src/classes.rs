@@ -1,7 +1,7 @@
 //! Which class is the event, and which classes may be named.
 
 use confero_table::level_key;
-use confero_task::{label_positions, with_labels};
+use confero_task::{TargetKind, label_positions, with_labels};
 
 use crate::{ValidateError, cases::Cases, panel::Panel};
 
@@ -12,6 +12,9 @@ const AFFIRMING: [&str; 3] = ["1", "yes", "true"];
 /// rarer of two in training.
 pub(crate) fn positive(panel: &Panel<'_>, given: Option<&String>) -> Result<Option<usize>, ValidateError> {
     let labels = &panel.outcome.labels;
+    if panel.outcome.task.kind() == TargetKind::Duration {
+        return Ok(None);
+    }
     let position = |class: &String| label_positions(std::slice::from_ref(class), labels)[0];
     if let Some(class) = given {
         let unknown = || ValidateError::NoSuchClass { class: class.clone(), classes: labels.clone() };
@@ -38,7 +41,7 @@ pub(crate) fn shown_names(panel: &Panel<'_>, cases: &Cases) -> Vec<String> {
     };
     let mut hidden = 0;
     let name = |(class, label): (usize, &String)| {
-        if at_sites.contains(&class) || is_common_here(class) {
+        if cases.horizons.is_some() || at_sites.contains(&class) || is_common_here(class) {
             return label.clone();
         }
         hidden += 1;

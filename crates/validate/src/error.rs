@@ -16,7 +16,7 @@ pub enum ValidateError {
     Sites(#[from] SitesError),
     #[error("column {0:?} cannot be the truth, since the sites need it as a feature")]
     TruthIsFeature(String),
-    #[error("column {0:?} cannot be both the truth and a source of subgroups or groups")]
+    #[error("column {0:?} cannot be both the truth and a source of subgroups, groups or scores")]
     TruthParts(String),
     #[error("column {column:?} holds none of the classes that the sites know, which are {classes:?}")]
     NoKnownClass { column: String, classes: Vec<String> },
@@ -35,6 +35,20 @@ pub enum ValidateError {
     TooManyRows { found: usize, most: usize },
     #[error("a limit on {0} needs the true values")]
     LimitNeedsTruth(&'static str),
+    #[error("{0} needs the true values")]
+    NeedsTruth(&'static str),
+    #[error("{0}")]
+    NotForTask(&'static str),
+    #[error("the sites predict times to an event: name the column of events, which tells whether each was seen")]
+    NoEventColumn,
+    #[error("a threshold or a comparison is about one class: name the positive class among {0:?}")]
+    NoPositiveClass(Vec<String>),
+    #[error("the horizon {horizon} is past every site's follow-up, which ends at {reach}")]
+    PastSites { horizon: f64, reach: f64 },
+    #[error("fewer than {needed} persons of the table are followed up to time {horizon}: name an earlier horizon")]
+    NotFollowed { horizon: f64, needed: usize },
+    #[error("column {column:?} must hold numbers to be compared, in at least {needed} rows of several persons")]
+    NoScores { column: String, needed: usize },
     #[error("no site answered: {0}")]
     NoAnswer(String),
     #[error("a site left, joined, changed its model or spent its budget meanwhile")]

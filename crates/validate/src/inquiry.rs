@@ -29,9 +29,11 @@ impl<'a> Inquiry<'a> {
         let first = &all[0];
         if first.answered.is_empty() || first.forecast.mean.iter().any(|mean| mean.is_nan()) {
             let reasons = first.absent.iter().map(|it| format!("site {:?}: {}", it.site, it.reason));
+            let reasons =
+                reasons.chain((!first.answered.is_empty()).then(|| "the others do not reach the horizon".to_owned()));
             return Err(ValidateError::NoAnswer(reasons.collect::<Vec<_>>().join("; ")));
         }
-        if first.findings.swaps.iter().any(|swap| swap.row > 0) || first.outcome != *self.panel.outcome {
+        if first.findings.swaps.iter().any(|swap| swap.row > 0) || first.outcome != self.panel.outcome {
             return Err(ValidateError::SitesChanged);
         }
         self.answered.clone_from(&first.answered);
@@ -46,7 +48,9 @@ impl<'a> Inquiry<'a> {
         }
         let outcome = self.ask(rows, &[level.unwrap_or(self.level)], false).and_then(|mut all| {
             let predictions = all.swap_remove(0);
-            let is_same = predictions.answered == self.answered && predictions.findings.swaps.is_empty();
+            let is_same = predictions.answered == self.answered
+                && predictions.findings.swaps.is_empty()
+                && predictions.outcome == self.panel.outcome;
             if is_same { Ok(predictions) } else { Err(ValidateError::SitesChanged) }
         });
         outcome.map_err(|failure| self.failure = Some(failure)).ok()

@@ -8,7 +8,7 @@ use crate::{Estimate, ValidateError, precision::Step};
 /// Each is compared with the figure itself, before it is rounded, and not with an end of its confidence interval.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Limits {
-    /// Of the RMSE, or of the log loss for classes.
+    /// Of the RMSE, the log loss for classes, or the Brier score for times to an event.
     pub max_error: Option<f64>,
     pub min_coverage: Option<f64>,
     pub max_unfamiliar: Option<f64>,

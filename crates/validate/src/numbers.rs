@@ -8,9 +8,13 @@ pub(crate) fn plain(value: f64) -> String {
     if value == 0.0 || (1e-6..1e12).contains(&value.abs()) { value.to_string() } else { format!("{value:e}") }
 }
 
+pub(crate) fn per_hundred(share: f64) -> String {
+    plain(100.0 * share)
+}
+
 /// As in 90% or 97.5%.
 pub(crate) fn percent(share: f64) -> String {
-    plain(100.0 * share) + "%"
+    per_hundred(share) + "%"
 }
 
 pub(crate) fn signed_percent(share: f64) -> String {

@@ -3,6 +3,7 @@
 use confero_answers::FEWEST_PERSONS;
 use confero_fusion::require;
 use confero_table::lists_name;
+use confero_task::TargetKind;
 
 use crate::{Limits, ValidateError};
 
@@ -16,6 +17,14 @@ pub struct ValidateOptions {
     pub truth: Option<String>,
     /// The class whose probability calibration judges. By default, the rarer of two.
     pub positive: Option<String>,
+    /// For times to an event: the column that tells whether it was seen. By default, as in training.
+    pub event: Option<String>,
+    /// The times by which risks are judged. By default, a few round ones.
+    pub horizons: Vec<f64>,
+    /// The risks from which someone would act.
+    pub thresholds: Vec<f64>,
+    /// The column with a score that is in use, which the model is compared with.
+    pub compare: Option<String>,
     /// The columns whose values make subgroups.
     pub by: Vec<String>,
     /// Those of `by` whose numbers are codes, and make no ranges.
@@ -35,14 +44,43 @@ impl ValidateOptions {
         self.min_rows.unwrap_or(FEWEST_ROWS)
     }
 
+    /// Refuses what means nothing for this kind of target.
+    pub(crate) fn check_for(&self, kind: TargetKind) -> Result<(), ValidateError> {
+        let is_of_times = self.event.is_some() || !self.horizons.is_empty();
+        Err(ValidateError::NotForTask(match kind {
+            TargetKind::Quantity | TargetKind::Category if is_of_times => {
+                "a horizon or a column of events is for times to an event, which these sites do not predict"
+            }
+            TargetKind::Quantity if !self.thresholds.is_empty() => {
+                "a threshold is a risk, and these sites predict numbers"
+            }
+            TargetKind::Duration if self.positive.is_some() => "times to an event have no positive class",
+            TargetKind::Duration if self.limits.min_coverage.is_some() => {
+                "times to an event have no coverage to set a limit on, since no single row shows its true risk"
+            }
+            _ => return Ok(()),
+        }))
+    }
+
     pub(crate) fn check(&self) -> Result<(), ValidateError> {
         let fewest = self.fewest_rows();
         require("the fewest rows of a figure", fewest as f64, fewest >= FEWEST_PERSONS, "5 or more")?;
         self.limits.check(self.truth.is_some())?;
-        if let Some(truth) = &self.truth
-            && lists_name(self.by.iter().chain(&self.group), truth)
-        {
-            return Err(ValidateError::TruthParts(truth.clone()));
+        for &threshold in &self.thresholds {
+            require(
+                "a threshold",
+                threshold,
+                threshold > 0.0 && threshold < 1.0,
+                "a risk above 0 and below 1, such as 0.1",
+            )?;
+        }
+        let needing = [
+            (!self.thresholds.is_empty(), "a threshold"),
+            (self.compare.is_some(), "a comparison"),
+            (self.event.is_some(), "a column of events"),
+        ];
+        if let Some((_, setting)) = needing.into_iter().find(|&(is_given, _)| is_given && self.truth.is_none()) {
+            return Err(ValidateError::NeedsTruth(setting));
         }
         match self.categorical.iter().find(|name| !lists_name(&self.by, name)) {
             Some(name) => Err(ValidateError::NotAmongBy(name.clone())),

@@ -7,7 +7,7 @@ use confero_fusion::{FusionOptions, Predictions};
 use confero_model::Model;
 use confero_sites::{Site, Sites};
 use confero_table::{Declared, Feature, Kind, Table, lists_name};
-use confero_task::{FOUND_PERSONS, Outcome};
+use confero_task::{FOUND_PERSONS, Forecast, Horizons, Outcome, TargetKind};
 
 use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
 
@@ -19,7 +19,8 @@ pub(crate) struct Panel<'a> {
     fusion: FusionOptions,
     /// Those that some site uses.
     pub columns: Vec<Feature>,
-    pub outcome: &'a Outcome,
+    /// What is judged: the sites' own, unless [`Self::at`] has set other horizons.
+    pub outcome: Outcome,
     pub sites: Vec<SiteFacts>,
 }
 
@@ -32,6 +33,7 @@ pub fn columns_to_read(sites: &Sites, options: &ValidateOptions) -> Vec<Feature>
 pub(crate) fn wanted_columns(sites: &Sites, options: &ValidateOptions) -> Vec<Feature> {
     let truth_kind = sites.roster().outcome.task.kind().column_kind();
     let truth = options.truth.iter().map(|name| (name.clone(), truth_kind));
+    let event = options.truth.as_ref().and(options.event.clone().or(sites.event()));
     let of_levels = options.categorical.iter().chain(&options.group).cloned().chain(group_columns(sites));
     let identifiers = models(sites).flat_map(|model| model.framing().identifiers()).cloned();
     let usual = PERSONS.iter().flat_map(|person| ["", "id", "_id", " id"].map(|ending| format!("{person}{ending}")));
@@ -39,6 +41,8 @@ pub(crate) fn wanted_columns(sites: &Sites, options: &ValidateOptions) -> Vec<Fe
         .by
         .iter()
         .cloned()
+        .chain(event)
+        .chain(options.compare.clone())
         .chain(identifiers)
         .chain(usual)
         .chain(["id".to_owned()])
@@ -68,7 +72,8 @@ fn group_columns(sites: &Sites) -> Vec<String> {
 impl<'a> Panel<'a> {
     /// What the sites' dictionary says of the target and of the columns that are used.
     pub(crate) fn dictionary(&self) -> Option<Dictionary> {
-        let names = self.columns.iter().map(|column| &column.name).chain([&self.asked.roster().target]);
+        let event = self.asked.event();
+        let names = self.columns.iter().map(|column| &column.name).chain([&self.asked.roster().target]).chain(&event);
         self.asked.translation().ok()??.dictionary().only(|field| lists_name(names.clone(), &field.name)).ok()
     }
 
@@ -79,7 +84,13 @@ impl<'a> Panel<'a> {
         if sites.is_empty() {
             return Err(ValidateError::NoAnswer("none is connected to the hub".to_owned()));
         }
-        Ok(Self { asked, fusion, columns: asked.used_columns(), outcome: &asked.roster().outcome, sites })
+        Ok(Self { asked, fusion, columns: asked.used_columns(), outcome: asked.roster().outcome.clone(), sites })
+    }
+
+    /// All its answers are then risks by these horizons.
+    pub(crate) fn at(mut self, horizons: Option<&Horizons>) -> Self {
+        self.outcome.labels = horizons.map_or(self.outcome.labels, Horizons::labels);
+        self
     }
 
     pub(crate) fn group_columns(&self) -> Vec<String> {
@@ -118,7 +129,10 @@ impl<'a> Panel<'a> {
 
     /// The most that one row takes from a site's budget.
     pub(crate) fn charge_per_row(&self) -> usize {
-        self.outcome.width().max(2) - 1
+        match self.outcome.task.kind() {
+            TargetKind::Duration => self.sites.iter().map(|site| site.summary.free_numbers()).fold(1, usize::max),
+            _ => self.outcome.width().max(2) - 1,
+        }
     }
 
     /// `table` as the first model reads it.
@@ -138,6 +152,21 @@ impl<'a> Panel<'a> {
             explain: explain && position == 0,
             ..self.fusion
         });
-        Ok(self.asked.predict_each(rows, &each.collect::<Vec<_>>())?)
+        let all = self.asked.predict_each(rows, &each.collect::<Vec<_>>())?;
+        Ok(all.into_iter().map(|predictions| self.as_judged(predictions)).collect())
+    }
+
+    /// Answers of other sites than the roster's are left as they are, so that the change shows.
+    fn as_judged(&self, mut predictions: Predictions) -> Predictions {
+        let own = &self.asked.roster().outcome;
+        if predictions.outcome == *own && *own != self.outcome {
+            let relabelled = |forecast: &Forecast| {
+                own.task.relabelled(forecast.clone(), &own.labels, &self.outcome.labels, f64::NAN)
+            };
+            predictions.forecast = relabelled(&predictions.forecast);
+            predictions.shares.iter_mut().for_each(|share| share.alone = relabelled(&share.alone));
+            predictions.outcome = self.outcome.clone();
+        }
+        predictions
     }
 }

@@ -1,5 +1,7 @@
 //! Whose row each is. Confidence intervals and the least size of a figure count persons, and not rows.
 
+use std::collections::HashSet;
+
 use confero_diagnostics::{Identities, identities_in};
 use confero_table::{Levels, Table};
 
@@ -35,6 +37,11 @@ impl Persons {
             return Err(ValidateError::TooFewPersons { column: persons.column, found, needed: persons.fewest });
         }
         Ok(persons)
+    }
+
+    pub(crate) fn are_enough(&self, rows: impl IntoIterator<Item = usize>) -> bool {
+        let mut seen = HashSet::new();
+        rows.into_iter().any(|row| seen.insert(self.codes[row]) && seen.len() >= self.fewest)
     }
 
     pub(crate) fn count(&self, rows: impl IntoIterator<Item = usize>) -> usize {

@@ -2,7 +2,7 @@
 
 use crate::{
     Estimate, Validation,
-    assessment::{Assessment, Calibration},
+    assessment::Assessment,
     precision::{Step, round, round_share, rounded_share, two_digits},
     statistics::Scale,
 };
@@ -18,7 +18,7 @@ impl Scale {
 }
 
 impl Validation {
-    /// Effects, limits and warnings are rounded where they are made.
+    /// The other figures are rounded where they are made.
     pub(crate) fn rounded(mut self) -> Self {
         let (scale, rows) = (self.card().scale, self.rows);
         self.overall.iter_mut().for_each(|overall| overall.round(scale, rows));
@@ -45,10 +45,16 @@ impl Validation {
                 *share = rounded_share((*share * rows as f64).round() as usize, rows);
             }
             column.mended = column.mended.map(|share| Step::TENTH.nearest(share));
+            column.changed_share = column.changed_share.map(|share| Step::TENTH.nearest(share));
+            column.moves.iter_mut().for_each(|moves| *moves = Step::within(*moves / 5.0).nearest(*moves));
             column.shift = column.shift.map(|shift| Step::TENTH.nearest(shift));
         }
         for site in &mut self.sites {
             site.weight = Step::HUNDREDTH.nearest(site.weight);
+            for benefit in site.learned.iter_mut().flat_map(|learned| &mut learned.benefit) {
+                benefit.gain = Step::HUNDREDTH.nearest(benefit.gain);
+                benefit.chance_better = Step::HUNDREDTH.nearest(benefit.chance_better);
+            }
             let teachers = site.learned.iter_mut().flat_map(|learned| &mut learned.teachers);
             teachers.for_each(|teacher| teacher.weight = Step::HUNDREDTH.nearest(teacher.weight));
         }
@@ -57,17 +63,14 @@ impl Validation {
 }
 
 impl Assessment {
-    fn round(&mut self, scale: Scale, rows: usize) {
+    pub(crate) fn round(&mut self, scale: Scale, rows: usize) {
         for errors in &mut self.errors {
             for (measure, estimate) in &mut errors.measures {
                 if measure.is_share() { round_share(estimate, rows) } else { round(estimate) }
             }
             errors.gain.iter_mut().for_each(round);
         }
-        let Calibration { predicted, observed, bias, slope } = &mut self.calibration;
-        let step = scale.step(*bias, rows);
-        (*predicted, *observed, *bias) = (step.nearest(*predicted), step.nearest(*observed), step.round(*bias));
-        round(slope);
+        self.calibration.round(scale.step(self.calibration.bias, rows));
         for coverage in &mut self.coverage {
             round_share(&mut coverage.share, coverage.rows);
             coverage.size = two_digits(coverage.size);

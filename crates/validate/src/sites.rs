@@ -1,9 +1,10 @@
 //! What is known of the sites whose answers are judged.
 
 use confero_answers::{Answerer, FEWEST_PERSONS, Protection};
-use confero_model::Lineage;
+use confero_columns::{Cells, LevelColumn};
+use confero_model::{Benefit, Lineage, Model, Sent};
 use confero_sites::{Site, SiteSummary};
-use confero_table::lists_name;
+use confero_table::{Column, Table, lists_name};
 use confero_task::{Framing, TargetSummary};
 use serde::Serialize;
 
@@ -38,6 +39,12 @@ pub(crate) struct SiteFacts {
     /// Of the columns of numbers.
     #[serde(skip)]
     pub columns: Vec<ColumnFacts>,
+    /// Known only of a model file, as are the next.
+    #[serde(skip)]
+    pub levels: Vec<LevelFacts>,
+    /// The columns in which no cell was empty.
+    #[serde(skip)]
+    pub full_columns: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -45,6 +52,9 @@ pub(crate) struct Learned {
     pub date: String,
     pub queries: u64,
     pub teachers: Vec<Teacher>,
+    pub benefit: Option<Benefit>,
+    #[serde(skip)]
+    pub sent: Option<Sent>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -68,6 +78,32 @@ pub(crate) struct ColumnFacts {
     pub sd: f64,
 }
 
+#[derive(Debug, Clone)]
+pub(crate) struct LevelFacts {
+    pub name: String,
+    /// The key of each level that was kept, and its share among those.
+    pub shares: Vec<(String, f64)>,
+}
+
+impl LevelFacts {
+    /// The shares are read off the model's density, with all other columns left out of it.
+    fn of(model: &Model, column: &LevelColumn) -> Option<Self> {
+        let population = model.site().population();
+        let columns = population.columns();
+        let names = columns.numbers.iter().map(|it| &it.name).chain(columns.levels.iter().map(|it| &it.name));
+        let others: Vec<String> = names.filter(|&name| *name != column.name).cloned().collect();
+        let table =
+            Table::new([(&column.name, Column::Levels(column.keys.iter().map(|key| Some(&key[..])).collect()))])
+                .ok()?;
+        let mut shares = population.answers(&Cells::new(columns, &table), &others).log_density?;
+        let total: f64 = shares.iter().map(|log_share| log_share.exp()).sum();
+        shares.iter_mut().for_each(|share| *share = share.exp() / total);
+        let shares = column.keys.iter().cloned().zip(shares).collect();
+        (column.keys.len() > 1 && column.pooled <= column.keys.len())
+            .then(|| Self { name: column.name.clone(), shares })
+    }
+}
+
 impl SiteFacts {
     /// `local` is the site itself, if it is in this process.
     pub(crate) fn new(told: SiteSummary, local: Option<&Site>) -> Self {
@@ -82,6 +118,8 @@ impl SiteFacts {
             framing: Framing::NONE,
             target: summary.mean().map(|mean| TargetFacts { mean, rmse: mean_squared_error.sqrt() }),
             columns: Vec::new(),
+            levels: Vec::new(),
+            full_columns: Vec::new(),
             protection,
             shares: protection,
             common_classes: common_classes(&summary, protection),
@@ -93,7 +131,13 @@ impl SiteFacts {
             facts.columns = scales.map(|it| column(&it.column, it.centre, it.sd)).collect();
             return facts;
         };
-        let numbers = model.site().population().columns().numbers.iter().filter(|it| !it.is_date);
+        let known = model.site().population().columns();
+        let numbers = known.numbers.iter().filter(|it| !it.is_date);
+        let gaps = known
+            .numbers
+            .iter()
+            .map(|it| (&it.name, it.has_gaps))
+            .chain(known.levels.iter().map(|it| (&it.name, it.has_gaps)));
         let settings = model.settings();
         let shared = model.shared().ok().map(|part| part.profile().clone());
         let shares = shared.as_ref().map_or(Protection::Private, |profile| profile.protection);
@@ -109,6 +153,8 @@ impl SiteFacts {
             framing: model.framing().clone(),
             learned: model.lineage().map(Learned::of),
             columns: numbers.map(|it| column(&it.name, it.centre, it.sd)).collect(),
+            levels: known.levels.iter().filter_map(|column| LevelFacts::of(model, column)).collect(),
+            full_columns: gaps.filter(|(_, has_gaps)| !has_gaps).map(|(name, _)| name.clone()).collect(),
             ..facts
         }
     }
@@ -129,6 +175,12 @@ impl Learned {
     fn of(lineage: &Lineage) -> Self {
         let teachers =
             lineage.teachers.iter().map(|it| Teacher { site: it.site.clone(), rows: it.rows, weight: it.weight });
-        Self { date: lineage.date.clone(), queries: lineage.queries, teachers: teachers.collect() }
+        Self {
+            date: lineage.date.clone(),
+            queries: lineage.queries,
+            teachers: teachers.collect(),
+            benefit: lineage.benefit,
+            sent: lineage.sent.clone(),
+        }
     }
 }

@@ -1,14 +1,20 @@
 //! What a validation found. No figure in it rests on a few persons, and it holds no cell but the common levels.
 
 use confero_dictionary::Dictionary;
-use confero_task::Outcome;
+use confero_task::{Outcome, TargetKind, Task};
 use serde::{Serialize, Serializer};
 
 use crate::{
     Estimate,
-    assessment::{Assessment, Bin, Role},
+    assessment::{Assessment, Role},
+    calibration::Bin,
     columns::{Drift, Effect, Importance},
+    decisions::{DecisionPoint, Threshold},
+    follow_up::RiskGroup,
     limits::LimitCheck,
+    per_event::EventFigures,
+    population::Trait,
+    rival::Rival,
     sites::SiteFacts,
     subgroups::Subgroup,
 };
@@ -16,6 +22,7 @@ use crate::{
 #[derive(Debug, Clone, Serialize)]
 pub struct Validation {
     pub(crate) target: String,
+    pub(crate) task: Task,
     /// Of the target and the columns that are used.
     #[serde(skip)]
     pub(crate) dictionary: Option<Dictionary>,
@@ -24,6 +31,8 @@ pub struct Validation {
     pub(crate) outcome: Outcome,
     /// The class whose probability calibration judges.
     pub(crate) positive: Option<String>,
+    /// For times to an event. Calibration and decisions are about the first.
+    pub(crate) horizons: Option<Vec<f64>>,
     pub(crate) rows: usize,
     pub(crate) group_column: Option<String>,
     pub(crate) groups: usize,
@@ -40,6 +49,13 @@ pub struct Validation {
     /// `None` without a truth.
     pub(crate) overall: Option<Assessment>,
     pub(crate) calibration_curve: Vec<Bin>,
+    /// One for each class or horizon.
+    pub(crate) events: Vec<EventFigures>,
+    pub(crate) risk_groups: Vec<RiskGroup>,
+    pub(crate) thresholds: Vec<Threshold>,
+    pub(crate) decision_curve: Vec<DecisionPoint>,
+    pub(crate) compared: Option<Rival>,
+    pub(crate) population: Vec<Trait>,
     pub(crate) subgroups: Vec<Subgroup>,
     pub(crate) importance: Vec<Importance>,
     pub(crate) effects: Vec<Effect>,
@@ -49,7 +65,7 @@ pub struct Validation {
 }
 
 fn labels_or_null<S: Serializer>(outcome: &Outcome, serializer: S) -> Result<S::Ok, S::Error> {
-    Some(&outcome.labels).filter(|labels| !labels.is_empty()).serialize(serializer)
+    Some(&outcome.labels).filter(|_| outcome.task.kind() == TargetKind::Category).serialize(serializer)
 }
 
 impl Validation {
@@ -58,14 +74,14 @@ impl Validation {
         self.limits.iter().all(|check| check.is_met)
     }
 
-    /// The RMSE, or the log loss for classes. It needs a truth.
+    /// The RMSE, the log loss for classes, or the Brier score for times to an event. It needs a truth.
     pub fn error(&self) -> Option<Estimate> {
         Some(self.overall.as_ref()?.of(Role::Model).error())
     }
 
     /// The share of the intervals or sets that hold the truth.
     pub fn coverage(&self) -> Option<Estimate> {
-        Some(self.overall.as_ref()?.coverage_at(self.level).share)
+        Some(self.overall.as_ref()?.coverage_at(self.level)?.share)
     }
 
     pub fn unfamiliar(&self) -> Estimate {

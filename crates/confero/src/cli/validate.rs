@@ -36,6 +36,22 @@ pub struct Args {
     #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
     positive: Option<String>,
 
+    /// For times to an event: the column that tells whether it was seen [default: as in training]
+    #[arg(long, value_name = "COL")]
+    event: Option<String>,
+
+    /// For times to an event: judge the risks by this time (repeatable) [default: a few round times]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    horizon: Vec<f64>,
+
+    /// Give sensitivity, specificity and predictive values for acting from this risk on, such as 0.1 (repeatable)
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    threshold: Vec<f64>,
+
+    /// Compare the model with the score in this column, such as the one in use today
+    #[arg(long, value_name = "COL")]
+    compare: Option<String>,
+
     /// A model file, or several whose answers are fused
     #[arg(long = "model", value_name = "MODEL", num_args = 1..)]
     models: Vec<PathBuf>,
@@ -92,7 +108,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits, past which the exit status is 3")]
 struct LimitFlags {
-    /// The highest RMSE, or the highest log loss for classes
+    /// The highest RMSE, log loss for classes, or Brier score for times to an event
     #[arg(long, value_name = "ERROR", allow_negative_numbers = true)]
     max_error: Option<f64>,
 
@@ -123,7 +139,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     }
     let columns = columns.into_iter().map(|column| (column.name, column.kind)).collect();
     let wanted = Wanted { columns, parsed: sites.parsed_columns(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
-    let named = args.truth.iter().chain(&args.by).chain(&args.group);
+    let event = args.truth.as_ref().and(args.event.clone().or(sites.event()));
+    let named = args.truth.iter().chain(&event).chain(&args.compare).chain(&args.by).chain(&args.group);
     let named = named.map(|name| Feature { name: name.clone(), kind: Kind::Empty }).collect();
     let named = sites.columns_for(named, options.truth.as_deref());
     let named: Vec<&String> = named.iter().map(|column| &column.name).collect();
@@ -149,6 +166,10 @@ impl Args {
         ValidateOptions {
             truth: self.truth.clone(),
             positive: self.positive.clone(),
+            event: self.event.clone(),
+            horizons: self.horizon.clone(),
+            thresholds: self.threshold.clone(),
+            compare: self.compare.clone(),
             by: self.by.clone(),
             categorical: self.categorical.clone(),
             group: self.group.clone(),

@@ -6,8 +6,13 @@ use confero_fusion::Predictions;
 use confero_table::{Column, Levels, lists_name};
 use serde::Serialize;
 
-use super::{Replacement, changed, drawn};
-use crate::{cases::Cases, inquiry::Inquiry, sites::SiteFacts, statistics::Estimate};
+use super::{Replacement, changed, drawn, shift::Shift};
+use crate::{
+    cases::Cases,
+    inquiry::Inquiry,
+    sites::SiteFacts,
+    statistics::{Estimate, mean},
+};
 
 /// A site calls about one in a hundred of its own new rows unfamiliar, and a small site a few. More is drift.
 pub(crate) const MOST_UNFAMILIAR: f64 = 0.05;
@@ -15,6 +20,8 @@ pub(crate) const MOST_UNFAMILIAR: f64 = 0.05;
 const LEAST_MENDED: f64 = 0.25;
 /// Or if its mean has moved by so many standard deviations, as it does in another unit.
 const LEAST_SHIFT: f64 = 2.0;
+/// Or if this share of its cells have a level that no site knows, or are empty where none was in training.
+const LEAST_STRANGE: f64 = 0.25;
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Drift {
@@ -40,6 +47,17 @@ pub(crate) struct ColumnDrift {
     /// How many standard deviations the mean lies above that of the nearest site, and 0 between two sites'. A hub does
     /// not tell.
     pub shift: Option<f64>,
+    /// Whether its mean or its mix of levels clearly differs from training.
+    pub has_shifted: bool,
+    /// For levels that do: the share of rows that would need another level to match training.
+    pub changed_share: Option<f64>,
+    /// What the shift adds to the mean prediction, or to the mean risk.
+    pub moves: Option<f64>,
+    #[serde(skip)]
+    change: Option<Shift>,
+    /// Whether its empty cells are new, or go with unfamiliar rows.
+    #[serde(skip)]
+    pub has_strange_gaps: bool,
     /// The mean of that site.
     #[serde(skip)]
     usual: Option<f64>,
@@ -49,10 +67,11 @@ pub(crate) struct ColumnDrift {
 }
 
 impl Drift {
-    /// It tries to mend at most `count` rows.
+    /// It asks about at most `count` rows per column. `event` is the class or horizon whose risk matters.
     pub(crate) fn new(
         cases: &Cases,
         predictions: &Predictions,
+        event: Option<usize>,
         sites: &[SiteFacts],
         count: usize,
         inquiry: &mut Inquiry<'_>,
@@ -69,9 +88,18 @@ impl Drift {
         if are_many {
             let shares = mended_shares(cases, &columns, &predictions.familiar, count, inquiry).unwrap_or_default();
             let least = shares.iter().map(|share| share / 2.0).fold(LEAST_MENDED, f64::max);
+            // Where two columns are amiss in the same rows, mending one mends no row. And where one has a plain fault,
+            // rows lie near the edge, so that a usual cell in any other mends some. So the plain signs come first.
+            let is_plain = |column: &ColumnDrift| column.strange() >= unfamiliar.value / 2.0;
+            let is_explained = columns.iter().any(is_plain);
             for (position, column) in columns.iter_mut().enumerate() {
                 column.mended = shares.get(position).copied();
-                column.is_cause |= column.causes(unfamiliar.value, least);
+                column.is_cause |=
+                    is_plain(column) || !is_explained && column.mended.is_some_and(|mended| mended >= least);
+            }
+        } else if let Some(output) = event.or((predictions.forecast.width == 1).then_some(0)) {
+            for ColumnDrift { column, change, moves, .. } in &mut columns {
+                *moves = change.as_ref().and_then(|it| it.moves(cases, column, (predictions, output), count, inquiry));
             }
         }
         columns.sort_by(|a, b| b.weight().partial_cmp(&a.weight()).unwrap_or(std::cmp::Ordering::Equal));
@@ -99,14 +127,32 @@ impl ColumnDrift {
         let is_between = shifts.clone().any(|(shift, _)| shift > 0.0) && shifts.clone().any(|(shift, _)| shift < 0.0);
         let (shift, usual) = shifts.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).unzip();
         let mut tallies = predictions.findings.column_tallies.iter().filter(|tally| lists_name([&tally.name], name));
+        let shift = shift.map(|shift| if is_between { 0.0 } else { shift });
+        let persons = cases.persons.count(filled.iter().copied());
+        let change = match (shift, centre.zip(usual)) {
+            (Some(shift), Some((centre, usual))) => Shift::of_mean(shift, centre - usual, persons, sites),
+            _ => Shift::of_levels(name, cells, persons, sites).filter(|_| cases.are_enough(&filled)),
+        };
+        let unfamiliar = |is_filled: bool| {
+            let rows = (0..cases.rows()).filter(|&row| cells.is_filled(row) == is_filled);
+            mean(&rows.map(|row| f64::from(!predictions.familiar[row])).collect::<Vec<_>>())
+        };
+        let was_full = sites.iter().all(|site| lists_name(&site.full_columns, name));
         Self {
+            has_shifted: change.is_some(),
+            changed_share: if let Some(Shift::Levels { share, .. }) = change { Some(share) } else { None },
+            moves: None,
+            change,
+            has_strange_gaps: was_full
+                || filled.is_empty()
+                || unfamiliar(false) > 3.0 * unfamiliar(true) + LEAST_STRANGE,
             column: name.to_owned(),
             is_cause: false,
             mended: None,
             far_out: share(marked(&predictions.far_out)),
             unseen: share(marked(&predictions.findings.unseen)),
             empty: share(cases.rows() - filled.len()),
-            shift: shift.map(|shift| if is_between { 0.0 } else { shift }),
+            shift,
             usual,
             is_one_sided: tallies.any(|tally| 2 * tally.above.max(tally.below) > tally.rows),
         }
@@ -114,17 +160,19 @@ impl ColumnDrift {
 
     /// Among many columns, one in another unit can leave most rows familiar. It is drift all the same.
     fn has_moved(&self) -> bool {
-        self.is_one_sided || self.shift.is_some_and(|shift| shift.abs() >= LEAST_SHIFT)
+        self.is_one_sided
+            || self.strange() >= LEAST_STRANGE
+            || self.shift.is_some_and(|shift| shift.abs() >= LEAST_SHIFT)
     }
 
-    /// Where two columns are amiss in the same rows, mending one mends no row. So the plainer signs count too.
-    fn causes(&self, unfamiliar: f64, least_mended: f64) -> bool {
-        let is_often_strange = self.far_out.max(self.unseen) >= unfamiliar / 2.0;
-        is_often_strange || self.mended.is_some_and(|mended| mended >= least_mended)
+    /// The share of its cells with the commonest plain fault.
+    fn strange(&self) -> f64 {
+        self.far_out.max(self.unseen).max(if self.has_strange_gaps { self.empty } else { 0.0 })
     }
 
-    fn weight(&self) -> (bool, Option<f64>, f64, Option<f64>) {
-        (self.is_cause, self.mended, self.far_out + self.unseen, self.shift.map(f64::abs))
+    fn weight(&self) -> (bool, Option<f64>, Option<f64>, Option<f64>, f64, Option<f64>) {
+        let plain = Some(self.strange()).filter(|&share| share >= LEAST_STRANGE);
+        (self.is_cause, plain, self.mended, self.moves.map(f64::abs), self.strange(), self.shift.map(f64::abs))
     }
 }
 

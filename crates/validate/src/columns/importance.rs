@@ -4,7 +4,12 @@ use confero_task::{Forecast, Truths};
 use serde::Serialize;
 
 use super::{Replacement, changed, drawn};
-use crate::{cases::Cases, inquiry::Inquiry, measures::losses, statistics::Estimate};
+use crate::{
+    cases::Cases,
+    inquiry::Inquiry,
+    measures::{losses, losses_by_place},
+    statistics::Estimate,
+};
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Importance {
@@ -32,15 +37,17 @@ pub(crate) fn importances(
 ) -> Option<Vec<Importance>> {
     let sample = cases.sample(drawn(0..cases.rows(), count, 0));
     let donors = drawn(0..cases.rows(), count, 1);
+    // What one class loses another gains, so probabilities count half. Risks are averaged over the horizons.
+    let parts = if cases.horizons.is_some() { model.width } else { model.width.min(2) };
     let mut importances = Vec::new();
     for (name, _) in cases.queries.columns().filter(|_| count > 0) {
         let shuffled = changed(&cases.queries, &sample.rows, name, Replacement::OfRows(&donors));
         let after = inquiry.ask_again(&shuffled, None)?.forecast;
         let pairs = || sample.rows.iter().enumerate().map(|(place, &row)| (row, after.row(place)));
-        let movements: Vec<f64> = pairs().map(|(row, after)| distance(model.row(row), after)).collect();
+        let movements: Vec<f64> = pairs().map(|(row, after)| distance(model.row(row), after) / parts as f64).collect();
         let error_growth = truths.map(|truths| {
             let error = truths.outcome.task.error();
-            let shuffled: Vec<f64> = pairs().map(|(row, after)| error.of_row(after, truths.values[row])).collect();
+            let shuffled = losses_by_place(&sample, |place| after.row(place), truths);
             sample.ratio(&shuffled, &losses(&sample, model, truths)).map(|ratio| error.of_mean(ratio) - 1.0)
         });
         importances.push(Importance {
@@ -53,7 +60,6 @@ pub(crate) fn importances(
     Some(importances)
 }
 
-/// What one class loses another gains, so probabilities count half.
 fn distance(before: &[f64], after: &[f64]) -> f64 {
-    before.iter().zip(after).map(|(a, b)| (a - b).abs()).sum::<f64>() / before.len().min(2) as f64
+    before.iter().zip(after).map(|(a, b)| (a - b).abs()).sum()
 }

@@ -4,6 +4,7 @@ mod drift;
 mod effect;
 mod importance;
 mod rounding;
+mod shift;
 
 use confero_net::Key;
 use confero_table::{Column, Table};

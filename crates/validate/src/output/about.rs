@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use confero_model::Benefit;
 use confero_report::{Block, Cell, Sheet};
 use confero_task::FOUND_PERSONS;
 
 use super::dictionary::dictionary_sheet;
 use crate::{
     Validation,
-    numbers::{percent, plain},
+    numbers::{percent, plain, signed_percent},
     phrases::listed,
     precision::two_digits,
     sites::SiteFacts,
@@ -49,7 +50,7 @@ impl Validation {
         let model = match &self.sites[..] {
             [site] if site.learned.is_some() => format!("the learned model of {}", site.name),
             [site] => format!("the model of {}", site.name),
-            sites => format!("the fused answers of {} sites", sites.len()),
+            sites => format!("the combined answers of {} sites", sites.len()),
         };
         let groups = match &self.group_column {
             Some(column) => Some(format!(" in {} groups by {column}", self.groups)),
@@ -57,11 +58,24 @@ impl Validation {
         };
         let truth = if self.overall.is_some() { "" } else { " They have no true values, so no error is measured." };
         format!(
-            "This judges {model}, for {}, on {} rows{}.{truth} Ranges in brackets are 95% confidence intervals.",
+            "This judges {model}, for {}, on {} rows{}.{truth}{} Ranges in brackets are 95% confidence intervals.",
             self.target,
             self.rows,
-            groups.unwrap_or_default()
+            groups.unwrap_or_default(),
+            self.describe_events().unwrap_or_default()
         )
+    }
+
+    fn describe_events(&self) -> Option<String> {
+        let event = self.events.iter().find(|it| Some(&it.label) == self.event())?;
+        let what = match self.horizons {
+            Some(_) => format!("the event was seen by time {}", event.label),
+            None => format!("{} is {}", self.target, event.label),
+        };
+        Some(match event.count {
+            Some(count) => format!(" In about {count} of them, {what}."),
+            None => format!(" For fewer than {} persons, or for all but so few, {what}.", self.fewest_persons),
+        })
     }
 
     pub(super) fn describe_asking(&self) -> Option<String> {
@@ -85,8 +99,13 @@ impl Validation {
         let mut columns: Vec<&str> = self.drift.columns.iter().map(|column| column.column.as_str()).collect();
         columns.sort_by_key(|name| name.to_lowercase());
         let labels = &self.outcome.labels;
-        let classes = (!labels.is_empty()).then(|| format!(", which is one of {},", labels.join(", ")));
-        let rule = (self.sites.len() > 1).then(|| format!(" The sites' answers are fused by the rule {}.", self.rule));
+        let classes = (!labels.is_empty()).then(|| match self.horizons {
+            Some(_) => ", the time to an event, as a risk by any given time,".to_owned(),
+            None => format!(", which is one of {},", labels.join(", ")),
+        });
+        let rule = (self.sites.len() > 1).then(|| {
+            format!(" Its answer is a weighted mean of the sites' answers, by confero's rule \"{}\".", self.rule)
+        });
         let summary = format!(
             "It predicts {}{} from these columns: {}.{}",
             self.target,
@@ -104,14 +123,14 @@ impl Validation {
 
     fn site_sheet(&self) -> Sheet {
         let note = "Each site trained on its own rows. Its weight is its mean share in the predictions for this table, \
-                    and the hash tells its model from any other.";
+                    and the fingerprint tells its model from any other.";
         let held_out = |site: &SiteFacts| site.target.map(|target| plain(two_digits(target.rmse)));
         let columns: [(&str, SiteCell<'_>); 5] = [
             ("Rows", &|site| Some(site.rows.to_string())),
-            ("Held-out RMSE", &held_out),
+            ("RMSE at the site", &held_out),
             ("Weight", &|site| Some(percent(site.weight))),
-            ("Recipe", &|site| site.recipe.clone()),
-            ("Hash", &|site| {
+            ("Training settings", &|site| site.recipe.clone()),
+            ("Fingerprint", &|site| {
                 Some(site.model.chars().take(HASH_DIGITS).collect()).filter(|hash: &String| !hash.is_empty())
             }),
         ];
@@ -144,9 +163,18 @@ impl Validation {
              on them. They say nothing of another place or a later time."
                 .to_owned(),
             format!("{independence} They leave out how the model would differ if it were trained again."),
-            format!("The {} hold the truth on average over rows, and not for each person. {subgroups}", self.ranges()),
+            match self.horizons {
+                Some(_) => format!(
+                    "The figures assume that who leaves early has the same risk as those who stay, and that no other \
+                     event competes. {subgroups}"
+                ),
+                None => format!(
+                    "The {} hold the truth on average over rows, and not for each person. {subgroups}",
+                    self.ranges()
+                ),
+            },
             "The model finds what goes together, and not what causes what. It cannot tell what a change of treatment \
-             would do, and its answer for an unfamiliar row should not be relied on."
+             would do, and its answer for a row unlike its training rows should not be relied on."
                 .to_owned(),
         ]
     }
@@ -169,7 +197,18 @@ fn describe_framing(SiteFacts { framing, .. }: &SiteFacts) -> Option<String> {
 
 fn teacher_sheet(site: &SiteFacts) -> Option<Sheet> {
     let learned = site.learned.as_ref()?;
-    let note = format!("It learned on {} from these sites' answers to {} queries.", learned.date, learned.queries);
+    let mut note = format!("It learned on {} from these sites' answers to {} queries.", learned.date, learned.queries);
+    note += &match learned.benefit {
+        None => " Whether that helped was not measured.".to_owned(),
+        Some(Benefit { is_learned_kept: false, .. }) => {
+            " That was not likely to help, so the model rests on the site's own rows alone.".to_owned()
+        }
+        Some(Benefit { gain, chance_better, .. }) => format!(
+            " On the site's own rows that changed the error by {}, and the chance that it helped is about {}.",
+            signed_percent(-gain),
+            percent(chance_better.min(0.99))
+        ),
+    };
     let mut sheet = Sheet::new(format!("Whom {} learned from", site.name), note, &["Teacher"], ["Rows", "Weight"]);
     for teacher in &learned.teachers {
         sheet.push(&[&teacher.site], [teacher.rows.to_string(), percent(teacher.weight)]);

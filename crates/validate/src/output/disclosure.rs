@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Protection};
+use confero_model::Sent;
 use confero_report::Block;
 use confero_task::Task;
 
@@ -31,9 +32,9 @@ impl Validation {
             blocks.push(meanings("About each row of a query, it tells at most:", ANSWER_FIELDS, task));
         }
         blocks.push(Block::Paragraph(format!(
-            "The card itself holds no row. It gives the numbers of rows exactly. Every other figure rests on at least \
-             {} rows of {} persons, and is rounded to about its own error. It names no level or class that fewer \
-             persons have.",
+            "The card itself holds no row. It gives the numbers of rows exactly. Every other figure is worked out from \
+             at least {} rows of {} persons, and is rounded to about its own error. It neither names nor counts a \
+             category or class that fewer persons have.",
             self.min_rows, self.fewest_persons
         )));
         blocks
@@ -43,9 +44,8 @@ impl Validation {
 fn describe_sharing(site: &SiteFacts) -> String {
     let mut text = match site.shares {
         _ if site.learned.is_some() => {
-            "To learn, the member sent its teachers rows that were made up or public, and none of its own. Made-up \
-             rows show what its population is like. A learned model predicts by itself, so using it sends nothing."
-                .to_owned()
+            describe_sent(site.learned.as_ref().and_then(|it| it.sent.as_ref()))
+                + " A learned model predicts by itself, so using it sends nothing."
         }
         Protection::Private => "The model has no shared part, so it cannot be served or teach.".to_owned(),
         Protection::Exact => {
@@ -59,7 +59,7 @@ fn describe_sharing(site: &SiteFacts) -> String {
         ),
         Protection::Protected { fewest_persons } => format!(
             "Others hear only the model's protected part. It is made so that no one person shows in its answers, and \
-             it knows no level or class of fewer than {fewest_persons} persons. That is no formal guarantee, and the \
+             it knows no category or class of fewer than {fewest_persons} persons. That is no formal guarantee, and the \
              command confero privacy measures how well it holds."
         ),
     };
@@ -70,6 +70,22 @@ fn describe_sharing(site: &SiteFacts) -> String {
         text += " This card judges the site's own predictions, which are a little better than those that others hear.";
     }
     text
+}
+
+fn describe_sent(sent: Option<&Sent>) -> String {
+    let Some(sent) = sent else {
+        return "To learn, the site sent other sites rows that were made up or public, and none of its own.".to_owned();
+    };
+    let kind = match sent.guarantee {
+        _ if sent.is_public => "rows of a public table".to_owned(),
+        Some(guarantee) => format!("rows that were made up under differential privacy, at {guarantee}"),
+        None => "made-up rows, which show what its population is like".to_owned(),
+    };
+    format!(
+        "To learn, the site sent none of its own rows. It sent {} {kind}. They had {} columns.",
+        sent.rows,
+        sent.columns.len()
+    )
 }
 
 fn meanings<Message, Told>(lead: &str, fields: &[Field<Message, Told>], task: Task) -> Block {

@@ -1,11 +1,11 @@
 //! The plots. Every mark is a mean over many rows, and every axis ends at a round number.
 
-use confero_learn::Finding;
 use confero_report::{CurveAxes, CurvePanel, CurvePoint, Dot, DotAxis, DotPanel, DotRow, Figure};
 
 use crate::{
     Estimate, Validation,
-    assessment::{Assessment, Bin, Coverage, Errors, Role},
+    assessment::{Assessment, Coverage, Role},
+    calibration::Bin,
     columns::{Effect, Importance, Point},
     numbers::{Style, percent},
     statistics::Scale,
@@ -21,21 +21,6 @@ const PLAIN: DotAxis = DotAxis { unit: "", includes_zero: true };
 const PERCENT: DotAxis = DotAxis { unit: "%", includes_zero: true };
 
 impl Validation {
-    pub(super) fn error_figure(&self, overall: &Assessment) -> Figure {
-        let row = |errors: &Errors| {
-            let series = match errors.finding {
-                None => 0,
-                Some(Finding::Harms) => 1,
-                Some(Finding::NoClearGain) => 2,
-                Some(Finding::Helps) => 3,
-            };
-            dot_row(self.label(errors), series, errors.error(), 1.0, self.measure().style)
-        };
-        let series = ["the model", "clearly better than it", "no clear difference", "clearly worse than it"];
-        let caption = format!("The {}, with its 95% interval. Lower is better.", self.measure().name);
-        Figure::dots(caption, &series.map(String::from), PLAIN, &[untitled(overall.errors.iter().map(row))])
-    }
-
     pub(super) fn calibration_figure(&self) -> Figure {
         let point = |bin: &Bin| {
             let tip =
@@ -60,13 +45,13 @@ impl Validation {
             curve_point(coverage.level, coverage.share, 100.0, tip)
         };
         let caption = format!(
-            "How often the {} hold the truth, at each level. Below the dashed line they promise too much.",
+            "How often the {} hold the truth, against what they promise. Below the dashed line they promise too much.",
             self.ranges()
         );
-        against_diagonal(caption, ["Level, %", "Coverage, %"], overall.coverage.iter().map(point).collect())
+        against_diagonal(caption, ["Promised, %", "Held, %"], overall.coverage.iter().map(point).collect())
     }
 
-    pub(super) fn subgroup_figures(&self) -> Vec<Figure> {
+    pub(super) fn subgroup_figure(&self) -> Figure {
         let panels = |row: &dyn Fn(&Subgroup) -> Option<DotRow>| -> Vec<DotPanel> {
             let panel = |all: &[Subgroup]| DotPanel {
                 title: all[0].column.clone(),
@@ -76,22 +61,19 @@ impl Validation {
         };
         if self.overall.is_none() {
             let shares = panels(&|it| Some(dot_row(it.label.clone(), 0, it.unfamiliar, 100.0, percent)));
-            return vec![Figure::dots("The share of unfamiliar rows in each subgroup.", &[], PERCENT, &shares)];
+            return Figure::dots(
+                "The share of rows in each subgroup that are unlike any training row.",
+                &[],
+                PERCENT,
+                &shares,
+            );
         }
         let errors = panels(&|it| {
             let error = it.assessment.as_ref()?.of(Role::Model).error();
             Some(dot_row(it.label.clone(), it.errs_more.into(), error, 1.0, self.measure().style))
         });
-        let coverage = panels(&|it| {
-            let share = it.assessment.as_ref()?.coverage_at(self.level).share;
-            Some(dot_row(it.label.clone(), it.is_covered_less.into(), share, 100.0, percent))
-        });
         let series = ["not clearly worse", "clearly worse than the other rows"].map(String::from);
-        let of_coverage = format!("The coverage in each subgroup, which should be {}.", percent(self.level));
-        vec![
-            Figure::dots(format!("The {} in each subgroup.", self.measure().name), &series, PLAIN, &errors),
-            Figure::dots(of_coverage, &series, DotAxis { includes_zero: false, ..PERCENT }, &coverage),
-        ]
+        Figure::dots(format!("The {} in each subgroup.", self.measure().name), &series, PLAIN, &errors)
     }
 
     pub(super) fn importance_figure(&self) -> Figure {
@@ -101,7 +83,11 @@ impl Validation {
         };
         let style = self.importance_style();
         let row = |importance: &Importance| dot_row(importance.column.clone(), 0, importance.size(), scale, style);
-        let caption = format!("{what} when one column is shuffled among the rows.{}", cut(self.importance.len()));
+        let caption = format!(
+            "{what} when one column is shuffled among the rows. Columns that tell the same thing share their \
+ importance.{}",
+            cut(self.importance.len())
+        );
         let panel = untitled(self.importance.iter().take(MOST_COLUMNS).map(row));
         Figure::dots(caption, &[], if scale == 1.0 { PLAIN } else { PERCENT }, &[panel])
     }
@@ -109,8 +95,9 @@ impl Validation {
     /// Curves for the columns of numbers, and dots for the others.
     pub(super) fn effect_figures(&self) -> Vec<Figure> {
         let outputs = self.drawn_outputs();
+        let named = |label: String| if self.event().is_some() { self.quantity() } else { label };
         let series: Vec<String> =
-            outputs.iter().filter_map(|&output| self.outcome.labels.get(output).cloned()).collect();
+            outputs.iter().filter_map(|&output| self.outcome.labels.get(output).cloned()).map(named).collect();
         let height = |point: &Point, output: usize| {
             let value = point.predictions[output];
             (Estimate { value, lower: value, upper: value }, format!("{}: {}", point.label, self.style()(value)))
@@ -150,14 +137,14 @@ impl Validation {
         let axes = CurveAxes { across: "", up, has_diagonal: false };
         let of_numbers = (!curves.is_empty()).then(|| Figure::curves(caption("number"), &series, axes, &curves));
         let axis = DotAxis { unit, includes_zero: false };
-        let of_levels = (!dots.is_empty()).then(|| Figure::dots(caption("level or date"), &series, axis, &dots));
+        let of_levels = (!dots.is_empty()).then(|| Figure::dots(caption("category or date"), &series, axis, &dots));
         of_numbers.into_iter().chain(of_levels).collect()
     }
 
     /// Positions in an effect's predictions. The positive class tells all that is asked.
     fn drawn_outputs(&self) -> Vec<usize> {
         let classes = self.outcome.width();
-        if let Some(positive) = self.outcome.labels.iter().position(|label| Some(label) == self.positive.as_ref()) {
+        if let Some(positive) = self.outcome.labels.iter().position(|label| Some(label) == self.event()) {
             return vec![positive];
         }
         let steps = || self.effects.iter().flat_map(|effect| effect.points.windows(2));

@@ -1,20 +1,19 @@
 //! A validation as JSON, as text and as a model card. Each opens with the verdict.
 
 mod about;
+mod checklist;
+mod clinical;
 mod dictionary;
 mod disclosure;
 mod figures;
 mod sheets;
 
-use confero_report::{Answer, Block, Page, Section};
+use confero_report::{Answer, Block, Page, Section, Sheet};
 
 use serde::Serialize;
 
 use crate::Validation;
 pub use about::Origin;
-
-const DRIFT: &str = "A row is unfamiliar if it is less likely, at every site, than 99 in 100 of that site's own. Drift \
-                     means that many rows are, or that a column has moved far from where it was in training.";
 
 /// Of the JSON. Keys may be added under one version, and none is taken away or changes its meaning.
 const VERSION: u32 = 1;
@@ -41,7 +40,12 @@ impl Validation {
         blocks.extend(self.verdict().into_iter().map(Block::Answer));
         let mut sheets = Vec::new();
         if let Some(overall) = &self.overall {
-            sheets.extend([self.error_sheet(overall), self.coverage_sheet(overall)]);
+            sheets.extend([
+                self.error_sheet(overall),
+                self.event_sheet(),
+                self.threshold_sheet(),
+                self.coverage_sheet(overall),
+            ]);
         }
         sheets.extend(self.breakdowns().map(|subgroups| self.subgroup_sheet(subgroups)));
         sheets.push(self.importance_sheet());
@@ -51,44 +55,44 @@ impl Validation {
         Block::text(&blocks)
     }
 
-    /// A self-contained HTML page.
+    /// A self-contained HTML page. After the verdict, its sections follow the order of TRIPOD+AI.
     pub fn report(&self, origin: &Origin<'_>) -> String {
         let mut lead = vec![Block::Paragraph(self.describe_rows())];
         lead.extend(self.warnings.iter().cloned().chain(origin.warning()).map(Block::Warning));
         lead.extend(self.verdict().into_iter().map(Block::Answer));
-        let mut sections = Vec::new();
+        let rows = Section::new("The rows").with([self.population_sheet()]);
+        let mut sections = vec![
+            Section::new("The model").with(self.describe_training()),
+            Section::new("What leaves a site").with(self.describe_disclosure()),
+            rows.with(self.drift.has_drifted.then(|| self.drift_sheet())),
+        ];
         if let Some(overall) = &self.overall {
+            let filled = |sheet: Sheet| Some(sheet).filter(|sheet| !sheet.is_empty());
+            let calibration =
+                Section::new("Calibration").with(filled(self.event_sheet())).with([self.calibration_figure()]);
+            let coverage = (!overall.coverage.is_empty()).then(|| self.coverage_figure(overall));
             sections.extend([
-                Section::new("Errors").with([self.error_figure(overall)]).with([self.error_sheet(overall)]),
-                Section::new("Calibration").with([self.calibration_figure()]).with([self.calibration_sheet()]),
-                Section::new("Coverage").with([self.coverage_figure(overall)]).with([self.coverage_sheet(overall)]),
+                Section::new("Errors").with([self.error_sheet(overall)]),
+                calibration.with(self.risk_group_figure()).with(coverage),
+                Section::new("Decisions").with(filled(self.threshold_sheet())).with(self.decision_figure()),
             ]);
         }
         if !self.subgroups.is_empty() {
             sections.push(self.subgroup_section());
         }
-        if !self.importance.is_empty() {
-            let section = Section::new("Which columns matter").with([self.importance_figure()]);
-            sections.push(section.with([self.importance_sheet()]));
-        }
-        if !self.effects.is_empty() {
-            sections.push(Section::new("How the prediction moves").with(self.effect_figures()));
-        }
+        let importance = (!self.importance.is_empty()).then(|| self.importance_figure());
         sections.extend([
-            Section::new("Drift").with([DRIFT.to_owned()]).with([self.drift_sheet()]),
-            Section::new("What it was trained on").with(self.describe_training()),
-            Section::new("What leaves a site").with(self.describe_disclosure()),
-            Section::new("Limits").with(self.describe_limits()).with([origin.describe()]),
+            Section::new("What each column does").with(importance).with(self.effect_figures()),
+            Section::new("Limits").with(self.describe_limits()),
+            Section::new("For the authors").with([checklist::checklist_sheet()]).with([origin.describe()]),
         ]);
+        sections.retain(|section| !section.blocks.is_empty());
         Page { title: format!("Model card: predicting {}", self.target), lead, sections }.html()
     }
 
     fn subgroup_section(&self) -> Section {
-        let mut section = Section::new("Subgroups").with([self.describe_subgroups()]).with(self.subgroup_figures());
-        for subgroups in self.breakdowns() {
-            section = section.with([self.subgroup_sheet(subgroups)]).with(self.subgroup_detail_sheet(subgroups));
-        }
-        section
+        let section = Section::new("Subgroups").with([self.describe_subgroups()]).with([self.subgroup_figure()]);
+        section.with(self.breakdowns().map(|subgroups| self.subgroup_sheet(subgroups)))
     }
 
     /// The subgroups of each column.

@@ -15,9 +15,8 @@ use crate::{
 impl Validation {
     pub(super) fn error_sheet(&self, overall: &Assessment) -> Sheet {
         let note = format!(
-            "{} The gain is the share by which the model's {} is lower. It is clear if its interval excludes zero and \
-             it is not tiny, with or without any one row or group. The constant and the regression are cross-fitted: \
-             the rows were dealt into {FOLDS} parts, and each was predicted by a fit to the others.",
+            "{} The gain is the share by which the model's {} is lower. For the simple alternatives, the rows were \
+             dealt into {FOLDS} parts, and each was predicted by a fit to the others.",
             self.card().glossary,
             self.measure().name
         );
@@ -34,20 +33,6 @@ impl Validation {
             let gain = cell(errors.gain.unwrap_or(Estimate::NONE), signed_percent);
             let finding = Cell::or_dash(finding).bold_if(errors.finding == Some(Finding::Harms));
             sheet.push(&[&self.label(errors)], measures.chain([gain, finding]));
-        }
-        sheet
-    }
-
-    pub(super) fn calibration_sheet(&self) -> Sheet {
-        let note = format!(
-            "The rows are sorted by the prediction for {}, and parted into bands of like size.",
-            self.quantity()
-        );
-        let mut sheet = Sheet::new("Predicted and observed means", note, &["Band"], ["Rows", "Predicted", "Observed"]);
-        for (number, bin) in (1..).zip(&self.calibration_curve) {
-            let cells =
-                [bin.rows.to_string().into(), self.style()(bin.predicted).into(), cell(bin.observed, self.style())];
-            sheet.push(&[&format!("{number}")], cells);
         }
         sheet
     }
@@ -76,19 +61,16 @@ impl Validation {
 
     /// `subgroups` are those of one column.
     pub(super) fn subgroup_sheet(&self, subgroups: &[Subgroup]) -> Sheet {
-        let measure = self.measure();
+        let (measure, headline) = (self.measure(), self.card().headline);
         let mut head = vec!["Rows".to_owned()];
-        let mut note = "Unfamiliar rows are unlike any that a site was trained on.".to_owned();
+        let mut note = "Unusual rows are unlike any training row.".to_owned();
         if self.overall.is_some() {
-            head.extend([
-                measure.title(),
-                "Bias".to_owned(),
-                format!("Coverage at {}", percent(self.level)),
-                "Worse in".to_owned(),
-            ]);
+            head.extend([measure.title(), headline.title(), "Bias".to_owned()]);
+            head.extend(self.horizons.is_none().then(|| format!("Coverage at {}", percent(self.level))));
+            head.push("Worse in".to_owned());
             note += &format!(" The bias is what was predicted less what was observed, for {}.", self.quantity());
         }
-        head.push("Unfamiliar".to_owned());
+        head.push("Unusual".to_owned());
         let mut sheet = Sheet::new(format!("By {}", subgroups[0].column), note, &["Subgroup"], head);
         for subgroup in subgroups {
             let mut cells = vec![Cell::from(subgroup.rows.to_string())];
@@ -101,46 +83,16 @@ impl Validation {
                 let faults: Vec<&str> = faults.iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| *fault).collect();
                 cells.extend([
                     cell(assessment.of(Role::Model).error(), measure.style),
+                    cell(assessment.of(Role::Model).of(headline), headline.style),
                     cell(assessment.calibration.bias, self.style()),
-                    cell(assessment.coverage_at(self.level).share, percent),
-                    Cell::or_dash(subgroup.is_worse().then(|| faults.join(", "))).bold_if(subgroup.is_worse()),
                 ]);
+                cells.extend(assessment.coverage_at(self.level).map(|coverage| cell(coverage.share, percent)));
+                cells.push(Cell::or_dash(subgroup.is_worse().then(|| faults.join(", "))).bold_if(subgroup.is_worse()));
             }
             cells.push(percent(subgroup.unfamiliar.value).into());
             sheet.push(&[&subgroup.label], cells);
         }
         sheet
-    }
-
-    /// What [`Self::subgroup_sheet`] leaves out, if there is a truth.
-    pub(super) fn subgroup_detail_sheet(&self, subgroups: &[Subgroup]) -> Option<Sheet> {
-        let measure = self.measure();
-        let second = self.card().detail;
-        let other_levels = |assessment: &Assessment| -> Vec<(f64, f64)> {
-            assessment
-                .coverage
-                .iter()
-                .filter(|it| it.level != self.level)
-                .map(|it| (it.level, it.share.value))
-                .collect()
-        };
-        let mut head = vec![second.title(), "Slope".to_owned()];
-        head.extend(["Constant's", "Regression's"].map(|whose| format!("{whose} {}", measure.name)));
-        let levels = other_levels(subgroups[0].assessment.as_ref()?).into_iter();
-        head.extend(levels.map(|(level, _)| format!("Coverage at {}", percent(level))));
-        let note = "The slope is that of the truth on the prediction. The constant and the regression were fitted across all subgroups.";
-        let mut sheet = Sheet::new(format!("By {}, in detail", subgroups[0].column), note, &["Subgroup"], head);
-        for subgroup in subgroups {
-            let assessment = subgroup.assessment.as_ref()?;
-            let own =
-                [cell(assessment.of(Role::Model).of(second), second.style), cell(assessment.calibration.slope, plain)];
-            let baselines =
-                [Role::Constant, Role::Linear].map(|role| (measure.style)(assessment.of(role).error().value));
-            let coverage = other_levels(assessment).into_iter().map(|(_, share)| percent(share));
-            sheet
-                .push(&[&subgroup.label], own.into_iter().chain(baselines.into_iter().chain(coverage).map(Cell::from)));
-        }
-        Some(sheet)
     }
 
     pub(super) fn importance_sheet(&self) -> Sheet {
@@ -162,10 +114,10 @@ impl Validation {
     pub(super) fn drift_sheet(&self) -> Sheet {
         let columns = &self.drift.columns;
         let mut note =
-            "These are the shares of rows with a number far outside every site's range, with a level that no \
+            "These are the shares of rows with a number far outside every site's range, with a category that no \
                         site has learned, and with an empty cell."
                 .to_owned();
-        let mut head = vec!["Far out", "Unknown level", "Empty"];
+        let mut head = vec!["Far out", "Unknown category", "Empty"];
         let has_shifts = columns.iter().any(|column| column.shift.is_some());
         if has_shifts {
             head.push("Shift");
@@ -173,8 +125,8 @@ impl Validation {
                 " The shift is the distance of the mean from the nearest site's, in that site's standard deviations.";
         }
         if self.drift.has_drifted {
-            head.extend(["Mended", "Finding"]);
-            note += " An unfamiliar row is mended if a usual cell in this column makes it familiar.";
+            head.extend(["Explains", "Finding"]);
+            note += " A column explains an unusual row if a usual value there makes the row usual.";
         }
         let mut sheet = Sheet::new("How each column differs from training", note, &["Column"], head);
         for column in columns {
@@ -192,6 +144,7 @@ impl Validation {
 }
 
 /// With its interval in brackets.
-fn cell(estimate: Estimate, style: Style) -> Cell {
-    Cell::or_dash(estimate.value.is_finite().then(|| style(estimate.value))).beside(estimate.interval(style))
+pub(super) fn cell(estimate: Estimate, style: Style) -> Cell {
+    let is_known = estimate.value.is_finite() || estimate.upper - estimate.lower < 1.0;
+    Cell::or_dash(is_known.then(|| estimate.short(style))).beside(estimate.interval(style))
 }

@@ -4,9 +4,10 @@ mod telling;
 
 use confero_fusion::{FusionOptions, Predictions};
 use confero_model::OnProgress;
+use confero_report::as_typed;
 use confero_sites::Sites;
 use confero_table::Table;
-use confero_task::{Outcome, Truths};
+use confero_task::{Outcome, TargetKind, Truths};
 
 use crate::{
     Estimate, Limits, ValidateError, ValidateOptions, Validation,
@@ -15,11 +16,16 @@ use crate::{
     cases::Cases,
     classes::{positive, shown_names},
     columns::{Drift, drawn, effects, importances},
+    decisions::Decisions,
+    follow_up::risk_groups,
     inquiry::Inquiry,
     panel::Panel,
+    per_event::per_event,
+    population::population,
     resemblance::sign_of_training_rows,
+    rival::Rival,
     sites::SiteFacts,
-    statistics::mean,
+    statistics::{Sample, mean},
     subgroups::subgroups,
     translating::translated,
 };
@@ -38,7 +44,10 @@ pub struct Plan<'a> {
     limits: Limits,
     /// Warns of the rows that the dictionary does not allow.
     left_out: Option<String>,
-    positive: Option<usize>,
+    /// The class or the horizon that calibration and decisions are about.
+    event: Option<usize>,
+    /// Ascending.
+    thresholds: Vec<f64>,
 }
 
 impl<'a> Plan<'a> {
@@ -50,13 +59,23 @@ impl<'a> Plan<'a> {
     ) -> Result<Self, ValidateError> {
         options.check()?;
         let panel = Panel::new(sites, fusion)?;
+        let kind = panel.outcome.task.kind();
+        options.check_for(kind)?;
         let fusion = fusion.check()?;
         let (table, left_out) = translated(table, sites, options)?;
         let cases = Cases::new(&table, &panel, options)?;
+        let panel = panel.at(cases.horizons.as_ref());
+        let has_coverage = cases.truths.is_some() && kind != TargetKind::Duration;
         let mut levels = vec![fusion.level()];
-        levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && cases.truths.is_some()));
+        levels.extend(LEVELS.into_iter().filter(|&level| level != fusion.level() && has_coverage));
         let budget = Budget::new(options.budget, &cases, &panel, levels.len() - 1);
-        let positive = positive(&panel, options.positive.as_ref())?;
+        let event = positive(&panel, options.positive.as_ref())?.or(cases.horizons.as_ref().map(|_| 0));
+        let mut thresholds = options.thresholds.clone();
+        thresholds.sort_by(f64::total_cmp);
+        thresholds.dedup();
+        if kind == TargetKind::Category && event.is_none() && (options.compare.is_some() || !thresholds.is_empty()) {
+            return Err(ValidateError::NoPositiveClass(panel.outcome.labels));
+        }
         Ok(Self {
             panel,
             cases,
@@ -64,7 +83,8 @@ impl<'a> Plan<'a> {
             rule: fusion.rule().to_string(),
             budget,
             limits: options.limits,
-            positive,
+            event,
+            thresholds,
             left_out,
         })
     }
@@ -98,14 +118,14 @@ impl<'a> Plan<'a> {
         let importance = importance.unwrap_or_default();
         let ranked: Vec<&str> = importance.iter().map(|importance| importance.column.as_str()).collect();
         let effects = effects(cases, &ranked, budget.effect_rows, &mut inquiry).unwrap_or_default();
-        let drift = Drift::new(cases, predictions, &sites, budget.mended_rows, &mut inquiry);
+        let drift = Drift::new(cases, predictions, self.event, &sites, budget.mended_rows, &mut inquiry);
         match inquiry.failure {
             Some(ValidateError::Stopped) => return Err(ValidateError::Stopped),
             Some(cause) => warnings.push(format!("some figures of columns or levels are left out: {cause}")),
             None => {}
         }
 
-        let coverage = overall.as_ref().map(|overall| overall.coverage_at(level)).filter(|it| it.size.is_finite());
+        let coverage = overall.as_ref().and_then(|overall| overall.coverage_at(level)).filter(|it| it.size.is_finite());
         let figures = [error, coverage.map(|coverage| coverage.share), Some(drift.unfamiliar)];
         let limits =
             self.limits.checks(figures.map(|it| it.unwrap_or(Estimate::NONE)), cases.rows(), drift.is_withheld);
@@ -113,10 +133,12 @@ impl<'a> Plan<'a> {
         for (label, shown) in panel.outcome.labels.iter().zip(&labels).filter(|(label, shown)| label != shown) {
             warnings.iter_mut().for_each(|warning| *warning = warning.replace(&format!("{label:?}"), shown));
         }
-        let validation = Validation {
+        let mut validation = Validation {
+            task: panel.outcome.task,
+            horizons: cases.horizons.as_ref().map(|horizons| horizons.times().to_vec()),
             target: panel.asked.roster().target.clone(),
             dictionary: panel.dictionary(),
-            positive: self.positive.map(|class| labels[class].clone()),
+            positive: self.event.filter(|_| cases.horizons.is_none()).map(|class| labels[class].clone()),
             outcome: Outcome { labels, task: panel.outcome.task },
             rows: cases.rows(),
             group_column: cases.persons.column.clone(),
@@ -129,16 +151,40 @@ impl<'a> Plan<'a> {
             rows_asked: inquiry.rows,
             limits,
             looks_like_training_rows: sign.is_some(),
-            warnings,
+            warnings: warnings.iter().map(|warning| as_typed(warning)).collect(),
             overall,
-            calibration_curve: comparison.map(|comparison| comparison.calibration_curve(cases)).unwrap_or_default(),
+            calibration_curve: Vec::new(),
+            events: Vec::new(),
+            risk_groups: Vec::new(),
+            thresholds: Vec::new(),
+            decision_curve: Vec::new(),
+            compared: None,
+            population: population(cases),
             subgroups,
             importance,
             effects,
             drift,
             sites,
         };
+        if let Some(comparison) = &comparison {
+            self.add_evidence(&mut validation, comparison, &all);
+        }
         Ok(validation.rounded())
+    }
+
+    /// What needs a truth, and no further answer.
+    fn add_evidence(&self, validation: &mut Validation, comparison: &Comparison, all: &Sample) {
+        let cases = &self.cases;
+        validation.calibration_curve = comparison.calibration_curve(cases, all);
+        validation.events = per_event(cases, comparison, all, &validation.outcome.labels);
+        validation.risk_groups = risk_groups(cases, comparison);
+        validation.compared = Rival::new(cases, comparison);
+        if let Some(output) = self.event {
+            let risks = all.values(|row| comparison.model().row(row)[output]);
+            let decisions = Decisions { cases, sample: all, events: &comparison.events(all, output), risks: &risks };
+            validation.thresholds = self.thresholds.iter().map(|&threshold| decisions.at(threshold)).collect();
+            validation.decision_curve = decisions.curve();
+        }
     }
 
     /// `said` is `[the first levels]`. At the others, a sample is asked about.
@@ -152,7 +198,8 @@ impl<'a> Plan<'a> {
             let said = inquiry.ask_again(&cases.queries.take(some.iter().copied()), Some(level));
             levels.extend(said.map(|said| LevelOutcomes::new(level, cases, truths, &some, &said)));
         }
-        Comparison::new(cases, truths.clone(), self.positive, &said[0], &self.panel.sites, levels)
+        levels.retain(|_| cases.horizons.is_none());
+        Comparison::new(cases, truths.clone(), self.event, &said[0], &self.panel.sites, levels)
     }
 
     fn sites(&self, predictions: &Predictions) -> Vec<SiteFacts> {

@@ -54,20 +54,26 @@ pub(crate) fn auc(
         usual_variances.push(usual_variance(area, inside.values().len() as f64, outside.values().len() as f64));
     }
     let value = mean(&areas);
-    let variance = value * (1.0 - value);
-    if variance == 0.0 || events_among(classes.iter().copied()) < FEWEST_EVENTS {
+    if events_among(classes.iter().copied()) < FEWEST_EVENTS {
         return Estimate { value, ..Estimate::NONE };
     }
-    // Even on the scale of log odds, so that it stays between 0 and 1.
     let least = mean(&usual_variances) / (present.len() - 1).max(1) as f64;
-    let odds =
-        sample.with_variance((value / (1.0 - value)).ln(), sample.variance(influences).max(least) / variance.powi(2));
+    chance(sample, value, sample.variance(influences).max(least))
+}
+
+/// Its interval is even on the scale of log odds, so that it stays between 0 and 1. At either end there is none.
+pub(super) fn chance(sample: &Sample, value: f64, variance: f64) -> Estimate {
+    let slope = value * (1.0 - value);
+    if slope < 1e-12 {
+        return Estimate { value, ..Estimate::NONE };
+    }
+    let odds = sample.with_variance((value / (1.0 - value)).ln(), variance / slope.powi(2));
     Estimate { value, ..odds.map(|log_odds| 1.0 / (1.0 + (-log_odds).exp())) }
 }
 
 /// By Hanley and McNeil, in the symmetric form of Newcombe (2006). DeLong's is too low where no event happens to rank
 /// low.
-fn usual_variance(area: f64, inside: f64, outside: f64) -> f64 {
+pub(super) fn usual_variance(area: f64, inside: f64, outside: f64) -> f64 {
     let others = (inside + outside) / 2.0 - 1.0;
     area * (1.0 - area) * (1.0 + others * ((1.0 - area) / (2.0 - area) + area / (1.0 + area))) / (inside * outside)
 }

@@ -4,12 +4,16 @@
 //! are summed within each group and scaled as a jackknife over the groups would be.
 
 mod auc;
+mod concordance;
+mod events;
 mod sample;
 mod slope;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use auc::{FEWEST_EVENTS, auc, events_among};
+pub(crate) use concordance::concordance;
+pub(crate) use events::Events;
 pub use sample::Estimate;
 pub(crate) use sample::{Sample, influences, mean};
 pub(crate) use slope::{Scale, slope};

@@ -28,6 +28,12 @@ impl Estimate {
         Self { value: function(self.value), lower: lower.min(upper), upper: lower.max(upper) }
     }
 
+    /// With margins `factor` times as wide.
+    pub(crate) fn widened(self, factor: f64) -> Self {
+        let [lower, upper] = [self.lower, self.upper].map(|end| self.value + factor * (end - self.value));
+        Self { lower, upper, ..self }
+    }
+
     /// Whether the whole interval lies to one side of `reference`, and the figure more than `least` from it.
     pub(crate) fn clearly_differs(self, reference: f64, least: f64) -> bool {
         (self.lower > reference || self.upper < reference) && (self.value - reference).abs() > least
@@ -116,12 +122,21 @@ impl Sample {
         }
     }
 
-    /// Of values that are 0 or 1. It is Wilson's interval, for as many independent rows as would vary as much.
+    /// Of values that are 0 or 1, or stand in for such. It is Wilson's interval, for as many independent rows as would vary as much.
     pub(crate) fn share(&self, values: &[f64]) -> Estimate {
-        let value = mean(values);
+        let value = mean(values).clamp(0.0, 1.0);
         let variance = value * (1.0 - value);
         let rows = if variance > 0.0 { variance / self.variance(influences(values)) } else { self.groups() as f64 };
-        let pull = self.reach.powi(2) / rows.min(values.len() as f64);
+        self.wilson(value, rows.min(values.len() as f64))
+    }
+
+    /// Of a share of so many independent `rows`.
+    pub(crate) fn wilson(&self, value: f64, rows: f64) -> Estimate {
+        if value.is_nan() {
+            return Estimate::NONE;
+        }
+        let variance = (value * (1.0 - value)).max(0.0);
+        let pull = self.reach.powi(2) / rows;
         let centre = (value + pull / 2.0) / (1.0 + pull);
         let margin = (pull * variance + pull * pull / 4.0).sqrt() / (1.0 + pull);
         Estimate { value, lower: (centre - margin).max(0.0), upper: (centre + margin).min(1.0) }

@@ -14,12 +14,12 @@ use crate::{
     assessment::{Assessment, Comparison},
     cases::Cases,
     measures::losses,
-    statistics::{Estimate, Sample},
+    statistics::{Estimate, Sample, mean},
 };
 use contrast::{Contrast, beyond_chance};
 use overlap::gives_rows_away;
-use strata::{Stratum, strata};
-pub(crate) use strata::{are_codes, ascending, common_levels, month_of, ranks_of};
+use strata::Stratum;
+pub(crate) use strata::{are_codes, ascending, common_levels, month_of, ranks_of, strata};
 
 /// Smaller faults are not named, however certain they are: a tenth more error, a bias of this share of its unit, and
 /// coverage this far under the level.
@@ -70,8 +70,9 @@ pub(crate) fn subgroups(
     };
     let mut subgroups: Vec<Subgroup> = parts.par_iter().map(describe).collect();
     if let Some(comparison) = comparison {
-        let samples: Vec<&Sample> = parts.iter().map(|(_, _, sample)| sample).collect();
-        name_the_worse(&mut subgroups, &samples, cases, comparison, level);
+        let of_columns =
+            parts.chunk_by(|a, b| a.0 == b.0).map(|parts| parts.iter().map(|(_, _, sample)| sample).collect());
+        name_the_worse(&mut subgroups, &of_columns.collect::<Vec<_>>(), cases, comparison, level);
     }
     subgroups
 }
@@ -97,31 +98,61 @@ fn shown_columns<'a>(cases: &'a Cases, warnings: &mut Vec<String>) -> Vec<(&'a s
     shown
 }
 
-/// Error, bias and coverage are tested in every subgroup, and all those tests share one allowance of false alarms.
-fn name_the_worse(subgroups: &mut [Subgroup], samples: &[&Sample], cases: &Cases, comparison: &Comparison, level: f64) {
-    let all = cases.sample(0..cases.rows());
-    let excesses = comparison.excesses(&all);
+/// `[5, sample rows]`: each row's error, miss, excess and shortfall, and its loss beyond what the model expects.
+fn tested(comparison: &Comparison, sample: &Sample, level: f64) -> [Vec<f64>; 5] {
+    let losses = losses(sample, comparison.model(), &comparison.truths);
+    // Its own error, such as its absolute error, which one outlier moves less than it moves a squared error.
+    let errors: Vec<f64> = losses.iter().map(|&loss| comparison.truths.outcome.task.error().of_mean(loss)).collect();
+    let surprises = match comparison.expected_losses(sample) {
+        Some(expected) => losses.iter().zip(expected).map(|(loss, expected)| loss - expected).collect(),
+        None => errors.clone(),
+    };
+    let excesses = comparison.pairs(sample, comparison.event).excesses();
     let shortfalls = excesses.iter().map(|excess| -excess).collect();
-    // Each row's own error, such as its absolute error, which one outlier moves less than it moves a squared error.
-    let error = comparison.truths.outcome.task.error();
-    let errors = losses(&all, comparison.model(), &comparison.truths).into_iter().map(|loss| error.of_mean(loss));
-    let tested = [errors.collect(), comparison.misses(level), excesses, shortfalls];
-    let of_subgroup = |sample: &&Sample| tested.each_ref().map(|values| Contrast::new(&all, sample, values));
-    let contrasts: Vec<[Contrast; 4]> = samples.par_iter().map(of_subgroup).collect();
-    let clear = beyond_chance(contrasts.as_flattened());
-    let surprises = comparison.surprises();
-    let judged = subgroups.iter_mut().zip(samples).zip(contrasts).zip(clear.chunks(4));
-    for (((subgroup, sample), [error, misses, high, low]), is_clear) in judged {
+    [errors, comparison.misses(sample, level), excesses, shortfalls, surprises]
+}
+
+/// Error, bias and coverage are tested in every subgroup, and all those tests share one allowance of false alarms.
+/// `samples` are `[columns, subgroups]`.
+fn name_the_worse(
+    subgroups: &mut [Subgroup],
+    samples: &[Vec<&Sample>],
+    cases: &Cases,
+    comparison: &Comparison,
+    level: f64,
+) {
+    let all = cases.sample(0..cases.rows());
+    let mut contrasts: Vec<[Contrast; 5]> = Vec::new();
+    for of_column in samples {
+        // Follow-up may differ between subgroups, so each is weighted for its own censoring where it can be.
+        let mut values = tested(comparison, &all, level);
+        for sample in of_column {
+            for (values, own) in
+                values.iter_mut().zip(tested(comparison, sample, level)).filter(|it| !mean(&it.1).is_nan())
+            {
+                sample.rows.iter().zip(own).for_each(|(&row, own)| values[row] = own);
+            }
+        }
+        contrasts
+            .par_extend(of_column.par_iter().map(|sample| values.each_ref().map(|it| Contrast::new(&all, sample, it))));
+    }
+    let clear = beyond_chance(&contrasts.iter().flat_map(|it| &it[..4]).copied().collect::<Vec<_>>());
+    let judged = subgroups.iter_mut().zip(samples.concat()).zip(contrasts).zip(clear.chunks(4));
+    for (((subgroup, sample), [error, misses, high, low, surprise]), is_clear) in judged {
+        let Some(own) = subgroup.assessment.as_ref().filter(|it| !it.errors[0].error().value.is_nan()) else {
+            continue;
+        };
         subgroup.error_ratio = Some(error.inside / error.outside);
-        if comparison.most_events(sample).is_some_and(|events| events < FEWEST_EVENTS) {
+        let events = comparison.pairs(sample, comparison.event).most_events();
+        if events.is_some_and(|events| events < FEWEST_EVENTS) {
             continue;
         }
-        let least_bias = LEAST_BIAS * subgroup.assessment.as_ref().map_or(0.0, |it| it.unit_of_bias);
+        let least_bias = LEAST_BIAS * own.calibration.unit;
         // Where the other rows are the biased ones, the contrast is clear too.
         let is_worse = |side: Contrast| side.inside > least_bias.max(side.outside.abs());
         subgroup.is_biased = is_clear[2] && is_worse(high) || is_clear[3] && is_worse(low);
         // Rows at higher risk have a higher log loss under a perfect model too.
-        let is_surprising = surprises.as_ref().is_none_or(|it| Contrast::new(&all, sample, it).chance < SURPRISE);
+        let is_surprising = events.is_none() || surprise.chance < SURPRISE;
         subgroup.errs_more = is_clear[0] && is_surprising && error.inside >= LEAST_ERROR_RATIO * error.outside;
         subgroup.is_covered_less = is_clear[1] && 1.0 - misses.inside <= level - LEAST_SHORTFALL;
     }

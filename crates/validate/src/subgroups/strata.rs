@@ -33,7 +33,11 @@ pub(crate) fn strata(cases: &Cases, column: &Column) -> Vec<Stratum> {
     match column {
         Column::Numbers(values) if !are_codes(values) => with_empty(cases, values, ranges(cases, values)),
         Column::Dates(values) => with_empty(cases, values, periods(cases, values)),
-        _ => levels(cases, column),
+        Column::Numbers(values) => with_empty(cases, values, bands(cases, &column.levels(), values)),
+        Column::Levels(texts) => match band_starts(texts) {
+            Some(starts) => with_empty(cases, &starts, bands(cases, texts, &starts)),
+            None => levels(cases, column),
+        },
     }
 }
 
@@ -90,11 +94,45 @@ fn levels(cases: &Cases, column: &Column) -> Vec<Stratum> {
         smallest.label += ", or rarer";
         smallest.rows.append(&mut others);
     }
-    if let Column::Numbers(values) = column {
-        strata.sort_by(|a, b| values[a.rows[0]].total_cmp(&values[b.rows[0]]));
-    }
     strata.extend((!others.is_empty()).then(|| Stratum { label: OTHERS.to_owned(), rows: others }));
     strata
+}
+
+/// `[rows]`, if every level is a band of numbers such as "20-29", "[20, 30)" or "80+": the number that it starts with.
+fn band_starts(levels: &Levels) -> Option<Vec<f64>> {
+    let start = |text: &String| {
+        let rest = text.trim_start_matches(['[', '(', '<', '>', '=', '≤', '≥', ' ']);
+        let number: f64 = rest.split(|it: char| !it.is_ascii_digit() && it != '.').next()?.parse().ok()?;
+        // A plain number is a code, and "<20" comes before "20-29".
+        text.parse::<f64>().is_err().then_some(if text.starts_with(['<', '≤']) { number.next_down() } else { number })
+    };
+    let mut starts: Vec<f64> = levels.texts().iter().map(start).collect::<Option<_>>()?;
+    starts.sort_by(f64::total_cmp);
+    let are_bands = (2..=MOST_LEVELS).contains(&starts.len()) && starts.is_sorted_by(|a, b| a < b);
+    are_bands.then(|| levels.map(f64::NAN, |text| start(text).unwrap_or(f64::NAN)))
+}
+
+/// Levels in the order of their `values`. A small one joins its neighbours, and one of a few persons is not named.
+fn bands(cases: &Cases, levels: &Levels, values: &[f64]) -> Vec<Stratum> {
+    let pieces: Vec<Vec<usize>> =
+        ascending(values).chunk_by(|&a, &b| values[a] == values[b]).map(<[_]>::to_vec).collect();
+    let stratum = |Run { span: [first, last], rows }| {
+        let named: Vec<usize> =
+            (first..=last).filter(|&at: &usize| cases.persons.are_enough(pieces[at].iter().copied())).collect();
+        let (Some(&from), Some(&to)) = (named.first(), named.last()) else {
+            return Stratum { label: format!("(rare values {})", first + 1), rows };
+        };
+        let text = |piece: usize| levels.text(pieces[piece][0]).unwrap_or_default();
+        let span = if from == to { text(from).to_owned() } else { format!("{} to {}", text(from), text(to)) };
+        let beside = match (from > first, to < last) {
+            (true, true) => ", or near that",
+            (true, false) => ", or lower",
+            (false, true) => ", or higher",
+            (false, false) => "",
+        };
+        Stratum { label: span + beside, rows }
+    };
+    merged(cases, pieces.clone()).into_iter().map(stratum).collect()
 }
 
 /// The edges are round numbers, and the outer ranges are open, so that no label tells an extreme cell.

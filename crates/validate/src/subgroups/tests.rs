@@ -27,6 +27,15 @@ fn a_rare_level_takes_the_smallest_common_one_with_it() {
 }
 
 #[test]
+fn a_small_decade_joins_its_neighbour() {
+    let decades = [("80+", 9), ("<20", 2), ("20-29", 8), ("30-39", 30), ("40-49", 25), ("70-79", 20)];
+    let expected = [("20-29 to 30-39, or lower", 40), ("40-49", 25), ("70-79 to 80+", 29)];
+    assert_parts(Column::Levels(repeated(&decades).map(Some).collect()), &expected);
+    let decades = [(25.0, 8), (35.0, 30), (75.0, 20), (85.0, 3)];
+    assert_parts(Column::Numbers(repeated(&decades).collect()), &[("25 to 35", 38), ("75, or higher", 23)]);
+}
+
+#[test]
 fn ranges_have_round_edges_and_open_ends() {
     let ages = (0..60).map(|row| 18.37 + f64::from(row)).chain([f64::NAN; 3]);
     assert_parts(

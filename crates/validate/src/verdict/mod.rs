@@ -1,6 +1,7 @@
 //! The questions that a committee asks, each with a short answer and its reasons.
 
 mod accuracy;
+mod decisions;
 mod rows;
 
 use confero_report::Answer;
@@ -11,11 +12,14 @@ use crate::{
     numbers::percent,
 };
 
+const TOO_FEW_EVENTS: &str = "Too few events to tell.";
+
 impl Validation {
     pub(crate) fn verdict(&self) -> Vec<Answer> {
         let mut answers: Vec<Answer> = self.of_training_rows().into_iter().chain(self.of_limits()).collect();
         if let Some(overall) = &self.overall {
-            answers.extend([self.of_errors(overall), self.of_calibration(overall), self.of_coverage(overall)]);
+            answers.extend([self.of_errors(overall), self.of_calibration(overall)]);
+            answers.extend([self.of_rival(), self.of_thresholds(), self.of_coverage(overall)].into_iter().flatten());
             answers.extend(self.of_subgroups());
         }
         answers.push(self.of_drift());

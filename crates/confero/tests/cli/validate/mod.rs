@@ -1,6 +1,7 @@
 //! `confero validate` with model files.
 
 mod card;
+mod clinical;
 mod findings;
 
 use std::fmt::Write;

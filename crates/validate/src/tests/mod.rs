@@ -1,0 +1,3 @@
+mod judges;
+mod protection;
+mod simulations;
