@@ -101,6 +101,18 @@ def test_measures_of_classes(edges):
         assert result.figures["overall"]["calibration"]["slope"]["value"] == pytest.approx(cox.coef_[0, 0], abs=0.06)
 
 
+def test_a_threshold_and_a_compared_score():
+    old, new = (it.assign(y=(it.y > 2).astype(int)) for it in [frame(300, 0), frame(400, 1)])
+    model = confero.WrappedClassifier(LogisticRegression()).fit(old[FEATURES], old.y)
+    result = confero.validate(model, new, truth="y", thresholds=[0.5], compare="b", budget=0)
+    flagged = model.predict(new)
+    assert_rounds(result.thresholds.loc[0.5], "sensitivity", metrics.recall_score(new.y, flagged))
+    assert_rounds(result.thresholds.loc[0.5], "positive_predictive_value", metrics.precision_score(new.y, flagged))
+    assert_rounds(result.compared.loc["auc"], "score", 0.5 + abs(metrics.roc_auc_score(new.y, new.b) - 0.5))
+    assert abs(result.events.loc["1", "count"] - new.y.sum()) <= 2
+    assert result.decision_curve.model.min() > 0
+
+
 def test_it_gives_what_the_command_gives_and_pickles(federation):
     new = sites_frame(40, seed=1)
     new.to_csv("new.csv", index=False)

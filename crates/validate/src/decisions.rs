@@ -54,7 +54,7 @@ impl Decisions<'_> {
             let ours = self.events.benefits(threshold, is_flagged);
             let simple = self.events.benefits(threshold, |_| is_all_better);
             advantage = self.sample.mean(&Vec::from_iter(ours.iter().zip(simple).map(|(ours, simple)| ours - simple)));
-            advantage = Step::of_share(advantage, ours.len()).round(advantage);
+            advantage = Step::of_share(advantage, ours.len()).round_difference(advantage);
         }
         let everyone = Events::known(self.risks.iter().map(|_| true));
         Threshold {

@@ -14,6 +14,8 @@ use crate::{
     subgroups::ranks_of,
 };
 
+/// A horizon that nobody asked for leaves this share of the rows at risk, since fewer would weigh too much each.
+const LEAST_FOLLOWED: f64 = 0.1;
 const RISK_GROUPS: usize = 3;
 /// A curve has at least so many round times to choose its points from.
 const STEPS: f64 = 5.0;
@@ -58,9 +60,14 @@ pub(crate) fn horizons(
             _ => Ok(Some(given)),
         };
     }
+    let is_steady = |horizon: f64| {
+        times.iter().filter(|time| time.abs() >= horizon).count() as f64 >= LEAST_FOLLOWED * times.len() as f64
+    };
     let earlier = |last: &Horizons| Some(Horizons::new(vec![0.9 * last.reach()]).ok()?.usual());
     let mut candidates = std::iter::successors(Some(of_sites.usual()), earlier).take(12);
-    let usual = candidates.find(|it| is_followed(it.reach())).ok_or_else(|| not_followed(of_sites.usual().reach()))?;
+    let usual = candidates
+        .find(|it| is_steady(it.reach()) && is_followed(it.reach()))
+        .ok_or_else(|| not_followed(of_sites.usual().reach()))?;
     let has_events =
         |horizon: f64| times.iter().filter(|&&time| time > 0.0 && time <= horizon).count() >= FEWEST_EVENTS;
     let kept = usual.times().iter().copied().filter(|&it| times.is_empty() || it == usual.reach() || has_events(it));

@@ -58,6 +58,19 @@ impl Step {
         Estimate { value: self.nearest(value), lower: self.down(lower), upper: self.up(upper) }
     }
 
+    /// An end that is clear of 0 gets a further digit where that keeps it so, since the verdict turns on it.
+    pub(crate) fn round_difference(self, difference: Estimate) -> Estimate {
+        let mut rounded = self.round(difference);
+        let fine = Self { power: self.power - 1, ..self }.round(difference);
+        if rounded.lower == 0.0 {
+            rounded.lower = fine.lower;
+        }
+        if rounded.upper == 0.0 {
+            rounded.upper = fine.upper;
+        }
+        if rounded.value < rounded.lower || rounded.value > rounded.upper { fine } else { rounded }
+    }
+
     pub(crate) fn count(self, value: f64) -> f64 {
         value / self.times(1.0)
     }

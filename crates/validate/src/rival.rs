@@ -10,7 +10,7 @@ use crate::{
     cases::Cases,
     decisions::Decisions,
     measures::{AUC, BRIER, MAE, RMSE, Reported},
-    precision::round,
+    precision::{Step, round},
     statistics::{FEWEST_EVENTS, Sample},
 };
 
@@ -66,7 +66,8 @@ impl Rival {
             None => rival.judge_numbers(comparison, &sample, &Forecast::of_means(scores.clone(), 1)),
         }
         for Paired { model, score, difference, .. } in &mut rival.measures {
-            [model, score, difference].into_iter().for_each(round);
+            [model, score].into_iter().for_each(round);
+            *difference = Step::of(*difference).round_difference(*difference);
         }
         Some(rival)
     }

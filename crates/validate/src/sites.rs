@@ -5,7 +5,7 @@ use confero_columns::{Cells, LevelColumn};
 use confero_model::{Benefit, Lineage, Model, Sent};
 use confero_sites::{Site, SiteSummary};
 use confero_table::{Column, Table, lists_name};
-use confero_task::{Framing, TargetSummary};
+use confero_task::{Framing, TargetKind, TargetSummary};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize)]
@@ -116,7 +116,10 @@ impl SiteFacts {
             recipe: None,
             learned: None,
             framing: Framing::NONE,
-            target: summary.mean().map(|mean| TargetFacts { mean, rmse: mean_squared_error.sqrt() }),
+            target: summary
+                .mean()
+                .filter(|_| summary.task().kind() == TargetKind::Quantity)
+                .map(|mean| TargetFacts { mean, rmse: mean_squared_error.sqrt() }),
             columns: Vec::new(),
             levels: Vec::new(),
             full_columns: Vec::new(),

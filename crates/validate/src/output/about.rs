@@ -58,7 +58,7 @@ impl Validation {
         };
         let truth = if self.overall.is_some() { "" } else { " They have no true values, so no error is measured." };
         format!(
-            "This judges {model}, for {}, on {} rows{}.{truth}{} Ranges in brackets are 95% confidence intervals.",
+            "This judges {model}, for {}, on {} rows{}.{truth}{} Ranges in brackets are 95% confidence intervals, and each figure is rounded by itself.",
             self.target,
             self.rows,
             groups.unwrap_or_default(),

@@ -5,9 +5,12 @@ use confero_report::{Cell, CurveAxes, CurvePanel, CurvePoint, Figure, Sheet};
 use super::sheets::cell;
 use crate::{
     Estimate, Validation,
+    decisions::Threshold,
     follow_up::RiskGroup,
     numbers::{per_hundred, percent, plain},
 };
+
+type Figured = fn(&Threshold) -> Estimate;
 
 impl Validation {
     pub(super) fn population_sheet(&self) -> Sheet {
@@ -33,14 +36,12 @@ impl Validation {
     /// Two classes mirror each other, so only the event is shown.
     pub(super) fn event_sheet(&self) -> Sheet {
         let (title, label, how) = match self.horizons {
-            Some(_) => ("By each time", "Time", " What was observed is the Kaplan-Meier estimate."),
-            None => ("Each class against the rest", "Class", ""),
+            Some(_) => ("By each time", "Time", "What was observed is the Kaplan-Meier estimate."),
+            None => ("Each class against the rest", "Class", "The calibration slope should be 1."),
         };
-        let note = format!(
-            "Counts are rounded to multiples of {}.{how} The slope of the outcome on the log odds should be 1.",
-            self.fewest_persons
-        );
-        let head = ["Events", "Predicted", "Observed", "Difference", "Slope", "AUC", "Brier score"];
+        let note = format!("Counts are rounded to multiples of {}. {how}", self.fewest_persons);
+        let last = if self.horizons.is_some() { "Brier score" } else { "Slope" };
+        let head = ["Events", "Predicted", "Observed", "Difference", "AUC", last];
         let mut sheet = Sheet::new(title, note, &[label], head);
         let is_mirrored = self.horizons.is_none() && self.events.len() == 2;
         for it in self.events.iter().filter(|it| !is_mirrored || Some(&it.label) == self.positive.as_ref()) {
@@ -51,9 +52,8 @@ impl Validation {
                 mean(calibration.predicted),
                 mean(calibration.observed),
                 cell(calibration.bias, percent),
-                cell(calibration.slope, plain),
                 cell(it.auc, plain),
-                cell(it.brier, plain),
+                cell(if self.horizons.is_some() { it.brier } else { calibration.slope }, plain),
             ];
             sheet.push(&[&it.label], cells);
         }
@@ -69,22 +69,26 @@ impl Validation {
             self.quantity(),
             self.fewest_persons
         );
-        let head = ["Flagged", "Sensitivity", "Specificity", "Positive predictive value", "Negative predictive value"];
-        let mut sheet = Sheet::new("At each threshold", note, &["Threshold"], head);
-        for it in &self.thresholds {
-            let shares = [
-                it.flagged,
-                it.sensitivity,
-                it.specificity,
-                it.positive_predictive_value,
-                it.negative_predictive_value,
-            ];
-            sheet.push(&[&percent(it.threshold)], shares.map(|share| cell(share, percent)));
+        let figures: [(&str, Figured); 5] = [
+            ("Flagged", |it| it.flagged),
+            ("Sensitivity", |it| it.sensitivity),
+            ("Specificity", |it| it.specificity),
+            ("Positive predictive value", |it| it.positive_predictive_value),
+            ("Negative predictive value", |it| it.negative_predictive_value),
+        ];
+        let mut sheet = Sheet::new(
+            "At each threshold",
+            note,
+            &["Threshold"],
+            self.thresholds.iter().map(|it| percent(it.threshold)),
+        );
+        for (name, figure) in figures.into_iter().filter(|_| !self.thresholds.is_empty()) {
+            sheet.push(&[name], self.thresholds.iter().map(|it| cell(figure(it), percent)));
         }
         sheet
     }
 
-    /// With a score that is a risk, on the rows that have it, if those are all.
+    /// It shows a compared score that is a risk too, if every row has one.
     pub(super) fn decision_figure(&self) -> Option<Figure> {
         let highest = self.decision_curve.iter().map(|it| it.model.value).reduce(f64::max)?;
         let point = |threshold: f64, benefit: Estimate| {

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use confero_answers::{ANSWER_FIELDS, Field, PROFILE_FIELDS, Protection};
+use confero_answers::Protection;
 use confero_model::Sent;
 use confero_report::Block;
-use confero_task::Task;
 
 use crate::{Validation, phrases::listed, sites::SiteFacts};
+
+const SERVING: &str = "A site that answers others sends no training row and no parameter. It tells summaries of its table \
+                       and of its errors once. For each row that it is asked about, it tells a prediction, how sure that \
+                       is, and how usual the row is there. The report of the command confero privacy lists every item.";
 
 impl Validation {
     pub(super) fn describe_disclosure(&self) -> Vec<Block> {
@@ -25,11 +28,7 @@ impl Validation {
         }
         blocks.extend(alike.into_iter().map(|(text, sites)| Block::Paragraph(format!("{}: {text}", listed(sites)))));
         if self.sites.iter().any(|site| site.shares != Protection::Private) {
-            let task = self.outcome.task;
-            let once =
-                "A site that serves a hub sends no training row and no parameter. Once per model, it tells at most:";
-            blocks.push(meanings(once, PROFILE_FIELDS, task));
-            blocks.push(meanings("About each row of a query, it tells at most:", ANSWER_FIELDS, task));
+            blocks.push(Block::Paragraph(SERVING.to_owned()));
         }
         blocks.push(Block::Paragraph(format!(
             "The card itself holds no row. It gives the numbers of rows exactly. Every other figure is worked out from \
@@ -85,12 +84,5 @@ fn describe_sent(sent: Option<&Sent>) -> String {
         "To learn, the site sent none of its own rows. It sent {} {kind}. They had {} columns.",
         sent.rows,
         sent.columns.len()
-    )
-}
-
-fn meanings<Message, Told>(lead: &str, fields: &[Field<Message, Told>], task: Task) -> Block {
-    Block::List(
-        lead.to_owned(),
-        fields.iter().filter(|field| field.is_for(task)).map(|field| field.meaning.to_owned()).collect(),
     )
 }

@@ -1,7 +1,6 @@
 //! The calibration slope: that of a regression of what happened on what was predicted. It should be 1.
 
 use confero_statistics::mean_and_sd;
-use nalgebra::{Matrix2, Vector2};
 
 use super::{Estimate, Sample};
 
@@ -47,24 +46,31 @@ pub(crate) fn slope(sample: &Sample, predicted: &[f64], observed: &[f64], scale:
     if sd == 0.0 {
         return Estimate::NONE;
     }
-    let inputs: Vec<Vector2<f64>> = scores().map(|score| Vector2::new(1.0, (score - centre) / sd)).collect();
-    let mut weights = Vector2::zeros();
+    let inputs: Vec<f64> = scores().map(|score| (score - centre) / sd).collect();
+    let (mut intercept, mut slope) = (0.0_f64, 0.0_f64);
+    let mut residuals = vec![0.0; inputs.len()];
     for _ in 0..MOST_STEPS {
-        let mut curvature = Matrix2::zeros();
-        let mut pulls = Vec::with_capacity(inputs.len());
-        for (input, observed) in inputs.iter().zip(observed) {
-            let (expected, derivative) = scale.expect(weights.dot(input));
-            curvature += input * input.transpose() * derivative;
-            pulls.push(input * (observed - expected));
+        // The curvature is [[a, b], [b, c]].
+        let (mut a, mut b, mut c, mut gradient) = (0.0, 0.0, 0.0, [0.0; 2]);
+        for (row, &input) in inputs.iter().enumerate() {
+            let (expected, derivative) = scale.expect(intercept + slope * input);
+            residuals[row] = observed[row] - expected;
+            (a, b, c) = (a + derivative, b + derivative * input, c + derivative * input * input);
+            gradient = [gradient[0] + residuals[row], gradient[1] + residuals[row] * input];
         }
-        let Some(inverse) = curvature.try_inverse() else { break };
-        let step = inverse * pulls.iter().sum::<Vector2<f64>>();
-        weights += step;
-        if step.norm() <= 1e-8 * weights.norm() {
-            let variance = sample.variance(pulls.iter().map(|pull| (inverse * pull).y));
+        let determinant: f64 = a * c - b * b;
+        if !determinant.is_normal() {
+            break;
+        }
+        let step = [c * gradient[0] - b * gradient[1], a * gradient[1] - b * gradient[0]].map(|it| it / determinant);
+        (intercept, slope) = (intercept + step[0], slope + step[1]);
+        if step[0].hypot(step[1]) <= 1e-8 * intercept.hypot(slope) {
+            let variance = sample.variance(
+                residuals.iter().zip(&inputs).map(|(residual, input)| residual * (a * input - b) / determinant),
+            );
             // A few events often vary less than they should, so the regression's own variance is the least.
-            let least = if scale == Scale::Probability { inverse.m22 } else { 0.0 };
-            return sample.with_variance(weights.y / sd, variance.max(least) / sd.powi(2));
+            let least = if scale == Scale::Probability { a / determinant } else { 0.0 };
+            return sample.with_variance(slope / sd, variance.max(least) / sd.powi(2));
         }
     }
     Estimate::NONE

@@ -153,7 +153,15 @@ fn name_the_worse(
         subgroup.is_biased = is_clear[2] && is_worse(high) || is_clear[3] && is_worse(low);
         // Rows at higher risk have a higher log loss under a perfect model too.
         let is_surprising = events.is_none() || surprise.chance < SURPRISE;
-        subgroup.errs_more = is_clear[0] && is_surprising && error.inside >= LEAST_ERROR_RATIO * error.outside;
+        // The few who are followed to the last horizon would stand for all others.
+        let followed = sample
+            .rows
+            .iter()
+            .copied()
+            .filter(|&row| comparison.truths.values[row].abs() >= comparison.model().width as f64);
+        let is_followed = cases.horizons.is_none() || cases.persons.are_enough(followed);
+        subgroup.errs_more =
+            is_clear[0] && is_followed && is_surprising && error.inside >= LEAST_ERROR_RATIO * error.outside;
         subgroup.is_covered_less = is_clear[1] && 1.0 - misses.inside <= level - LEAST_SHORTFALL;
     }
 }

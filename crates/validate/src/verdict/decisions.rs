@@ -62,6 +62,11 @@ impl Validation {
         let mut sentences = vec![format!("Both are judged on the same {} rows.", rival.rows)];
         sentences.extend(rival.measures.iter().map(compared));
         sentences.extend(rival.is_reversed.then(|| format!("A lower {column} is taken for a higher risk.")));
-        Some(Answer::new("compared", format!("Is it better than {column}?"), short, vec![sentences.join(" ")]))
+        Some(Answer::new(
+            "compared",
+            format!("Is it better than the score in column {column}?"),
+            short,
+            vec![sentences.join(" ")],
+        ))
     }
 }

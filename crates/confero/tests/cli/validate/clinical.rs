@@ -42,6 +42,7 @@ fn times_to_an_event_are_judged_at_each_horizon() {
     let errors = &found["overall"]["errors"];
     assert!(number(&errors[0]["concordance"]["lower"]) > 0.7 && errors[1]["finding"] == "helps", "{errors:#}");
     assert!(!answer(&found, "calibration").starts_with("No:") && found["classes"].is_null());
+    assert_eq!(found["warnings"], serde_json::json!([]));
     assert_eq!(
         ["compared", "thresholds", "subgroups"].map(|it| answer(&found, it)),
         ["Yes.", "Yes, at 20%.", "Not clearly."]
@@ -98,7 +99,7 @@ fn a_class_is_counted_flagged_and_compared_with_a_score_of_either_direction() {
     assert!((number(&points["events"][1]["count"]) - deaths as f64).abs() <= 2.0);
     assert!(number(&points["thresholds"][0]["sensitivity"]["lower"]) > 0.5);
     assert_mentions(points["verdict"][0]["reasons"][0].as_str().unwrap(), &["Its AUC is"]);
-    assert_eq!(points["population"][0]["quartiles"][1], "60");
+    assert_eq!(points["population"][0]["quartiles"][1], "61");
     for (flags, cause) in [
         ("--truth died --threshold 20", "a risk above 0 and below 1"),
         ("--threshold 0.2", "needs the true values"),
