@@ -163,7 +163,9 @@ def validate(
     }
     sites = model._get_panel().sites
     columns = _native.validation_columns(sites, keywords)
-    table = named_table(as_rows(data), columns, as_names(truth) + as_names(event) + as_names(compare) + by + as_names(group))
+    table = named_table(
+        as_rows(data), columns, as_names(truth) + as_names(event) + as_names(compare) + by + as_names(group)
+    )
     warn(table.warnings + as_names(_native.validation_notice(sites, table, keywords)))
     with Progress("validating") as progress:
         figures, text, report = _native.validate(sites, table, keywords, progress)

@@ -106,7 +106,8 @@ impl Rival {
         let difference = events.auc_difference(sample, &ours, &theirs);
         let [model, score] = [&ours, &theirs].map(|scores| events.auc(sample, scores));
         self.measures.push(Paired { reported: AUC, model, score, difference });
-        self.finding = Some(match difference.clearly_differs(0.0, LEAST_AUC) {
+        let shown = Step::of(difference).round_difference(difference);
+        self.finding = Some(match shown.clearly_differs(0.0, LEAST_AUC) {
             true if difference.value > 0.0 => Finding::Helps,
             true => Finding::Harms,
             false => Finding::NoClearGain,

@@ -28,8 +28,6 @@ const LEAST_BIAS: f64 = 0.2;
 pub(crate) const LEAST_SHORTFALL: f64 = 0.02;
 /// A subgroup in which fewer events were expected and fewer happened is not tested.
 const FEWEST_EVENTS: f64 = 5.0;
-/// The chance under which a log loss counts as higher than the model itself expected.
-const SURPRISE: f64 = 0.025;
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Subgroup {
@@ -122,7 +120,7 @@ fn name_the_worse(
     level: f64,
 ) {
     let all = cases.sample(0..cases.rows());
-    let mut contrasts: Vec<[Contrast; 5]> = Vec::new();
+    let mut contrasts: Vec<[Contrast; 4]> = Vec::new();
     for of_column in samples {
         // Follow-up may differ between subgroups, so each is weighted for its own censoring where it can be.
         let mut values = tested(comparison, &all, level);
@@ -133,12 +131,15 @@ fn name_the_worse(
                 sample.rows.iter().zip(own).for_each(|(&row, own)| values[row] = own);
             }
         }
-        contrasts
-            .par_extend(of_column.par_iter().map(|sample| values.each_ref().map(|it| Contrast::new(&all, sample, it))));
+        contrasts.par_extend(of_column.par_iter().map(|sample| {
+            let [error, misses, high, low, surprise] = values.each_ref().map(|it| Contrast::new(&all, sample, it));
+            // Rows at higher risk have a higher loss under a perfect model too, so both must be beyond chance.
+            [Contrast { chance: error.chance.max(surprise.chance), ..error }, misses, high, low]
+        }));
     }
-    let clear = beyond_chance(&contrasts.iter().flat_map(|it| &it[..4]).copied().collect::<Vec<_>>());
+    let clear = beyond_chance(contrasts.as_flattened());
     let judged = subgroups.iter_mut().zip(samples.concat()).zip(contrasts).zip(clear.chunks(4));
-    for (((subgroup, sample), [error, misses, high, low, surprise]), is_clear) in judged {
+    for (((subgroup, sample), [error, misses, high, low]), is_clear) in judged {
         let Some(own) = subgroup.assessment.as_ref().filter(|it| !it.errors[0].error().value.is_nan()) else {
             continue;
         };
@@ -151,8 +152,6 @@ fn name_the_worse(
         // Where the other rows are the biased ones, the contrast is clear too.
         let is_worse = |side: Contrast| side.inside > least_bias.max(side.outside.abs());
         subgroup.is_biased = is_clear[2] && is_worse(high) || is_clear[3] && is_worse(low);
-        // Rows at higher risk have a higher log loss under a perfect model too.
-        let is_surprising = events.is_none() || surprise.chance < SURPRISE;
         // The few who are followed to the last horizon would stand for all others.
         let followed = sample
             .rows
@@ -160,8 +159,7 @@ fn name_the_worse(
             .copied()
             .filter(|&row| comparison.truths.values[row].abs() >= comparison.model().width as f64);
         let is_followed = cases.horizons.is_none() || cases.persons.are_enough(followed);
-        subgroup.errs_more =
-            is_clear[0] && is_followed && is_surprising && error.inside >= LEAST_ERROR_RATIO * error.outside;
+        subgroup.errs_more = is_clear[0] && is_followed && error.inside >= LEAST_ERROR_RATIO * error.outside;
         subgroup.is_covered_less = is_clear[1] && 1.0 - misses.inside <= level - LEAST_SHORTFALL;
     }
 }

@@ -106,7 +106,7 @@ fn assert_seldom_wrong(law: Law, rows: usize, trials: u64, truths: &[Estimate]) 
     });
     let rates = format!("{law:?}, {rows} rows: rejected {rejected}, named {named}, missed {missed}, parted {parted}");
     println!("{rates}");
-    assert!(true || rejected.max(named) <= 0.07 && missed.max(parted) <= 0.08, "{rates}");
+    assert!(rejected.max(named) <= 0.07 && missed.max(parted) <= 0.08, "{rates}");
 }
 
 #[test]

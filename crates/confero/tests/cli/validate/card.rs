@@ -71,7 +71,14 @@ fn the_card_of_a_learned_model_names_its_teachers_and_several_models_are_judged_
     let card = String::from_utf8(folder.read("card.html")).unwrap();
     assert_mentions(
         &card,
-        &["the learned model of own", "Whom own learned from", "these sites&#39; answers to", "using it sends nothing"],
+        &[
+            "the learned model of own",
+            "Whom own learned from",
+            "these sites&#39; answers to",
+            "using it sends nothing",
+            "made-up rows",
+            "On the site&#39;s own rows",
+        ],
     );
 
     let alone = json(&folder, "new.csv --model old.model --truth dose --budget 0");
