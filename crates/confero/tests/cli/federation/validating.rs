@@ -65,3 +65,40 @@ fn a_budget_that_runs_out_costs_only_the_later_figures() {
     assert!(printed.stdout.contains("Does it beat") && !printed.stdout.contains("Which columns"));
     assert_mentions(&Printed::expecting(1, rig.output(&line)).stderr, &["budget"]);
 }
+
+#[test]
+fn times_to_an_event_are_judged_as_with_the_file_and_cost_what_was_announced() {
+    let (rig, _relay) = Relay::before_hub("http");
+    for (name, first) in [("north", 0), ("rows", 200)] {
+        let line = |row: u32| {
+            let wear = f64::from(row).sin();
+            format!(
+                "{wear:.2},{:.0},{}\n",
+                f64::from(20 + row * 37 % 200) * (-wear).exp(),
+                u8::from(!row.is_multiple_of(3))
+            )
+        };
+        rig.folder.write(
+            &format!("{name}.csv"),
+            "wear,days,seen\n".to_owned() + &String::from_iter((first..first + 200).map(line)),
+        );
+    }
+    rig.folder.run(
+        "train north.csv --target days --event seen --recipe equation --share exact --independent --out north.model",
+    );
+    rig.join("north");
+    let _site = rig.serve_model("north");
+    let line = "validate rows.csv --truth days --horizon 110 --budget 0 --json";
+    assert_mentions(
+        &Printed::expecting(2, rig.output(&format!("{line} --hub {}", rig.url))).stderr,
+        &["column of events"],
+    );
+    let remote = Printed::expecting(0, rig.output(&format!("{line} --event seen --hub {}", rig.url)));
+    let local = rig.folder.run(&format!("{line} --model north.model"));
+    let [there, here] = [&remote, &local].map(|it| serde_json::from_str::<Value>(&it.stdout).unwrap());
+    assert!(there["overall"] == here["overall"] && there["events"][0]["label"] == "110", "{there:#}");
+    assert_mentions(
+        &remote.stderr,
+        &[&format!("They cost {} rows", rig.audit("north")["clients"][0]["rows_answered"])],
+    );
+}
