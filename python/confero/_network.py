@@ -9,13 +9,14 @@ from confero._dictionary import Described, translation_of
 from confero._estimator import Classifier, Regressor, Site
 from confero._notices import Progress
 from confero._panel import FittedSite
+from confero._reasons import Reasoner
 from confero._rows import as_rows
 from confero._tables import UNNAMED_TARGET, as_target, described_table, part_with_groups
 from confero._types import ColumnLike, Path, Rows, TableLike
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NetworkSite(Site):
+class NetworkSite(Site, Reasoner):
     """`SiteRegressor` documents its parameters."""
 
     recipe: str = "default"

@@ -65,6 +65,7 @@ impl Batch {
             reading: ReadOptions::default(),
             keep: &keep,
             explain: false,
+            explainer: None,
             out: Some(&out),
             format: OutputFormat::Parquet,
         };

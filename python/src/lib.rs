@@ -16,6 +16,7 @@ mod learning;
 mod model;
 mod predictions;
 mod privacy;
+mod reasons;
 mod service;
 mod sites;
 mod study;
@@ -43,6 +44,7 @@ mod _native {
         model::Model,
         predictions::Predictions,
         privacy::{audit, audited_export, audited_levels},
+        reasons::reasons,
         service::{Control, answer_file},
         sites::Sites,
         study::{Study, evaluate, run_unit},

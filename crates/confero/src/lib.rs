@@ -41,6 +41,7 @@ mod learning;
 mod model;
 mod predictions;
 mod privacy;
+mod reasons;
 mod table;
 mod validation;
 
@@ -53,5 +54,6 @@ pub use learning::{Learned, Learning, Verdict};
 pub use model::{Model, Training};
 pub use predictions::{Absence, Classes, Predictions, Risks, Share};
 pub use privacy::Audited;
+pub use reasons::Reasons;
 pub use table::Table;
 pub use validation::{Estimate, Validated, Validation};

@@ -40,6 +40,10 @@ pub enum JobError {
     NeedlessHorizons,
     #[error("times to an event are judged by two columns: name the one that tells whether the event was seen")]
     NoEvent,
+    #[error("reasons are given for one model of your own, trained or learned, and not for a hub or several models")]
+    NoLoneModel,
+    #[error("the model has no class {class:?}: its classes are {classes:?}")]
+    NoSuchClass { class: String, classes: Vec<String> },
     #[error("the output would have two columns named {0:?}")]
     ClashingName(String),
     #[error("column {0:?} cannot be the truth, since the sites need it as a feature")]

@@ -15,5 +15,5 @@ pub use dictionary::{Described, Draft, describe_columns, described_columns};
 pub use drawing::drawn_queries;
 pub use error::{JobError, check_writable};
 pub use learn::{LearnSettings, Learning, Watcher, read_queries};
-pub use predict::{Batch, FilePrediction, Scoreboard, chunk_rows};
+pub use predict::{Batch, Explainer, FilePrediction, Reasons, Scoreboard, chunk_rows};
 pub use train::SiteTable;

@@ -15,6 +15,7 @@ mod site;
 mod sites;
 mod teaching;
 mod translation;
+mod usual;
 
 pub use acceptance::Acceptance;
 pub use error::SitesError;
@@ -25,3 +26,4 @@ pub use sent::SentLog;
 pub use site::{Site, SiteModel, SiteSummary};
 pub use sites::Sites;
 pub use teaching::{Receipt, Teaching};
+pub use usual::{usual_positive, usual_row};

@@ -9,6 +9,7 @@ mod budget;
 mod cases;
 mod classes;
 mod columns;
+mod equation;
 mod error;
 mod inquiry;
 mod limits;
@@ -31,6 +32,7 @@ mod translating;
 mod validation;
 mod verdict;
 
+pub use equation::PrintedEquation;
 pub use error::ValidateError;
 pub use limits::Limits;
 pub use options::ValidateOptions;

@@ -43,6 +43,9 @@ pub struct Validation {
     pub(crate) subgroups: Vec<Subgroup>,
     pub(crate) importance: Vec<Importance>,
     pub(crate) effects: Vec<Effect>,
+    /// Of a lone model of recipe `equation`.
+    #[serde(skip)]
+    pub(crate) equation: Option<crate::PrintedEquation>,
     pub(crate) drift: Drift,
     /// Those that answered.
     pub(crate) sites: Vec<SiteFacts>,

@@ -8,8 +8,10 @@ use std::{
 use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Profile, Protection, Query, disclosed};
 use confero_model::{Lineage, Model, Teacher};
 use confero_site::Policy;
+use confero_sites::usual_row;
 use confero_table::{Column, Table};
 use confero_task::{Framing, TargetKind, TargetSummary};
+use confero_validate::PrintedEquation;
 use serde_json::{Value, json};
 
 use super::{Failure, figure::figure, progress::warn, service::printable};
@@ -51,6 +53,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
             "settings": model.settings(),
             "framing": model.framing(),
             "learned": model.lineage().map(lineage_json),
+        "usual_row": Value::from_iter(usual_cells(&model)),
+        "equation": PrintedEquation::of(&model),
         });
         writeln!(out, "{report:#}")?;
     } else {
@@ -65,6 +69,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }
         write_training(&mut out, &model)?;
         model.lineage().map_or(Ok(()), |lineage| write_lineage(&mut out, lineage))?;
+        if let Some(equation) = PrintedEquation::of(&model) {
+            writeln!(out, "\nThe equation. It is the private part, so it can name a rare level and give rows away.\n")?;
+            write!(out, "{}", equation.text())?;
+        }
     }
     if let (Ok(_), Err(refusal)) = (shared, policy.admit(&profile)) {
         warn(refusal.to_string());
@@ -170,6 +178,10 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
         write_error(out, model.profile())?;
     }
     write_framing(out, model.framing())?;
+    for (index, (column, cell)) in usual_cells(model).into_iter().enumerate() {
+        let cell = cell.as_f64().map_or_else(|| printable(&cell.to_string()), figure);
+        writeln!(out, "  {:15} {column:?} = {cell}", if index == 0 { "usual row" } else { "" })?;
+    }
     if let Some(loss) = model.log_loss() {
         writeln!(out, "  log loss        {} on held-out rows", figure(loss))?;
     }
@@ -197,6 +209,15 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
     }
     let source = settings.passes.map_or("the networks' slopes".to_owned(), |passes| format!("{passes} passes"));
     writeln!(out, "  noise           {} with p = {}, and u from {source}", settings.noise, figure(settings.p()))
+}
+
+/// Those of the row that `predict --reasons` measures from.
+fn usual_cells(model: &Model) -> Vec<(String, Value)> {
+    let cell = |(name, cells): (&str, &Column)| match cells {
+        Column::Numbers(numbers) => (name.to_owned(), json!(numbers[0])),
+        _ => (name.to_owned(), json!(cells.levels().text(0))),
+    };
+    usual_row(model).columns().map(cell).collect()
 }
 
 fn write_framing(out: &mut impl Write, framing: &Framing) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! The command line. Each command translates flags into a call, and its outcome into text.
 
 mod accept;
+mod combine;
 mod completions;
 mod dictionary;
 mod dictionary_flags;
@@ -62,6 +63,8 @@ enum Command {
     Predict(predict::Args),
     /// Judge a model or a hub on rows of your own, and write a model card
     Validate(validate::Args),
+    /// Pool several members' validations, or their gains from learning, into a table and forest plots
+    Combine(combine::Args),
     /// Attack a model's protection, and write a page for a data protection officer
     Privacy(privacy::Args),
     /// Draft the data dictionary that says what each column means, or check a table against it
@@ -106,6 +109,7 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
         Command::Learn(args) => learn::run(*args),
         Command::Predict(args) => predict::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Combine(args) => combine::run(args),
         Command::Privacy(args) => privacy::run(args),
         Command::Dictionary(args) => dictionary::run(args),
         Command::Accept(args) => accept::run(args),

@@ -10,7 +10,7 @@ use confero_answers::Answerer;
 use confero_cautions::{Caution, Topic};
 use confero_formats::{OutputFormat, file_name};
 use confero_fusion::{FusionError, FusionOptions};
-use confero_jobs::{Batch, FilePrediction, Scoreboard};
+use confero_jobs::{Batch, Explainer, FilePrediction, JobError, Scoreboard};
 use confero_sites::{Sites, SitesError};
 use confero_task::{Measure, Region, Scores, Statistic};
 
@@ -20,7 +20,7 @@ use super::{
     figure::figure,
     fusion_flags::FusionFlags,
     out_file::{check_writable, refuse_to_replace},
-    progress::{Progress, warn},
+    progress::{Progress, note, warn},
     reading_flags::FileFlags,
     remote::HubFlags,
 };
@@ -81,6 +81,14 @@ struct OutputFlags {
     /// Add each site's weight, mean and uncertainty
     #[arg(long)]
     explain: bool,
+
+    /// For one model file: add each column's share of the distance from a usual row's prediction, and that baseline
+    #[arg(long)]
+    reasons: bool,
+
+    /// With --reasons: the class whose probability they explain [default: the rarer of two, else the likeliest]
+    #[arg(long, value_name = "CLASS", requires = "reasons")]
+    positive: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -104,13 +112,17 @@ impl OutputFlags {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let OutputFlags { out, keep, explain, .. } = &args.output;
+    let OutputFlags { out, keep, explain, reasons, positive, .. } = &args.output;
+    if *reasons && args.hub.is_given() {
+        return Err(JobError::NoLoneModel.into());
+    }
     let batch = Batch::new(FusionOptions { explain: *explain || args.truth.is_some(), ..args.fusion.options() })?;
     let job = FilePrediction {
         queries: &args.queries,
         reading: args.file.options(),
         keep,
         explain: *explain,
+        explainer: None,
         out: out.as_deref(),
         format: args.output.format()?,
     };
@@ -123,6 +135,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
     sites.warnings().into_iter().for_each(warn);
     let worded = |caution: Caution| with_advice(&caution, &sites, &args.models);
     let mut scores = args.truth.map(|column| Scoreboard::new(column, args.event, &sites)).transpose()?;
+
+    let explainer = reasons.then(|| Explainer::new(&sites, positive.as_deref())).transpose()?;
+    if let Some(subject) = explainer.as_ref().and_then(Explainer::subject) {
+        note(format_args!("The reasons and the baseline add up to {subject}."));
+    }
+    let job = FilePrediction { explainer: explainer.as_ref(), ..job };
 
     let progress = Progress::counter("rows predicted");
     let warnings = job.run::<Failure>(&sites, scores.as_mut(), |chunk| {

@@ -2,6 +2,7 @@
 
 mod dictionary;
 mod evaluate;
+mod evidence;
 mod federation;
 mod framing;
 mod learn;

@@ -1,10 +1,11 @@
 //! Tables and plots for the reader who wants more than the verdict.
 
 use confero_fusion::Rule;
-use confero_report::{Cell, DotPanel, DotRow, Figure, Heatmap, Sheet, four_digits, percent};
+use confero_report::{Cell, DotPanel, DotRow, Figure, Sheet, four_digits, percent};
 use confero_task::{Measure, Task};
-use confero_trial::{Method, Terms, WEIGHT_CAPTION, lowest, mean_error_figure, tally, uncertainty_figure};
+use confero_trial::{Method, Terms, lowest, mean_error_figure, tally, uncertainty_figure};
 
+use super::cut::{FAR_FACTOR, cut_row};
 use crate::{
     approach::Approach,
     comparisons::{for_clients, for_members},
@@ -14,14 +15,18 @@ use crate::{
 impl Measurements {
     pub(super) fn detail_sheet(&self) -> Sheet {
         let Terms { regions, size_title, mean_size, .. } = self.scope.terms();
+        let of_regions = self.has_regions().then(|| {
+            format!(" Coverage is that of the {regions} at level {}. {size_title} is {mean_size}.", self.scope.level)
+        });
         let note = format!(
-            "Errors are means ± standard deviations over the seeds. Coverage is that of the {regions} at level {}. \
-             {size_title} is {mean_size}. Traffic is what crosses between sites, without any framing. A dash stands \
-             where an approach has no {regions}, or is only a reference.",
-            self.scope.level
+            "Errors are means ± standard deviations over the seeds.{} Traffic is what crosses between sites, without any \
+             framing. A dash stands where an approach has no such figure.",
+            of_regions.unwrap_or_default()
         );
+        let title =
+            if self.has_regions() { format!("Errors, {regions} and traffic") } else { "Errors and traffic".into() };
         let head = self.accuracy_head().into_iter().chain(["Sent to train", "Sent per query"].map(str::to_owned));
-        let mut sheet = Sheet::new(format!("Errors, {regions} and traffic"), note, &["Approach"], head);
+        let mut sheet = Sheet::new(title, note, &["Approach"], head);
         for found in self.main_approaches() {
             let traffic = [
                 found.traffic.map(|traffic| size(traffic.training)),
@@ -96,21 +101,13 @@ impl Measurements {
         let measure = self.scope.measure();
         let mut approaches = self.main_approaches();
         approaches.sort_by(|a, b| a.overall[measure.key].mean.total_cmp(&b.overall[measure.key].mean));
-        let row = |found: &Performance| DotRow {
-            label: found.approach.label(self.scope.task()),
-            dots: vec![found.overall[measure.key].dot(0)],
+        let most = FAR_FACTOR * approaches[approaches.len() / 2].overall[measure.key].mean;
+        let row = |found: &Performance| -> DotRow {
+            let error = found.overall[measure.key];
+            cut_row(&found.approach.label(self.scope.task()), error.dot(0), [0.0, most], &four_digits(error.mean))
         };
         let panel = DotPanel { title: String::new(), rows: approaches.into_iter().map(row).collect() };
         mean_error_figure(measure, &[], &[panel])
-    }
-
-    pub(super) fn weight_figure(&self) -> Figure {
-        let map = Heatmap {
-            title: format!("Rule {}", Rule::default()),
-            names: self.scope.sites.iter().map(|site| site.name.clone()).collect(),
-            shares: self.weights.clone(),
-        };
-        Figure::heatmaps(format!("{WEIGHT_CAPTION} Weight off the diagonal goes to other sites."), &[map])
     }
 
     pub(super) fn uncertainty_figure(&self) -> Figure {
@@ -119,11 +116,20 @@ impl Measurements {
 
     fn accuracy_head(&self) -> Vec<String> {
         let measures = self.scope.task().measures().iter().map(|measure| measure.title());
-        measures.chain(["Coverage", self.scope.terms().size_title].map(str::to_owned)).collect()
+        let of_regions = self.has_regions().then(|| ["Coverage", self.scope.terms().size_title].map(str::to_owned));
+        measures.chain(of_regions.into_iter().flatten()).collect()
+    }
+
+    /// No row shows whether an interval held its risk, so times to an event have no coverage.
+    fn has_regions(&self) -> bool {
+        self.of(Approach::fused()).intervals.is_some()
     }
 
     fn accuracy_cells(&self, found: &Performance) -> Vec<Cell> {
-        let coverage = found.intervals.map(|intervals| percent(intervals.coverage));
+        // An unbounded interval holds any truth.
+        let unbounded = found.intervals.map(|intervals| intervals.unbounded).filter(|&share| share > 0.0);
+        let coverage = Cell::or_dash(found.intervals.map(|intervals| percent(intervals.coverage)))
+            .beside(unbounded.map(|share| format!("{} unbounded", percent(share))));
         let width = found.intervals.map(|intervals| intervals.width.map_or("unbounded".to_owned(), four_digits));
         let measures = self.scope.task().measures();
         // More than two measures with their standard deviations would not fit across a page.
@@ -131,7 +137,8 @@ impl Measurements {
             Some(summary) if measures.len() <= 2 || *measure == self.scope.measure() => summary.cell(),
             summary => Cell::or_dash(summary.map(|summary| format!("{:.3}", summary.mean))),
         };
-        measures.iter().map(cell).chain([Cell::or_dash(coverage), Cell::or_dash(width)]).collect()
+        let of_regions = self.has_regions().then(|| [coverage, Cell::or_dash(width)]);
+        measures.iter().map(cell).chain(of_regions.into_iter().flatten()).collect()
     }
 
     /// All but the other rules and the Oracle.

@@ -1,8 +1,9 @@
 //! Tables and plots of gains.
 
 use confero_learn::{DecidingRow, Draw, Finding, Gain};
-use confero_report::{Cell, Dot, DotAxis, DotPanel, DotRow, Figure, Sheet, four_digits};
+use confero_report::{Cell, Dot, DotAxis, DotPanel, Figure, Sheet, four_digits};
 
+use super::cut::{FAR_FACTOR, cut_row};
 use crate::{
     approach::Approach,
     comparisons::{for_clients, for_members},
@@ -43,8 +44,8 @@ impl Measurements {
 
     pub(super) fn site_figure(&self, approach: Approach) -> Figure {
         let sites = self.comparisons.of(approach, Approach::OWN_SITE).sorted_sites();
-        // The interval of a site with few rows can reach so far that no other could be read.
-        let least = sites.iter().map(|(_, gain)| 1.5 * gain.estimate).fold(-1.0, f64::min);
+        // One site's loss, or the interval of a site with few rows, can reach so far that no other could be read.
+        let least = (FAR_FACTOR * sites[(sites.len() - 1) / 2].1.estimate).min(-1.0);
         let mut caption = format!(
             "How much {} lowers each site's {} from that of its own model, with a {}.",
             if approach == Approach::Learned { "learning" } else { "fusing" },
@@ -54,9 +55,9 @@ impl Measurements {
         if sites.iter().any(|(_, gain)| gain.lower < least) {
             caption += " The longest lines are cut short on the left; the table has their ends.";
         }
-        let row = |(position, gain): &(usize, Gain)| DotRow {
-            label: self.scope.sites[*position].name.clone(),
-            dots: vec![gain_dot(gain, least)],
+        let row = |(position, gain): &(usize, Gain)| {
+            let name = &self.scope.sites[*position].name;
+            cut_row(name, gain_dot(gain), [100.0 * least, 100.0], &signed_percent(gain.estimate))
         };
         let panel = DotPanel { title: String::new(), rows: sites.iter().map(row).collect() };
         let series = [Finding::Helps, Finding::Harms, Finding::NoClearGain].map(|it| it.label().to_owned());
@@ -116,13 +117,13 @@ fn interval(gain: &Gain) -> String {
     format!("{} to {}", signed_percent(gain.lower), signed_percent(gain.upper))
 }
 
-/// In percent, with the line cut at `least`.
-fn gain_dot(gain: &Gain, least: f64) -> Dot {
+/// In percent.
+fn gain_dot(gain: &Gain) -> Dot {
     let series = match gain.finding {
         Finding::Helps => 0,
         Finding::Harms => 1,
         Finding::NoClearGain => 2,
     };
     let tip = format!("{} ({})", signed_percent(gain.estimate), interval(gain));
-    Dot { series, value: 100.0 * gain.estimate, range: [100.0 * gain.lower.max(least), 100.0 * gain.upper], tip }
+    Dot { series, value: 100.0 * gain.estimate, range: [100.0 * gain.lower, 100.0 * gain.upper], tip }
 }

@@ -1,10 +1,12 @@
 //! An evaluation as text and as a page. Both open with the verdict and each site's gain, and end with the details.
 
 mod calibration;
+mod cut;
 mod details;
 mod gains;
 mod labels;
 mod origin;
+mod weights;
 
 use confero_report::{Block, Page, Section};
 use confero_trial::rule_glossary;
@@ -52,7 +54,7 @@ impl Evaluation {
                 .with([measured.rule_sheet()])
                 .with([measured.chosen_rule()])
                 .with([rule_glossary(&details::rules(scope.task()))]),
-            Section::new("Who gets the weight").with([measured.weight_figure()]),
+            Section::new("Who gets the weight").with([measured.weight_figure()]).with([measured.weight_sheet()]),
             Section::new("Uncertainty against error").with([measured.uncertainty_figure()]),
             Section::new("What this report was made from").with(scope.describe(origin)),
         ];

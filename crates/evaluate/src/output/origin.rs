@@ -10,6 +10,8 @@ use crate::scope::Scope;
 const MOST_NAMED: usize = 40;
 const RANDOM_SPLIT: &str = " The split is random: if a person or a machine has several rows, or the rows form a time \
                             series, all errors look lower than they would be on new rows.";
+const UNDER_EPSILON: &str = " That noise is drawn anew in each run, so the figures vary. This report is made from the \
+                             rows themselves, and is not differentially private.";
 
 /// What only the caller knows of the table.
 pub struct Origin<'a> {
@@ -64,13 +66,15 @@ impl Scope {
                 format!("test rows are later by {time} than those trained on, and of another {group}")
             }
         };
-        let sharing = match self.protection.fewest_persons() {
-            Some(fewest) => format!("protected parts, which name nothing that fewer than {fewest} persons have"),
-            None => "their exact models, from which rows can be recovered".to_owned(),
+        let sharing = match (self.protection.guarantee(), self.protection.fewest_persons()) {
+            (Some(guarantee), _) => format!("parts that are differentially private for each person, with {guarantee}"),
+            (_, Some(fewest)) => format!("protected parts, which name nothing that fewer than {fewest} persons have"),
+            (None, None) => "their exact models, from which rows can be recovered".to_owned(),
         };
+        let caveat = self.protection.guarantee().map_or("", |_| UNDER_EPSILON);
         let training = describe_training(&self.settings);
         format!(
-            "Each site's rows were split {splits}: {parts}. The models have {training}. Sites answer each other with {sharing}."
+            "Each site's rows were split {splits}: {parts}. The models have {training}. Sites answer each other with {sharing}.{caveat}"
         )
     }
 }

@@ -77,7 +77,7 @@ fn describe_intervals(intervals: Intervals, level: f64) -> String {
         four_digits(width)
     );
     if intervals.unbounded > 0.0 {
-        sentence += &format!(", apart from the {} that are unbounded", percent(intervals.unbounded));
+        sentence += &format!(", but {} of them are unbounded, and so hold any value", percent(intervals.unbounded));
     }
     sentence + "."
 }

@@ -9,7 +9,7 @@ use confero_report::Answer;
 use confero_units::Doubt;
 
 use crate::{measurements::Measurements, outlier::Outlier};
-use short::turns_on_one;
+use short::{next_step, turns_on_one};
 
 #[derive(Debug, Clone)]
 pub(super) struct Verdict {
@@ -29,7 +29,10 @@ impl Verdict {
                 let draw = if measured.scope.framing.group().is_some() { Draw::Group } else { Draw::Row };
                 answer.answer = turns_on_one(draw).to_owned();
                 answer.reasons.insert(0, caution_about(outlier, draw));
+            } else {
+                answer.reasons.extend(next_step(&answer.answer, &measured.scope));
             }
+            answer.is_concern = !answer.answer.starts_with("Yes");
         }
         verdict.members.reasons.splice(0..0, caution_about_units(&measured.scope.doubts));
         verdict

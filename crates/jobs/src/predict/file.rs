@@ -8,7 +8,7 @@ use confero_notice::Notice;
 use confero_sites::Sites;
 use confero_table::{Feature, Table, TableError, lists_name};
 
-use super::{Scoreboard, chunk_rows, output::Output};
+use super::{Explainer, Reasons, Scoreboard, chunk_rows, output::Output};
 use crate::JobError;
 
 pub struct FilePrediction<'a> {
@@ -18,6 +18,8 @@ pub struct FilePrediction<'a> {
     pub keep: &'a [String],
     /// Whether to write each site's columns.
     pub explain: bool,
+    /// With one, each row's reasons are written too.
+    pub explainer: Option<&'a Explainer<'a>>,
     /// Without it, standard output.
     pub out: Option<&'a Path>,
     pub format: OutputFormat,
@@ -62,7 +64,8 @@ impl FilePrediction<'_> {
                     .add(&predictions, truths.as_ref().map_or(&chunk.table, |it| &it.table), sites)
                     .map_err(JobError::Truth)?;
             }
-            Ok(output.write(&chunk.kept, &predictions)?)
+            let reasons = self.explainer.map(|explainer| explainer.reasons(&queries, &predictions)).transpose()?;
+            Ok(output.write(&chunk.kept, &predictions, reasons.as_ref())?)
         })?;
         warnings.extend(bad_truth.map(|error| format!("some truths are not counted, as in {error}").into()));
         warnings.extend(output.finish()?);
@@ -76,6 +79,9 @@ impl FilePrediction<'_> {
         if sites.translation()?.is_some() && lists_name(self.keep, ERROR_COLUMN.name) {
             return Err(JobError::ClashingName(ERROR_COLUMN.name.to_owned()));
         }
+        if let Some(name) = self.keep.iter().find(|name| self.explainer.is_some() && Reasons::claims(name)) {
+            return Err(JobError::ClashingName(name.clone()));
+        }
         let features: Vec<Feature> = sites.columns().cloned().collect();
         let truth = scores.map(|scores| scores.column.as_str());
         let sources = sites.columns_for(features.clone(), None);
@@ -88,7 +94,10 @@ impl FilePrediction<'_> {
             truth,
         );
         let columns = columns.into_iter().map(|column| (column.name, column.kind)).collect();
-        let rows = chunk_rows(sites, self.keep.len() + usize::from(scores.is_some()));
+        let rows = match self.explainer {
+            Some(_) => Explainer::CHUNK_ROWS,
+            None => chunk_rows(sites, self.keep.len() + usize::from(scores.is_some())),
+        };
         Ok(Wanted { columns, parsed: sites.parsed_columns(), kept: self.keep.to_vec(), rows })
     }
 }

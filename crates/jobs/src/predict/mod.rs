@@ -3,8 +3,11 @@
 mod batch;
 mod file;
 mod output;
+mod reasons;
 mod scores;
+mod shapley;
 
 pub use batch::{Batch, chunk_rows};
 pub use file::FilePrediction;
+pub use reasons::{Explainer, Reasons};
 pub use scores::Scoreboard;

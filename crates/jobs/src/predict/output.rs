@@ -6,6 +6,7 @@ use confero_formats::{OutputFormat, TableWriter, Values};
 use confero_fusion::Predictions;
 use confero_notice::Notice;
 
+use super::Reasons;
 use crate::JobError;
 
 pub(super) struct Output<'a> {
@@ -29,8 +30,14 @@ impl<'a> Output<'a> {
     }
 
     /// `kept` is `[kept columns][rows]`.
-    pub(super) fn write(&mut self, kept: &[Vec<String>], predictions: &Predictions) -> Result<(), JobError> {
-        let mut started = self.started.take().map_or_else(|| self.start(predictions), Ok)?;
+    pub(super) fn write(
+        &mut self,
+        kept: &[Vec<String>],
+        predictions: &Predictions,
+        reasons: Option<&Reasons>,
+    ) -> Result<(), JobError> {
+        let (names, reasons): (Vec<String>, Vec<&[f64]>) = reasons.into_iter().flat_map(Reasons::columns).unzip();
+        let mut started = self.started.take().map_or_else(|| self.start(predictions, names), Ok)?;
         if started.labels != predictions.outcome.labels && predictions.horizons.is_none() {
             return Err(JobError::ClassesChanged);
         }
@@ -38,7 +45,8 @@ impl<'a> Output<'a> {
             self.explain && predictions.answered.iter().any(|site| !started.explained_sites.contains(site));
         let table = predictions.table(&started.explained_sites);
         let kept = kept.iter().map(|texts| Values::Texts(texts));
-        let columns: Vec<Values<'_>> = kept.chain(table.iter().map(|(_, values)| writable(values))).collect();
+        let own = table.iter().map(|(_, values)| writable(values));
+        let columns: Vec<Values<'_>> = kept.chain(own).chain(reasons.into_iter().map(Values::Numbers)).collect();
         started.writer.write(&columns).map_err(|cause| self.error(cause))?;
         self.started = Some(started);
         Ok(())
@@ -51,10 +59,10 @@ impl<'a> Output<'a> {
         Ok(self.has_unexplained_site.then(|| warning.into()))
     }
 
-    fn start(&self, first: &Predictions) -> Result<Started, JobError> {
+    fn start(&self, first: &Predictions, reason_names: Vec<String>) -> Result<Started, JobError> {
         let explained_sites = if self.explain { first.sites() } else { Vec::new() };
         let own_names = first.table(&explained_sites).into_iter().map(|(name, _)| name);
-        let names = self.kept_names.iter().cloned().chain(own_names).collect();
+        let names = self.kept_names.iter().cloned().chain(own_names).chain(reason_names).collect();
         let writer = TableWriter::create(self.path, self.format, names).map_err(|cause| self.error(cause))?;
         Ok(Started { writer, explained_sites, labels: first.outcome.labels.clone() })
     }

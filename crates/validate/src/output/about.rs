@@ -96,6 +96,7 @@ impl Validation {
         );
         let mut blocks = vec![summary.into(), self.site_sheet().into()];
         blocks.extend(self.dictionary.as_ref().map(|dictionary| dictionary_sheet(dictionary).into()));
+        blocks.extend(self.equation.iter().flat_map(crate::PrintedEquation::blocks));
         let framings: BTreeSet<String> = self.sites.iter().filter_map(describe_framing).collect();
         blocks.extend(framings.into_iter().map(Block::Paragraph));
         blocks.extend(self.sites.iter().filter_map(teacher_sheet).map(Block::Sheet));

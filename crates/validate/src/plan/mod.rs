@@ -117,6 +117,7 @@ impl<'a> Plan<'a> {
             target: panel.asked.roster().target.clone(),
             dictionary: panel.dictionary(),
             positive: self.positive.map(|class| labels[class].clone()),
+            equation: crate::PrintedEquation::for_card(panel.asked, cases, &labels),
             outcome: Outcome { labels, task: panel.outcome.task },
             rows: cases.rows(),
             group_column: cases.persons.column.clone(),

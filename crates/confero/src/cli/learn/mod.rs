@@ -143,7 +143,10 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
     drop(bar);
     learned.model.warnings().iter().for_each(warn);
     let summary = learned.summary();
-    let text = if args.json { format!("{:#}", json!(summary)) } else { outcome::text(&summary, written) };
+    let (mut document, profile) = (json!(summary), &learned.model.site().profile);
+    // By these, `combine` tells whether the members learned the same thing.
+    (document["target"], document["task"]) = (json!(profile.target), json!(profile.task()));
+    let text = if args.json { format!("{document:#}") } else { outcome::text(&summary, written) };
     Ok(writeln!(io::stdout(), "{text}")?)
 }
 
