@@ -49,7 +49,9 @@ def exact_shares(program: str, row: pd.Series, usual: pd.Series) -> np.ndarray:
     values = predict(program, mixed).prediction.to_numpy()
     weights = np.array([1 / (count * math.comb(count - 1, size)) for size in range(count)])
     without = [coalitions[~column] for column in has.T]
-    return np.array([weights[has[own].sum(1)] @ (values[own | 1 << at] - values[own]) for at, own in enumerate(without)])
+    return np.array(
+        [weights[has[own].sum(1)] @ (values[own | 1 << at] - values[own]) for at, own in enumerate(without)]
+    )
 
 
 def compare(program: str) -> None:
@@ -59,7 +61,9 @@ def compare(program: str) -> None:
     found = predict(program, rows, "--reasons")[[f"reason:{column}" for column in usual.index]].to_numpy()
     exact = np.array([exact_shares(program, row, usual) for _, row in rows.iterrows()])
     errors = np.abs(found - exact).max(axis=1) / np.abs(exact).max(axis=1)
-    print(f"14 columns: a row's worst error is {errors.mean():.1%} of its largest share, and at most {errors.max():.1%}")
+    print(
+        f"14 columns: a row's worst error is {errors.mean():.1%} of its largest share, and at most {errors.max():.1%}"
+    )
 
 
 if __name__ == "__main__":

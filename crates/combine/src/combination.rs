@@ -1,6 +1,9 @@
 //! The members' files, checked against each other and pooled.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -14,6 +17,8 @@ use crate::{
 
 /// With fewer, the variance between sites is little more than a guess.
 const ENOUGH_SITES: usize = 5;
+/// That of a recorded gain's rounding.
+const LEAST_VARIANCE: f64 = 1e-5;
 
 /// It can be had as JSON, as text and as a page.
 #[derive(Debug, Clone, Serialize)]
@@ -58,7 +63,7 @@ pub(crate) struct Summary {
     pub new_site: Option<[f64; 2]>,
     /// On the measure's scale.
     tau: f64,
-    pub i2: f64,
+    pub i2: Option<f64>,
 }
 
 fn key<S: serde::Serializer>(measure: &&Measure, serializer: S) -> Result<S::Ok, S::Error> {
@@ -84,8 +89,8 @@ impl Combination {
             horizon: term("first horizon").and_then(Value::as_f64),
             level: term("level").and_then(Value::as_f64),
             is_one_model: validations.windows(2).all(|pair| pair[0].models == pair[1].models),
-            measures: OF_VALIDATIONS.iter().filter_map(|measure| Forest::new(measure, &validations)).collect(),
-            learning: Forest::new(GAIN, &verdicts),
+            measures: OF_VALIDATIONS.iter().filter_map(|measure| Forest::by_intervals(measure, &validations)).collect(),
+            learning: Forest::by_intervals(GAIN, &verdicts).or_else(|| Forest::of_recorded_gains(&validations)),
             warnings: Vec::new(),
         };
         combination.warnings = combination.doubts(&files);
@@ -125,11 +130,33 @@ impl Combination {
 }
 
 impl Forest {
-    /// `None` if no file has the measure.
-    fn new(measure: &'static Measure, files: &[&Submission]) -> Option<Self> {
+    fn by_intervals(measure: &'static Measure, files: &[&Submission]) -> Option<Self> {
+        Self::new(measure, files, |estimate, rows| measure.scale.effect(estimate, rows))
+    }
+
+    /// Without intervals the members weigh the same, and the spread of their gains stands for chance too. The summary
+    /// is then that of Student's test of one sample.
+    fn of_recorded_gains(validations: &[&Submission]) -> Option<Self> {
+        let mut verdicts: Vec<Submission> = validations.iter().filter_map(|file| file.recorded_verdict()).collect();
+        let mut models = HashSet::new();
+        verdicts.retain(|verdict| models.insert(verdict.models.clone()));
+        let effect = |gain: Estimate, _| {
+            Some(Effect { value: (1.0 - gain.value).ln(), variance: LEAST_VARIANCE }).filter(|it| it.value.is_finite())
+        };
+        let mut forest = Self::new(GAIN, &Vec::from_iter(&verdicts), effect)?;
+        forest.summary.as_mut()?.i2 = None;
+        Some(forest)
+    }
+
+    /// `None` if no file has the measure. `effect` takes a site's figure and its rows.
+    fn new(
+        measure: &'static Measure,
+        files: &[&Submission],
+        effect: impl Fn(Estimate, u64) -> Option<Effect>,
+    ) -> Option<Self> {
         let scale = measure.scale;
         let estimate = |file: &Submission| file.figures.get(measure.key).copied();
-        let effects: Vec<Option<Effect>> = files.iter().map(|file| scale.effect(estimate(file)?, file.rows)).collect();
+        let effects: Vec<Option<Effect>> = files.iter().map(|file| effect(estimate(file)?, file.rows)).collect();
         let pooled = pool(&Vec::from_iter(effects.iter().flatten().copied()));
         let mut weights = pooled.iter().flat_map(|pooled| pooled.weights.iter().copied());
         let site = |(file, effect): (&&Submission, &Option<Effect>)| SiteFigure {
@@ -145,7 +172,7 @@ impl Forest {
                 mean: Estimate { value: scale.figure(pooled.mean), lower, upper },
                 new_site: pooled.new_site.map(|ends| scale.ends(ends)),
                 tau: pooled.between.sqrt(),
-                i2: pooled.heterogeneity,
+                i2: Some(pooled.heterogeneity),
             }
         });
         sites.iter().any(|site| site.estimate.is_some()).then_some(Self { measure, scale, sites, summary })

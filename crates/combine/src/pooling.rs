@@ -84,8 +84,7 @@ mod tests {
             let effect = |(value, variance)| Effect { value, variance };
             let effects: Vec<Effect> = numbers("values").into_iter().zip(numbers("variances")).map(effect).collect();
             let Pooled { mean, interval, new_site, between, heterogeneity, .. } = pool(&effects).unwrap();
-            let found =
-                [&[mean, between, heterogeneity], &interval[..], new_site.as_slice().as_flattened()].concat();
+            let found = [&[mean, between, heterogeneity], &interval[..], new_site.as_slice().as_flattened()].concat();
             assert_eq!(found.len(), numbers("expected").len());
             assert!(found.iter().zip(numbers("expected")).all(|(a, b)| (a - b).abs() < 1e-6), "{found:?} {case}");
         }
@@ -109,7 +108,7 @@ mod tests {
                 held[0] += holds(pooled.interval, 0.0);
                 held[1] += holds(pooled.new_site.unwrap(), sd * normal());
             }
-            eprintln!("{sites} sites, sd {sd}: {held:?} of {TRIALS}");
+            println!("{sites} sites, sd {sd}: {held:?} of {TRIALS}");
             assert!(held[0] >= 925 && held[1] >= 880, "{sites} sites, sd {sd}: {held:?}");
         }
     }

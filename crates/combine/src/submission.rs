@@ -38,6 +38,8 @@ pub(crate) struct Submission {
     /// The hashes of the models that were validated.
     pub models: Vec<String>,
     pub looks_like_training_rows: bool,
+    /// For the validation of one learned model: the rows that it was trained on, and the gain that it records.
+    recorded_gain: Option<(u64, f64)>,
 }
 
 impl Submission {
@@ -74,6 +76,13 @@ impl Submission {
         (self.kind, self.rows, &self.figures) == (other.kind, other.rows, &other.figures)
     }
 
+    /// The verdict that a validated model records. It has no interval.
+    pub fn recorded_verdict(&self) -> Option<Self> {
+        let (rows, value) = self.recorded_gain?;
+        let figures = [(GAIN.key, Estimate { value, lower: None, upper: None })].into();
+        Some(Self { kind: Kind::Learning, rows, figures, ..self.clone() })
+    }
+
     fn of_validation(path: &Path, json: &Value) -> Option<Self> {
         let overall = &json["overall"];
         let errors = overall["errors"].as_array()?.iter().find(|errors| errors["predictor"] == "model")?;
@@ -105,6 +114,10 @@ impl Submission {
             figures: figures.collect(),
             models: models.collect(),
             looks_like_training_rows: json["looks_like_training_rows"] == true,
+            recorded_gain: match &json["sites"].as_array()?[..] {
+                [site] => site["rows"].as_u64().zip(site["learned"]["benefit"]["gain"].as_f64()),
+                _ => None,
+            },
         })
     }
 
@@ -120,6 +133,7 @@ impl Submission {
             figures: [(GAIN.key, Estimate::deserialize(&verdict["gain"]).ok()?)].into(),
             models: Vec::new(),
             looks_like_training_rows: false,
+            recorded_gain: None,
         })
     }
 }

@@ -4,7 +4,7 @@ use confero_report::{Cell, Dot, DotAxis, DotPanel, DotRow, Figure, Sheet};
 
 use crate::{
     combination::{Forest, SiteFigure},
-    measures::{Estimate, Measure},
+    measures::{Estimate, Measure, Scale},
 };
 
 /// A summary's line may reach so many times the span of the sites' lines past them, and is then cut.
@@ -13,19 +13,24 @@ const MEAN: &str = "Mean over the sites";
 const NEW_SITE: &str = "Range at a new site";
 
 impl Measure {
-    /// With the decimals that show a range of this `width` to about two digits.
-    fn figure(&self, value: f64, width: f64) -> String {
+    /// With the decimals that show the width of its range to two digits, and the lower end of an error.
+    fn figure(&self, value: f64, [lower, upper]: [f64; 2]) -> String {
         let (factor, unit) = self.unit();
-        let (value, size) = (factor * value, (factor * width).min(factor * value.abs().max(width / 10.0)));
-        match size {
-            1e-7.. if value.abs() < 1e9 => format!("{value:.*}{unit}", (1.0 - size.log10().floor()).max(0.0) as usize),
+        let size = if self.scale == Scale::Log && lower > 0.0 { lower.min(upper - lower) } else { upper - lower };
+        let value = factor * value;
+        match factor * size {
             0.0 => format!("{value}{unit}"),
+            size @ 1e-7.. if value.abs() < 1e9 => {
+                // A range so wide that it says nothing must not round the figure away.
+                let most = if self.scale == Scale::Log { f64::MAX } else { 9.0_f64.max(value.abs()) };
+                format!("{value:.*}{unit}", (1.0 - size.min(most).log10().floor()).max(0.0) as usize)
+            }
             _ => format!("{value:.2e}{unit}"),
         }
     }
 
-    pub(super) fn range(&self, [lower, upper]: [f64; 2]) -> String {
-        format!("{} to {}", self.figure(lower, upper - lower), self.figure(upper, upper - lower))
+    pub(super) fn range(&self, ends: [f64; 2]) -> String {
+        ends.map(|end| self.figure(end, ends)).join(" to ")
     }
 
     pub(super) fn with_interval(&self, estimate: Estimate) -> String {
@@ -34,9 +39,8 @@ impl Measure {
     }
 
     fn cell(&self, Estimate { value, lower, upper }: Estimate) -> Cell {
-        let ends = lower.zip(upper);
-        let width = ends.map_or(value.abs(), |(lower, upper)| upper - lower);
-        Cell::from(self.figure(value, width)).beside(ends.map(|ends| self.range(ends.into())))
+        let ends = lower.zip(upper).map(<[f64; 2]>::from);
+        Cell::from(self.figure(value, ends.unwrap_or([0.0, value.abs()]))).beside(ends.map(|ends| self.range(ends)))
     }
 
     fn unit(&self) -> (f64, &'static str) {
@@ -90,7 +94,8 @@ pub(super) fn summary_sheet<'a>(forests: impl Iterator<Item = &'a Forest>) -> Sh
                 chance does not explain.";
     let mut sheet = Sheet::new("Over all sites", note, &["Measure"], ["Mean", NEW_SITE, "I²", "Sites"]);
     for forest in forests {
-        let heterogeneity = Cell::or_dash(forest.summary.as_ref().map(|summary| format!("{:.0}%", 100.0 * summary.i2)));
+        let heterogeneity =
+            Cell::or_dash(forest.summary.as_ref().and_then(|it| it.i2).map(|share| format!("{:.0}%", 100.0 * share)));
         let pooled = forest.sites.iter().filter(|site| site.weight.is_some()).count().to_string();
         sheet.push(&[forest.measure.title], [forest.mean_cell(), forest.new_site_cell(), heterogeneity, pooled.into()]);
     }

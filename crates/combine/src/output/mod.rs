@@ -20,6 +20,8 @@ const LIMITS: &str = "The range at a new site holds only for a site like these, 
                       measures on few rows will vary more. The files must be of different persons.";
 const SHARED_TEACHERS: &str = "Members learn from each other, so their gains are not quite independent, and the \
                                interval of their mean may be a little too narrow.";
+const RECORDED_GAINS: &str = "These are the gains that the models record, without intervals. So the members weigh the \
+                              same, and the range at a new site includes chance.";
 
 #[derive(Serialize)]
 struct Json<'a> {
@@ -82,7 +84,7 @@ impl Combination {
             }),
             self.positive.as_ref().map(|class| format!("The event is \"{class}\".")),
             self.horizon.map(|time| format!("Risks are those of the event by the time {time}.")),
-            self.level.map(|level| format!("Coverage should be {:.0}%.", 100.0 * level)),
+            self.level.map(|level| format!("Coverage should be at least {:.0}%.", 100.0 * level)),
         ];
         Some(Vec::from_iter(facts.into_iter().flatten()).join(" "))
     }
@@ -102,13 +104,13 @@ fn learning_answer(forest: &Forest) -> Option<Answer> {
             measure.with_interval(summary.mean)
         ),
         format!(
-            "The error is lower at {} of the {} members, and clearly lower at {}.",
+            "The error is lower at {} of the {} members.",
             gains().filter(|gain| gain.value > 0.0).count(),
-            forest.sites.len(),
-            gains().filter(|gain| gain.lower > Some(0.0)).count()
+            forest.sites.len()
         ),
     ];
     reasons.extend(summary.new_site.map(|ends| format!("A new member can expect a gain of {}.", measure.range(ends))));
+    reasons.extend(summary.i2.is_none().then(|| RECORDED_GAINS.to_owned()));
     reasons.push(SHARED_TEACHERS.to_owned());
     Some(Answer::new("learning", "Does learning from the others help the members?", short, reasons))
 }

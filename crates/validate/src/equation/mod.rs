@@ -1,6 +1,6 @@
 //! The equation of a model of recipe `equation`, as a person reads it and works it out.
 //!
-//! The model's own has a logit for every class, and measures levels from the first in the alphabet. The printed one
+//! The model's own measures classes and levels from the first in the alphabet, or from none. The printed one
 //! predicts the same, but measures classes and levels from the commonest, so that its weights are log ratios.
 
 mod output;
@@ -9,13 +9,13 @@ mod terms;
 use confero_answers::Answerer;
 use confero_model::Model;
 use confero_sites::{Sites, usual_positive};
-use confero_task::{Calibration, Horizons, TargetKind, hazard_of, risk_at};
+use confero_task::{Calibration, Horizons, TargetKind, hazard_of, risk_at, risk_of};
 use serde::Serialize;
 
 use crate::cases::Cases;
 use terms::{Term, rounded, terms};
 
-/// Of a weight on a card. A person's row moves a weight by less, unless the table is tiny.
+/// Of a weight on a card. Finer digits say little of the model, and more of single rows.
 const CARD_DIGITS: usize = 2;
 /// Of a baseline hazard.
 const HAZARD_DIGITS: usize = 7;
@@ -61,8 +61,11 @@ impl PrintedEquation {
             others.max_by_key(|&class| profile.summary.counts()[class]).unwrap_or(0)
         });
         let outputs = if reference.is_some() { labels.len() } else { 1 };
+        // Of two classes, the first has no output, and the logit 0.
+        let skipped = outputs.saturating_sub(equation.intercepts.len());
+        let of = |row: &[f64], output: usize| output.checked_sub(skipped).map_or(0.0, |output| row[output]);
         let score = |output: usize| {
-            let contrast = |row: &[f64]| row[output] - reference.map_or(0.0, |reference| row[reference]);
+            let contrast = |row: &[f64]| of(row, output) - reference.map_or(0.0, |reference| of(row, reference));
             let weights: Vec<f64> = equation.weights.chunks(equation.intercepts.len()).map(contrast).collect();
             let (constant, terms) = terms(model, &equation.inputs, &weights, contrast(&equation.intercepts))?;
             Some(Score { class: reference.map(|_| labels[output].clone()), constant, terms })
@@ -118,7 +121,7 @@ impl PrintedEquation {
 /// The model's last horizon is one person's time.
 fn at_round_times(baseline: &[BaselinePoint]) -> Vec<BaselinePoint> {
     let Ok(own) = Horizons::new(baseline.iter().map(|point| point.time).collect()) else { return Vec::new() };
-    let risks: Vec<f64> = baseline.iter().map(|point| confero_task::risk_of(point.hazard)).collect();
+    let risks: Vec<f64> = baseline.iter().map(|point| risk_of(point.hazard)).collect();
     let hazard = |time: f64| rounded(hazard_of(risk_at(&risks, own.position(time))), CARD_DIGITS);
     own.usual().times().iter().map(|&time| BaselinePoint { time, hazard: hazard(time) }).collect()
 }

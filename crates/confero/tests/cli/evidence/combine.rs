@@ -68,6 +68,21 @@ fn the_gains_of_members_are_pooled() {
 }
 
 #[test]
+fn the_gains_that_validated_models_record_get_student_s_interval() {
+    let folder = validated("dose");
+    for (site, log_ratio) in SITES.into_iter().zip([-0.1, -0.2, -0.3_f64]) {
+        let mut json = parsed(folder.read(&format!("{site}.json")));
+        json["sites"][0]["model"] = json!(site);
+        json["sites"][0]["learned"] = json!({ "benefit": { "gain": 1.0 - log_ratio.exp() } });
+        folder.write(&format!("{site}.json"), json.to_string());
+    }
+    let json = parsed(folder.run("combine north.json south.json west.json --json").stdout);
+    let upper = 1.0 - (-0.2 - 4.302_653 * 0.1 / 3_f64.sqrt()).exp();
+    assert!((json["learning"]["summary"]["upper"].as_f64().unwrap() - upper).abs() < 1e-6, "{json}");
+    assert_eq!(json["is_one_model"], false);
+}
+
+#[test]
 fn a_file_that_does_not_belong_is_refused_by_name() {
     let folder = validated("died");
     let changes = [
