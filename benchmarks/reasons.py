@@ -56,7 +56,7 @@ def exact_shares(program: str, row: pd.Series, usual: pd.Series) -> np.ndarray:
 
 def compare(program: str) -> None:
     train(program, "own", table(1000, 0, 13))
-    usual = pd.Series(json.loads(printed(program, "inspect", "own.model", "--json"))["usual_row"])
+    usual = pd.Series(json.loads(printed(program, "inspect", "own.model", "--usual-row")))
     rows = table(10, 1, 13)
     found = predict(program, rows, "--reasons")[[f"reason:{column}" for column in usual.index]].to_numpy()
     exact = np.array([exact_shares(program, row, usual) for _, row in rows.iterrows()])

@@ -28,10 +28,17 @@ pub struct Args {
     /// Print JSON, with every value of the profile that a hub receives
     #[arg(long)]
     json: bool,
+
+    /// Print only the usual row that `predict --reasons` measures from, as JSON; it names levels of the private part
+    #[arg(long, conflicts_with = "state")]
+    usual_row: bool,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let model = Model::load(&args.model)?;
+    if args.usual_row {
+        return Ok(writeln!(io::stdout(), "{:#}", usual_row_json(&model))?);
+    }
     let policy = args.state.as_deref().map(Policy::read).transpose()?.unwrap_or_default();
     let shared = model.shared();
     let part: &dyn Answerer = shared.as_ref().map_or(&model, |shared| &***shared);
@@ -53,7 +60,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
             "settings": model.settings(),
             "framing": model.framing(),
             "learned": model.lineage().map(lineage_json),
-        "usual_row": Value::from_iter(usual_cells(&model)),
+
         "equation": PrintedEquation::of(&model),
         });
         writeln!(out, "{report:#}")?;
@@ -178,10 +185,6 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
         write_error(out, model.profile())?;
     }
     write_framing(out, model.framing())?;
-    for (index, (column, cell)) in usual_cells(model).into_iter().enumerate() {
-        let cell = cell.as_f64().map_or_else(|| printable(&cell.to_string()), figure);
-        writeln!(out, "  {:15} {column:?} = {cell}", if index == 0 { "usual row" } else { "" })?;
-    }
     if let Some(loss) = model.log_loss() {
         writeln!(out, "  log loss        {} on held-out rows", figure(loss))?;
     }
@@ -211,8 +214,7 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
     writeln!(out, "  noise           {} with p = {}, and u from {source}", settings.noise, figure(settings.p()))
 }
 
-/// Those of the row that `predict --reasons` measures from.
-fn usual_cells(model: &Model) -> Vec<(String, Value)> {
+fn usual_row_json(model: &Model) -> Value {
     let cell = |(name, cells): (&str, &Column)| match cells {
         Column::Numbers(numbers) => (name.to_owned(), json!(numbers[0])),
         _ => (name.to_owned(), json!(cells.levels().text(0))),

@@ -108,9 +108,12 @@ impl PrintedEquation {
             TargetKind::Category => shown == profile.summary.labels() && counts.iter().all(|&it| it >= fewest as u64),
             TargetKind::Duration => counts.iter().sum::<u64>() >= fewest as u64,
         };
+        // A ratio then stays within half a percent.
+        let has_ratios = equation.kind != TargetKind::Quantity;
+        let digits = |weight: f64| CARD_DIGITS + usize::from(has_ratios && weight.abs() >= 1.0);
         for score in &mut equation.scores {
             score.terms.retain(|term| term.rows_behind(&cases.features).into_iter().all(is_common));
-            score.terms.iter_mut().for_each(|term| term.weight = rounded(term.weight, CARD_DIGITS));
+            score.terms.iter_mut().for_each(|term| term.weight = rounded(term.weight, digits(term.weight)));
             score.constant = rounded(score.constant, CARD_DIGITS + 1);
         }
         equation.baseline = at_round_times(&equation.baseline);

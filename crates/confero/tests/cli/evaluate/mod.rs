@@ -5,6 +5,7 @@ mod framing;
 mod input;
 mod units;
 mod verdict;
+mod wording;
 
 use serde_json::Value;
 

@@ -30,6 +30,7 @@ fn reasons_add_up_for_every_task() {
             assert!(rows.iter().all(|row| row["baseline"] == rows[0]["baseline"]));
         }
     }
+    assert_mentions(&folder.run("inspect own.model --usual-row").stdout, &["\"ward\": \"b\"", "\"smoker\": 0.0"]);
     let unreached = folder.run("predict queries.csv --model own.model --reasons --horizon 1e6").stdout;
     assert!(rows_of(&unreached).iter().all(|row| row["baseline"].is_empty() && row["reason:age"].is_empty()));
 }
