@@ -103,3 +103,17 @@ fn reasons_need_one_model_and_names_of_their_own() {
     assert_mentions(&refused("--model own.model --keep Baseline"), &["two columns named"]);
     assert_mentions(&refused("--model own.model --positive cured"), &["no class \"cured\"", "lived"]);
 }
+
+#[test]
+fn the_rust_api_gives_a_line_its_distance_from_the_mean() -> Result<(), confero::Error> {
+    use confero::{Federation, Fusion, Model, Table, Training};
+
+    let size: Vec<f64> = (0..101).map(f64::from).collect();
+    let price: Vec<f64> = size.iter().map(|size| 2.0 * size + size.sin()).collect();
+    let table = Table::default().with_numbers("size", size)?.with_numbers("price", price)?;
+    let training = Training::new("flats", "price").feature("size").independent().width(32);
+    let flats = Federation::new([Model::train(&table, &training)?])?;
+    let reasons = flats.reasons(&Table::default().with_numbers("size", [80.0])?, &Fusion::default(), None)?;
+    assert!((reasons.baseline[0] - 100.0).abs() < 2.0 && (reasons.shares[0].1[0] - 60.0).abs() < 2.0, "{reasons:?}");
+    Ok(())
+}
