@@ -9,11 +9,12 @@ from confero._dictionary import Described, translation_of
 from confero._estimator import Classifier, Regressor, Site, Survival
 from confero._notices import Progress
 from confero._panel import FittedSite
+from confero._reasons import Reasoner
 from confero._types import Path, Rows
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NetworkSite(Site):
+class NetworkSite(Site, Reasoner):
     """`SiteRegressor` documents its parameters."""
 
     recipe: str = "default"

@@ -11,6 +11,7 @@ mod cases;
 mod classes;
 mod columns;
 mod decisions;
+mod equation;
 mod error;
 mod follow_up;
 mod inquiry;
@@ -39,6 +40,7 @@ mod translating;
 mod validation;
 mod verdict;
 
+pub use equation::PrintedEquation;
 pub use error::ValidateError;
 pub use limits::Limits;
 pub use options::ValidateOptions;

@@ -8,8 +8,10 @@ use std::{
 use confero_answers::{ANSWER_FIELDS, Answerer, Answers, Field, Profile, Protection, Query, disclosed};
 use confero_model::{Lineage, Model, Teacher};
 use confero_site::Policy;
+use confero_sites::usual_row;
 use confero_table::{Column, Table};
 use confero_task::{Framing, TargetKind, TargetSummary};
+use confero_validate::PrintedEquation;
 use serde_json::{Value, json};
 
 use super::{Failure, figure::figure, progress::warn, service::printable};
@@ -26,10 +28,17 @@ pub struct Args {
     /// Print JSON, with every value of the profile that a hub receives
     #[arg(long)]
     json: bool,
+
+    /// Print only the usual row that `predict --reasons` measures from, as JSON; it names levels of the private part
+    #[arg(long, conflicts_with = "state")]
+    usual_row: bool,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let model = Model::load(&args.model)?;
+    if args.usual_row {
+        return Ok(writeln!(io::stdout(), "{:#}", usual_row_json(&model))?);
+    }
     let policy = args.state.as_deref().map(Policy::read).transpose()?.unwrap_or_default();
     let shared = model.shared();
     let part: &dyn Answerer = shared.as_ref().map_or(&model, |shared| &***shared);
@@ -51,6 +60,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
             "settings": model.settings(),
             "framing": model.framing(),
             "learned": model.lineage().map(lineage_json),
+
+        "equation": PrintedEquation::of(&model),
         });
         writeln!(out, "{report:#}")?;
     } else {
@@ -65,6 +76,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }
         write_training(&mut out, &model)?;
         model.lineage().map_or(Ok(()), |lineage| write_lineage(&mut out, lineage))?;
+        if let Some(equation) = PrintedEquation::of(&model) {
+            writeln!(out, "\nThe equation. It is the private part, so it can name a rare level and give rows away.\n")?;
+            write!(out, "{}", equation.text())?;
+        }
     }
     if let (Ok(_), Err(refusal)) = (shared, policy.admit(&profile)) {
         warn(refusal.to_string());
@@ -197,6 +212,14 @@ fn write_training(out: &mut impl Write, model: &Model) -> io::Result<()> {
     }
     let source = settings.passes.map_or("the networks' slopes".to_owned(), |passes| format!("{passes} passes"));
     writeln!(out, "  noise           {} with p = {}, and u from {source}", settings.noise, figure(settings.p()))
+}
+
+fn usual_row_json(model: &Model) -> Value {
+    let cell = |(name, cells): (&str, &Column)| match cells {
+        Column::Numbers(numbers) => (name.to_owned(), json!(numbers[0])),
+        _ => (name.to_owned(), json!(cells.levels().text(0))),
+    };
+    usual_row(model).columns().map(cell).collect()
 }
 
 fn write_framing(out: &mut impl Write, framing: &Framing) -> io::Result<()> {

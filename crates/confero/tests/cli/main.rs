@@ -3,6 +3,7 @@
 mod dictionary;
 mod epsilon;
 mod evaluate;
+mod evidence;
 mod federation;
 mod framing;
 mod learn;

@@ -139,6 +139,7 @@ impl<'a> Plan<'a> {
             target: panel.asked.roster().target.clone(),
             dictionary: panel.dictionary(),
             positive: self.event.filter(|_| cases.horizons.is_none()).map(|class| labels[class].clone()),
+            equation: crate::PrintedEquation::for_card(panel.asked, cases, &labels),
             outcome: Outcome { labels, task: panel.outcome.task },
             rows: cases.rows(),
             group_column: cases.persons.column.clone(),
