@@ -1,10 +1,11 @@
 """Prints what members gain on their own rows, as docs/benchmarks.md gives it.
 
-    python benchmarks/members.py target/release/confero CASES [--only NAME...] [--splits N]
+    python benchmarks/members.py target/release/confero CASES [--only NAME...] [--splits N] [--epsilon E]
 
 Cases are as for accuracy.py. Each site's test rows are predicted by its own model, by all sites' fused, and by the one
 that it learns. CASES/peers.csv has a line per case: its name under `case`, the number of `classes` (0 for a target of
-numbers), and under `pooled` the error to divide by, which is an RMSE or a log loss on the same test rows.
+numbers), and under `pooled` the error to divide by, which is an RMSE or a log loss on the same test rows. With --epsilon,
+each case needs a dictionary CASES/NAME.dictionary.json.
 """
 
 import argparse
@@ -60,9 +61,9 @@ def judge_members(program: str, case: pd.DataFrame, *flags: str) -> pd.DataFrame
     return pd.concat(parts, names=["way", "site", "row"])
 
 
-def measure(program: str, case: pd.DataFrame, has_classes: bool, pooled: float) -> dict[str, float]:
+def measure(program: str, case: pd.DataFrame, has_classes: bool, pooled: float, *flags: str) -> dict[str, float]:
     """A member is harmed if its learned model loses to its own by two standard errors."""
-    rows = judge_members(program, case, *(["--task", "classification"] if has_classes else []))
+    rows = judge_members(program, case, *flags, *(["--task", "classification"] if has_classes else []))
     losses = rows["loss"].unstack("way")
     excess = (losses["learned"] - losses["own"]).groupby("site")
     errors = {way: float(losses[way].mean() ** (1 if has_classes else 0.5) / pooled) for way in WAYS}
@@ -86,7 +87,13 @@ def main() -> None:
     parser.add_argument("cases", type=Path, help="the folder of cases")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="the cases to run; by default all in peers.csv")
     parser.add_argument("--splits", type=int, help="for classes: so many random splits, in place of a case's own")
+    parser.add_argument("--epsilon", help="train and learn under differential privacy")
     options = parser.parse_args()
+
+    def flags(name: object) -> list[str]:
+        dictionary = options.cases / f"{name}.dictionary.json"
+        return [f"--epsilon={options.epsilon}", f"--dictionary={dictionary}"] if options.epsilon else []
+
     if options.splits:
         for name in options.only:
             print_splits(options.program, read_case(options.cases, name), options.splits)
@@ -95,7 +102,7 @@ def main() -> None:
     peers = peers.loc[options.only or peers.index]
     for has_classes, group in peers.groupby(peers["classes"] > 0):
         lines = {
-            name: measure(options.program, read_case(options.cases, str(name)), bool(has_classes), pooled)
+            name: measure(options.program, read_case(options.cases, str(name)), bool(has_classes), pooled, *flags(name))
             for name, pooled in group["pooled"].items()
         }
         results = pd.DataFrame(lines).T

@@ -2,7 +2,7 @@
 //!
 //! One model cannot show what it gives away, since nothing says what it would have answered without a person. So the
 //! audit trains *shadow models* as the model was trained, on parts of the model's own table, and attacks those. It
-//! reads only what leaves a site, and knows nothing of how that is protected. docs/auditing.md has the method.
+//! reads only what leaves a site, and knows nothing of how that is protected. docs/privacy.md has the method.
 
 mod attack;
 mod audit;

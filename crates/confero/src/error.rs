@@ -69,7 +69,9 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
         Remedy::KeepCode => "; a true value is kept by `Training::feature`, or in the target by a bound that holds it",
         Remedy::DeclareSamePersons => "; if new rows will be of the same persons, call `Training::independent`",
         Remedy::NameEvent => ": call `Training::event` or, if every time is complete, `task(\"regression\")`",
-        Remedy::NameFollowUp => ": make that the target and call `Training::event` or, if it is known beforehand, `Training::feature`",
+        Remedy::NameFollowUp => {
+            ": make that the target and call `Training::event` or, if it is known beforehand, `Training::feature`"
+        }
         Remedy::DeclareUnordered => "; if new rows will be of the same period, call `Training::independent`",
         Remedy::DeclareZeroMinimum => ": if it cannot be, say so with `Training::target_min`",
         Remedy::DeclareBound => {

@@ -58,9 +58,12 @@ impl Fusion {
         Ok(FusionOptions { rule, ..self.options })
     }
 
+    pub(crate) fn batch(&self, sites: &Sites) -> Result<Batch, Error> {
+        Batch::new(self.options()?).map_err(Error::input)?.at(&self.horizons, sites).map_err(Error::of_job)
+    }
+
     fn predict(&self, sites: &Sites, queries: &Table) -> Result<Predictions, Error> {
-        let batch = Batch::new(self.options()?).map_err(Error::input)?;
-        let mut batch = batch.at(&self.horizons, sites).map_err(Error::of_job)?;
+        let mut batch = self.batch(sites)?;
         let fused = batch.predict(sites, &queries.cells).map_err(Error::of_job)?;
         let cautions = batch.last_warnings().into_iter().map(|caution| caution.to_string());
         Ok(Predictions::new(fused, cautions.chain(sites.warnings()).collect()))

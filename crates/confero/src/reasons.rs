@@ -1,6 +1,6 @@
 //! Why a model gives a row its prediction.
 
-use confero_jobs::{Batch, Explainer};
+use confero_jobs::Explainer;
 
 use crate::{Error, Federation, Fusion, Table};
 
@@ -39,8 +39,7 @@ impl Federation {
     pub fn reasons(&self, queries: &Table, fusion: &Fusion, positive: Option<&str>) -> Result<Reasons, Error> {
         let sites = self.sites();
         let explainer = Explainer::new(&sites, positive).map_err(Error::of_job)?;
-        let mut batch = Batch::new(fusion.options()?).map_err(Error::input)?;
-        let predictions = batch.predict(&sites, &queries.cells).map_err(Error::of_job)?;
+        let predictions = fusion.batch(&sites)?.predict(&sites, &queries.cells).map_err(Error::of_job)?;
         let confero_jobs::Reasons { shares, baseline } =
             explainer.reasons(&queries.cells, &predictions).map_err(Error::of_job)?;
         Ok(Reasons { shares, baseline })

@@ -12,8 +12,18 @@ const DURATIONS: [&str; 16] = [
 ];
 /// Whole names, without their separators.
 const FOLLOW_UPS: [&str; 12] = [
-    "time", "futime", "survtime", "survivaltime", "tte", "timetoevent", "ostime", "osmonths", "followup", "followuptime",
-    "followupdays", "followupmonths",
+    "time",
+    "futime",
+    "survtime",
+    "survivaltime",
+    "tte",
+    "timetoevent",
+    "ostime",
+    "osmonths",
+    "followup",
+    "followuptime",
+    "followupdays",
+    "followupmonths",
 ];
 const EVENTS: [&str; 7] = ["event", "status", "fustat", "censor", "censored", "cens", "observed"];
 /// These tell an event only beside a target that is plainly a follow-up. A length of stay is none.
@@ -60,7 +70,9 @@ pub(crate) fn refuse_follow_up(table: &Table, target: &str, framing: &Framing) -
             && !framing.is_described()
     };
     table.columns().filter(|_| is_event).find(is_follow_up).map_or(Ok(()), |(time, _)| {
-        let cause = format!("the target {target:?} looks like an event, and column {time:?} like how long each row was followed");
+        let cause = format!(
+            "the target {target:?} looks like an event, and column {time:?} like how long each row was followed"
+        );
         Err(Notice::new(cause, Remedy::NameFollowUp))
     })
 }

@@ -35,6 +35,6 @@ pub(crate) fn expected_baseline(
     let concentration: f64 = weights.iter().map(|weight| weight * weight).sum();
     let variance = mean(&|curve| (height(curve) - shift).powi(2)) + concentration * USUAL_SD.powi(2);
     let baseline = Baseline(logs.iter().map(|log| (log + shift + offset).exp()).collect());
-    let sd = (variance * (1.0 + concentration)).sqrt().clamp(LEAST_SD, MOST_SD) * std::env::var("KB").map_or(1.0, |v| v.parse::<f64>().unwrap());
+    let sd = (variance * (1.0 + concentration)).sqrt().clamp(LEAST_SD, MOST_SD);
     shift.is_finite().then_some(ExpectedBaseline { baseline, sd, events: 0.0 })
 }

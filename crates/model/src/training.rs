@@ -169,7 +169,7 @@ impl<'a> Draft<'a> {
             Some(smooth) => {
                 let tried = smooth.judge(None, &self.data, &self.held_out);
                 let power = 1.0 + self.rows.len() as f64 / ROWS_PER_POWER;
-                let share = self.share_for(&tried, Belief{mean:std::env::var("KO").map_or(0.6, |v| v.parse::<f64>().unwrap()),..OWN_SHARE}).powf(power);
+                let share = self.share_for(&tried, OWN_SHARE).powf(power);
                 self.mix_with_ensemble(tried, share)
             }
             None => Mix { ensemble_share: 1.0, tried: Tried::of_ensemble(&self.held_out) },

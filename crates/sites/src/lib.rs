@@ -26,4 +26,4 @@ pub use sent::SentLog;
 pub use site::{Site, SiteModel, SiteSummary};
 pub use sites::Sites;
 pub use teaching::{Receipt, Teaching};
-pub use usual::{usual_positive, usual_row};
+pub use usual::{rarer_of_two, usual_positive, usual_row};

@@ -24,11 +24,14 @@ pub fn usual_row(model: &Model) -> Table {
 pub fn usual_positive(profile: &Profile) -> Option<usize> {
     let (labels, counts) = (profile.summary.labels(), profile.summary.counts());
     let stated = profile.dictionary.as_ref().and_then(|it| it.field(&profile.target)?.positive_class.clone());
-    stated.and_then(|class| label_positions(&[class], labels)[0]).or_else(|| {
-        let [_, second] = labels else { return None };
-        let factor = if AFFIRMING.contains(&level_key(second).as_str()) { 2 } else { 1 };
-        Some(usize::from(factor * counts[0] >= counts[1]))
-    })
+    stated.and_then(|class| label_positions(&[class], labels)[0]).or_else(|| rarer_of_two(labels, counts))
+}
+
+/// `None` unless there are two `labels`.
+pub fn rarer_of_two(labels: &[String], counts: &[u64]) -> Option<usize> {
+    let [_, second] = labels else { return None };
+    let factor = if AFFIRMING.contains(&level_key(second).as_str()) { 2 } else { 1 };
+    Some(usize::from(factor * counts[0] >= counts[1]))
 }
 
 /// A flag or a count stays whole, since the model has seen nothing in between. So does a day.

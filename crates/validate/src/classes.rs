@@ -1,12 +1,9 @@
 //! Which class is the event, and which classes may be named.
 
-use confero_table::level_key;
+use confero_sites::rarer_of_two;
 use confero_task::{TargetKind, label_positions, with_labels};
 
 use crate::{ValidateError, cases::Cases, panel::Panel};
-
-/// Classes with these names say that something happened, so they stay the event unless they are far commoner.
-const AFFIRMING: [&str; 3] = ["1", "yes", "true"];
 
 /// The class whose probability calibration judges: the one that is `given` or that a dictionary names, or else the
 /// rarer of two in training.
@@ -20,13 +17,12 @@ pub(crate) fn positive(panel: &Panel<'_>, given: Option<&String>) -> Result<Opti
         let unknown = || ValidateError::NoSuchClass { class: class.clone(), classes: labels.clone() };
         return position(class).map(Some).ok_or_else(unknown);
     }
-    let [_, second] = &labels[..] else { return Ok(panel.positive_class().and_then(position)) };
     let count = |class: usize| -> u64 {
         let summaries = panel.sites.iter().map(|site| &site.summary);
         summaries.map(|it| with_labels(it.counts(), it.labels(), labels, 0)[class]).sum()
     };
-    let factor = if AFFIRMING.contains(&level_key(second).as_str()) { 2 } else { 1 };
-    Ok(panel.positive_class().and_then(position).or(Some(usize::from(factor * count(0) >= count(1)))))
+    let counts: Vec<u64> = (0..labels.len()).map(count).collect();
+    Ok(panel.positive_class().and_then(position).or(rarer_of_two(labels, &counts)))
 }
 
 /// `[classes]`: each one's name, or a placeholder unless enough persons are known to have it, here or at a site.

@@ -49,7 +49,9 @@ pub fn wording(remedy: Remedy) -> &'static str {
         Remedy::KeepCode => "; --not-missing keeps a true value",
         Remedy::DeclareSamePersons => "; if new rows will be of the same persons, give --independent",
         Remedy::NameEvent => ": name it with --event or, if every time is complete, give --task regression",
-        Remedy::NameFollowUp => ": make that the --target and name the event with --event or, if it is known beforehand, give it to --feature",
+        Remedy::NameFollowUp => {
+            ": make that the --target and name the event with --event or, if it is known beforehand, give it to --feature"
+        }
         Remedy::DeclareUnordered => "; if new rows will be of the same period, give --independent",
         Remedy::DeclareZeroMinimum => ": if it cannot be, give --target-min 0",
         Remedy::DeclareBound => {

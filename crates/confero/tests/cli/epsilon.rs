@@ -75,7 +75,8 @@ fn a_site_pays_once_for_each_release_until_its_total_is_spent() {
     folder.write("state/policy.toml", "version = 1\n[budget]\nepsilon = 5\n");
     let ask = |table: &str, out: &str| format!("learn {table} {QUICK} --epsilon 3 --state state --dry-run {out}");
     let answer = |model: &str, out: &str| format!("site answer first.csv --model {model} --state state --out {out}");
-    let spent = || json(&folder, "site audit --state state --json")["differential_privacy"]["epsilon"].as_f64().unwrap();
+    let spent =
+        || json(&folder, "site audit --state state --json")["differential_privacy"]["epsilon"].as_f64().unwrap();
 
     folder.run(&ask("north.csv", "first.csv"));
     folder.write("grown.csv", site_csv(101, 0.0));

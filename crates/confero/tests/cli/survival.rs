@@ -132,7 +132,10 @@ fn an_event_column_is_never_taken_for_a_feature() {
     folder.write("coded.csv", table.replace(",1\n", ",2\n").replace(",0\n", ",1\n"));
     assert_mentions(&folder.refused(&format!("train coded.csv {TASK} --out m")), &["\"event\"", "positiveClass"]);
     for flags in ["", "--time time"] {
-        assert_mentions(&folder.refused(&format!("train north.csv --target event --out m {flags}")), &["followed", "--event"]);
+        assert_mentions(
+            &folder.refused(&format!("train north.csv --target event --out m {flags}")),
+            &["followed", "--event"],
+        );
     }
     for (row, cause) in [("0,0,0,,1", "\"time\" is empty in data row 61"), ("0,0,0,5,2", "competing risk")] {
         folder.write("bad.csv", format!("{table}{row}\n"));

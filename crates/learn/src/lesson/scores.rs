@@ -17,7 +17,7 @@ const SAMPLE_ROWS: usize = 1_000;
 /// `horizons` are the member's.
 pub(super) fn lesson(teachers: &[Reply], horizons: &Horizons) -> Lesson {
     let scores: Vec<Vec<f64>> = teachers.iter().map(scores).collect();
-    let agreement = if (teachers.len() as f64) < std::env::var("KA").map_or(FEWEST_TO_AGREE as f64, |v| v.parse::<f64>().unwrap()) { vec![1.0; teachers.len()] } else { agreement(&scores) };
+    let agreement = if teachers.len() < FEWEST_TO_AGREE { vec![1.0; teachers.len()] } else { agreement(&scores) };
     let events: Vec<f64> = teachers.iter().map(|teacher| teacher.summary.events().unwrap_or(0) as f64 + 0.5).collect();
     let loss = Loss::Hazard { horizons: horizons.times().len() };
     let lesson = agreed(loss, teachers, events.clone(), &scores, &agreement, |claim, size| claim + size);

@@ -65,7 +65,7 @@ impl Draft<'_> {
             prior_weight: match teaching {
                 // Its printed weights must be those that it predicts by.
                 _ if settings.recipe.is_linear => f64::INFINITY,
-                Some(_) => std::env::var("KP").map_or(LEARNED_PRIOR_WEIGHT, |v| v.parse::<f64>().unwrap()),
+                Some(_) => LEARNED_PRIOR_WEIGHT,
                 None => 1.0,
             },
             expected: teaching.as_ref().and_then(|teaching| teaching.baseline.as_ref()),

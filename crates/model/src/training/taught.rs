@@ -72,7 +72,7 @@ impl Draft<'_> {
     /// seems the better for it.
     fn own_standing(&self) -> f64 {
         let events = self.data.truths.summary(self.data.framing.bounds()).events();
-        events.map_or(1.0, |events| events as f64 / (events as f64 + std::env::var("KT").map_or(EVENTS_FOR_HALF, |v| v.parse::<f64>().unwrap())))
+        events.map_or(1.0, |events| events as f64 / (events as f64 + EVENTS_FOR_HALF))
     }
 
     /// The mean of a few targets is itself unsure. This goes from there to the posterior mean, under the teachers'

@@ -83,7 +83,7 @@ impl Problem<'_> {
 
         // Two outputs differ by more than each varies.
         let reach = match head {
-            Head::Hazard => std::env::var("KR").map_or(HAZARD_REACH, |v| v.parse::<f64>().unwrap()),
+            Head::Hazard => HAZARD_REACH,
             _ => REACH / (outputs.min(2) as f64).sqrt(),
         };
         let mut prior = self.prior(&selection, reach, &mut self.key.rng());
@@ -198,7 +198,7 @@ impl Newton {
         let per_step = (OUTPUTS_PER_STEP * count / TUNING_STEPS as usize).max(OUTPUTS_PER_STEP).min(count);
         let weight = (all_rows * count) as f64 / (self.targets.len() * per_step) as f64;
         let events = self.targets.iter().filter(|&&target| target > 0.0).count() as f64;
-        let weight = if self.head == Head::Hazard { weight * events / (events + std::env::var("KE").map_or(EVENTS_FOR_HALF, |v| v.parse::<f64>().unwrap())) } else { weight };
+        let weight = if self.head == Head::Hazard { weight * events / (events + EVENTS_FOR_HALF) } else { weight };
         let mut turns = (0..count).cycle();
         prior.climb(TUNING_STEPS, |prior| {
             let basis = prior.basis();

@@ -25,6 +25,8 @@ const TAUGHT_SHAPE_SD: f64 = 0.3;
 const SLOPE_SD: f64 = 0.35;
 /// The order of rows is kept even where the held-out ones show no skill.
 const LEAST_SLOPE: f64 = 0.05;
+/// A score's limit is this times the root of the events.
+const LIMIT_PER_ROOT: f64 = 0.7;
 /// With fewer events among the held-out rows, the other rows join them, with a score of 0.
 const ENOUGH_EVENTS: usize = 50;
 /// The variance of the true log hazard ratios that is expected of any table, and of what no fit finds of them.
@@ -80,7 +82,7 @@ impl EventCalibration {
         let centre = mean_and_sd(scores.iter().copied()).0;
         let is_fixed = prior_weight.is_infinite();
         let events = summary.events().unwrap_or(0) as f64 + expected.map_or(0.0, |expected| expected.events);
-        let limit = (!is_fixed).then(|| std::env::var("KL").map_or(1.0, |v| v.parse::<f64>().unwrap()) * (1.0 + events).sqrt());
+        let limit = (!is_fixed).then(|| LIMIT_PER_ROOT * (1.0 + events).sqrt());
         let mut centred: Vec<f64> = scores.iter().map(|score| bent(score - centre, limit)).collect();
         let mut all_rows = rows.to_vec();
         if rows.iter().filter(|&&row| truths[row] > 0.0).count() < ENOUGH_EVENTS {
@@ -91,13 +93,13 @@ impl EventCalibration {
         let ends: Vec<FollowUp> = all_rows.iter().map(|&row| FollowUp::of(truths[row], periods)).collect();
         let plain = Baseline::fit(periods, all_rows.iter().map(|&row| (truths[row], 0.0)));
 
-        let slope_sd = if is_fixed { 1e-6 } else { std::env::var("KS").map_or(SLOPE_SD, |v| v.parse::<f64>().unwrap()) / prior_weight.sqrt() };
+        let slope_sd = if is_fixed { 1e-6 } else { SLOPE_SD / prior_weight.sqrt() };
         let prior = &match expected {
             Some(ExpectedBaseline { baseline, sd, .. }) => {
                 Prior { baseline: baseline.clone(), level_sd: *sd, shape_sd: TAUGHT_SHAPE_SD, slope_sd }
             }
             None => {
-                Prior { baseline: constant_hazard(&horizons, &plain), level_sd: LEVEL_SD, shape_sd: std::env::var("KH").map_or(SHAPE_SD, |v| v.parse::<f64>().unwrap()), slope_sd }
+                Prior { baseline: constant_hazard(&horizons, &plain), level_sd: LEVEL_SD, shape_sd: SHAPE_SD, slope_sd }
             }
         };
         let lateness = lateness(summary.counts());
@@ -108,7 +110,8 @@ impl EventCalibration {
             None => (problem.fit(&[]), Vec::new()),
         };
         let slope = if is_fixed { 1.0 } else { fit.slope.max(LEAST_SLOPE) };
-        let mut calibration = Self { baseline: fit.baseline, centre, slope, limit, departures, lateness, log_loss: None };
+        let mut calibration =
+            Self { baseline: fit.baseline, centre, slope, limit, departures, lateness, log_loss: None };
 
         let (mut loss, mut plain_loss, mut risks) = (0.0, 0.0, Vec::new());
         let plain_risks: Vec<f64> = plain.risks(0.0).collect();
@@ -119,7 +122,7 @@ impl EventCalibration {
             plain_loss += log_loss(&plain_risks, truths[row]);
         }
         calibration.log_loss = Some(loss / rows.len() as f64);
-                let inputs = site.map_or(1, |(columns, _)| count_inputs(columns));
+        let inputs = site.map_or(1, |(columns, _)| count_inputs(columns));
         // A predictor that may bend has about a second parameter for each input.
         let inputs = if is_fixed { inputs + 1 } else { 2 * inputs + 1 };
         let variance = PRIOR_VARIANCE.max((slope * mean_and_sd(scores.iter().copied()).1).powi(2));

@@ -14,13 +14,18 @@ pub fn with_signed_times(table: &Table, time: &str, event: &str) -> Result<Table
     let times = cells(table, time, "a time of 0 or more", |time| (0.0..1e100).contains(&time))?;
     let values = table.column(event)?.levels().texts().len();
     let allowed = match values {
-        ..=2 => "1 where the event was seen and 0 where follow-up ended without it (or a dictionary must name its positiveClass)",
-        _ => "only 1 for the event and 0 for the end of follow-up (a third outcome is a competing risk, which is not modelled)",
+        ..=2 => {
+            "1 where the event was seen and 0 where follow-up ended without it (or a dictionary must name its positiveClass)"
+        }
+        _ => {
+            "only 1 for the event and 0 for the end of follow-up (a third outcome is a competing risk, which is not modelled)"
+        }
     };
     let events = cells(table, event, allowed, |event| event == 0.0 || event == 1.0)?;
     if let Some(row) = (0..table.rows()).find(|&row| times[row].is_nan() != events[row].is_nan()) {
         let [empty, filled] = if times[row].is_nan() { [time, event] } else { [event, time] };
-        let cause = format!("column {empty:?} is empty in data row {}, and {filled:?} is not: fill it, or empty both", row + 1);
+        let cause =
+            format!("column {empty:?} is empty in data row {}, and {filled:?} is not: fill it, or empty both", row + 1);
         return Err(Notice::from(cause).into());
     }
     let signed =
