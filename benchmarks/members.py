@@ -4,8 +4,8 @@
 
 Cases are as for accuracy.py. Each site's test rows are predicted by its own model, by all sites' fused, and by the one
 that it learns. CASES/peers.csv has a line per case: its name under `case`, the number of `classes` (0 for a target of
-numbers), and under `pooled` the error to divide by, which is an RMSE or a log loss on the same test rows. With --epsilon,
-each case needs a dictionary CASES/NAME.dictionary.json.
+numbers), and under `pooled` the error to divide by, which is an RMSE or a log loss on the same test rows.
+With --epsilon, each case needs a dictionary CASES/NAME.dictionary.json.
 """
 
 import argparse

@@ -189,7 +189,7 @@ mod tests {
     #[test]
     fn every_value_that_is_sent_is_disclosed_for_every_task() {
         for task in Task::ALL {
-            let labels = task.join_labels(&[&["no".to_owned(), "yes".to_owned()]]).unwrap();
+            let labels = task.join_labels(&[&["1".to_owned(), "2".to_owned()]]).unwrap();
             let profile = Profile {
                 name: "north".into(),
                 hash: "hash".into(),

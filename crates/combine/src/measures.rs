@@ -76,7 +76,7 @@ pub(crate) const OF_VALIDATIONS: &[Measure] = &[
     number(
         "brier",
         "Brier score",
-        Scale::Log,
+        Scale::Logit,
         "The mean squared error of the probabilities. Lower is better, and a rare outcome lowers it.",
     ),
     percentage("coverage", "Coverage", Scale::Logit, "The share of the model's intervals or sets that hold the truth."),

@@ -6,7 +6,7 @@ use crate::gain::{Finding, Gain, quantile};
 
 /// Before the held-out rows are seen, learning is expected to win this share of what is at stake, give or take the
 /// second. The learned model has weighed the same rows already, so it takes much to overturn it.
-const EXPECTED_SHARE: (f64, f64) = (0.7, 0.6);
+const EXPECTED_SHARE: (f64, f64) = (0.4, 0.6);
 /// The folds share rows, which the gain's standard error does not count.
 const ERROR_FACTOR: f64 = 1.3;
 

@@ -183,7 +183,7 @@ mod tests {
             _ => line,
         });
         let policy = Policy::parse(&examples.collect::<Vec<_>>().join("\n")).unwrap();
-        assert_eq!(policy.budget, Budget { total: Some(1_000_000), per_client: Some(100_000), epsilon: None });
+        assert_eq!(policy.budget, Budget { total: Some(1_000_000), per_client: Some(100_000), epsilon: Some(8.0) });
     }
 
     #[test]

@@ -152,7 +152,10 @@ impl SiteFacts {
         }
         Self {
             shares,
-            recipe: Some(format!("{}, with {}", settings.recipe, settings.noise)),
+            recipe: Some(match model.equation() {
+                Some(_) => settings.recipe.to_string(),
+                None => format!("{}, with {}", settings.recipe, settings.noise),
+            }),
             framing: model.framing().clone(),
             learned: model.lineage().map(Learned::of),
             columns: numbers.map(|it| column(&it.name, it.centre, it.sd)).collect(),

@@ -12,9 +12,9 @@ fn rmse(model: &Model, test: &Table) -> f64 {
 }
 
 #[test]
-fn every_noise_learns_under_both_recipes() {
+fn every_noise_learns_a_curve_under_each_recipe_that_can_bend() {
     for &noise in Noise::ALL {
-        for &recipe in Recipe::ALL {
+        for &recipe in Recipe::ALL.iter().filter(|recipe| recipe.to_string() != "equation") {
             let options = TrainOptions {
                 noise: Some(noise),
                 recipe: Some(recipe),

@@ -34,6 +34,13 @@ fn record() {
     // Trees follow a staircase better than narrow networks do.
     let step = |row: u32| format!("{},{},{}\n", row % 97, row % 89, row % 97 / 12 * 5 % 3 + row % 89 / 22 % 2);
     folder.write("steps.csv", format!("size,gappy,y\n{}", (0..1000).map(step).collect::<String>()));
+    let followed =
+        |row: u32| format!("{},{},{},{}\n", row % 7, row % 11, 1 + row * 37 % 90 / (1 + row % 7), row % 3 % 2);
+    folder.write("times.csv", format!("size,gappy,y,seen\n{}", (0..150).map(followed).collect::<String>()));
+    let field = |name: &str| {
+        format!(r#"{{"name": "{name}", "type": "number", "constraints": {{"minimum": 0, "maximum": 99}}}}"#)
+    };
+    folder.write("terms.json", format!(r#"{{"fields": [{}]}}"#, ["size", "gappy", "y"].map(field).join(",")));
     let numbers = format!("--target y --ignore kind {READING}");
     let classes = format!("--target kind --ignore y --ignore person {READING}");
     let samples = [
@@ -43,11 +50,15 @@ fn record() {
         ("classes", format!("train rows.csv {classes}")),
         ("steps", "train steps.csv --target y --width 8 --depth 1".to_owned()),
         ("steps-of-classes", "train steps.csv --target y --width 8 --depth 1 --task classification".to_owned()),
+        ("events", "train times.csv --target y --event seen --width 8".to_owned()),
+        ("equation", format!("train rows.csv {classes} --recipe equation")),
+        ("epsilon", "train steps.csv --target y --width 8 --depth 1 --dictionary terms.json --epsilon 3".to_owned()),
         ("pupil", format!("learn few.csv {numbers} --ignore person --budget 500 --model timed.model")),
         ("pupil-of-classes", format!("learn few.csv {classes} --budget 500 --model classes.model")),
     ];
     let mut files = vec!["queries.csv".to_owned(), "predictions.json".to_owned()];
-    let mut federations = vec!["grouped.model timed.model thesis.model".to_owned()];
+    let mut federations =
+        vec!["grouped.model timed.model thesis.model".to_owned(), "steps.model epsilon.model".to_owned()];
     for (name, line) in samples {
         folder.run(&format!("{line} --name {name} --out {name}.model"));
         files.push(format!("{name}.model"));
