@@ -57,8 +57,10 @@ fn record() {
         ("pupil-of-classes", format!("learn few.csv {classes} --budget 500 --model classes.model")),
     ];
     let mut files = vec!["queries.csv".to_owned(), "predictions.json".to_owned()];
-    let mut federations =
-        vec!["grouped.model timed.model thesis.model".to_owned(), "steps.model epsilon.model".to_owned()];
+    let mut federations = vec![
+        "grouped.model --model timed.model --model thesis.model".to_owned(),
+        "steps.model --model epsilon.model".to_owned(),
+    ];
     for (name, line) in samples {
         folder.run(&format!("{line} --name {name} --out {name}.model"));
         files.push(format!("{name}.model"));
