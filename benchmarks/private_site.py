@@ -30,7 +30,7 @@ def error(predicted: np.ndarray, truths: pd.Series, positive: str | None) -> flo
     return float(-np.log(np.where(truths == positive, predicted, 1 - predicted).clip(LEAST_PROBABILITY)).mean())
 
 
-def ours(program: str, flags: list[object], train: pd.DataFrame, test: pd.DataFrame) -> Any:
+def ours(program: str, flags: list[str], train: pd.DataFrame, test: pd.DataFrame) -> Any:
     """The means of the shared part: a list, or one for each class."""
     with tempfile.TemporaryDirectory() as folder:
         data, queries, model, state, reply = (Path(folder, name) for name in ["t.csv", "q.csv", "m", "s", "r.json"])
@@ -81,7 +81,7 @@ def compare(program: str, cases: Path, name: str, has_classes: bool, epsilon: fl
     train, test = (site[site["split"] == part].drop(columns=["site", "split"]) for part in ["train", "test"])
     truths = test.iloc[:, -1]
     positive = max(truths) if has_classes else None
-    flags: list[object] = ["--dictionary", dictionary, "--epsilon", epsilon]
+    flags = [f"--dictionary={dictionary}", f"--epsilon={epsilon}"]
     errors = []
     for _ in range(REPEATS):
         means = ours(program, flags + (["--task=classification"] if has_classes else []), train, test)

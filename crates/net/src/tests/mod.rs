@@ -18,7 +18,7 @@ fn levels() -> Vec<Level> {
     let lower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)];
     #[cfg(not(target_arch = "x86_64"))]
     let lower = [None];
-    lower.into_iter().flatten().chain([best, Level::fallback()]).collect()
+    lower.into_iter().flatten().chain([best, Level::baseline()]).collect()
 }
 
 /// Uniform on (−1, 1).

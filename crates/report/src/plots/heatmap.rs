@@ -6,6 +6,8 @@ use super::figure::{Figure, Key, Panel};
 
 /// A larger map shows only its first rows and columns, which is all that fits across A4.
 const MOST_NAMES: usize = 40;
+/// In characters. Names that are all this short head the columns themselves.
+const LONGEST_KEY: usize = 2;
 /// Where each darker shade starts, in percent. The steps grow, so that an even share among 40 names has a colour too.
 const SHADES: [u8; 6] = [1, 2, 5, 10, 20, 50];
 /// Smaller shares are only shaded.
@@ -24,13 +26,15 @@ pub struct Heatmap {
 struct Html<'a> {
     map: &'a Heatmap,
     shown: usize,
+    /// `[shown]`: what heads each column.
+    keys: Vec<String>,
     /// In characters.
     longest_name: usize,
 }
 
 impl Figure {
     pub fn heatmaps(caption: impl Into<String>, maps: &[Heatmap]) -> Self {
-        let caption = caption.into() + " Columns bear the numbers of the rows.";
+        let caption = caption.into() + " The columns are in the order of the rows.";
         Self { caption, legend: scale(), layout: "natural", panels: maps.iter().map(Heatmap::panel).collect() }
     }
 }
@@ -43,8 +47,15 @@ impl Heatmap {
             title += &format!(" (the first {shown} of {})", self.names.len());
         }
         let longest_name = self.names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-        Panel { title, html: Html { map: self, shown, longest_name }.to_string() }
+        let keys = if longest_name <= LONGEST_KEY { self.names.clone() } else { (0..shown).map(letters).collect() };
+        Panel { title, html: Html { map: self, shown, keys, longest_name }.to_string() }
     }
+}
+
+/// As a spreadsheet heads its columns. A number could be taken for a name.
+fn letters(position: usize) -> String {
+    let letter = |offset: usize| char::from(b'A' + offset as u8);
+    (position / 26).checked_sub(1).map(letter).into_iter().chain([letter(position % 26)]).collect()
 }
 
 fn scale() -> Vec<Key> {

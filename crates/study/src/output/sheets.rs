@@ -69,8 +69,13 @@ impl Results<'_> {
     pub(super) fn interval_sheet(&self) -> Sheet {
         let terms = Terms::of(self.plan.task);
         let title = format!("Coverage of {} at level {}", terms.regions, self.plan.level);
-        let note = format!("In brackets, {}.", terms.mean_size);
         let methods = self.deployable();
+        let unbounded = |runs: &Runs<'_>| {
+            let most = methods.iter().filter_map(|&method| runs.mean(method, Metric::Unbounded)).fold(0.0, f64::max);
+            (most > 0.0).then(|| format!(" For {}, up to {} are unbounded.", runs.labels().join(", "), percent(most)))
+        };
+        let caveats: String = self.all_runs().filter_map(unbounded).collect();
+        let note = format!("In brackets, {}.{caveats}", terms.mean_size);
         let sheet = Sheet::new(title, note, &LABELS, &methods);
         self.with_means(sheet, &methods, [(Metric::Coverage, percent), (Metric::size(self.plan.task), four_digits)])
     }

@@ -52,6 +52,7 @@ fn record() {
         ("steps-of-classes", "train steps.csv --target y --width 8 --depth 1 --task classification".to_owned()),
         ("events", "train times.csv --target y --event seen --width 8".to_owned()),
         ("equation", format!("train rows.csv {classes} --recipe equation")),
+        ("described", "train steps.csv --target y --width 8 --depth 1 --dictionary terms.json".to_owned()),
         ("epsilon", "train steps.csv --target y --width 8 --depth 1 --dictionary terms.json --epsilon 3".to_owned()),
         ("pupil", format!("learn few.csv {numbers} --ignore person --budget 500 --model timed.model")),
         ("pupil-of-classes", format!("learn few.csv {classes} --budget 500 --model classes.model")),
@@ -59,7 +60,7 @@ fn record() {
     let mut files = vec!["queries.csv".to_owned(), "predictions.json".to_owned()];
     let mut federations = vec![
         "grouped.model --model timed.model --model thesis.model".to_owned(),
-        "steps.model --model epsilon.model".to_owned(),
+        "epsilon.model --model described.model".to_owned(),
     ];
     for (name, line) in samples {
         folder.run(&format!("{line} --name {name} --out {name}.model"));

@@ -170,7 +170,7 @@ impl Calibrator for EventCalibration {
     }
 }
 
-/// What a site of times to an event tells of its errors: see [`EventCalibration::fit`].
+/// What a site of times to an event tells of its errors. The one residual is the standard error of a score.
 pub fn errors_of_scores(relative_loss: f64, score_variance: f64) -> HeldOutErrors {
     let residuals = Residuals::of_scores(&[score_variance.sqrt()], 0.0);
     HeldOutErrors { mean_squared: relative_loss, residuals, distribution: None }
