@@ -24,6 +24,11 @@ pub struct Estimates {
 pub trait Predictor: Send + Sync {
     /// `cells` are the `rows` as the site's `columns` read them. `None` is a failure.
     fn predict(&self, rows: &Table, columns: &Columns, cells: &Cells<'_>) -> Option<Estimates>;
+
+    /// [`Estimates::mean`] alone.
+    fn means(&self, rows: &Table, columns: &Columns, cells: &Cells<'_>) -> Option<Vec<f64>> {
+        Some(self.predict(rows, columns, cells)?.mean)
+    }
 }
 
 /// Estimates that were made beforehand, by a predictor that runs elsewhere.
@@ -137,17 +142,21 @@ impl<P> Site<P> {
 
     /// The mean, u and the error's scales.
     fn estimate_by(&self, predictor: &impl Predictor, rows: &Table, cells: &Cells<'_>) -> Result<Answers, Abstention> {
-        let estimates = predictor.predict(rows, self.population.columns(), cells);
-        let Estimates { mean, uncertainty } = estimates
-            .filter(|estimates| {
-                estimates.mean.len() == rows.rows() * self.profile.task().loss(self.profile.summary.labels()).width()
-            })
-            .ok_or(Abstention::Failed)?;
-        let mean = self.calibration.means(mean, self.population.columns(), cells);
+        let Estimates { mean, uncertainty } =
+            predictor.predict(rows, self.population.columns(), cells).ok_or(Abstention::Failed)?;
+        let mean = self.calibrated(mean, cells)?;
         let positions: Vec<usize> = (0..rows.rows()).collect();
         let estimated = Rows { cells, positions: &positions, mean: &mean, uncertainty: uncertainty.as_deref() };
         let error_scales = self.calibration.error_scales(&estimated);
         Ok(Answers { mean, uncertainty, error_scales, ..Answers::default() })
+    }
+
+    fn calibrated(&self, means: Vec<f64>, cells: &Cells<'_>) -> Result<Vec<f64>, Abstention> {
+        let width = self.profile.task().loss(self.profile.summary.labels()).width();
+        if means.len() != cells.rows * width {
+            return Err(Abstention::Failed);
+        }
+        Ok(self.calibration.means(means, self.population.columns(), cells))
     }
 }
 
@@ -160,6 +169,12 @@ impl<P: Predictor> Staged for Site<P> {
     fn estimate(&self, rows: &Table) -> Result<Answers, Abstention> {
         let rows = self.read(rows)?;
         self.estimate_by(&self.predictor, &rows, &Cells::new(self.population.columns(), &rows))
+    }
+
+    fn means(&self, rows: &Table) -> Result<Vec<f64>, Abstention> {
+        let (rows, columns) = (&self.read(rows)?, self.population.columns());
+        let cells = &Cells::new(columns, rows);
+        self.calibrated(self.predictor.means(rows, columns, cells).ok_or(Abstention::Failed)?, cells)
     }
 }
 

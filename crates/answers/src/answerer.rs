@@ -26,6 +26,11 @@ pub trait Staged: Sync {
 
     /// Those three alone.
     fn estimate(&self, rows: &Table) -> Result<Answers, Abstention>;
+
+    /// The mean alone, which may take much less work.
+    fn means(&self, rows: &Table) -> Result<Vec<f64>, Abstention> {
+        Ok(self.estimate(rows)?.mean)
+    }
 }
 
 /// Rows to answer.

@@ -75,6 +75,12 @@ impl Answers {
 
     /// Checks that these answer `rows` rows with usable numbers, as `profile` promised.
     pub fn check(&self, profile: &Profile, rows: usize) -> Result<(), Notice> {
+        self.check_what_is_told(profile, rows)?;
+        require(self.uncertainty.is_some() == profile.mean_uncertainty.is_some(), "its u contradicts the profile")
+    }
+
+    /// As [`Self::check`], for a reader that needs no u.
+    pub fn check_what_is_told(&self, profile: &Profile, rows: usize) -> Result<(), Notice> {
         let lengths = [
             self.uncertainty.as_ref().map(Vec::len),
             self.log_density.as_ref().map(Vec::len),
@@ -85,7 +91,6 @@ impl Answers {
             are_per_row && self.mean.len() == rows * profile.summary.width(),
             "it does not hold one answer per row",
         )?;
-        require(self.uncertainty.is_some() == profile.mean_uncertainty.is_some(), "its u contradicts the profile")?;
         require(self.mean.iter().copied().all(is_moderate), "a mean is not finite")?;
         profile.summary.check_means(&self.mean)?;
         require(self.uncertainty.iter().flatten().copied().all(is_variance), "a u is negative or not finite")?;

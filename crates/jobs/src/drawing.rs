@@ -4,7 +4,7 @@ use std::path::Path;
 
 use confero_answers::Guarantee;
 use confero_differential::NoisyPopulation;
-use confero_learn::{FEWEST_QUERIES, MADE_UP_ROWS};
+use confero_learn::LearnOptions;
 use confero_model::ModelError;
 use confero_net::Key;
 use confero_table::Table;
@@ -16,7 +16,7 @@ use crate::{JobError, SiteTable};
 /// stored summary even if the table has changed, since a new one would show that it has.
 pub fn drawn_queries(
     site: &SiteTable,
-    budget: usize,
+    options: &LearnOptions<'_>,
     seed: u64,
     state: Option<&Path>,
 ) -> Result<Option<Table>, JobError> {
@@ -25,7 +25,7 @@ pub fn drawn_queries(
     if let Some(state) = state {
         population = paid_for(state, &key(site, guarantee, &population), guarantee, &population)?;
     }
-    let count = (budget / rows.free_numbers()).clamp(FEWEST_QUERIES, MADE_UP_ROWS);
+    let count = options.rows_to_make_up(rows.free_numbers());
     Ok(Some(population.queries(count, &mut Key::new(seed).rng())))
 }
 

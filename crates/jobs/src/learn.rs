@@ -67,9 +67,9 @@ impl Learning {
         let beside_out = settings.out.as_ref().map_or(STATE_FOLDER.into(), |out| out.with_file_name(STATE_FOLDER));
         let state = settings.state.as_deref().or(is_leaving.then_some(&*beside_out));
         let is_counted = state.is_some();
-        let budget = LearnOptions { budget: settings.budget, ..LearnOptions::default() }.budget();
+        let options = &LearnOptions { budget: settings.budget, ..LearnOptions::default() };
         let drawn = match settings.public {
-            None if budget >= FEWEST_QUERIES => drawn_queries(&site, budget, settings.training.seed, state)?,
+            None if options.budget() >= FEWEST_QUERIES => drawn_queries(&site, options, settings.training.seed, state)?,
             _ => None,
         };
         let member = member(&site, &settings, drawn.as_ref(), &unwatched)?;
@@ -93,7 +93,9 @@ impl Learning {
         write_table(path, &self.queries.table).map_err(|cause| JobError::writing(path, cause))?;
         if let Some(file) = path.canonicalize().ok().filter(|file| file.is_file()) {
             let to = format!("the file {}", path.display());
-            SentLog::beside(Some(&file), &self.site.name).record(&to, &[], &self.queries.table)?;
+            let logged = SentLog::beside(Some(&file), &self.site.name).record(&to, &[], &self.queries.table);
+            // Queries that the log lacks must not be at hand to send.
+            logged.inspect_err(|_| drop(std::fs::remove_file(&file)))?;
         }
         Ok(())
     }
@@ -127,7 +129,7 @@ impl Learning {
 
 /// A member's file of queries, as the site of `profile` reads it.
 pub fn read_queries(path: &Path, profile: &Profile) -> Result<Table, JobError> {
-    let columns = profile.filled_columns().map(|column| (column.name.clone(), column.kind)).collect();
+    let columns = profile.columns.iter().map(|column| (column.name.clone(), column.kind)).collect();
     let wanted = Wanted { columns, parsed: Vec::new(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
     Ok(read_columns(path, &ReadOptions::default(), &wanted, &[])?.table)
 }

@@ -1,7 +1,7 @@
 //! From the teachers' answers to what they agree on, and to how each departs from that. No row of the member's is used.
 
 use confero_model::Lesson;
-use confero_statistics::mean_and_sd;
+use confero_statistics::{mean_and_sd, normalise};
 use confero_task::Loss;
 
 use crate::replies::Reply;
@@ -94,7 +94,6 @@ pub(crate) fn shift(values: &mut [f64], by: &[f64], factor: f64) {
 }
 
 fn normalised(mut weights: Vec<f64>) -> Vec<f64> {
-    let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
+    normalise(&mut weights);
     weights
 }

@@ -1,7 +1,9 @@
-//! Training and learning again without some rows, so that those can judge both.
+//! Learning again without some rows, so that those can judge the member's own model and the learned one.
+//!
+//! A draft's networks and trees were trained in folds already, so each fold only needs its smooth fits and its mix anew.
 
 use confero_answers::{Answerer, Query};
-use confero_model::{Draft, Lineage, Model, ModelError, Student, Training};
+use confero_model::{Draft, Lineage, Model, ModelError, Student, Training, unwatched};
 use confero_net::Key;
 use confero_split::{Fold, Split};
 use confero_table::{Structure, Table};
@@ -21,33 +23,57 @@ pub(crate) fn varies_enough(target: &TargetSummary) -> bool {
     target.sd() > 0.0 && target.events().is_none_or(|events| events >= FEWEST_EVENTS)
 }
 
-/// The folds to judge by: those that leave enough to train on.
-pub(crate) fn folds(rows: &[usize], structure: &Structure, seed: u64) -> Vec<Fold> {
-    if rows.len() - rows.len().div_ceil(FOLDS) < FEWEST_ROWS {
-        return Vec::new();
-    }
-    let split = Split::new(rows, structure, &mut Key::new(seed).child(SPLIT_STREAM).rng());
-    let usable = split.folds(FOLDS, usize::MAX).filter(|fold| structure.can_split(&fold.fit));
-    usable.take((FOLDS * ENOUGH_ROWS).div_ceil(rows.len()).max(2)).collect()
+pub(crate) struct Judge<'a> {
+    pub training: Training<'a>,
+    pub draft: &'a Draft<'a>,
+    pub student: &'a Student,
+    pub lineage: &'a Lineage,
 }
 
-/// Makes every choice anew on the fold's rows to fit on.
-pub(crate) fn judge(
-    training: Training<'_>,
-    labels: &[String],
-    fold: &Fold,
-    student: &Student,
-    lineage: &Lineage,
-) -> Result<Judged, ModelError> {
-    let table = training.table.take(fold.fit.iter().copied());
-    let draft = Draft::among(Training { table: &table, validation: None, ..training }, labels)?;
-    let rows = held_out_rows(training, fold)?;
-    Ok(Judged {
-        rows: fold.held_out.clone(),
-        alone: means(&draft.alone()?, &rows),
-        learned: means(&draft.taught(student, lineage.clone(), None)?, &rows),
-        teachers: student.teachers_answers(&rows, &(0..rows.rows()).collect::<Vec<_>>()),
-    })
+pub(crate) struct JudgedFold {
+    pub rows: Fold,
+    /// Among the draft's folds. With `None` it is trained from the start.
+    position: Option<usize>,
+}
+
+impl Judge<'_> {
+    /// Those that leave enough to train on. `rows` are the member's that have a target.
+    pub(crate) fn folds(&self, rows: &[usize], structure: &Structure) -> Vec<JudgedFold> {
+        if rows.len() - rows.len().div_ceil(FOLDS) < FEWEST_ROWS {
+            return Vec::new();
+        }
+        let own = self.draft.folds().enumerate();
+        let mut folds: Vec<_> = own.map(|(at, fold)| JudgedFold { rows: fold.clone(), position: Some(at) }).collect();
+        // A recipe with one network has no other fold by which to choose the mix.
+        if folds.len() < 2 {
+            let kept: Vec<usize> = rows.iter().copied().filter(|&row| self.draft.has_target(row)).collect();
+            let split =
+                Split::new(&kept, structure, &mut Key::new(self.training.settings.seed).child(SPLIT_STREAM).rng());
+            folds = split.folds(FOLDS, usize::MAX).map(|rows| JudgedFold { rows, position: None }).collect();
+        }
+        folds.retain(|fold| structure.can_split(&fold.rows.fit));
+        folds.truncate((FOLDS * ENOUGH_ROWS).div_ceil(rows.len()).max(2));
+        folds
+    }
+
+    pub(crate) fn judge(&self, JudgedFold { rows: fold, position }: &JudgedFold) -> Result<Judged, ModelError> {
+        let Self { training, student, .. } = *self;
+        let rows = held_out_rows(training, fold)?;
+        let judged = |draft: Draft<'_>| {
+            Ok(Judged {
+                rows: fold.held_out.clone(),
+                alone: means(&draft.alone()?, &rows),
+                learned: means(&draft.taught(student, self.lineage.clone(), None)?, &rows),
+                teachers: student.teachers_answers(&rows, &(0..rows.rows()).collect::<Vec<_>>()),
+            })
+        };
+        if let Some(position) = position {
+            return judged(self.draft.of_fold(*position));
+        }
+        let table = &training.table.take(fold.fit.iter().copied());
+        let training = Training { table, validation: None, progress: &unwatched, ..training };
+        judged(Draft::among(training, &self.draft.outcome().labels)?)
+    }
 }
 
 /// Teachers may have seen the very times that are held out, and will not have seen the member's future. So all rows are

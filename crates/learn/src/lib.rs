@@ -19,9 +19,9 @@ mod verdict;
 
 pub use error::{FEWEST_QUERIES, LearnError};
 pub use gain::{DecidingRow, Finding, Gain, Pair};
-pub use member::{LearnOptions, Learned, Member, learn_from_sites};
-pub use queries::{MADE_UP_ROWS, Queries};
-pub use recognition::OwnSite;
+pub use member::{LearnOptions, Learned, Member};
+pub use queries::Queries;
+pub use recognition::{OwnSite, telling_source};
 pub use replies::{Replies, Reply, count_unseen};
 pub use sampling::Draw;
 pub use summary::{Summary, TeacherSummary};

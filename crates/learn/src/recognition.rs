@@ -15,6 +15,11 @@ pub struct OwnSite {
 }
 
 impl OwnSite {
+    /// Without the outlying targets.
+    pub(crate) fn summary(&self) -> &TargetSummary {
+        &self.summaries[0].1
+    }
+
     pub fn has_name(&self, site: &str) -> bool {
         name_key(site) == name_key(&self.name)
     }
@@ -60,4 +65,10 @@ impl OwnSite {
                 && counts.eq(ours.counts().iter().map(Some))
         })
     }
+}
+
+/// A site's `source`, unless several of `all` sites have it. Their first rows then follow one design, such as a calendar
+/// or a grid of doses. Tagging the targets too would let anyone who knows the design test guesses at them.
+pub fn telling_source(source: Option<u16>, all: impl Iterator<Item = Option<u16>>) -> Option<u16> {
+    source.filter(|_| all.filter(|&other| other == source).count() == 1)
 }

@@ -108,7 +108,7 @@ impl Replies {
 impl Reply {
     fn of(profile: &Profile, answers: Result<Answers, Abstention>, rows: usize) -> Result<Self, String> {
         let answers = answers.map_err(|abstention| abstention.to_string())?;
-        answers.check(profile, rows).map_err(|fault| format!("its reply was dropped: {fault}"))?;
+        answers.check_what_is_told(profile, rows).map_err(|fault| format!("its reply was dropped: {fault}"))?;
         let (unseen_levels, unseen_cells) = count_unseen(answers.unseen.as_deref().unwrap_or_default(), rows);
         Ok(Self {
             site: profile.name.clone(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use confero_answers::Answerer;
 use confero_fusion::{Federation, FusionOptions};
-use confero_learn::{LearnOptions, learn_from_sites};
+use confero_learn::{LearnOptions, Member};
 use confero_model::{Model, TrainOptions, Training, unwatched};
 use confero_net::Key;
 use confero_smooth::standard_normal;
@@ -137,7 +137,11 @@ fn a_teacher_that_saw_the_same_days_narrows_no_forecast_and_earns_no_verdict() {
         let [past, future] = series(seed, 0, walk);
         let teacher: Arc<dyn Answerer> = Arc::new(train(&series(seed, 1, walk)[0], by_day(), 100));
         let options = LearnOptions { budget: Some(500), queries: None, drawn: None, judge: true };
-        let learn = |training: Training<'_>| learn_from_sites(training, &options, &[Arc::clone(&teacher)]).unwrap();
+        let learn = |training: Training<'_>| {
+            let member = Member::new(training, options).unwrap();
+            let queries = member.queries_for(&[teacher.profile()]).unwrap();
+            member.learn(member.ask(&queries, &[Arc::clone(&teacher)], &[]).unwrap()).unwrap()
+        };
         let learned = with_training(&past, by_day(), seed, learn);
         gain += learned.verdict.unwrap().gain.estimate / SEEDS as f64;
         let alone = coverage(&[train(&past, by_day(), seed)], &future);

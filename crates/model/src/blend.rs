@@ -33,7 +33,16 @@ impl Blend {
     pub(crate) fn single_pass_outputs(&self, table: &Table, columns: &Columns) -> Vec<f64> {
         let cells = Cells::new(columns, table);
         let rows: Vec<usize> = (0..table.rows()).collect();
-        self.outputs(self.ensemble.single_pass(columns, &cells, &rows), table, columns, &cells)
+        let outputs = match self.needs_ensemble() {
+            true => self.ensemble.single_pass(columns, &cells, &rows),
+            false => vec![0.0; rows.len() * self.ensemble.outputs()],
+        };
+        self.outputs(outputs, table, columns, &cells)
+    }
+
+    /// Whether the mean does. Else the networks give only u.
+    fn needs_ensemble(&self) -> bool {
+        self.equation.is_none() && self.ensemble_share != 0.0
     }
 
     /// The same, from the ensemble's `outputs` for all rows of `table`.
@@ -65,5 +74,13 @@ impl Predictor for Blend {
             None => moments.variances.into_iter().map(|variance| self.scaling.variance(variance)).collect(),
         };
         Some(Estimates { mean, uncertainty: Some(uncertainty) })
+    }
+
+    fn means(&self, table: &Table, columns: &Columns, cells: &Cells<'_>) -> Option<Vec<f64>> {
+        // Passes that are sampled have another mean than the single one.
+        if self.needs_ensemble() && self.ensemble.samples() {
+            return Some(self.predict(table, columns, cells)?.mean);
+        }
+        Some(self.single_pass(table, columns))
     }
 }

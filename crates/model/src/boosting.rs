@@ -40,10 +40,10 @@ const SHARE: Belief = Belief { mean: 0.35, deviation: 0.2 };
 /// Trees that deserve less are not worth their time in each answer.
 const LEAST_SHARE: f64 = 0.1;
 
-/// Grows trees on the folds of `members`. If they deserve a share, they get it in `held_out`, and are returned.
+/// Grows trees on the folds of `members`. If they deserve a share, they get it there and in `held_out`, and those for all rows are returned.
 pub(crate) fn boost(
     fitting: Fitting<'_>,
-    members: &[Judged],
+    members: &mut [Judged],
     held_out: &mut FoldOutputs,
 ) -> Result<Option<Trees>, ModelError> {
     let Fitting { data, settings, progress, .. } = fitting;
@@ -69,7 +69,7 @@ pub(crate) fn boost(
     let go_on = || progress(1.0).continue_value().ok_or(ModelError::Stopped);
 
     let folds: Vec<(&Judged, &[usize])> = members.iter().zip(held_out.unseen.rows_by_fold()).collect();
-    let of_fold = |(fold, &(judged, unseen)): (usize, &(&Judged, _))| booster(fold, &judged.trained_on, unseen, RATE);
+    let of_fold = |(fold, &(judged, unseen)): (usize, &(&Judged, _))| booster(fold, &judged.fold.fit, unseen, RATE);
     // Beside networks, trees do best when they are fitted further than they would be alone.
     let loss_of_mix = |outputs: Vec<f64>| {
         let mix = mixed(&held_out.unseen.outputs, &outputs, SHARE.mean);
@@ -88,6 +88,9 @@ pub(crate) fn boost(
     held_out.mix_in(share, &unseen, &seen);
 
     let chosen = forests[0].trees();
+    for (judged, forest) in members.iter_mut().zip(forests) {
+        judged.trees = Some(Trees { share, forest, encoding: encoding.clone() });
+    }
     let trees = (FINAL_TREES_PER_TREE * chosen).min(MOST_FINAL_TREES);
     let mut last = booster(members.len(), fitting.rows(), &[], FINAL_FIT * RATE * chosen as f32 / trees as f32);
     (0..trees).try_for_each(|_| go_on().map(|()| last.grow()))?;

@@ -84,6 +84,10 @@ impl Ensemble {
             .flat_map(|(encoding, estimators)| estimators.iter().map(move |each| (encoding, each.network())))
     }
 
+    pub(crate) fn samples(&self) -> bool {
+        self.groups.iter().flat_map(|(_, estimators)| estimators).any(|each| matches!(each, Estimator::Sampled(_)))
+    }
+
     pub(crate) fn outputs(&self) -> usize {
         self.members().next().map_or(1, |(_, network)| network.shape().outputs())
     }

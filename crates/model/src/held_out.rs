@@ -43,10 +43,10 @@ impl FoldOutputs {
         let mut disagreements = Vec::new();
         for (index, judged) in members.iter().enumerate() {
             let alone = Ensemble::new(vec![judged.member.clone()], settings);
-            let rows = evenly(&judged.held_out, MOST_ROWS / members.len());
+            let rows = evenly(&judged.fold.held_out, MOST_ROWS / members.len());
             uncertainty.extend(unseen.add(&alone, data, &rows));
             disagreements.extend(disagreement(data, members, index, &rows));
-            seen.add(&alone, data, &evenly(&judged.trained_on, SAMPLE_ROWS / members.len()));
+            seen.add(&alone, data, &evenly(&judged.fold.fit, SAMPLE_ROWS / members.len()));
         }
         // In time, the networks of earlier folds have not seen a later fold's rows, and disagree for that reason.
         let (shrinkage, averaged_away) = match data.objective.is_least_squares() {
@@ -55,6 +55,15 @@ impl FoldOutputs {
             false => (1.0, disagreements.iter().sum()),
         };
         Self { shrinkage, averaged_away, unseen, uncertainty, seen }
+    }
+
+    /// As if that fold had not been trained.
+    pub(crate) fn without(&self, fold: usize) -> Self {
+        let unseen = self.unseen.without(fold);
+        let mut uncertainty = self.uncertainty.clone();
+        uncertainty.drain(self.unseen.spans[fold].clone());
+        let averaged_away = self.averaged_away * unseen.rows.len() as f64 / self.unseen.rows.len() as f64;
+        Self { unseen, uncertainty, seen: self.seen.without(fold), shrinkage: self.shrinkage, averaged_away }
     }
 
     /// Gives `share` of the outputs to another predictor, which has these for the unseen and the seen rows.
@@ -73,12 +82,25 @@ impl RowOutputs {
         self.spans.iter().map(|span| &self.rows[span.clone()])
     }
 
+    fn without(&self, fold: usize) -> Self {
+        let width = self.outputs.len() / self.rows.len();
+        let mut rest = Self::default();
+        for (_, span) in self.spans.iter().enumerate().filter(|&(other, _)| other != fold) {
+            rest.push(&self.rows[span.clone()], &self.outputs[span.start * width..span.end * width]);
+        }
+        rest
+    }
+
+    fn push(&mut self, rows: &[usize], outputs: &[f64]) {
+        self.spans.push(self.rows.len()..self.rows.len() + rows.len());
+        self.rows.extend(rows);
+        self.outputs.extend(outputs);
+    }
+
     /// Adds the ensemble's outputs for `rows`, and returns its u for them.
     fn add(&mut self, ensemble: &Ensemble, data: &SiteData<'_>, rows: &[usize]) -> Vec<f64> {
         let moments = ensemble.moments(&data.columns, &data.cells, rows);
-        self.spans.push(self.rows.len()..self.rows.len() + rows.len());
-        self.rows.extend(rows);
-        self.outputs.extend(moments.means);
+        self.push(rows, &moments.means);
         moments.variances.into_iter().map(|variance| data.scaling.variance(variance)).collect()
     }
 }

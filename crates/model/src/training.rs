@@ -1,6 +1,7 @@
 //! From a site's table to its model.
 
 mod finishing;
+mod folds;
 mod screening;
 mod sharing;
 mod taught;
@@ -21,7 +22,7 @@ use crate::{
     ensemble::Ensemble,
     held_out::FoldOutputs,
     hyperparameters::Stream,
-    recipes::Fitting,
+    recipes::{Fitting, Judged},
     shares::{Belief, share_for},
     site_data::SiteData,
     smoothing::{Smooth, Tried},
@@ -56,20 +57,23 @@ impl Model {
     pub fn train(training: Training<'_>) -> Result<Self, ModelError> {
         let table = &training.table.for_training();
         Truths::for_training(table, training.target, training.framing)?;
-        Draft::new(Training { table, ..training })?.shared(training)
+        // Each fold lists every row, which would be much to hold while the shared part trains.
+        Draft { folds: Vec::new(), ..Draft::new(Training { table, ..training })? }.shared(training)
     }
 }
 
 /// A site's trained networks and density, from which a model is made with or without teachers.
 pub struct Draft<'a> {
     name: String,
-    data: SiteData<'a>,
+    data: Arc<SiteData<'a>>,
     /// The rows that may be fitted on.
     rows: Vec<usize>,
     settings: TrainSettings,
     steps: u64,
     population: Arc<Population>,
     ensemble: Ensemble,
+    /// The networks that were judged, of which [`Self::of_fold`] makes drafts.
+    folds: Vec<Judged>,
     held_out: FoldOutputs,
     /// Where the recipe has one.
     smooth: Option<Smooth>,
@@ -126,20 +130,20 @@ impl<'a> Draft<'a> {
         let fit_smooth = || is_smoothed.then(|| Smooth::fit(&data, rows, settings, None));
         let (fitted, (population, smooth)) =
             rayon::join(|| (settings.recipe.fit)(fitting), || rayon::join(fit_population, fit_smooth));
-        let fitted = fitted?;
+        let mut fitted = fitted?;
 
         let mut held_out = FoldOutputs::of(&data, &fitted.members, settings);
-        let trees = if settings.recipe.boosts { boost(fitting, &fitted.members, &mut held_out)? } else { None };
+        let trees = if settings.recipe.boosts { boost(fitting, &mut fitted.members, &mut held_out)? } else { None };
         let settings = TrainSettings { recipe: settings.recipe, hyperparameters: fitted.settings };
-        let judged = fitted.members.into_iter().map(|judged| judged.member);
+        let judged = fitted.members.iter().map(|judged| judged.member.clone());
         let mut ensemble = Ensemble::new(fitted.refitted.unwrap_or_else(|| judged.collect()), &settings);
         ensemble.trees = trees;
-        // Copied last, so that the copy is not held beside the folds.
         let rows = rows.to_vec();
         Ok(Self {
             name: name.to_owned(),
-            data,
+            data: data.into(),
             rows,
+            folds: fitted.members,
             settings,
             steps: fitted.steps,
             population: population.into(),

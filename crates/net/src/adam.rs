@@ -82,7 +82,11 @@ fn kernel<S: Simd>(simd: S, step: Step, gradient: &[f32], state: [&mut [f32]; 3]
         let momentum = gradient.mul_add(1.0 - BETA_1, S::f32s::from_slice(simd, momenta) * BETA_1);
         let square = S::f32s::from_slice(simd, squares).mul_add(beta_2, LEAST_SQUARE);
         let square = (gradient * (1.0 - beta_2)).mul_add(gradient, square);
-        let parameter = (momentum / (square.sqrt() + epsilon)).mul_add(-rate, parameter * kept);
+        // The root keeps the divider busy. An estimate and a step of Newton's method do without it.
+        let size = square.sqrt() + epsilon;
+        let estimate = size.approximate_recip();
+        let inverse = (-size).mul_add(estimate, 1.0).mul_add(estimate, estimate);
+        let parameter = (momentum * inverse).mul_add(-rate, parameter * kept);
         parameter.abs().simd_lt(LEAST_PARAMETER).select(zero, parameter).store_slice(parameters);
         momentum.abs().simd_lt(LEAST_MOMENTUM).select(zero, momentum).store_slice(momenta);
         square.store_slice(squares);

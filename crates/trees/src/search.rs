@@ -1,7 +1,5 @@
 //! Choosing a tree's next question.
 
-use std::array;
-
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
@@ -37,12 +35,14 @@ pub(crate) struct Search {
     damping: f32,
     /// `[groups of bins, leaves]`.
     sums: Box<[Derivatives; MOST_SUMS]>,
+    /// `[rows]`: the sum that each row adds to.
+    places: Vec<u16>,
 }
 
 impl Search {
     /// `damping` is added to each leaf's curvature.
     pub(crate) fn new(damping: f32) -> Self {
-        Self { level: Level::new(), damping, sums: Box::new([[0.0; 2]; MOST_SUMS]) }
+        Self { level: Level::new(), damping, sums: Box::new([[0.0; 2]; MOST_SUMS]), places: Vec::new() }
     }
 
     /// `bins` are the rows' in an input with this many `edges`, one or more. `random` picks the edges that are tried.
@@ -52,15 +52,30 @@ impl Search {
         let groups = ((edges + offset) >> shift) + 1;
         let stride = rows.leaf_count.max(LANES);
         self.sums[..groups * stride].fill([0.0; 2]);
-        let starts: [u16; 256] = array::from_fn(|bin| (((bin + offset) >> shift) * stride) as u16);
-        for ((&bin, &leaf), own) in bins.iter().zip(rows.leaves).zip(rows.derivatives) {
-            let sum = &mut self.sums[(usize::from(starts[usize::from(bin)]) + usize::from(leaf)) % MOST_SUMS];
-            *sum = [sum[0] + own[0], sum[1] + own[1]];
+        self.places.resize(rows.derivatives.len(), 0);
+        for ((place, &bin), &leaf) in self.places.iter_mut().zip(bins).zip(rows.leaves) {
+            *place = ((u16::from(bin) + offset as u16) >> shift).wrapping_mul(stride as u16).wrapping_add(leaf.into());
         }
+        add_rows(&mut self.sums, &self.places, rows.derivatives);
         let sums = &mut self.sums[..groups * stride];
         let (group, gain) = dispatch!(self.level, simd => best_group(simd, sums, stride, self.damping));
         Cut { edge: (((group + 1) << shift) - offset - 1) as u8, gain }
     }
+}
+
+/// The places are worked out beforehand and read four at a time. A load then seldom waits to learn where an earlier
+/// store goes, which makes this over twice as fast as one loop that does both.
+fn add_rows(sums: &mut [Derivatives; MOST_SUMS], places: &[u16], derivatives: &[Derivatives]) {
+    let mut add = |(place, own): (u16, Derivatives)| {
+        let sum = &mut sums[usize::from(place) % MOST_SUMS];
+        *sum = [sum[0] + own[0], sum[1] + own[1]];
+    };
+    let (places, last_places) = places.as_chunks::<4>();
+    let (derivatives, last_derivatives) = derivatives.as_chunks::<4>();
+    for (&places, &own) in places.iter().zip(derivatives) {
+        (0..4).for_each(|row| add((places[row], own[row])));
+    }
+    last_places.iter().copied().zip(last_derivatives.iter().copied()).for_each(add);
 }
 
 /// The group of bins after which a cut gains most, and that gain. Leaves running sums in `[groups, stride]`.

@@ -1,9 +1,12 @@
 //! Each site learns from the others' answers to rows that it makes up, as `confero learn` does.
+//!
+//! There is no verdict, so a site gets its learned model even where `learn` would keep its own.
 
 use std::{cmp::Reverse, sync::Arc};
 
 use confero_answers::{Answerer, Profile, Shared};
-use confero_learn::{FEWEST_QUERIES, LearnError, LearnOptions, MADE_UP_ROWS, Member};
+use confero_differential::Confidential;
+use confero_learn::{LearnError, LearnOptions, Member};
 use confero_model::{Draft, Model, ModelError, OnProgress};
 use confero_net::Key;
 use confero_notice::Notice;
@@ -19,6 +22,8 @@ use crate::{
 
 /// Of more sites, the largest teach. Else the work would grow with the square of their number.
 const MOST_TEACHERS: usize = 100;
+/// For the same reason, a member among many teachers asks fewer rows, so as to get at most this many answers.
+const MOST_ANSWERS: usize = 150_000;
 
 /// A site that has trained on its own rows. Learning goes on from the draft, so that nothing is trained twice.
 pub(super) struct TrainedMember<'a> {
@@ -106,23 +111,21 @@ impl<'a> TrainedMember<'a> {
     ) -> Result<(Model, u64), LearnError> {
         let mut options = LearnOptions { budget: setup.budget, ..LearnOptions::default() };
         let confidential = self.input.confidential(setup.dictionary)?;
-        let drawn = confidential
-            .map(|rows| {
-                Ok(rows.population()?.queries(
-                    (options.budget() / rows.free_numbers()).clamp(FEWEST_QUERIES, MADE_UP_ROWS),
-                    &mut Key::new(0).rng(),
-                ))
-            })
-            .transpose();
-        let drawn = drawn.map_err(ModelError::Differential)?;
+        let draw = |rows: Confidential<'_>| {
+            let count = options.rows_to_make_up(rows.free_numbers());
+            Ok(rows.population()?.queries(count, &mut Key::new(0).rng()))
+        };
+        let drawn = confidential.map(draw).transpose().map_err(ModelError::Differential)?;
         options.drawn = drawn.as_ref();
         let member = Member::new(self.input.training(progress), options)?;
         let profiles: Vec<&Profile> = teachers.iter().map(|teacher| teacher.profile()).collect();
-        let queries = member.queries_for(&profiles)?;
+        let mut queries = member.queries_for(&profiles)?;
+        let rows = queries.table.rows();
+        queries.table = queries.table.take(0..rows.min(MOST_ANSWERS / teachers.len()));
         let model = member.learn_from_draft(&self.draft, member.ask(&queries, teachers, setup.accepted)?)?;
 
         let asked = profiles.iter().filter(|profile| profile.name != self.own.profile().name);
         let per_row: u64 = asked.map(|profile| Traffic::of_asking(profile, queries.table.columns().len())).sum();
-        Ok((model, queries.table.rows() as u64 * per_row))
+        Ok((model, rows as u64 * per_row))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use confero_model::OnProgress;
 use confero_table::Column;
+use confero_task::TargetKind;
 use confero_trial::{Intervals, Scenario, TrialError, mean, train_site};
 
 use crate::{
@@ -17,13 +18,16 @@ pub(crate) fn without_site(setup: &Setup<'_>, progress: OnProgress<'_>) -> Resul
 }
 
 /// It is told the site as a level, and by the mean of the site's training targets. That mean stands in for the level
-/// where sites are too many for each to be kept as one. A class counts as its position.
+/// where sites are too many for each to be kept as one. A class counts as its position, and a time as whether it ended in the event.
 pub(crate) fn with_site(setup: &Setup<'_>, progress: OnProgress<'_>) -> Result<Predicted, TrialError> {
     let targets = &setup.truths.values;
     let mut levels = vec![None; targets.len()];
     let mut means = vec![f64::NAN; targets.len()];
     for (position, site) in setup.sites.iter().enumerate() {
-        let site_mean = mean(site.training.iter().map(|&row| targets[row]));
+        let site_mean = mean(site.training.iter().map(|&row| match setup.scenario.task().kind() {
+            TargetKind::Duration => f64::from(targets[row] > 0.0),
+            TargetKind::Quantity | TargetKind::Category => targets[row],
+        }));
         for &row in site.held().iter().chain(&site.test) {
             levels[row] = Some(format!("site {position}"));
             means[row] = site_mean;

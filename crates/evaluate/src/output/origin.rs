@@ -10,7 +10,7 @@ use crate::scope::Scope;
 const MOST_NAMED: usize = 40;
 const RANDOM_SPLIT: &str = " The split is random: if a person or a machine has several rows, or the rows form a time \
                             series, all errors look lower than they would be on new rows.";
-const UNDER_EPSILON: &str = " That noise is drawn anew in each run, so the figures vary. This report is made from the \
+const UNDER_EPSILON: &str = " Their noise is drawn anew in each run, so the figures vary. This report is made from the \
                              rows themselves, and is not differentially private.";
 
 /// What only the caller knows of the table.
@@ -58,7 +58,7 @@ impl Scope {
             seeds => format!("{seeds} times (seeds {first} to {})", first.wrapping_add(seeds as u64 - 1)),
         };
         let shares = "64% to train, 16% to validate and 20% to test";
-        let parts = match (self.framing.group(), self.framing.time()) {
+        let parts = match (self.framing.group().map(|name| name.trim_matches(['(', ')'])), self.framing.time()) {
             (None, None) => shares.to_owned(),
             (Some(group), None) => format!("about {shares}, with the rows of one {group} kept together"),
             (None, Some(time)) => format!("by {time}, about the first {shares}"),

@@ -15,7 +15,7 @@ use crate::{LearnError, error::FEWEST_QUERIES};
 /// The most rows that a site is asked, unless the member says otherwise.
 pub(crate) const DEFAULT_BUDGET: usize = 20_000;
 /// More made-up rows than this teach next to nothing.
-pub const MADE_UP_ROWS: usize = 5_000;
+pub(crate) const MADE_UP_ROWS: usize = 5_000;
 
 /// Exactly what is sent.
 #[derive(Debug, Clone)]

@@ -12,7 +12,12 @@ use confero_net::Regime;
 use confero_split::Fold;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Hyperparameters, ModelError, OnProgress, encoding::Style, ensemble::EncodedNetwork, site_data::SiteData};
+use crate::{
+    Hyperparameters, ModelError, OnProgress,
+    encoding::Style,
+    ensemble::{EncodedNetwork, Trees},
+    site_data::SiteData,
+};
 
 /// A named way to train.
 #[derive(Clone, Copy)]
@@ -82,8 +87,9 @@ pub(crate) struct Fitted {
 /// A network, with the rows that it has and has not seen.
 pub(crate) struct Judged {
     pub member: EncodedNetwork,
-    pub trained_on: Vec<usize>,
-    pub held_out: Vec<usize>,
+    pub fold: Fold,
+    /// Those that were grown on the same rows, if the site has trees.
+    pub trees: Option<Trees>,
 }
 
 impl Recipe {

@@ -83,7 +83,8 @@ fn fit(Fitting { data, given, settings, progress }: Fitting<'_>) -> Result<Fitte
         || Lockstep { steps_per_round: refit_steps_per_round, ..lockstep }.repeat(vec![run(&data.truths.rows)], &best);
     let refitted = is_refitted.then(refit).transpose()?;
 
-    let judged = Judged { member: member(best.networks.remove(0)), trained_on: evenly(&fit, 20_000), held_out };
+    let fold = Fold { fit: evenly(&fit, 20_000), held_out };
+    let judged = Judged { member: member(best.networks.remove(0)), fold, trees: None };
     let refitted = refitted.map(|networks| networks.into_iter().map(member).collect());
     Ok(Fitted { members: vec![judged], refitted, settings: *settings, steps: counter.steps() })
 }

@@ -1,7 +1,8 @@
 //! A first layer that reads packed rows without unpacking them.
 //!
 //! What a packed float adds to the layer's sums is linear between whole numbers. A table holds that vector at each whole
-//! number, or knot, so a float costs at most two of the table's rows however many inputs it stands for.
+//! number, or knot, so a float costs at most two of the table's rows however many inputs it stands for. The whole table
+//! does not fit the nearest cache, so all rows use a few floats' knots before any goes on to the next.
 
 mod table;
 
@@ -14,8 +15,10 @@ use crate::{
 };
 use table::line;
 
-/// A knot's row of the table, and what to multiply it by.
-type WeightedKnot = (u32, f32);
+/// This many cache lines of a row are worked on together, where the stride allows.
+const PANEL: usize = 4;
+/// A row's sums stay in registers for this many floats.
+const FLOATS_TOGETHER: usize = 6;
 
 #[derive(Clone)]
 pub(crate) struct Knots {
@@ -24,22 +27,22 @@ pub(crate) struct Knots {
     stride: usize,
     /// `[knots, stride]`.
     table: Buffer,
-    /// `[rows, terms per row]`.
-    terms: Vec<WeightedKnot>,
-    terms_per_row: usize,
+    /// `[layout, rows]`: the knot at or below each float, counted from its packing's first, and how far past that it is.
+    places: Vec<(u32, f32)>,
+    rows: usize,
 }
 
 impl Knots {
     pub(crate) fn new(level: Level, layout: &[Packing], stride: usize) -> Self {
-        let table = Buffer::zeros(layout.iter().map(|packing| packing.knots().0 * stride).sum());
-        let terms_per_row = layout.iter().map(|packing| packing.knots().1).sum();
-        Self { layout: layout.to_vec(), level, stride, table, terms: Vec::new(), terms_per_row }
+        let table = Buffer::zeros(layout.iter().map(|packing| packing.knots() * stride).sum());
+        Self { layout: layout.to_vec(), level, stride, table, places: Vec::new(), rows: 0 }
     }
 
     /// Takes the rows that [`Self::forward`] and [`Self::gradient`] will work on.
     pub(crate) fn load(&mut self, packed: PackedRows<'_>, rows: &[usize]) {
-        self.terms.resize(rows.len() * self.terms_per_row, (0, 0.0));
-        dispatch!(self.level, simd => find_terms(simd, packed, rows, self.terms_per_row, &mut self.terms));
+        self.rows = rows.len();
+        self.places.resize(rows.len() * self.layout.len(), (0, 0.0));
+        dispatch!(self.level, simd => find_places(simd, packed, rows, &mut self.places));
     }
 
     /// Fills the table from `[inputs, stride]` weights.
@@ -54,50 +57,44 @@ impl Knots {
 
     /// Fills the weights' `[inputs, stride]` gradient from the loaded rows' deltas. This overwrites the table.
     pub(crate) fn gradient(&mut self, deltas: &[f32], gradient: &mut [f32]) {
-        self.table.fill(0.0);
-        dispatch!(self.level, simd => scatter(simd, self, deltas));
-        dispatch!(self.level, simd => table::untabulate(simd, &self.layout, self.stride, &self.table, gradient));
+        dispatch!(self.level, simd => backward(simd, self, deltas, gradient));
     }
 }
 
-/// This many cache lines of a row are worked on together, where the stride allows.
-const PANEL: usize = 4;
-
 #[simd]
-fn find_terms<S: Simd>(_: S, packed: PackedRows<'_>, rows: &[usize], per_row: usize, terms: &mut [WeightedKnot]) {
-    let (mut first_knot, mut at) = (0, 0);
-    for (column, &packing) in packed.layout.iter().enumerate() {
-        let (inputs, (knots, used)) = (packing.inputs(), packing.knots());
-        // Adding 2²³ leaves a whole number in the low bits, which is several times faster than a saturating cast.
-        let knot = |whole: f32| first_knot + ((whole + 8_388_608.0).to_bits() & 0x007f_ffff).min(inputs as u32);
-        for (terms, row) in terms.chunks_exact_mut(per_row).zip(rows) {
-            let x = packed.values[row * packed.layout.len() + column];
-            match packing {
-                Packing::Plain => terms[at] = (first_knot, x),
-                Packing::OneHot(_) => terms[at] = (knot(x), 1.0),
-                Packing::Ramps(_) => {
-                    let x = x.clamp(0.0, inputs as f32);
-                    let (below, share) = (x.floor(), x - x.floor());
-                    terms[at..at + 2].copy_from_slice(&[(knot(below), 1.0 - share), (knot(below + 1.0), share)]);
-                }
-            }
+fn find_places<S: Simd>(_: S, packed: PackedRows<'_>, rows: &[usize], places: &mut [(u32, f32)]) {
+    let floats = packed.layout.len();
+    for (position, &row) in rows.iter().enumerate() {
+        let values = &packed.values[row * floats..][..floats];
+        places.chunks_exact_mut(rows.len()).zip(values).for_each(|(places, &x)| places[position].1 = x);
+    }
+    for (places, packing) in places.chunks_exact_mut(rows.len().max(1)).zip(packed.layout) {
+        let (last_knot, end) = match *packing {
+            Packing::Plain => continue,
+            Packing::OneHot(count) => (count as f32, count as f32),
+            Packing::Ramps(count) => (count as f32 - 1.0, count as f32),
+        };
+        for place in places {
+            let x = place.1.max(0.0).min(end);
+            let whole = x.floor().min(last_knot);
+            // Adding 2²³ leaves a whole number in the low bits, which is several times faster than a saturating cast.
+            *place = ((whole + 8_388_608.0).to_bits() & 0x007f_ffff, x - whole);
         }
-        (first_knot, at) = (first_knot + knots as u32, at + used);
     }
 }
 
 #[simd]
 fn forward<S: Simd>(simd: S, knots: &Knots, biases: &[f32], mask: Option<&[f32]>, output: &mut [f32]) {
-    let (stride, table) = (knots.stride, &*knots.table);
+    let stride = knots.stride;
     let whole = stride - stride % (PANEL * LINE);
+    output.fill(0.0);
+    for column in (0..whole).step_by(PANEL * LINE) {
+        sum_knots::<S, PANEL>(simd, knots, column, output);
+    }
+    for column in (whole..stride).step_by(LINE) {
+        sum_knots::<S, 1>(simd, knots, column, output);
+    }
     for (row, output) in output.chunks_exact_mut(stride).enumerate() {
-        let terms = &knots.terms[row * knots.terms_per_row..][..knots.terms_per_row];
-        for column in (0..whole).step_by(PANEL * LINE) {
-            sum_terms::<S, PANEL>(simd, terms, table, stride, column, output);
-        }
-        for column in (whole..stride).step_by(LINE) {
-            sum_terms::<S, 1>(simd, terms, table, stride, column, output);
-        }
         for at in (0..stride).step_by(LINE) {
             let units = (line(simd, output, at) + line(simd, biases, at)).max(0.0);
             let units = if let Some(mask) = mask { units * line(simd, mask, row * stride + at) } else { units };
@@ -106,37 +103,114 @@ fn forward<S: Simd>(simd: S, knots: &Knots, biases: &[f32], mask: Option<&[f32]>
     }
 }
 
+/// Adds to `LINES` lines of each row of `output`, from `column` on.
 #[inline(always)]
-fn sum_terms<S: Simd, const LINES: usize>(
-    simd: S,
-    terms: &[WeightedKnot],
-    table: &[f32],
-    stride: usize,
-    column: usize,
-    output: &mut [f32],
-) {
-    let mut sums = [f32x16::splat(simd, 0.0); LINES];
-    for &(knot, factor) in terms {
-        let values = &table[knot as usize * stride + column..][..LINES * LINE];
-        for (index, sum) in sums.iter_mut().enumerate() {
-            *sum = line(simd, values, index * LINE).mul_add(factor, *sum);
+fn sum_knots<S: Simd, const LINES: usize>(simd: S, knots: &Knots, column: usize, output: &mut [f32]) {
+    let Knots { stride, rows, .. } = *knots;
+    let mut table = &knots.table[..];
+    for (layout, places) in knots.layout.chunks(FLOATS_TOGETHER).zip(knots.places.chunks(FLOATS_TOGETHER * rows.max(1)))
+    {
+        for (row, output) in output.chunks_exact_mut(stride).enumerate() {
+            let mut sums = Panel::<S, LINES>::load(simd, output, column);
+            let mut first = column;
+            for (float, &packing) in layout.iter().enumerate() {
+                let (knot, past) = places[float * rows + row];
+                let at = first + knot as usize * stride;
+                match packing {
+                    Packing::Plain => sums.add(past, Panel::load(simd, table, first)),
+                    Packing::OneHot(_) => sums.add(1.0, Panel::load(simd, table, at)),
+                    Packing::Ramps(_) => {
+                        sums.add(1.0 - past, Panel::load(simd, table, at));
+                        sums.add(past, Panel::load(simd, table, at + stride));
+                    }
+                }
+                first += packing.knots() * stride;
+            }
+            sums.store(output, column);
         }
-    }
-    for (sum, output) in sums.iter().zip(output[column..][..LINES * LINE].chunks_exact_mut(LINE)) {
-        sum.store_slice(output);
+        table = &table[layout.iter().map(|packing| packing.knots() * stride).sum()..];
     }
 }
 
-/// Adds each row's deltas to its knots, times their factors.
 #[simd]
-fn scatter<S: Simd>(simd: S, knots: &mut Knots, deltas: &[f32]) {
-    let (stride, table) = (knots.stride, &mut *knots.table);
-    for (terms, deltas) in knots.terms.chunks_exact(knots.terms_per_row.max(1)).zip(deltas.chunks_exact(stride)) {
-        for &(knot, factor) in terms {
-            let sums = &mut table[knot as usize * stride..][..stride];
-            for (sums, deltas) in sums.chunks_exact_mut(LINE).zip(deltas.chunks_exact(LINE)) {
-                f32x16::from_slice(simd, deltas).mul_add(factor, f32x16::from_slice(simd, sums)).store_slice(sums);
-            }
+fn backward<S: Simd>(simd: S, knots: &mut Knots, deltas: &[f32], mut gradient: &mut [f32]) {
+    let stride = knots.stride;
+    let whole = stride - stride % (PANEL * LINE);
+    for (&packing, places) in knots.layout.iter().zip(knots.places.chunks_exact(knots.rows)) {
+        let sums = &mut knots.table[..packing.knots() * stride];
+        sums.fill(0.0);
+        for column in (0..whole).step_by(PANEL * LINE) {
+            scatter::<S, PANEL>(simd, packing, places, deltas, (stride, column), sums);
+        }
+        for column in (whole..stride).step_by(LINE) {
+            scatter::<S, 1>(simd, packing, places, deltas, (stride, column), sums);
+        }
+        let own = gradient.split_off_mut(..packing.inputs() * stride).expect("there is a row for each input");
+        table::untabulate(simd, packing, stride, sums, own);
+    }
+}
+
+/// Adds `LINES` lines of each row's deltas, from `column` on, to the `[knots, stride]` of one packing.
+#[inline(always)]
+fn scatter<S: Simd, const LINES: usize>(
+    simd: S,
+    packing: Packing,
+    places: &[(u32, f32)],
+    deltas: &[f32],
+    (stride, column): (usize, usize),
+    sums: &mut [f32],
+) {
+    let rows = places.iter().zip(deltas.chunks_exact(stride));
+    if packing == Packing::Plain {
+        let mut sum = Panel::<S, LINES>::load(simd, sums, column);
+        for (&(_, x), deltas) in rows {
+            sum.add(x, Panel::load(simd, deltas, column));
+        }
+        return sum.store(sums, column);
+    }
+    for (&(knot, past), deltas) in rows {
+        let deltas = Panel::<S, LINES>::load(simd, deltas, column);
+        let at = knot as usize * stride + column;
+        deltas.add_to(simd, 1.0 - past, sums, at);
+        if let Packing::Ramps(_) = packing {
+            deltas.add_to(simd, past, sums, at + stride);
+        }
+    }
+}
+
+/// Neighbouring floats of a row, in registers.
+#[derive(Clone, Copy)]
+struct Panel<S: Simd, const LINES: usize>([f32x16<S>; LINES]);
+
+impl<S: Simd, const LINES: usize> Panel<S, LINES> {
+    #[inline(always)]
+    fn load(simd: S, values: &[f32], at: usize) -> Self {
+        let values = &values[at..at + LINES * LINE];
+        let mut lines = [f32x16::splat(simd, 0.0); LINES];
+        for (index, own) in lines.iter_mut().enumerate() {
+            *own = line(simd, values, index * LINE);
+        }
+        Self(lines)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, factor: f32, other: Self) {
+        for (own, other) in self.0.iter_mut().zip(&other.0) {
+            *own = other.mul_add(factor, *own);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to(self, simd: S, factor: f32, values: &mut [f32], at: usize) {
+        for (own, values) in self.0.iter().zip(values[at..at + LINES * LINE].chunks_exact_mut(LINE)) {
+            own.mul_add(factor, line(simd, values, 0)).store_slice(values);
+        }
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f32], at: usize) {
+        for (own, values) in self.0.iter().zip(values[at..at + LINES * LINE].chunks_exact_mut(LINE)) {
+            own.store_slice(values);
         }
     }
 }

@@ -6,13 +6,11 @@ use fearless_simd_macros::simd;
 use crate::{Packing, buffer::LINE};
 
 impl Packing {
-    /// How many knots it has, and how many of those a row uses.
-    pub(super) fn knots(self) -> (usize, usize) {
+    pub(super) fn knots(self) -> usize {
         match self {
-            Self::Plain => (1, 1),
-            Self::Ramps(count) => (count + 1, 2),
-            // The last knot is zero, and serves every float that has no input.
-            Self::OneHot(count) => (count + 1, 1),
+            Self::Plain => 1,
+            // The last knot of a one-hot packing is zero, and serves every float that has no input.
+            Self::Ramps(count) | Self::OneHot(count) => count + 1,
         }
     }
 }
@@ -32,7 +30,7 @@ pub(super) fn tabulate<S: Simd>(
     mut table: &mut [f32],
 ) {
     for packing in layout {
-        let (inputs, knots) = (packing.inputs(), packing.knots().0);
+        let (inputs, knots) = (packing.inputs(), packing.knots());
         let (own_weights, own_table);
         (own_weights, weights) = weights.split_at(inputs * stride);
         (own_table, table) = table.split_at_mut(knots * stride);
@@ -54,34 +52,20 @@ pub(super) fn tabulate<S: Simd>(
     }
 }
 
-/// The transpose of [`tabulate`]: a ramp's weight gathers the gradient of every knot beyond it, seen from the middle.
-#[simd]
-pub(super) fn untabulate<S: Simd>(
-    simd: S,
-    layout: &[Packing],
-    stride: usize,
-    mut table: &[f32],
-    mut gradient: &mut [f32],
-) {
-    for packing in layout {
-        let (inputs, knots) = (packing.inputs(), packing.knots().0);
-        let (own_table, own);
-        (own_table, table) = table.split_at(knots * stride);
-        (own, gradient) = gradient.split_at_mut(inputs * stride);
-        if let Packing::Ramps(_) = packing {
-            for column in (0..stride).step_by(LINE) {
-                let [mut below, mut above] = [f32x16::splat(simd, 0.0); 2];
-                for at in (0..inputs / 2).map(|input| input * stride + column) {
-                    below -= line(simd, own_table, at);
-                    below.store_slice(&mut own[at..][..LINE]);
-                }
-                for at in (inputs / 2..inputs).rev().map(|input| input * stride + column) {
-                    above += line(simd, own_table, at + stride);
-                    above.store_slice(&mut own[at..][..LINE]);
-                }
-            }
-        } else {
-            own.copy_from_slice(&own_table[..inputs * stride]);
+/// The transpose of [`tabulate`] for one packing: a ramp's weight gathers the gradient of every knot beyond it, seen
+/// from the middle.
+#[inline(always)]
+pub(super) fn untabulate<S: Simd>(simd: S, packing: Packing, stride: usize, table: &[f32], gradient: &mut [f32]) {
+    let Packing::Ramps(inputs) = packing else { return gradient.copy_from_slice(&table[..gradient.len()]) };
+    for column in (0..stride).step_by(LINE) {
+        let [mut below, mut above] = [f32x16::splat(simd, 0.0); 2];
+        for at in (0..inputs / 2).map(|input| input * stride + column) {
+            below -= line(simd, table, at);
+            below.store_slice(&mut gradient[at..][..LINE]);
+        }
+        for at in (inputs / 2..inputs).rev().map(|input| input * stride + column) {
+            above += line(simd, table, at + stride);
+            above.store_slice(&mut gradient[at..][..LINE]);
         }
     }
 }

@@ -96,8 +96,7 @@ fn fit(fitting: Fitting<'_>) -> Result<Fitted, ModelError> {
     let refit = || folds.train_on_all(&halves(networks), full_steps, (&best, steps)).map(members);
     let refitted = is_refitted.then(refit).transpose()?;
     let p = best.unexplained.last().map(|&unexplained| pair[0].regularisation.p(unexplained));
-    let judged =
-        |(member, fold): (EncodedNetwork, Fold)| Judged { member, trained_on: fold.fit, held_out: fold.held_out };
+    let judged = |(member, fold): (EncodedNetwork, Fold)| Judged { member, fold, trees: None };
     Ok(Fitted {
         members: members(best.networks).into_iter().zip(parts).map(judged).collect(),
         refitted,
