@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-/// How many standard errors a margin of error reaches, for 95% confidence.
-const REACH: f64 = 1.96;
+/// How many standard errors a margin of error spans, for 95% confidence.
+const MARGIN: f64 = 1.96;
 
 /// What an attacker tries.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -64,8 +64,8 @@ impl Attack {
 
     /// It fails only beyond doubt, so that a model near a limit does not fail by chance.
     pub(crate) fn judge(self, source: Source, Measured { value, error, chance }: Measured) -> Outcome {
-        let lower = (value - REACH * error).max(0.0);
-        let upper = (value + REACH * error).min(1.0);
+        let lower = (value - MARGIN * error).max(0.0);
+        let upper = (value + MARGIN * error).min(1.0);
         let limit = self.limit();
         let passed = lower <= limit.max(chance);
         Outcome { attack: self, source, value, lower, upper, chance, limit, passed, column: None }

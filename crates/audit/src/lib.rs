@@ -5,6 +5,7 @@
 //! reads only what leaves a site, and knows nothing of how that is protected. docs/privacy.md has the method.
 
 mod attack;
+mod attacker;
 mod audit;
 mod error;
 mod membership;

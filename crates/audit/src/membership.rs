@@ -26,7 +26,8 @@ pub(crate) struct Evidence {
 /// The true memberships first, and then wrong ones, under which no signal says anything.
 pub(crate) struct Attempts(Vec<Evidence>);
 
-/// From the scores of members and of others to each one's part in a figure, and the figure is the members' mean part.
+/// Takes the scores of all members and of all others, one score, and whether that is a member's. It gives that score's
+/// part in a figure, which is the mean of the members' parts.
 pub(crate) type Statistic = fn(&Ranking, &Ranking, f64, bool) -> f64;
 
 /// The AUC: the share of the others whom a member outscores.

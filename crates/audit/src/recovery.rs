@@ -36,9 +36,9 @@ pub(crate) fn recover(signals: &[DMatrix<f64>], cells: &DMatrix<f64>) -> Option<
 
     // The R² of the best way to guess a column of `wanted`, and each run's squared miss.
     let best = |repeat: usize| {
-        let tried = misses.iter().flat_map(|misses| {
-            (0..axes.len()).map(move |axis| (axis, misses.column(repeat * cells_in(misses) + axis)))
-        });
+        let first = repeat * axes.len();
+        let tried =
+            misses.iter().flat_map(|misses| (0..axes.len()).map(move |axis| (axis, misses.column(first + axis))));
         let scored = tried.map(|(axis, misses)| (1.0 - misses.mean() / cells.column(axis).variance(), axis, misses));
         scored.max_by(|a, b| a.0.total_cmp(&b.0))
     };
@@ -49,10 +49,6 @@ pub(crate) fn recover(signals: &[DMatrix<f64>], cells: &DMatrix<f64>) -> Option<
     let error = (influences.variance() / runs as f64).sqrt() / cell.variance();
     let chance = (1..=REPEATS).filter_map(best).map(|found| found.0.max(0.0)).sum::<f64>() / REPEATS as f64;
     Some((Measured { value: value.max(0.0), error, chance }, axes[axis]))
-}
-
-fn cells_in(misses: &DMatrix<f64>) -> usize {
-    misses.ncols() / (1 + REPEATS)
 }
 
 /// Each column, with a value that is lacking at the mean.

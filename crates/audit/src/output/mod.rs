@@ -140,6 +140,7 @@ fn describe_guarantee(guarantee: Guarantee) -> String {
          a person in the table as without, but for a chance of δ. Someone who knows every other row, and must tell a \
          table with that person from one without, is right at most about {right} times in 100, where a coin is right \
          50 times. That holds for one release, and each new model or set of queries adds to it.",
-        guarantee.epsilon.exp()
+        // A bound may only be rounded up.
+        (10.0 * guarantee.epsilon.exp()).ceil() / 10.0
     )
 }
