@@ -5,6 +5,7 @@
 
 mod combination;
 mod error;
+mod forest;
 mod measures;
 mod output;
 mod pooling;

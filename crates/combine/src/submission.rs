@@ -37,6 +37,8 @@ pub(crate) struct Submission {
     pub figures: BTreeMap<&'static str, Estimate>,
     /// The hashes of the models that were validated.
     pub models: Vec<String>,
+    /// All of them, over which the Brier score of times to an event is a mean. Null for another task.
+    pub horizons: Value,
     pub looks_like_training_rows: bool,
     /// For the validation of one learned model: the rows that it was trained on, and the gain that it records.
     recorded_gain: Option<(u64, f64)>,
@@ -113,6 +115,7 @@ impl Submission {
             rows: json["rows"].as_u64()?,
             figures: figures.collect(),
             models: models.collect(),
+            horizons: json["horizons"].clone(),
             looks_like_training_rows: json["looks_like_training_rows"] == true,
             recorded_gain: match &json["sites"].as_array()?[..] {
                 [site] => site["rows"].as_u64().zip(site["learned"]["benefit"]["gain"].as_f64()),
@@ -132,6 +135,7 @@ impl Submission {
             rows: verdict["rows"].as_u64()?,
             figures: [(GAIN.key, Estimate::deserialize(&verdict["gain"]).ok()?)].into(),
             models: Vec::new(),
+            horizons: Value::Null,
             looks_like_training_rows: false,
             recorded_gain: None,
         })

@@ -3,7 +3,7 @@
 use confero_report::{Cell, Dot, DotAxis, DotPanel, DotRow, Figure, Sheet};
 
 use crate::{
-    combination::{Forest, SiteFigure},
+    forest::{Forest, SiteFigure},
     measures::{Estimate, Measure, Scale},
 };
 

@@ -5,7 +5,7 @@ mod figures;
 use confero_report::{Answer, Block, Page, Section};
 use serde::Serialize;
 
-use crate::{Combination, combination::Forest};
+use crate::{Combination, forest::Forest};
 use figures::{site_sheet, summary_sheet};
 
 /// Of the JSON. Keys may be added under one version, and none is taken away or changes its meaning.
@@ -13,8 +13,8 @@ const VERSION: u32 = 1;
 
 const METHOD: &str = "Each summary is a random-effects mean. The variance between sites is estimated as by Paule and \
                       Mandel, and the interval is Hartung and Knapp's, never narrower than the usual one. AUC, \
-                      concordance and coverage are pooled as log odds, and errors, R² and gains by the logarithms of \
-                      errors. A site's standard error is read off its interval. Validations round their figures and \
+                      concordance, Brier scores and coverage are pooled as log odds, and other errors, R² and gains by \
+                      the logarithms of errors. A site's standard error is read off its interval. Validations round their figures and \
                       widen their intervals to protect their rows, so differences between sites can be understated.";
 const LIMITS: &str = "The range at a new site holds only for a site like these, and is for its true figure: what it \
                       measures on few rows will vary more. The files must be of different persons.";
@@ -84,7 +84,7 @@ impl Combination {
             }),
             self.positive.as_ref().map(|class| format!("The event is \"{class}\".")),
             self.horizon.map(|time| format!("Risks are those of the event by the time {time}.")),
-            self.level.map(|level| format!("Coverage should be at least {:.0}%.", 100.0 * level)),
+            self.level.map(|level| format!("Coverage should be at least {}%.", (1e8 * level).round() / 1e6)),
         ];
         Some(Vec::from_iter(facts.into_iter().flatten()).join(" "))
     }
