@@ -1,6 +1,6 @@
 //! Multinomial logistic regression, with about the penalty under which the classes are likeliest (MacKay, 1992).
 
-use confero_statistics::ADDED_CLASS_ROWS;
+use confero_statistics::{ADDED_CLASS_ROWS, softmax_in_place};
 use nalgebra::{DMatrix, DVector};
 
 use crate::{minimise::minimise, ridge::principal_directions};
@@ -100,11 +100,8 @@ fn centred(inputs: &DMatrix<f64>, centre: &DVector<f64>) -> DMatrix<f64> {
 
 /// From scores, `[classes, rows]`.
 fn probabilities(mut scores: DMatrix<f64>) -> DMatrix<f64> {
-    for mut row in scores.column_iter_mut() {
-        let highest = row.max();
-        row.apply(|score| *score = (*score - highest).exp());
-        row /= row.sum();
-    }
+    let classes = scores.nrows();
+    scores.as_mut_slice().chunks_mut(classes).for_each(softmax_in_place);
     scores
 }
 

@@ -15,7 +15,7 @@ const PARTS: u32 = 1 << 30;
 /// So many persons' vectors are held at once.
 const BLOCK_PERSONS: usize = 512;
 
-/// None of them depends on the rows.
+/// No error depends on the rows.
 #[derive(Debug, thiserror::Error)]
 pub enum CuratorError {
     #[error("the privacy budget does not cover another statistic")]
@@ -38,7 +38,7 @@ pub struct Curator {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Noisy {
     pub sums: Vec<f64>,
-    /// That of the noise on each.
+    /// The standard deviation of the noise on each.
     pub sd: f64,
 }
 

@@ -1,4 +1,4 @@
-//! Exact discrete Gaussian noise, from the operating system's chance.
+//! Exact discrete Gaussian noise, from the operating system's randomness.
 
 use prio::dp::{Rational, distributions::DiscreteGaussian};
 use rand::{

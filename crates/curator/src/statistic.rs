@@ -1,6 +1,7 @@
 //! What can be summed. Each row gives a vector, which depends on that row and the statistic alone.
 
 use confero_equation::{Equation, Input, read_inputs};
+use confero_statistics::softmax_in_place;
 use confero_table::{Table, level_key};
 use confero_task::{Baseline, Loss, Outcome};
 
@@ -117,10 +118,9 @@ impl Fit<'_> {
             }
             (_, [log_odds]) => *log_odds = f64::from(truth == 1.0) - (1.0 + (-*log_odds).exp()).recip(),
             (_, logits) => {
-                let top = logits.iter().copied().fold(f64::MIN, f64::max);
-                let total: f64 = logits.iter().map(|logit| (logit - top).exp()).sum();
-                for (class, logit) in logits.iter_mut().enumerate() {
-                    *logit = f64::from(truth == class as f64) - (*logit - top).exp() / total;
+                softmax_in_place(logits);
+                for (class, probability) in logits.iter_mut().enumerate() {
+                    *probability = f64::from(truth == class as f64) - *probability;
                 }
             }
         }

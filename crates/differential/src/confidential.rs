@@ -34,7 +34,7 @@ impl<'a> Confidential<'a> {
     }
 
     pub fn model(&self) -> Result<NoisyModel, Notice> {
-        NoisyModel::fit(&mut self.curator(), &self.plan, self.guarantee)
+        NoisyModel::fit(&mut self.curator(), &self.plan, self.guarantee).map_err(|cause| Notice::new(cause, None))
     }
 
     /// For a member's queries.

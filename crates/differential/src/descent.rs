@@ -37,8 +37,9 @@ pub(crate) struct Descent<'a> {
 
 pub(crate) struct Descended {
     pub equation: Equation,
-    /// That of the noise in each weight, and the mean of a row's [leverage](Equation::leverages).
+    /// The variance of the noise in each weight.
     pub weight_variance: f64,
+    /// The mean of a row's [leverage](Equation::leverages).
     pub mean_leverage: f64,
 }
 

@@ -4,7 +4,7 @@ use confero_answers::Guarantee;
 use confero_curator::{Curator, CuratorError, Fit, Statistic, rho_of};
 use confero_equation::Equation;
 use confero_error_model::HeldOutErrors;
-use confero_notice::Notice;
+
 use confero_task::{
     Calibration, ClassCalibration, EventCalibration, NumberCalibration, Outcome, TargetKind, TargetSummary, Tempering,
     errors_of_scores,
@@ -18,7 +18,7 @@ use crate::{
     target::Start,
 };
 
-/// Shares of the budget, which sum to 1. A time to an event has no misses, and gives their share to its life table.
+/// Shares of the budget, which sum to 1. For a time to an event, that of the misses goes to the life table.
 const POPULATION: f64 = 0.10;
 const TARGET: f64 = 0.04;
 const DESCENT: f64 = 0.71;
@@ -45,11 +45,7 @@ pub struct NoisyModel {
 }
 
 impl NoisyModel {
-    pub(crate) fn fit(curator: &mut Curator, plan: &Plan, guarantee: Guarantee) -> Result<Self, Notice> {
-        Self::try_to_fit(curator, plan, guarantee).map_err(|cause| Notice::new(cause, None))
-    }
-
-    fn try_to_fit(curator: &mut Curator, plan: &Plan, guarantee: Guarantee) -> Result<Self, CuratorError> {
+    pub(crate) fn fit(curator: &mut Curator, plan: &Plan, guarantee: Guarantee) -> Result<Self, CuratorError> {
         let population = NoisyPopulation::measure(curator, &plan.features, POPULATION)?;
         let persons = population.persons;
         let of_target = if plan.task.kind() == TargetKind::Duration { TARGET + MISSES } else { TARGET };

@@ -39,7 +39,8 @@ pub use tasks::classification::{
 pub use tasks::regression::{NumberCalibration, NumberSummary};
 pub use tasks::survival::{
     Baseline, EventCalibration, ExpectedBaseline, FEWEST_AT_RISK, FollowUp, Horizons, LifeTable, brier_score,
-    censoring_weights, concordance, errors_of_scores, hazard_of, kaplan_meier, risk_at, risk_of, with_signed_times,
+    censoring_weights, concordance, concordant_pairs, errors_of_scores, hazard_of, in_order_of_ending, risk_at,
+    risk_of, with_signed_times,
 };
 pub use tasks::{Calibration, TargetKind, TargetSummary, Task, TaskDefinition};
 pub use truths::Truths;

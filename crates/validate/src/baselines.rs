@@ -43,10 +43,9 @@ fn by_folds(cases: &Cases, truths: &Truths<'_>) -> [Forecast; 2] {
 /// `[held-out rows, width]` each.
 fn predict(cases: &Cases, truths: &Truths<'_>, Fold { fit, held_out }: &Fold) -> [Vec<f64>; 2] {
     let loss = match truths.outcome.loss() {
-        Loss::SquaredError => Loss::SquaredError,
-        Loss::Hazard { horizons } => Loss::Hazard { horizons },
         // All classes that the sites lack count as one more.
         Loss::LogLoss { classes } => Loss::LogLoss { classes: classes + truths.count_unknown().min(1) },
+        loss => loss,
     };
     let linear = Linear::fit(&cases.features, fit, &truths.values, loss);
     [constant(fit, &truths.values, loss).repeat(held_out.len()), linear.predict(&cases.features, held_out)]

@@ -10,7 +10,7 @@ use crate::{
 /// Smaller faults are not named, however certain: a bias of this share of its unit, and a slope this far from 1.
 const LEAST_BIAS: f64 = 0.1;
 const LEAST_SLOPE_ERROR: f64 = 0.1;
-/// It is sound if the confidence intervals end within this many times the least fault that would be named.
+/// A calibration is sound if the confidence intervals end within this many times the least fault that would be named.
 pub(crate) const DOUBT: f64 = 3.0;
 
 #[derive(Debug, Clone, Serialize)]

@@ -33,7 +33,7 @@ pub(crate) fn shown_names(panel: &Panel<'_>, cases: &Cases) -> Vec<String> {
     let is_common_here = |class: usize| {
         let rows =
             cases.truths.iter().flat_map(|it| it.rows.iter().filter(move |&&row| it.values[row] as usize == class));
-        cases.persons.count(rows.copied()) >= cases.persons.fewest
+        cases.persons.are_enough(rows.copied())
     };
     let mut hidden = 0;
     let name = |(class, label): (usize, &String)| {

@@ -26,15 +26,14 @@ pub enum ValidateError {
     TooFewRows { found: usize, needed: usize, with_truth: bool },
     #[error("{} into {found} groups, and a validation needs at least {needed}", match .column {
         Some(column) => format!("column {column:?} parts the rows"),
-        None => "the rows repeat a few persons, which parts them".to_owned(),
+        None => "the persons that the cells show part the rows".to_owned(),
     })]
     TooFewPersons { column: Option<String>, found: usize, needed: usize },
     #[error("{class:?} cannot be the positive class, since the sites' classes are {classes:?}")]
     NoSuchClass { class: String, classes: Vec<String> },
     #[error("the table has {found} rows, and a validation of these sites takes at most {most}: use a random sample")]
     TooManyRows { found: usize, most: usize },
-    #[error("a limit on {0} needs the true values")]
-    LimitNeedsTruth(&'static str),
+
     #[error("{0} needs the true values")]
     NeedsTruth(&'static str),
     #[error("{0}")]

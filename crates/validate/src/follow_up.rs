@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use crate::{
     Estimate, ValidateError, ValidateOptions,
-    assessment::Comparison,
     cases::Cases,
+    comparison::Comparison,
     panel::Panel,
     persons::Persons,
     precision::{Step, round_share, two_digits},
@@ -49,7 +49,7 @@ pub(crate) fn horizons(
     }
     let of_sites = Horizons::of(&panel.outcome.labels);
     let is_followed = |horizon: f64| {
-        times.is_empty() || persons.count((0..times.len()).filter(|&row| times[row].abs() >= horizon)) >= persons.fewest
+        times.is_empty() || persons.are_enough((0..times.len()).filter(|&row| times[row].abs() >= horizon))
     };
     let not_followed = |horizon| ValidateError::NotFollowed { horizon, needed: persons.fewest };
     if !options.horizons.is_empty() {

@@ -10,6 +10,7 @@ mod calibration;
 mod cases;
 mod classes;
 mod columns;
+mod comparison;
 mod decisions;
 mod equation;
 mod error;

@@ -43,8 +43,8 @@ impl Limits {
             require(setting, share, (0.0..=1.0).contains(&share), "a share from 0 to 1")?;
         }
         match (self.max_error, self.min_coverage) {
-            (Some(_), _) if !has_truth => Err(ValidateError::LimitNeedsTruth("the error")),
-            (_, Some(_)) if !has_truth => Err(ValidateError::LimitNeedsTruth("coverage")),
+            (Some(_), _) if !has_truth => Err(ValidateError::NeedsTruth("a limit on the error")),
+            (_, Some(_)) if !has_truth => Err(ValidateError::NeedsTruth("a limit on coverage")),
             _ => Ok(()),
         }
     }

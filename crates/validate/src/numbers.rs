@@ -17,6 +17,12 @@ pub(crate) fn percent(share: f64) -> String {
     per_hundred(share) + "%"
 }
 
+/// A sentence to follow three figures, if rounding has left the third unequal to the first less the second.
+pub(crate) fn note_on_rounding([first, second, difference]: [f64; 3]) -> &'static str {
+    let is_unequal = (first - second - difference).abs() > 1e-9 * first.abs().max(second.abs());
+    if is_unequal { " Each of the three is rounded by itself, so they do not add up exactly." } else { "" }
+}
+
 pub(crate) fn signed_percent(share: f64) -> String {
     if share > 0.0 { format!("+{}", percent(share)) } else { percent(share) }
 }

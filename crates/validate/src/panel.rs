@@ -127,12 +127,9 @@ impl<'a> Panel<'a> {
         models(self.asked).find_map(|model| model.framing().time())
     }
 
-    /// The most that one row takes from a site's budget.
+    /// The most that one row takes from a site's budget: 1, or one less than the classes.
     pub(crate) fn charge_per_row(&self) -> usize {
-        match self.outcome.task.kind() {
-            TargetKind::Duration => self.sites.iter().map(|site| site.summary.free_numbers()).fold(1, usize::max),
-            _ => self.outcome.width().max(2) - 1,
-        }
+        if self.outcome.task.kind() == TargetKind::Category { self.outcome.width().max(2) - 1 } else { 1 }
     }
 
     /// `table` as the first model reads it.

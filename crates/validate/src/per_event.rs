@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use crate::{
     Estimate,
-    assessment::Comparison,
     calibration::Calibration,
     cases::Cases,
+    comparison::Comparison,
     precision::{Step, round},
     statistics::Sample,
 };

@@ -71,11 +71,12 @@ impl Step {
         if rounded.value < rounded.lower || rounded.value > rounded.upper { fine } else { rounded }
     }
 
+    /// How many steps `value` is.
     pub(crate) fn count(self, value: f64) -> f64 {
         value / self.times(1.0)
     }
 
-    /// By dividing where the step is a fraction, which gives 0.3 and not its neighbour. Adding 0 turns −0 into 0.
+    /// `count` steps. It divides where the step is a fraction, which gives 0.3 and not its neighbour. Adding 0 turns −0 into 0.
     pub(crate) fn times(self, count: f64) -> f64 {
         let scale = 10_f64.powi(self.power.abs());
         0.0 + if self.power < 0 { count * self.digit / scale } else { count * self.digit * scale }

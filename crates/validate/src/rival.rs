@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use crate::{
     Estimate,
-    assessment::{Comparison, gain},
+    assessment::gain,
     cases::Cases,
+    comparison::Comparison,
     decisions::Decisions,
     measures::{AUC, BRIER, MAE, RMSE, Reported},
     precision::{Step, round},

@@ -99,7 +99,7 @@ impl PrintedEquation {
         let fewest = cases.persons.fewest;
         let is_common = |rows: Vec<usize>| {
             let trained_on = rows.len() as f64 / cases.rows() as f64 * profile.rows as f64;
-            trained_on >= fewest as f64 && cases.persons.count(rows) >= fewest
+            trained_on >= fewest as f64 && cases.persons.are_enough(rows)
         };
         // The weights of a rare outcome describe the few who had it.
         let counts = profile.summary.counts();

@@ -50,9 +50,9 @@ impl PrintedEquation {
             }
             _ => {
                 let ends = ["at least", "at most"].into_iter().zip(self.bounds);
-                let bounds: Vec<String> =
-                    ends.filter_map(|(words, end)| Some(format!(", but {words} {}", end?))).collect();
-                format!("The prediction of {target} is the score{}.", bounds.concat())
+                let bounds: Vec<String> = ends.filter_map(|(words, end)| Some(format!("{words} {}", end?))).collect();
+                let but = if bounds.is_empty() { "" } else { ", but " };
+                format!("The prediction of {target} is the score{but}{}.", bounds.join(" and "))
             }
         }
     }

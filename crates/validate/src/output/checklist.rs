@@ -5,7 +5,7 @@ use confero_report::{Cell, Sheet};
 /// The items, the section that answers them, and what is left to the authors.
 const ITEMS: [[&str; 3]; 8] = [
     ["1 to 4", "The first page has the results for an abstract.", "Title, background, intended use and objectives."],
-    ["5 to 7", "", "Sources and dates of the data, setting, eligibility, treatments and preparation."],
+    ["5 to 7", Cell::DASH, "Sources and dates of the data, setting, eligibility, treatments and preparation."],
     [
         "8 to 11",
         "The model; The rows",
@@ -29,8 +29,6 @@ const ITEMS: [[&str; 3]; 8] = [
 pub(super) fn checklist_sheet() -> Sheet {
     let note = "TRIPOD+AI is the checklist by which journals ask for a clinical prediction model to be reported.";
     let mut sheet = Sheet::new("TRIPOD+AI", note, &["Items", "On this card", "Only the authors can add"], [""; 0]);
-    for [items, here, authors] in ITEMS {
-        sheet.push(&[items, if here.is_empty() { Cell::DASH } else { here }, authors], [] as [Cell; 0]);
-    }
+    ITEMS.iter().for_each(|item| sheet.push(item, [""; 0]));
     sheet
 }

@@ -39,7 +39,11 @@ impl Validation {
             Some(_) => ("By each time", "Time", "What was observed is the Kaplan-Meier estimate."),
             None => ("Each class against the rest", "Class", "The calibration slope should be 1."),
         };
-        let note = format!("Counts are rounded to multiples of {}. {how}", self.fewest_persons);
+        let note = format!(
+            "Counts are rounded to multiples of {}. The difference was taken before any \
+             rounding, and then rounded by itself. {how}",
+            self.fewest_persons
+        );
         let last = if self.horizons.is_some() { "Brier score" } else { "Slope" };
         let head = ["Events", "Predicted", "Observed", "Difference", "AUC", last];
         let mut sheet = Sheet::new(title, note, &[label], head);

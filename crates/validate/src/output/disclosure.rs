@@ -48,7 +48,7 @@ fn describe_sharing(site: &SiteFacts) -> String {
         }
         Protection::Private => "The model has no shared part, so it cannot be served or teach.".to_owned(),
         Protection::Exact => {
-            "The model is shared exact, without protection. Its answers can tell who was trained on, and can give an \
+            "The model is shared as it is, without protection. Its answers can tell who was trained on, and can give an \
              unusual person's values away."
                 .to_owned()
         }
@@ -66,7 +66,7 @@ fn describe_sharing(site: &SiteFacts) -> String {
         text += " The model file is not protected, and must stay at the site.";
     }
     if site.protection == Protection::Private && site.shares != Protection::Private {
-        text += " This card judges the site's own predictions, which are a little better than those that others hear.";
+        text += " This card judges the site's own predictions, which are as a rule better than those that others hear.";
     }
     text
 }

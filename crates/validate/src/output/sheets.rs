@@ -111,6 +111,7 @@ impl Validation {
         sheet
     }
 
+    /// For rows that have drifted.
     pub(super) fn drift_sheet(&self) -> Sheet {
         let columns = &self.drift.columns;
         let mut note =
@@ -124,19 +125,15 @@ impl Validation {
             note +=
                 " The shift is the distance of the mean from the nearest site's, in that site's standard deviations.";
         }
-        if self.drift.has_drifted {
-            head.extend(["Explains", "Finding"]);
-            note += " A column explains an unusual row if a usual value there makes the row usual.";
-        }
+        head.extend(["Explains", "Finding"]);
+        note += " A column explains an unusual row if a usual value there makes the row usual.";
         let mut sheet = Sheet::new("How each column differs from training", note, &["Column"], head);
         for column in columns {
             let mut cells =
                 Vec::from([column.far_out, column.unseen, column.empty].map(|share| Cell::from(percent(share))));
             cells.extend(has_shifts.then(|| Cell::or_dash(column.shift.map(|shift| format!("{shift:+.1}")))));
-            if self.drift.has_drifted {
-                let finding = Cell::or_dash(column.is_cause.then(|| "drifted".to_owned())).bold_if(column.is_cause);
-                cells.extend([Cell::or_dash(column.mended.map(percent)), finding]);
-            }
+            let finding = Cell::or_dash(column.is_cause.then(|| "drifted".to_owned())).bold_if(column.is_cause);
+            cells.extend([Cell::or_dash(column.mended.map(percent)), finding]);
             sheet.push(&[&column.column], cells);
         }
         sheet

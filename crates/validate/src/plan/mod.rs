@@ -11,11 +11,12 @@ use confero_task::{Outcome, TargetKind, Truths};
 
 use crate::{
     Estimate, Limits, ValidateError, ValidateOptions, Validation,
-    assessment::{Comparison, LevelOutcomes, Role},
+    assessment::Role,
     budget::Budget,
     cases::Cases,
     classes::{positive, shown_names},
     columns::{Drift, drawn, effects, importances},
+    comparison::{Comparison, LevelOutcomes},
     decisions::Decisions,
     follow_up::risk_groups,
     inquiry::Inquiry,

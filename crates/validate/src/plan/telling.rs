@@ -5,7 +5,7 @@ use confero_fusion::Predictions;
 
 use super::Plan;
 use crate::{
-    assessment::Comparison, measures::losses, numbers::percent, precision::rounded_share, statistics::Sample,
+    comparison::Comparison, measures::losses, numbers::percent, precision::rounded_share, statistics::Sample,
     tasks::card,
 };
 
@@ -21,8 +21,7 @@ impl Plan<'_> {
         let charge = self.panel.charge_per_row();
         let mut cost = String::new();
         if charge > 1 {
-            let labels = if self.cases.horizons.is_some() { "curves" } else { "classes" };
-            cost += &format!("With these {labels}, a row counts up to {charge} times. ");
+            cost += &format!("With these classes, a row counts up to {charge} times. ");
         }
         cost += &format!("They cost {} rows of each site's budget", charge * rows);
         if more > 0 {
@@ -92,9 +91,7 @@ impl Plan<'_> {
                  unsteady: look for a mistyped truth"
             ));
         }
-        if let unknown @ 1.. = truths.count_unknown()
-            && self.cases.horizons.is_none()
-        {
+        if let unknown @ 1.. = truths.count_unknown() {
             let share = Some(rounded_share(unknown, truths.rows.len())).filter(|&share| share > 0.0);
             let share = share.map_or_else(|| "a few".to_owned(), percent);
             warnings.push(format!("{share} of the rows have a class that no site knows, which counts as a full miss"));

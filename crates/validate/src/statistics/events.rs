@@ -2,9 +2,13 @@
 //!
 //! A class is an event without censoring, so classes and times to an event share every figure here.
 
-use confero_task::censoring_weights;
+use confero_task::{censoring_weights, in_order_of_ending};
 
-use super::{Estimate, Sample, auc::FEWEST_EVENTS, auc::chance, auc::usual_variance, influences, mean};
+use super::{
+    Estimate, Sample,
+    auc::{FEWEST_EVENTS, chance, usual_variance},
+    influences, mean,
+};
 
 /// All vectors are `[sample rows]`, and a *place* is a position in them.
 pub(crate) struct Events {
@@ -25,7 +29,7 @@ impl Events {
     /// `truths` are signed: negative where follow-up ended without the event.
     pub(crate) fn by(truths: &[f64], horizon: f64) -> Self {
         let happened = truths.iter().map(|&truth| f64::from(truth > 0.0 && truth <= horizon)).collect();
-        Self { happened, weights: censoring_weights(truths, horizon), ends: in_order(truths) }
+        Self { happened, weights: censoring_weights(truths, horizon), ends: in_order_of_ending(truths) }
     }
 
     pub(crate) fn has_happened(&self, place: usize) -> bool {
@@ -148,11 +152,4 @@ impl Events {
         let value = if totals.contains(&0.0) { f64::NAN } else { value };
         (value, (0..scores.len()).map(|place| weight(place) * (won[place] - value)).collect())
     }
-}
-
-/// Pairs of a truth and its place, by when follow-up ends. At one time, events come first.
-pub(super) fn in_order(truths: &[f64]) -> Vec<(f64, usize)> {
-    let mut ends: Vec<(f64, usize)> = truths.iter().copied().zip(0..).collect();
-    ends.sort_by(|a, b| a.0.abs().total_cmp(&b.0.abs()).then(b.0.total_cmp(&a.0)));
-    ends
 }

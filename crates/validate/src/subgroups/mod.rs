@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    assessment::{Assessment, Comparison},
+    assessment::Assessment,
     cases::Cases,
+    comparison::Comparison,
     measures::losses,
     statistics::{Estimate, Sample, mean},
 };

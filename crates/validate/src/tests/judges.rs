@@ -69,14 +69,22 @@ fn figures_of_a_threshold_are_those_of_scikit_learn_statsmodels_and_dcurves() {
 }
 
 #[test]
-fn tied_times_give_the_tasks_own_measures_and_a_short_follow_up_gives_none() {
+fn tied_times_give_the_textbook_measures_and_a_short_follow_up_gives_none() {
     let (sample, risks) = rows();
     let times: Vec<f64> =
         fixture::<Vec<f64>>("times").iter().map(|time| (5.0 * time.abs()).ceil().copysign(*time)).collect();
     let events = Events::by(&times, 3.0);
+    let outlasts = |later: f64, event: f64| event > 0.0 && (later > event || later <= -event);
+    let pairs = (0..times.len()).flat_map(|a| (0..times.len()).map(move |b| (a, b)));
+    let pairs = pairs.filter(|&(a, b)| outlasts(times[b], times[a]));
+    let wins = pairs.map(|(a, b)| f64::from(risks[a] > risks[b]).midpoint(f64::from(risks[a] >= risks[b])));
+    let spared = |time: f64| {
+        let at_risk = times.iter().filter(|other| other.abs() >= time).count();
+        1.0 - times.iter().filter(|&&other| other == time).count() as f64 / at_risk as f64
+    };
     let differences = [
-        concordance(&sample, &risks, &times).value - confero_task::concordance(&risks, &times),
-        mean(&events.observed()) - confero_task::kaplan_meier(&times, 3.0).0,
+        concordance(&sample, &risks, &times).value - mean(&Vec::from_iter(wins)),
+        mean(&events.observed()) - (1.0 - spared(1.0) * spared(2.0) * spared(3.0)),
         mean(&events.squared_errors(|row| risks[row])) - confero_task::brier_score(&risks, &times, 3.0),
     ];
     assert!(differences.iter().all(|difference| difference.abs() < 1e-9), "{differences:?}");

@@ -9,7 +9,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::{
-    Estimate, assessment::Comparison, cases::Cases, decisions::Decisions, per_event::per_event, precision::round,
+    Estimate, cases::Cases, comparison::Comparison, decisions::Decisions, per_event::per_event, precision::round,
     rival::Rival, statistics::concordance, subgroups::subgroups,
 };
 

@@ -10,7 +10,7 @@ use crate::{
     baselines::FOLDS,
     calibration::DOUBT,
     measures::Reported,
-    numbers::{percent, plain},
+    numbers::{note_on_rounding, percent, plain},
     phrases::listed,
     precision::two_digits,
     subgroups::LEAST_SHORTFALL,
@@ -80,11 +80,12 @@ impl Validation {
         };
         let style = self.style();
         let mut reasons = vec![format!(
-            "On average it puts {} at {}, and it was {}. The difference is {}.",
+            "On average it puts {} at {}, and it was {}. The difference is {}.{}",
             self.quantity(),
             style(calibration.predicted),
             style(observed),
-            bias.text(style)
+            bias.text(style),
+            note_on_rounding([calibration.predicted, observed, bias.value])
         )];
         if slope.value.is_finite() {
             let slope = slope.text(plain);

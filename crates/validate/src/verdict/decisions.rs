@@ -7,7 +7,7 @@ use super::TOO_FEW_EVENTS;
 use crate::{
     Validation,
     decisions::Threshold,
-    numbers::{per_hundred, percent},
+    numbers::{note_on_rounding, per_hundred, percent},
     phrases::listed,
     rival::Paired,
 };
@@ -56,8 +56,9 @@ impl Validation {
         };
         let compared = |Paired { reported, model, score, difference }: &Paired| {
             let style = reported.style;
+            let note = note_on_rounding([model.value, score.value, difference.value]);
             let (model, score, difference) = (model.short(style), score.short(style), difference.text(style));
-            format!("Its {} is {model} against {score}, a difference of {difference}.", reported.name)
+            format!("Its {} is {model} against {score}, a difference of {difference}.{note}", reported.name)
         };
         let mut sentences = vec![format!("Both are judged on the same {} rows.", rival.rows)];
         sentences.extend(rival.measures.iter().map(compared));

@@ -90,7 +90,7 @@ impl Validation {
     pub(super) fn of_columns(&self) -> Option<Answer> {
         let has_truth = self.importance.first()?.error_growth.is_some();
         let least = if has_truth { LEAST_GROWTH } else { 0.0 };
-        // They go by size, so one that is not clear stays in if a smaller one is clear.
+        // Columns are listed by size, so one that is not clear stays in if a smaller one is clear.
         let is_clear = |it: &Importance| it.size().lower > 0.0;
         let mut clear: Vec<_> =
             self.importance.iter().filter(|it| it.size().value > least).take(MOST_COLUMNS).collect();

@@ -1,6 +1,9 @@
 //! Measures under right censoring, as scikit-survival defines them. Truths are signed positions, or signed times.
 
-use super::curve::{FollowUp, hazard_of, told};
+use super::{
+    concordance::{concordance, in_order_of_ending},
+    curve::{FollowUp, hazard_of, told},
+};
 use crate::{Measure, Statistic, measure::each_row};
 
 impl Measure {
@@ -52,48 +55,17 @@ fn mean_brier(risks: &[f64], truths: &[f64]) -> f64 {
     scores.iter().sum::<f64>() / scores.len() as f64
 }
 
-/// The rows in the order in which their follow-up ends. At one time, events come first.
-fn in_order(truths: &[f64]) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..truths.len()).collect();
-    rows.sort_by(|&a, &b| truths[a].abs().total_cmp(&truths[b].abs()).then(truths[b].total_cmp(&truths[a])));
-    rows
-}
-
-/// Among the pairs of which it is known who had the event first, the share in which that row has the higher risk.
-pub fn concordance(risks: &[f64], truths: &[f64]) -> f64 {
-    let mut sorted = risks.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    // A Fenwick tree over the ranks of the rows that are followed for longer.
-    let mut tree = vec![0.0; risks.len() + 1];
-    let count_below = |tree: &[f64], rank: usize| -> f64 {
-        std::iter::successors(Some(rank), |&at| (at > 0).then(|| at & (at - 1))).map(|at| tree[at]).sum()
-    };
-    let (mut right, mut pairs, mut later) = (0.0, 0.0, 0.0);
-    for tied in in_order(truths).chunk_by(|&a, &b| truths[a] == truths[b]).rev() {
-        let rank = |row: usize| sorted.partition_point(|&risk| risk < risks[row]);
-        for &row in tied.iter().filter(|&&row| truths[row] > 0.0) {
-            right += count_below(&tree, rank(row)).midpoint(count_below(&tree, rank(row) + 1));
-            pairs += later;
-        }
-        for &row in tied {
-            let nodes = std::iter::successors(Some(rank(row) + 1), |&at| Some(at + (at & at.wrapping_neg())));
-            nodes.take_while(|&at| at <= risks.len()).for_each(|at| tree[at] += 1.0);
-            later += 1.0;
-        }
-    }
-    right / pairs
-}
-
 /// `[rows]`: 0 where it is not known whether the event came by `horizon`, and else 1 over the chance that it is known.
 /// The weighted share of events is then Kaplan and Meier's estimate.
 pub fn censoring_weights(truths: &[f64], horizon: f64) -> Vec<f64> {
     let mut weights = vec![0.0; truths.len()];
     let (mut left, mut chance) = (truths.len() as f64, 1.0);
-    for tied in in_order(truths).chunk_by(|&a, &b| truths[a] == truths[b]) {
-        if (-horizon..0.0).contains(&truths[tied[0]]) && truths[tied[0]] != -horizon {
+    for tied in in_order_of_ending(truths).chunk_by(|a, b| a.0 == b.0) {
+        let truth = tied[0].0;
+        if -horizon < truth && truth < 0.0 {
             chance *= 1.0 - tied.len() as f64 / left;
         } else {
-            tied.iter().for_each(|&row| weights[row] = chance.recip());
+            tied.iter().for_each(|&(_, row)| weights[row] = chance.recip());
         }
         left -= tied.len() as f64;
     }
@@ -107,18 +79,4 @@ pub fn brier_score(risks: &[f64], truths: &[f64], horizon: f64) -> f64 {
         |row: usize| weights[row] * (risks[row] - f64::from(truths[row] > 0.0 && truths[row] <= horizon)).powi(2);
     let is_reached = truths.iter().any(|truth| truth.abs() >= horizon);
     if is_reached { (0..truths.len()).map(error).sum::<f64>() / truths.len() as f64 } else { f64::NAN }
-}
-
-/// The risk by `horizon`, and its variance by Greenwood's formula.
-pub fn kaplan_meier(truths: &[f64], horizon: f64) -> (f64, f64) {
-    let (mut left, mut spared, mut relative_variance) = (truths.len() as f64, 1.0, 0.0);
-    for tied in in_order(truths).chunk_by(|&a, &b| truths[a] == truths[b]) {
-        let rows = tied.len() as f64;
-        if truths[tied[0]] > 0.0 && truths[tied[0]] <= horizon {
-            spared *= 1.0 - rows / left;
-            relative_variance += rows / (left * (left - rows).max(1.0));
-        }
-        left -= rows;
-    }
-    (1.0 - spared, spared * spared * relative_variance)
 }

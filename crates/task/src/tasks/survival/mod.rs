@@ -6,6 +6,7 @@
 
 mod baseline;
 mod calibration;
+mod concordance;
 mod curve;
 mod departures;
 mod hazard_fit;
@@ -30,9 +31,10 @@ use crate::{
 };
 pub use baseline::Baseline;
 pub use calibration::{EventCalibration, ExpectedBaseline, errors_of_scores};
+pub use concordance::{concordance, concordant_pairs, in_order_of_ending};
 pub use curve::{FollowUp, hazard_of, risk_at, risk_of};
 pub use horizons::{FEWEST_AT_RISK, Horizons};
-pub use measures::{brier_score, censoring_weights, concordance, kaplan_meier};
+pub use measures::{brier_score, censoring_weights};
 use pooling::CurvePooling;
 pub use reading::with_signed_times;
 pub use summary::LifeTable;
