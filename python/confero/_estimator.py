@@ -209,8 +209,8 @@ class Site(Estimator):
         settings |= {"event": events[0].name if events else None}
         if translation is not None:
             # The classes are the dictionary's values, and so none of the labels of `y`.
-            table = described_table(rows, translation.columns(carried), *beside, target)
-            return rows, table, str(target.name), [], settings
+            columns = translation.columns(carried, is_strict=self.epsilon is not None)
+            return rows, described_table(rows, columns, *beside, target), str(target.name), [], settings
         categorical = as_names(self.categorical) + carried
         if not isinstance(self, Classifier):
             return rows, whole_table(rows, categorical, *beside, target), str(target.name), [], settings

@@ -90,10 +90,11 @@ impl Translation {
         reads_true_as_seen(&self.translation, event)
     }
 
-    /// The site's columns, and as levels the `carried` ones.
-    pub(crate) fn columns(&self, carried: Vec<String>) -> Columns {
+    /// The site's columns, and as levels the `carried` ones. See [`Notation::is_strict`].
+    #[pyo3(signature = (carried, is_strict = false))]
+    pub(crate) fn columns(&self, carried: Vec<String>, is_strict: bool) -> Columns {
         let mut columns = Columns::new(described_columns(&self.translation, carried.iter().map(String::as_str)));
-        columns.notation = Notation::remembering([&self.translation.notation()]);
+        columns.notation = Notation { is_strict, ..Notation::remembering([&self.translation.notation()]) };
         columns.are_described = true;
         columns
     }

@@ -24,7 +24,8 @@ pub(crate) fn audited_levels(model: &Model) -> Vec<String> {
 #[pyfunction]
 pub(crate) fn audited_export(model: &Model) -> Option<Columns> {
     let model = &model.site.model;
-    Some(Translation::from(&**model.translation()?).columns(Vec::from_iter(model.framing().options().group.clone())))
+    let group = Vec::from_iter(model.framing().options().group.clone());
+    Some(Translation::from(&**model.translation()?).columns(group, false))
 }
 
 /// The audit as JSON, as text and as a page.

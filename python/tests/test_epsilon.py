@@ -39,6 +39,12 @@ def test_the_shared_part_has_the_guarantee_and_the_private_part_is_unchanged():
     assert protection == {"differential": {"epsilon": 3, "delta": 1e-8}}
 
 
+def test_no_cell_decides_how_the_other_persons_cells_are_read():
+    texts = X.assign(a=["0,5"] + ["1.234"] * (len(X) - 1))
+    with pytest.raises(ValueError, match="could be a fraction or thousands"):
+        private_site().fit(texts, y)
+
+
 def test_queries_are_paid_for_once_in_the_state_folder():
     member = confero.LearnedRegressor(dictionary=DICTIONARY, epsilon=2, state="state", budget=200, **QUICK)
     for name in ["first.csv", "second.csv"]:

@@ -106,6 +106,9 @@ impl Training {
 
     /// Makes all that leaves differentially private for each person. It needs a [dictionary](Self::dictionary) that
     /// bounds every column.
+    ///
+    /// The guarantee starts from the table as it was read. [`Table::read`] lets one cell decide how others are read, as
+    /// `0,5` does for `1.234`, so give it plain numbers and ISO dates.
     pub fn epsilon(self, epsilon: f64) -> Self {
         Self { sharing: SharingOptions { epsilon: Some(epsilon), ..self.sharing }, ..self }
     }
