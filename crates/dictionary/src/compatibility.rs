@@ -62,6 +62,8 @@ impl Dictionary {
         let mut fields = self.fields().to_vec();
         for field in &mut fields {
             let Some(other) = theirs.field(&field.name) else { continue };
+            // Else a dictionary without a unit would let two others with different ones through.
+            field.unit = field.unit.take().or(other.unit.clone());
             let known = labels_by_key(field);
             field
                 .categories

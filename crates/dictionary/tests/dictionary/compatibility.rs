@@ -51,3 +51,9 @@ fn any_other_is_refused_with_the_difference() {
     }
     assert!(dictionary(&PATIENTS.replace("kg", "lb")).joined(&dictionary(PATIENTS)).is_err());
 }
+
+#[test]
+fn a_dictionary_without_a_unit_hides_no_conflict_between_two_others() {
+    let joined = dictionary(&PATIENTS.replace(r#""unit": "kg", "#, "")).joined(&dictionary(PATIENTS)).unwrap();
+    assert_mentions(joined.joined(&dictionary(&PATIENTS.replace("kg", "lb"))).unwrap_err(), r#"the unit "lb""#);
+}
