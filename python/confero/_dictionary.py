@@ -58,7 +58,7 @@ def draft_dictionary(
     data : data frame
     target : str
         The column to predict.
-    task : {"regression", "classification"}, optional
+    task : {"regression", "classification", "survival"}, optional
     group, time : str, optional
         The columns that tell whose row it is, and when it arose.
     event : str, optional

@@ -107,12 +107,12 @@ class SiteRegressor(Regressor, NetworkSite):
     share : {"protected", "exact"}, optional
         What other sites hear: a protected part (the default), or the model itself, from which rows can be recovered.
     fewest_persons : int, optional
-        The protected part names no class or level that fewer persons have. It is 5 by default, and at least.
+        The protected part names no class or level that fewer persons have. The default is 5, which is the least.
     epsilon : float, optional
         Makes all that leaves the site differentially private for each person. It needs a `dictionary` that bounds
         every column. The shared part then differs from fit to fit, whatever `random_state` is.
     delta : float, optional
-        The chance that this guarantee may fail. It is 1e-6 by default, and at most.
+        The chance that this guarantee may fail. The default is 1e-6, which is the most.
     categorical : list of str, optional
         Columns to read as levels although they hold numbers or dates, such as postal codes.
     dictionary : path or dict, optional

@@ -43,7 +43,7 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
         Remedy::KeepCode => "; a true value is kept by `features`, or in the target by a bound that holds it",
         Remedy::DeclareSamePersons => "; if new rows will be of the same persons, set `independent=True`",
         Remedy::NameEvent => ": fit a `SiteSurvival` or, if every time is complete, a `SiteRegressor`",
-        Remedy::NameFollowUp => ": fit a `SiteSurvival` or, if it is known beforehand, name it in features=",
+        Remedy::NameFollowUp => ": fit a `SiteSurvival` or, if it is known beforehand, name it in `features`",
         Remedy::DeclareUnordered => "; if new rows will be of the same period, set `independent=True`",
         Remedy::DeclareZeroMinimum => ": if it cannot be, set `target_min=0`",
         Remedy::DeclareBound => {

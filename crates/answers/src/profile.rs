@@ -21,14 +21,14 @@ pub struct Profile {
     pub protection: Protection,
     /// For a protected part: 16 bits of a hash of the site's first rows, by which a member knows its own site.
     pub source: Option<u16>,
-    /// Their levels are never told.
+    /// Names and kinds. Of their levels, only `trends` and `dictionary` tell anything.
     pub columns: Vec<Feature>,
     /// What the dictionary that it was made under says of those columns and of the target.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dictionary: Option<Arc<Dictionary>>,
     /// Empty for a site that does not tell them.
     pub scales: Vec<ColumnScale>,
-    /// Empty likewise.
+    /// Also empty for a site that does not tell them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trends: Vec<Trend>,
     pub target: String,

@@ -18,7 +18,8 @@ impl Trend {
     /// A column with more levels has no trend.
     pub const MOST_CODES: usize = 5;
 
-    /// A number as it is, and a word as 16 bits of a hash, which only shows whether two sites have the same word.
+    /// A short number as it is, and anything else as 16 bits of a hash. That spells no word out, but whoever guesses
+    /// one can confirm it.
     pub fn code(level_key: &str) -> String {
         if parse_number(level_key).is_some() && level_key.len() <= 4 {
             return level_key.to_owned();

@@ -1,4 +1,4 @@
-//! Regression and classification across sites that share neither their rows nor their models' parameters.
+//! Predicting numbers, classes and times to an event across sites that share neither rows nor parameters.
 //!
 //! Each site trains a [`Model`] on its own [`Table`]. A [`Federation`] of models, or a [`Hub`] whose sites serve them,
 //! fuses their answers into [`Predictions`]. With [`Learning`], a member gets a better model of its own from them.

@@ -43,8 +43,8 @@ impl Training {
         }
     }
 
-    /// `regression` or `classification`. By default a target of words or of two values is classes, and any other is a
-    /// regression.
+    /// `regression`, `classification` or `survival`. By default it is survival with an [event](Self::event),
+    /// classification for a target of words or of two values, and else regression.
     pub fn task(self, name: &str) -> Self {
         Self { task: Some(name.to_owned()), ..self }
     }
@@ -203,8 +203,7 @@ impl Model {
         self.site.model.save(path.as_ref()).map_err(Error::of_job)
     }
 
-    /// What training noticed and did, such as leaving out an identifier. A model that was loaded
-    /// has none.
+    /// What training noticed and did, such as leaving out an identifier. A model that was loaded has none.
     pub fn warnings(&self) -> Vec<String> {
         self.warnings.iter().map(|notice| notice.worded(wording)).collect()
     }

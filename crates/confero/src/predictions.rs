@@ -16,7 +16,7 @@ pub struct Predictions {
     pub lower: Vec<f64>,
     /// The interval's upper end. It is unbounded where the lower end is.
     pub upper: Vec<f64>,
-    /// `None` if the sites predict numbers.
+    /// `None` unless the sites predict classes.
     pub classes: Option<Classes>,
     /// `None` unless the sites predict a time to an event.
     pub risks: Option<Risks>,

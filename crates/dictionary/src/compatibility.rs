@@ -11,7 +11,7 @@ use crate::{Category, Dictionary, Field, Role, mismatch::some_of};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Difference {
     pub text: String,
-    /// Whether the model's answers mean the same all the same.
+    /// Whether the model's answers keep their meaning in spite of it.
     pub is_compatible: bool,
 }
 

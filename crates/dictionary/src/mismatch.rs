@@ -31,7 +31,7 @@ pub struct Mismatch {
 }
 
 impl Fault {
-    /// Goes on from a cell.
+    /// Completes "the cell is".
     pub fn words(self) -> &'static str {
         match self {
             Self::UnknownCode => "an unknown code",
@@ -46,7 +46,7 @@ impl Fault {
 }
 
 impl Mismatch {
-    /// Of one of its cells.
+    /// The message for one of its cells.
     pub(crate) fn of_cell(&self, cell: &str) -> String {
         format!("{}: {cell:?} is {}; the dictionary allows {}", self.place(), self.fault.words(), self.allowed)
     }

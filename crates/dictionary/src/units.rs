@@ -1,6 +1,6 @@
 //! Common units, by which a check can propose a conversion. Nothing is ever converted without a mapping.
 
-/// A quantity in this unit is `size` times its number, plus `zero`, in the first unit of its list.
+/// `size` times a number in this unit, plus `zero`, is on a scale that all units of its quantity share.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Unit {
     /// The first is its symbol, and the second its name in a sentence.

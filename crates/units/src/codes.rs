@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// Fewer cells may lack a code by chance.
 const FEWEST_CELLS: usize = 20;
 
-/// Each a [`Trend::code`]. None stands for any number.
+/// Each a [`Trend::code`]. An empty list stands for a column of any numbers.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Codes(pub Vec<String>);
 

@@ -85,7 +85,7 @@ fn two_digits(factor: f64) -> f64 {
     format!("{:.1e}", factor.clamp(1e-300, 1e300)).parse().unwrap_or(factor)
 }
 
-/// One site's value of what that is compared.
+/// One site's value of the quantity that is compared.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<T> {
     pub site: usize,

@@ -106,7 +106,7 @@ impl Standing {
         Some(is_readable)
     }
 
-    /// In a unit.
+    /// Whether its target or a column looks to be in another unit.
     pub fn is_doubted(&self) -> bool {
         !self.borders.is_empty()
     }

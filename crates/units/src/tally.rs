@@ -1,10 +1,10 @@
 //! Counts of rows that lie to one side. They add up over the parts of a batch, and change no prediction.
 
+use confero_answers::Answers;
 use confero_table::Table;
 use serde::{Deserialize, Serialize};
 
 use crate::scale::{LEAST_FACTOR, Scale};
-use confero_answers::Answers;
 
 /// A site's usual values lie within this many standard deviations of its centre.
 const USUAL_SDS: f64 = 1.5;

@@ -22,6 +22,7 @@ pub struct FramingFlags {
     /// without it
     #[arg(long, value_name = "COL")]
     event: Option<String>,
+
     /// The column that tells which person or machine a row is of. Its rows are held out together, so that errors are
     /// those for a new one. It is no feature [default: the persons that the table shows]
     #[arg(long, value_name = "COL")]

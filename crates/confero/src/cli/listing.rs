@@ -66,6 +66,7 @@ fn contents(column: &Column) -> (usize, String) {
 /// As [`contents`], for signed times.
 fn times(column: &Column, event: &str) -> (usize, String) {
     let signed = column.numbers();
+    // A time of 0 is stored as a tiny one, so that it can have a sign.
     let unsigned = signed.iter().map(|time| if time.abs() < 1e-200 { 0.0 } else { time.abs() });
     let (missing, range) = contents(&Column::Numbers(unsigned.collect()));
     let events = signed.iter().filter(|&&time| time > 0.0).count();

@@ -46,9 +46,11 @@ pub struct Args {
     /// Measure error and coverage against this column, which no site sees
     #[arg(long, value_name = "COL")]
     truth: Option<String>,
+
     /// With --truth, for times to an event: the column that tells whether it was seen [default: as in training]
     #[arg(long, value_name = "COL", requires = "truth")]
     event: Option<String>,
+
     /// For times to an event: give the risk that it comes by this time (repeatable) [default: a few round times]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     horizon: Vec<f64>,

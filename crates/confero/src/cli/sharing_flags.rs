@@ -16,10 +16,12 @@ pub struct SharingFlags {
     /// Name no class, level or value that fewer persons have, in answers or in queries [default: 5, which is the least]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     fewest_persons: Option<usize>,
+
     /// Make all that leaves differentially private for each person, at this epsilon; smaller is stronger. It needs a
     /// dictionary that bounds every column
     #[arg(long, value_name = "E", allow_negative_numbers = true, help_heading = HEADING)]
     epsilon: Option<f64>,
+
     /// The chance that this guarantee may fail [default: 1e-6, which is the most]
     #[arg(long, value_name = "D", allow_negative_numbers = true, help_heading = HEADING)]
     delta: Option<f64>,

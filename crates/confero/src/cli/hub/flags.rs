@@ -45,7 +45,7 @@ pub struct SchemaFlags {
     /// A column that models may use, and its kind: number, date, or level, which fits any
     #[arg(long, value_name = "COL:KIND", requires = "target", value_parser = parse_column)]
     column: Vec<Feature>,
-    /// regression or classification [default: as before for the same target, else that of the next model]
+    /// regression, classification or survival [default: as before for the same target, else that of the next model]
     #[arg(long)]
     task: Option<Task>,
 }

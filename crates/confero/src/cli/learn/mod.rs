@@ -64,8 +64,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
 
-    /// The most rows that each site is asked; with over two classes, a row counts once for each but one [default:
-    /// 20000]
+    /// The most rows that each site is asked. With K classes, a row counts K - 1 times [default: 20000]
     #[arg(long, value_name = "ROWS")]
     budget: Option<usize>,
 
@@ -77,6 +76,7 @@ pub struct Args {
     /// written]
     #[arg(long, value_name = "DIR", requires = "epsilon")]
     state: Option<PathBuf>,
+
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,

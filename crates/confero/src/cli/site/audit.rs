@@ -70,9 +70,12 @@ fn describe(policy: &Policy) -> String {
     let of_profile = PROFILE_FIELDS.iter().filter(|field| !policy.allows(field)).map(|field| field.key);
     let of_answers = ANSWER_FIELDS.iter().filter(|field| !policy.allows(field)).map(|field| field.key);
     let withheld: Vec<_> = of_profile.chain(of_answers).collect();
+    let persons = match policy.fewest_persons {
+        Some(fewest) => format!("at least {fewest} persons"),
+        None => format!("at least {FEWEST_PERSONS} persons, unless a model is exact"),
+    };
     format!(
-        "at least {} persons; {}; {}{}; {}; withholds {}",
-        policy.fewest_persons.unwrap_or(FEWEST_PERSONS),
+        "{persons}; {}; {}{}; {}; withholds {}",
         budget(policy.budget.total, "in total"),
         budget(policy.budget.per_client, "per client"),
         policy.budget.epsilon.map(|total| format!("; ε = {total} in total")).unwrap_or_default(),
