@@ -65,7 +65,5 @@ def privacy(model: Predictor, data: TableLike, *, threads: int | None = None) ->
         figures, text, report = _native.audit(cores[0], table, {"threads": threads}, progress)
     found = json.loads(figures)
     result = Audit(pd.DataFrame(found["attacks"]).set_index(["source", "attack"]))
-    # pandas would take an attribute with a column's name for that column.
-    for name, value in {"text": text, "report": report, "passed": found["passed"], "figures": found}.items():
-        object.__setattr__(result, name, value)
+    result._attach(text=text, report=report, passed=found["passed"], figures=found)
     return result

@@ -20,6 +20,11 @@ class Results(pd.DataFrame):
     report: str
     text: str
 
+    def _attach(self, **attributes: object) -> None:
+        """An assignment would not do, since pandas takes a frame, a dictionary or a column's name for a column."""
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)
+
     def _repr_html_(self) -> str:
         # A frame of its own keeps the page's styles out of the notebook.
         page = html.escape(self.report)

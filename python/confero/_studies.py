@@ -79,8 +79,8 @@ def evaluate(
         A frame with a row per approach: `mae` and `rmse` (means over the seeds), `mae_sd` and `rmse_sd`, and the
         intervals' `coverage` and `width`. For classes it has `log_loss`, `brier`, `accuracy`, `auc` and
         `calibration_error`, each with its `_sd`, and the sets' `coverage` and `set_size`. For a time to an event it has
-        `log_loss`, `brier` and `concordance`, each with its `_sd`. Its `text` opens
-        with the verdict, and its `gains` hold the comparisons.
+        `log_loss`, `brier` and `concordance`, each with its `_sd`. Its `text` opens with the verdict, and its `gains`
+        hold the comparisons.
 
     Examples
     --------
@@ -122,11 +122,8 @@ def evaluate(
     result = Evaluation(
         [_overall(approach, found["task"]) for approach in found["approaches"]], index=names, dtype=float
     )
-    result.report, result.text, result.helps = report, text, found["helps"]
-    result.helps_members, result.helps_clients = found["helps_members"], found["helps_clients"]
-    # pandas would take a frame that is assigned to an attribute for a new column.
-    object.__setattr__(result, "by_site", _by_site(found))
-    object.__setattr__(result, "gains", _gains(found))
+    result._attach(report=report, text=text, by_site=_by_site(found), gains=_gains(found))
+    result._attach(**{name: found[name] for name in ["helps", "helps_members", "helps_clients"]})
     return result
 
 

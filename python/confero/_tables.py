@@ -60,11 +60,7 @@ def as_names(names: str | Iterable[str] | None) -> list[str]:
 
 def whole_table(rows: Rows, categorical: Sequence[str], *beside: "pd.Series[Any]") -> _native.Table:
     """A table to train on: every column, typed by what it holds unless `categorical` names it."""
-    reader = _native.TableReader(len(rows), _native.Columns.of_levels(categorical))
-    _add_columns(reader, rows, column_names(rows) or positional_names(rows.shape[1]), None)
-    for column in beside:
-        _add_series(reader, str(column.name), column)
-    table = reader.finish()
+    table = described_table(rows, _native.Columns.of_levels(categorical), *beside, whole=True)
     for name in categorical:
         if name not in table:
             raise ValueError(f"there is no column {name!r} to read as levels")
@@ -74,7 +70,7 @@ def whole_table(rows: Rows, categorical: Sequence[str], *beside: "pd.Series[Any]
 def described_table(
     rows: Rows, columns: _native.Columns, *beside: "pd.Series[Any]", whole: bool = False
 ) -> _native.Table:
-    """A table for a dictionary to judge: those of its `columns` that `rows` has, or else the `whole` of it."""
+    """Those of `columns` that `rows` has, or else the `whole` of it, and then the series `beside`."""
     reader = _native.TableReader(len(rows), columns)
     _add_columns(reader, rows, column_names(rows) or positional_names(rows.shape[1]), None if whole else columns)
     for column in beside:

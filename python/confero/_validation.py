@@ -172,10 +172,7 @@ def validate(
     found = json.loads(figures)
     warn(found["warnings"])
     result = Validation(_errors(found))
-    # pandas would take a frame or a dictionary that is assigned to an attribute for a new column.
-    attributes = {"text": text, "report": report, "passed": found["passed"], "figures": found} | _frames(found)
-    for name, value in attributes.items():
-        object.__setattr__(result, name, value)
+    result._attach(text=text, report=report, passed=found["passed"], figures=found, **_frames(found))
     return result
 
 

@@ -15,6 +15,7 @@ mod mapping;
 mod mismatch;
 mod redcap;
 mod table_schema;
+mod translated;
 mod translation;
 mod units;
 
@@ -25,5 +26,6 @@ pub use field::{Bound, Category, Field, FieldType, Role};
 pub use limits::MOST_CATEGORIES;
 pub use mapping::Mapping;
 pub use mismatch::{Fault, Mismatch};
-pub use translation::{Translated, Translation};
+pub use translated::Translated;
+pub use translation::Translation;
 pub use units::unit_in_name;

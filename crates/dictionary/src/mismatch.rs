@@ -89,8 +89,10 @@ impl fmt::Display for Mismatch {
 
 /// The first few, and how many more there are.
 pub(crate) fn some_of(items: impl IntoIterator<Item = String, IntoIter: ExactSizeIterator>) -> String {
-    const SHOWN: usize = 5;
-    let items = items.into_iter();
-    let more = if items.len() > SHOWN { format!(" and {} more", items.len() - SHOWN) } else { String::new() };
-    items.take(SHOWN).collect::<Vec<_>>().join(", ") + &more
+    first_of(5, items.into_iter())
+}
+
+pub(crate) fn first_of(most: usize, items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = if items.len() > most { format!(" and {} more", items.len() - most) } else { String::new() };
+    items.take(most).collect::<Vec<_>>().join(", ") + &more
 }

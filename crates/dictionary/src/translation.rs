@@ -1,28 +1,26 @@
 //! A site's table in the dictionary's terms.
 
+mod checks;
+
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
 };
 
-use confero_cells::counted;
 use confero_notice::{Notice, Remedy};
 use confero_table::{Column, Declared, Feature, Kind, Table, lists_name, name_key};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Dictionary, Field, Mapping, Mismatch, Role,
-    dictionary::{in_field, nearest},
-    field::code_key,
+    Dictionary, Field, Mapping, Role, Translated,
     field_reader::{FieldReader, Source},
-    limits::{MOST_CATEGORIES, check_count, check_name},
     mapping::Rule,
     mismatch::some_of,
 };
 
 /// A dictionary, and a mapping that fits it. A model remembers its own.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Unchecked")]
+#[serde(try_from = "checks::Unchecked")]
 pub struct Translation {
     dictionary: Arc<Dictionary>,
     mapping: Mapping,
@@ -30,65 +28,10 @@ pub struct Translation {
     pub bad_as_missing: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Unchecked {
-    dictionary: Arc<Dictionary>,
-    mapping: Mapping,
-    bad_as_missing: bool,
-}
-
-/// The dictionary's columns, in its order. Bad cells are missing there.
-#[derive(Debug, Clone)]
-pub struct Translated {
-    pub table: Table,
-    pub mismatches: Vec<Mismatch>,
-}
-
-impl TryFrom<Unchecked> for Translation {
-    type Error = Notice;
-
-    fn try_from(Unchecked { dictionary, mapping, bad_as_missing }: Unchecked) -> Result<Self, Notice> {
-        Ok(Self { bad_as_missing, ..Self::new(dictionary, mapping)? })
-    }
-}
-
 impl Translation {
     /// For tables that are in the dictionary's terms already.
     pub fn plain(dictionary: Arc<Dictionary>) -> Self {
         Self { dictionary, mapping: Mapping::default(), bad_as_missing: false }
-    }
-
-    pub fn new(dictionary: Arc<Dictionary>, mapping: Mapping) -> Result<Self, Notice> {
-        check_count("values for missing", mapping.missing.len(), MOST_CATEGORIES)?;
-        let (mut fields, mut renamed) = (HashSet::new(), HashMap::new());
-        for rule in &mapping.rules {
-            let field = dictionary.field(&rule.field).ok_or_else(|| dictionary.lacks(&rule.field))?;
-            if !fields.insert(&field.name) {
-                return Err(format!("the field {:?} is mapped twice", field.name).into());
-            }
-            check_rule(field, rule).map_err(|cause| in_field(&field.name, cause))?;
-            // Codes can make two fields of one column, such as a flag for each of its levels.
-            if let Some(column) = rule.from.as_ref().filter(|_| rule.codes.is_empty())
-                && let Some(other) = renamed.insert(name_key(column), &field.name)
-            {
-                return Err(format!("both {other:?} and {:?} are taken from the column {column:?}", field.name).into());
-            }
-        }
-        Ok(Self { dictionary, mapping, bad_as_missing: false })
-    }
-
-    /// As [`Self::new`], for the part of a dictionary that some models use. Rules for other fields are passed over,
-    /// unless they look like misspellings.
-    pub fn for_queries(dictionary: Arc<Dictionary>, mut mapping: Mapping) -> Result<Self, Notice> {
-        let unmapped = dictionary.fields().iter().filter(|field| mapping.rule(&field.name).is_none());
-        let unmapped: Vec<&str> = unmapped.map(|field| field.name.as_str()).collect();
-        let letters = |name: &str| name_key(name).replace(|it: char| it.is_ascii_digit(), "");
-        // A numbered series, such as the boxes of one question, is no misspelling.
-        let is_misspelled =
-            |name: &str| nearest(name, unmapped.iter().copied()).is_some_and(|near| letters(near) != letters(name));
-        mapping.rules.retain(|rule| dictionary.field(&rule.field).is_some() || is_misspelled(&rule.field));
-        Self::new(dictionary, mapping)
     }
 
     /// Says so if the site's own values of the target are not those that a model gives.
@@ -330,58 +273,4 @@ fn merged(wanted: impl Iterator<Item = Feature>) -> Vec<Feature> {
 
 pub(crate) fn lacking_column((field, column): (&Field, &str)) -> String {
     if column == field.name { format!("{column:?}") } else { format!("{column:?} (for {:?})", field.name) }
-}
-
-fn check_rule(field: &Field, rule: &Rule) -> Result<(), String> {
-    rule.from.iter().try_for_each(|column| check_name("column", column))?;
-    check_count("codes and values for missing", rule.codes.len() + rule.missing.len(), MOST_CATEGORIES)?;
-    if rule.converts() && (field.kind() != Kind::Number || field.is_flag()) {
-        return Err(format!("it holds {}, which takes codes, and no factor, offset or decimals", field.allowed()));
-    }
-    if rule.factor == Some(0.0) {
-        return Err("a factor of 0 would make every cell the same".to_owned());
-    }
-    let reader = FieldReader::new(field, rule, &[]);
-    let mut keys: HashSet<String> = rule.missing.iter().map(|cell| code_key(cell)).collect();
-    for (cell, code) in &rule.codes {
-        check_name("code", cell)?;
-        if !keys.insert(code_key(cell)) {
-            return Err(format!("{cell:?} is there twice, among its codes or as missing"));
-        }
-        if let Err(fault) = reader.read_code(code) {
-            let fault = fault.words();
-            return Err(format!(
-                "{cell:?} is mapped to {code:?}, which is {fault}; the dictionary allows {}",
-                field.allowed()
-            ));
-        }
-    }
-    Ok(())
-}
-
-impl Translated {
-    /// `[rows]`: what is wrong with each row's cells, or an empty text.
-    pub fn errors(&self) -> Vec<String> {
-        /// Bounds the size of an answer.
-        const MOST_BYTES: usize = 500;
-        let mut errors = vec![String::new(); self.table.rows()];
-        for mismatch in &self.mismatches {
-            for (row, cell) in &mismatch.cells {
-                let error = &mut errors[*row];
-                if error.len() < MOST_BYTES {
-                    *error += if error.is_empty() { "" } else { ". Also " };
-                    *error += &mismatch.of_cell(cell);
-                }
-            }
-        }
-        errors
-    }
-
-    /// Names the bad cells, if there are any.
-    fn refusal(&self) -> Option<String> {
-        let (first, others) = self.mismatches.split_first()?;
-        let columns: HashSet<&String> = others.iter().map(|it| &it.column).filter(|it| **it != first.column).collect();
-        let more = format!(". There are bad cells in {} too", counted(columns.len() as u64, "other column"));
-        Some(format!("{first}{}", if columns.is_empty() { "" } else { &more }))
-    }
 }

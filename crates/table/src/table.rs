@@ -39,6 +39,12 @@ struct Named {
     spellings: Option<Arc<Spellings>>,
 }
 
+impl Named {
+    fn new(name: String, cells: Arc<Column>) -> Self {
+        Self { name, cells, second: None, spellings: None }
+    }
+}
+
 /// Spellings do not count.
 impl PartialEq for Named {
     fn eq(&self, other: &Self) -> bool {
@@ -60,7 +66,7 @@ impl Table {
     }
 
     pub fn push(&mut self, name: impl Into<String>, column: Column) -> Result<(), TableError> {
-        self.push_checked(Named { name: name.into(), cells: Arc::new(column), second: None, spellings: None })
+        self.push_checked(Named::new(name.into(), Arc::new(column)))
     }
 
     /// What was said about the cells when they were read.
@@ -77,12 +83,7 @@ impl Table {
         let mut table = Self::with_rows(self.rows);
         for Named { name, second, .. } in &self.columns {
             if let Some(cells) = second {
-                table.push_shared(Named {
-                    name: name.clone(),
-                    cells: Arc::clone(cells),
-                    second: None,
-                    spellings: None,
-                });
+                table.push_shared(Named::new(name.clone(), Arc::clone(cells)));
             }
         }
         table
@@ -165,9 +166,7 @@ impl Table {
         assert_eq!(cells.rows(), self.rows, "a column has the rows of its table");
         let mut table = self.clone();
         if let Some(&position) = self.position_of_key.get(&name_key(name)) {
-            table.columns[position].cells = Arc::new(cells);
-            table.columns[position].second = None;
-            table.columns[position].spellings = None;
+            table.columns[position] = Named::new(self.columns[position].name.clone(), Arc::new(cells));
         }
         table
     }

@@ -22,15 +22,14 @@ impl Codes {
     /// `None` unless enough cells hold a few codes.
     pub fn of_cells(column: &Column) -> Option<Self> {
         let filled: Vec<usize> = (0..column.rows()).filter(|&row| column.is_filled(row)).collect();
-        let few = |column: &Column| {
-            let levels = column.levels();
-            let used: BTreeSet<u32> = levels.codes().iter().copied().collect();
-            (used.len() <= Trend::MOST_CODES)
-                .then(|| Self::of_texts(used.iter().map(|&code| &levels.texts()[code as usize])))
+        let few = |rows: &[usize]| {
+            let cells = column.take(rows.iter().copied());
+            let levels = cells.levels();
+            (levels.texts().len() <= Trend::MOST_CODES).then(|| Self::of_texts(levels.texts()))
         };
         // The first cells rule most columns out.
-        few(&column.take(filled.get(..FEWEST_CELLS)?.iter().copied()))?;
-        few(&column.take(filled.iter().copied())).filter(|codes| codes.0.len() > 1)
+        few(filled.get(..FEWEST_CELLS)?)?;
+        few(&filled).filter(|codes| codes.0.len() > 1)
     }
 
     pub fn reads(&self, text: &str) -> bool {

@@ -8,6 +8,7 @@ mod check;
 mod codes;
 mod direction;
 mod doubt;
+mod majority;
 mod scale;
 mod scales;
 mod standing;

@@ -1,15 +1,12 @@
 //! `confero combine`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use confero_combine::Combination;
 
 use super::{
     Failure,
-    out_file::{check_writable, refuse_to_replace, write_file},
+    out_file::{check_output, deliver},
     progress::warn,
     service::printable,
 };
@@ -32,12 +29,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(report) = &args.report {
-        refuse_to_replace(report, &args.files)?;
-        check_writable(report)?;
+        check_output(report, &args.files)?;
     }
     let combination = Combination::of(&args.files).map_err(Failure::input)?;
     combination.warnings.iter().for_each(|warning| warn(printable(warning)));
-    // A closed pipe must not cost the page.
-    args.report.map(|path| write_file(&path, &combination.report())).transpose()?;
-    Ok(io::stdout().write_all(if args.json { combination.json() } else { combination.text() }.as_bytes())?)
+    let report = args.report.map(|path| (path, combination.report()));
+    deliver(report, &if args.json { combination.json() } else { combination.text() }, None)
 }

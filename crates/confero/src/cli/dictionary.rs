@@ -12,7 +12,7 @@ use confero_jobs::{Draft, SiteTable, describe_columns};
 use super::{
     Failure, dictionary_flags,
     framing_flags::FramingFlags,
-    out_file::{check_writable, refuse_to_replace, write_file},
+    out_file::{check_output, deliver, write_file},
     progress::{note, warn},
     reading_flags::{self, FileFlags, ReadingFlags},
 };
@@ -108,8 +108,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 fn draft(args: DraftArgs) -> Result<(), Failure> {
-    refuse_to_replace(&args.out, [&args.data])?;
-    check_writable(&args.out)?;
+    check_output(&args.out, [&args.data])?;
     let table = reading_flags::read(&args.data, &args.framing.read_options(&args.reading, &args.target, None)?)?;
     let in_file = |failure: Failure| failure.in_file(&file_name(&args.data));
     let site = SiteTable::new(String::new(), &table, args.target, args.framing.framing()?);
@@ -133,25 +132,20 @@ fn check(args: CheckArgs) -> Result<(), Failure> {
                 out.display()
             )));
         }
-        check_writable(out)?;
+        check_output(out, [])?;
     }
     let translation = dictionary_flags::translation(&args.dictionary, args.mapping.as_deref())?;
     let mut options = ReadOptions { ignore: args.ignore, ..args.file.options() };
     describe_columns(&mut options, &translation, []);
     options.only_described = false;
     let check = Check::new(&translation, &reading_flags::read(&args.data, &options)?);
-    args.out.map_or(Ok(()), |out| write_file(&out, &check.mapping()))?;
-    let printed =
-        io::stdout().write_all(if args.json { format!("{:#}\n", check.json()) } else { check.to_string() }.as_bytes());
-    if !check.passes() {
-        return Err(Failure::PastLimit(format!("{} does not fit the dictionary", file_name(&args.data))));
-    }
-    Ok(printed?)
+    let text = if args.json { format!("{:#}\n", check.json()) } else { check.to_string() };
+    let failure = (!check.passes()).then(|| format!("{} does not fit the dictionary", file_name(&args.data)));
+    deliver(args.out.map(|path| (path, check.mapping())), &text, failure)
 }
 
 fn convert(args: ConvertArgs) -> Result<(), Failure> {
-    refuse_to_replace(&args.out, [&args.dictionary])?;
-    check_writable(&args.out)?;
+    check_output(&args.out, [&args.dictionary])?;
     let read = dictionary_flags::dictionary(&args.dictionary)?;
     let dictionary = args.target.map_or(Ok(read.clone()), |target| read.with_target(&target))?;
     write(&args.out, &dictionary, "Remove the fields that no model should use.")

@@ -1,9 +1,6 @@
 //! `confero evaluate`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use confero_evaluate::{EvaluateOptions, Origin, Sites, evaluate};
 use confero_formats::{Reading, file_name, read_table};
@@ -14,7 +11,7 @@ use super::{
     dictionary_flags::DictionaryFlags,
     failure::wording,
     framing_flags::FramingFlags,
-    out_file::{check_writable, refuse_to_replace, write_file},
+    out_file::{check_output, deliver},
     progress::{Progress, warn},
     reading_flags::ReadingFlags,
     sharing_flags::SharingFlags,
@@ -86,8 +83,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let framing = args.framing.framing()?;
     let training = args.training.options();
     if let Some(report) = &args.report {
-        refuse_to_replace(report, args.dictionary.files().chain([&args.data]))?;
-        check_writable(report)?;
+        check_output(report, args.dictionary.files().chain([&args.data]))?;
     }
     let (target, translation) = args.dictionary.read(args.target.as_deref())?;
     let mut reading = args.framing.read_options(&args.reading, &target, translation.as_ref())?;
@@ -123,10 +119,6 @@ pub fn run(args: Args) -> Result<(), Failure> {
     evaluation.warnings.iter().for_each(warn);
     let file = args.data.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy());
     let origin = Origin { file: file.as_deref(), notices: &notices, wording };
-    // A closed pipe must not cost the report, nor a full disk the printed results.
-    let written = args.report.map(|path| write_file(&path, &evaluation.report(&origin))).transpose();
-    let printed =
-        io::stdout().write_all(if args.json { evaluation.json(wording) } else { evaluation.text() }.as_bytes());
-    written?;
-    Ok(printed?)
+    let report = args.report.map(|path| (path, evaluation.report(&origin)));
+    deliver(report, &if args.json { evaluation.json(wording) } else { evaluation.text() }, None)
 }

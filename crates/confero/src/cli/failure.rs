@@ -10,7 +10,7 @@ use confero_audit::AuditError;
 use confero_evaluate::EvaluateError;
 use confero_formats::ReadError;
 use confero_fusion::FusionError;
-use confero_hub::HubError;
+use confero_hub::{DatabaseError, HubError};
 use confero_jobs::JobError;
 use confero_model::ModelError;
 use confero_notice::{Notice, Remedy};
@@ -136,6 +136,12 @@ impl From<JobError> for Failure {
             JobError::TruthIsFeature(_) | JobError::NoTruth { .. } => Self::input(format_args!("--truth: {error}")),
             _ => Self::of_error(error.is_input(), error),
         }
+    }
+}
+
+impl From<DatabaseError> for Failure {
+    fn from(error: DatabaseError) -> Self {
+        HubError::from(error).into()
     }
 }
 

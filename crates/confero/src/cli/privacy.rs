@@ -1,9 +1,6 @@
 //! `confero privacy`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use confero_audit::{audit, columns_to_read};
 use confero_formats::{ReadOptions, file_name, read_table};
@@ -13,7 +10,7 @@ use confero_table::Kind;
 
 use super::{
     Failure,
-    out_file::{check_writable, refuse_to_replace, write_file},
+    out_file::{check_output, deliver},
     progress::Progress,
     reading_flags::FileFlags,
 };
@@ -43,8 +40,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(report) = &args.report {
-        refuse_to_replace(report, [&args.data, &args.model])?;
-        check_writable(report)?;
+        check_output(report, [&args.data, &args.model])?;
     }
     let model = Model::load(&args.model)?;
     // Training has given this table's warnings already.
@@ -54,14 +50,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let audit = audit(&table, &model, &|share| progress.follow(share));
     drop(progress);
     let audit = audit.map_err(|error| Failure::from(error).in_file(&file_name(&args.data)))?;
-    // A closed pipe must cost neither the page nor the exit status.
-    let written = args.report.map(|path| write_file(&path, &audit.report())).transpose();
-    let printed = io::stdout().write_all(if args.json { audit.json() } else { audit.text() }.as_bytes());
-    written?;
-    if !audit.passed() {
-        return Err(Failure::PastLimit("the model fails the audit".to_owned()));
-    }
-    Ok(printed?)
+    let text = if args.json { audit.json() } else { audit.text() };
+    let failure = (!audit.passed()).then(|| "the model fails the audit".to_owned());
+    deliver(args.report.map(|path| (path, audit.report())), &text, failure)
 }
 
 /// `options`, with all that the model remembers of how its table was read.

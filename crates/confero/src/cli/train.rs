@@ -13,7 +13,7 @@ use super::{
     Failure,
     figure::figure,
     framing_flags::FramingFlags,
-    out_file::{check_writable, refuse_to_replace},
+    out_file::check_output,
     progress::{Progress, warn},
     reading_flags::ReadingFlags,
     site_flags::SiteFlags,
@@ -42,8 +42,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let settings = args.training.settings()?;
-    refuse_to_replace(&args.out, args.site.files())?;
-    check_writable(&args.out)?;
+    check_output(&args.out, args.site.files())?;
     // The model matters more than a listing that nobody reads to its end.
     let site =
         args.site.read(&args.framing, &args.reading, &args.out, |listing| drop(writeln!(io::stdout(), "{listing}")))?;

@@ -7,13 +7,13 @@ use std::{
 
 use confero_formats::{Reading, Wanted, file_name, read_columns};
 use confero_table::{Feature, Kind};
-use confero_validate::{Limits, Origin, Plan, ValidateOptions, Validation, columns_to_read};
+use confero_validate::{Limits, Origin, Plan, ValidateOptions, columns_to_read};
 
 use super::{
     Failure,
     dictionary_flags::MappingFlag,
     fusion_flags::FusionFlags,
-    out_file::{check_writable, refuse_to_replace, write_file},
+    out_file::{check_output, deliver},
     progress::{Progress, note, warn},
     reading_flags::FileFlags,
     remote::HubFlags,
@@ -125,8 +125,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let fusion = args.fusion.options();
     fusion.check()?;
     if let Some(report) = &args.report {
-        refuse_to_replace(report, args.models.iter().chain([&args.data]).chain(&args.mapping.mapping))?;
-        check_writable(report)?;
+        check_output(report, args.models.iter().chain([&args.data]).chain(&args.mapping.mapping))?;
     }
     let sites = args.mapping.apply(args.hub.sites_or(&args.models)?)?;
     sites.warnings().into_iter().for_each(warn);
@@ -157,7 +156,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let validation = plan.run(&|share| progress.follow(share)).map_err(in_file)?;
     drop(progress);
     validation.warnings().iter().for_each(warn);
-    write(&args, &validation, notices.len())
+    let file = args.data.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy());
+    let origin = Origin { file: file.as_deref(), warnings: notices.len() };
+    let text = if args.json { validation.json() } else { validation.text() };
+    let failure = (!validation.passed()).then(|| validation.broken_limits().join(" "));
+    deliver(args.report.map(|path| (path, validation.report(&origin))), &text, failure)
 }
 
 impl Args {
@@ -178,17 +181,4 @@ impl Args {
             limits: Limits { max_error, min_coverage, max_unfamiliar },
         }
     }
-}
-
-/// A closed pipe must cost neither the card nor the exit status, nor a full disk the printed results.
-fn write(args: &Args, validation: &Validation, warnings: usize) -> Result<(), Failure> {
-    let file = args.data.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy());
-    let origin = Origin { file: file.as_deref(), warnings };
-    let written = args.report.as_ref().map(|path| write_file(path, &validation.report(&origin))).transpose();
-    let printed = io::stdout().write_all(if args.json { validation.json() } else { validation.text() }.as_bytes());
-    written?;
-    if !validation.passed() {
-        return Err(Failure::PastLimit(validation.broken_limits().join(" ")));
-    }
-    Ok(printed?)
 }

@@ -116,9 +116,9 @@ impl Check {
     fn examine(&mut self, field: &Field, source: Source<'_>, mut proposal: Proposal) {
         let missing = &self.kept.missing;
         let mismatches = |rule: &Rule| FieldReader::new(field, rule, missing).read_column(source).1;
-        self.mismatches.extend(mismatches(&proposal.rule));
-
-        let gaps = codes::for_missing(field, &mismatches(&proposal.rule));
+        let found = mismatches(&proposal.rule);
+        let gaps = codes::for_missing(field, &found);
+        self.mismatches.extend(found);
         proposal.reasons.extend((!gaps.is_empty()).then(|| "what looks like a code for missing".to_owned()));
         proposal.rule.missing.extend(gaps);
         if field.has_classes() {

@@ -9,7 +9,7 @@ use crate::{
     Cause, Doubt, Scales,
     codes::{CodedColumn, Codes, Dispute},
     direction::{Lean, leans_of_column, leans_of_targets, overlap, sole_cause},
-    doubt::{Entry, Outlier, outliers},
+    majority::{Entry, Outlier, outliers},
 };
 
 /// Words that differ are left to each site's density if no site's slope in their column is this steep.

@@ -10,7 +10,7 @@ use confero_table::Table;
 use crate::{
     Cause, ComparedSite, Doubt, LEAST_FACTOR, Scales, Standing, Tally,
     codes::CodedColumn,
-    doubt::{Entry, outliers},
+    majority::{Entry, outliers},
     scale::{Pair, Scale},
     tally::{UsualRange, tally_answers},
 };

@@ -3,14 +3,13 @@
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use clap::builder::RangedU64ValueParser;
-use confero_dictionary::Dictionary;
 use confero_hub::{HubError, Limits, SchemaChange, Settings, Supplied, schema_of};
 use confero_table::{Feature, Kind};
 use confero_task::Task;
 use confero_wire::Schema;
 use jiff::{Span, SpanRelativeTo};
 
-use crate::cli::{progress::warn, remote::parse_deadline};
+use crate::cli::{dictionary_flags::dictionary, remote::parse_deadline};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A certificate from elsewhere, in place of the hub's own")]
@@ -54,8 +53,7 @@ impl SchemaFlags {
     pub fn change(self) -> Result<SchemaChange, HubError> {
         let schema = match self.dictionary {
             Some(path) => {
-                let (dictionary, warnings) = Dictionary::read(&path).map_err(|fault| HubError::Input(fault.cause))?;
-                warnings.iter().for_each(warn);
+                let dictionary = dictionary(&path).map_err(|fault| HubError::Input(fault.cause))?;
                 Some(schema_of(&dictionary, self.target.as_deref())?)
             }
             None => self.target.map(|target| Schema { target, task: None, columns: self.column, dictionary: None }),

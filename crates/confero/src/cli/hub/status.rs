@@ -12,12 +12,6 @@ use crate::cli::{
     service::{print_table, printable},
 };
 
-impl From<confero_hub::DatabaseError> for Failure {
-    fn from(error: confero_hub::DatabaseError) -> Self {
-        HubError::from(error).into()
-    }
-}
-
 pub fn print(state: &State) -> Result<(), Failure> {
     let (mut out, served) = (io::stdout(), state.is_served()?);
     writeln!(out, "Hub: {} ({})", state.url(), if served { "serving" } else { "not serving" })?;

@@ -17,7 +17,7 @@ use serde_json::json;
 use super::{
     Failure,
     framing_flags::FramingFlags,
-    out_file::{check_writable, refuse_to_replace},
+    out_file::check_output,
     progress::{Progress, note, warn},
     reading_flags::{self, ReadingFlags},
     remote::HubFlags,
@@ -94,8 +94,7 @@ pub struct Args {
 pub fn run(mut args: Args) -> Result<(), Failure> {
     let training = args.training.settings()?;
     let written: &Path = args.dry_run.as_ref().or(args.out.as_ref()).expect("one of the two flags is required");
-    refuse_to_replace(written, args.models.iter().chain(&args.replies).chain(args.site.files()).chain(&args.queries))?;
-    check_writable(written)?;
+    check_output(written, args.models.iter().chain(&args.replies).chain(args.site.files()).chain(&args.queries))?;
     let has_teachers = args.hub.is_given() || !args.models.is_empty();
     let teachers = match &args.replies[..] {
         [] => has_teachers.then(|| args.hub.sites_or(&args.models)).transpose()?,

@@ -9,7 +9,7 @@ use confero_site::{FileRequest, Policy};
 
 use crate::cli::{
     Failure,
-    out_file::{check_writable, refuse_to_replace, write_file},
+    out_file::{check_output, write_file},
     progress::{note, warn},
     reading_flags::FileFlags,
     service::StateFlag,
@@ -45,8 +45,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let policy = Policy::path(&args.folder.state);
-    refuse_to_replace(&args.out, [&args.queries, &args.model, &policy])?;
-    check_writable(&args.out)?;
+    check_output(&args.out, [&args.queries, &args.model, &policy])?;
     let model = Model::load(&args.model).map_err(Failure::input)?;
     let shared = model.shared()?;
     // A cell counts in the density also where the site's column is empty.
