@@ -11,7 +11,7 @@ use crate::{Category, Dictionary, Field, Role, mismatch::some_of};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Difference {
     pub text: String,
-    /// Whether the model's answers mean the same all the same.
+    /// Whether the model's answers keep their meaning in spite of it.
     pub is_compatible: bool,
 }
 
@@ -62,6 +62,8 @@ impl Dictionary {
         let mut fields = self.fields().to_vec();
         for field in &mut fields {
             let Some(other) = theirs.field(&field.name) else { continue };
+            // Else a dictionary without a unit would let two others with different ones through.
+            field.unit = field.unit.take().or(other.unit.clone());
             let known = labels_by_key(field);
             field
                 .categories

@@ -31,7 +31,7 @@ pub struct Mismatch {
 }
 
 impl Fault {
-    /// Goes on from a cell.
+    /// Completes "the cell is".
     pub fn words(self) -> &'static str {
         match self {
             Self::UnknownCode => "an unknown code",
@@ -46,7 +46,7 @@ impl Fault {
 }
 
 impl Mismatch {
-    /// Of one of its cells.
+    /// The message for one of its cells.
     pub(crate) fn of_cell(&self, cell: &str) -> String {
         format!("{}: {cell:?} is {}; the dictionary allows {}", self.place(), self.fault.words(), self.allowed)
     }
@@ -89,8 +89,10 @@ impl fmt::Display for Mismatch {
 
 /// The first few, and how many more there are.
 pub(crate) fn some_of(items: impl IntoIterator<Item = String, IntoIter: ExactSizeIterator>) -> String {
-    const SHOWN: usize = 5;
-    let items = items.into_iter();
-    let more = if items.len() > SHOWN { format!(" and {} more", items.len() - SHOWN) } else { String::new() };
-    items.take(SHOWN).collect::<Vec<_>>().join(", ") + &more
+    first_of(5, items.into_iter())
+}
+
+pub(crate) fn first_of(most: usize, items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = if items.len() > most { format!(" and {} more", items.len() - most) } else { String::new() };
+    items.take(most).collect::<Vec<_>>().join(", ") + &more
 }

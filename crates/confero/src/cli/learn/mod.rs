@@ -17,7 +17,7 @@ use serde_json::json;
 use super::{
     Failure,
     framing_flags::FramingFlags,
-    out_file::{check_writable, refuse_to_replace},
+    out_file::check_output,
     progress::{Progress, note, warn},
     reading_flags::{self, ReadingFlags},
     remote::HubFlags,
@@ -64,8 +64,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
 
-    /// The most rows that each site is asked; with over two classes, a row counts once for each but one [default:
-    /// 20000]
+    /// The most rows that each site is asked. With K classes, a row counts K - 1 times [default: 20000]
     #[arg(long, value_name = "ROWS")]
     budget: Option<usize>,
 
@@ -77,6 +76,7 @@ pub struct Args {
     /// written]
     #[arg(long, value_name = "DIR", requires = "epsilon")]
     state: Option<PathBuf>,
+
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -94,8 +94,7 @@ pub struct Args {
 pub fn run(mut args: Args) -> Result<(), Failure> {
     let training = args.training.settings()?;
     let written: &Path = args.dry_run.as_ref().or(args.out.as_ref()).expect("one of the two flags is required");
-    refuse_to_replace(written, args.models.iter().chain(&args.replies).chain(args.site.files()).chain(&args.queries))?;
-    check_writable(written)?;
+    check_output(written, args.models.iter().chain(&args.replies).chain(args.site.files()).chain(&args.queries))?;
     let has_teachers = args.hub.is_given() || !args.models.is_empty();
     let teachers = match &args.replies[..] {
         [] => has_teachers.then(|| args.hub.sites_or(&args.models)).transpose()?,
