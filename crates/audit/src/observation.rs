@@ -58,7 +58,7 @@ impl Shadows<'_> {
             Some(Err(_)) | None => None,
         };
         let options = LearnOptions::default();
-        let drawn = drawn_queries(&site, options.budget(), seed, None).ok().flatten();
+        let drawn = drawn_queries(&site, &options, seed, None).ok().flatten();
         let member = Member::new(training, LearnOptions { drawn: drawn.as_ref(), ..options });
         let queries = member.and_then(|member| member.queries(None));
         Ok(Observation { told, queries: queries.ok().map(|queries| queries.table) })
