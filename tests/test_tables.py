@@ -197,6 +197,14 @@ def test_a_workbook_has_early_dates_and_tells_of_formulas_without_a_value(predic
     assert "1 formula with no saved value, as in row 3, column 1" in warnings
 
 
+def test_a_column_of_formulas_that_were_never_calculated_is_refused(predict, tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in [["x"], ["=1+1"], ["=1+2"], ["=1+3"]]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "q")
+    assert "column 1 has 3 formulas with no saved value" in predict(tmp_path / "q", status=2)[1]
+
+
 @pytest.mark.parametrize("version", [114, 118])
 def test_a_stata_file_is_named(predict, tmp_path, version):
     pd.DataFrame({"x": [1.0]}).to_stata(tmp_path / "q", version=version)

@@ -124,8 +124,8 @@ class LearnedRegressor(LearnedSite, SiteRegressor):
     epsilon, delta : float, optional
         Make the queries differentially private for each person. They need a `dictionary` that bounds every column.
     state : path, optional
-        The site's state folder, which counts what queries spend of `epsilon` before they leave. By default it is
-        `confero-state`, beside `out` or in the working folder. `fit` needs the folder that `dry_run` had.
+        The site's state folder, which counts what queries spend of `epsilon` before they leave. It is needed for a
+        hub, a dry run, replies and wrapped teachers. `fit` needs the folder that `dry_run` had.
     name, recipe, noise, depth, width, p, learning_rate, batch, epochs, patience, passes
         As for `SiteRegressor`.
     time, independent, features, target_min, target_max, share, fewest_persons, categorical, random_state, threads

@@ -48,6 +48,19 @@ pub fn read(text: &str) -> Option<Dated> {
     Some(Dated { readings: Readings::new(first, second)?, has_short_year })
 }
 
+pub fn names_births(column: &str) -> bool {
+    let name = column.to_lowercase();
+    name.contains("birth") || name.split(|it: char| !it.is_alphabetic()).any(|word| ["dob", "born"].contains(&word))
+}
+
+/// A birth with a two-digit year lies from 1930 to 2029, as it does in a spreadsheet.
+pub fn as_birth(seconds: f64) -> f64 {
+    /// From a day of 1930 to 1968 to the same day a hundred years on.
+    const CENTURY_SECONDS: f64 = 36_525.0 * 86_400.0;
+    let is_to_come = seconds >= date(2030, 1, 1).duration_since(EPOCH).as_secs_f64();
+    if is_to_come { seconds - CENTURY_SECONDS } else { seconds }
+}
+
 /// The fast path, for `2020-04-03 14:30:00` as databases write it.
 fn read_usual(text: &str) -> Option<f64> {
     let &[b'1'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _] = text.as_bytes()

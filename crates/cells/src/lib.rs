@@ -14,6 +14,7 @@ mod meaning;
 mod notation;
 mod notes;
 mod number;
+mod percentages;
 mod plain;
 mod short;
 mod stored;

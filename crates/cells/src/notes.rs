@@ -7,6 +7,8 @@ use crate::{Style, convention::Example, counted, meaning::Meaning, number, surve
 
 /// Fewer texts than this that are each a number and a unit may well be meant as levels.
 const FEWEST_MEASURES: usize = 10;
+/// Two-digit years that span more than this reach both ends of their hundred years, and so have wrapped around.
+const LONGEST_SPAN_SECONDS: f64 = 95.0 * 365.25 * 86_400.0;
 
 #[derive(Default)]
 pub struct Notes {
@@ -15,6 +17,8 @@ pub struct Notes {
     /// How many cells were read as missing because they are not of that kind.
     pub strays: u64,
     pub first_stray: Option<Example>,
+    /// The first stray that was meant as a value.
+    pub garbled: Option<Example>,
     /// How many cells are such as `<10`.
     pub bounds: u64,
     pub first_bound: Option<Example>,
@@ -22,6 +26,8 @@ pub struct Notes {
     missing_code: Option<Example>,
     /// A date with a two-digit year, and what it was read as.
     short_year: Option<(Example, f64)>,
+    /// The earliest of those, and the latest with its cell.
+    short_span: Option<(f64, f64, Example)>,
     /// A cell that keeps a column from being one of numbers or dates, though it looks like one.
     blocking_cell: Option<Example>,
 }
@@ -29,6 +35,25 @@ pub struct Notes {
 impl Notes {
     pub fn short_year(&mut self, row: u64, text: &str, seconds: f64) {
         self.short_year.get_or_insert_with(|| (Example::new(row, text), seconds));
+        let (earliest, latest, example) =
+            self.short_span.get_or_insert_with(|| (seconds, seconds, Example::new(row, text)));
+        *earliest = earliest.min(seconds);
+        if seconds > *latest {
+            (*latest, *example) = (seconds, Example::new(row, text));
+        }
+    }
+
+    pub fn doubtful_century(&self) -> Option<Example> {
+        let (earliest, latest, example) = self.short_span.as_ref()?;
+        (latest - earliest > LONGEST_SPAN_SECONDS).then(|| example.clone())
+    }
+
+    pub fn stray(&mut self, row: u64, text: &str) {
+        self.first_stray.get_or_insert_with(|| Example::new(row, text));
+        // `#DIV/0!` and `0000-00-00` stand for gaps.
+        if text.contains(|character| ('1'..='9').contains(&character)) {
+            self.garbled.get_or_insert_with(|| Example::new(row, text));
+        }
     }
 
     /// For a column that became one of levels without being told to.

@@ -32,6 +32,7 @@ pub struct TableReader {
     style: Style,
     first_row: u64,
     refuses_strays: bool,
+    refuses_garbled: bool,
     forgets_strays: bool,
     readers: Vec<ColumnReader>,
 }
@@ -43,6 +44,7 @@ impl TableReader {
             style: Style::new(notation),
             first_row: 1,
             refuses_strays: false,
+            refuses_garbled: false,
             forgets_strays: false,
             readers: Vec::new(),
         }
@@ -59,6 +61,11 @@ impl TableReader {
         Self { refuses_strays: true, ..self }
     }
 
+    /// For queries. See [`ColumnReader::refuses_garbled`].
+    pub fn refuse_garbled(&mut self) {
+        self.refuses_garbled = true;
+    }
+
     /// Gives no warning of a cell that is not of its column's kind, for a caller whose dictionary names those.
     pub fn forget_strays(&mut self) {
         self.forgets_strays = true;
@@ -72,6 +79,7 @@ impl TableReader {
         cells: impl IntoIterator<Item = Cell<'c>>,
     ) -> Result<(), CellError> {
         let mut reader = ColumnReader::new(name, kind.filter(|&kind| kind != Kind::Empty));
+        reader.refuses_garbled = self.refuses_garbled;
         let mut numbered = (self.first_row..).zip(cells.into_iter().map(Cell::trimmed)).peekable();
         while numbered.peek().is_some() {
             let (rows, block): (Vec<u64>, Vec<Cell<'_>>) = numbered.by_ref().take(BLOCK_CELLS).unzip();
@@ -129,6 +137,7 @@ pub fn finish_table(rows: usize, readers: &mut [&mut ColumnReader], style: &Styl
     for (reader, survey) in readers.iter_mut().zip(surveys) {
         let spellings = reader.spellings(&survey, style);
         let (usual, second) = reader.finish(&survey, style, marks, orders)?;
+        reader.misreading().map_or(Ok(()), Err)?;
         table.push(reader.name(), usual)?;
         spellings.map_or(Ok(()), |spellings| table.set_spellings(reader.name(), spellings))?;
         if let Some(second) = second {

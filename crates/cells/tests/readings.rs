@@ -141,6 +141,38 @@ fn strays_can_be_refused_while_gaps_and_bounds_are_not() {
     assert_eq!(refusal(Kind::Date, &[Cell::Number(5.0)]).unwrap(), r#"row 0, column "x": "5" is no date"#);
 }
 
+#[test]
+fn a_garbled_value_in_a_query_is_refused_and_a_word_for_a_gap_is_not() {
+    let is_read = |kind, cell| {
+        let mut reader = TableReader::new(1, &Notation::default());
+        reader.refuse_garbled();
+        reader.add("x", Some(kind), [Cell::Text(cell)]).unwrap();
+        reader.finish().is_ok()
+    };
+    assert!(["105", "<10", "T", "refused", "#DIV/0!"].into_iter().all(|cell| is_read(Kind::Number, cell)));
+    assert!(!["105 kg", "1O5", "120/80", "2024-03-01"].into_iter().any(|cell| is_read(Kind::Number, cell)));
+    assert!(is_read(Kind::Date, "0000-00-00") && !is_read(Kind::Date, "2024-02-30"));
+}
+
+#[test]
+fn a_birth_is_in_the_past_and_other_years_that_wrap_around_are_refused() {
+    let cells = ["7/26/64", "2/29/32", "5/20/69", "1/13/05", "12/31/68"];
+    let mut reader = TableReader::new(cells.len(), &Notation::default());
+    reader.add("DOB", None, cells.map(Cell::Text)).unwrap();
+    let meant = ["1964-07-26", "1932-02-29", "1969-05-20", "2005-01-13", "1968-12-31"];
+    let meant = Column::Dates(meant.map(|date| parse_date(date).unwrap()).into());
+    assert_eq!(reader.finish().unwrap().table.get("DOB"), Some(&meant));
+    let refusal = try_read(&cells, None, &Notation::default()).unwrap_err().to_string();
+    assert!(refusal.contains(r#""12/31/68" could be of either century"#), "{refusal}");
+}
+
+#[test]
+fn percentages_with_and_without_their_sign_are_refused() {
+    let refusal = try_read(&["60", "55%", "45"], None, &Notation::default()).unwrap_err().to_string();
+    assert!(refusal.contains(r#"row 2, column "x": "55%" is a hundredth"#), "{refusal}");
+    assert_eq!(*x(&read(&["0.6", "5%", "0", "1"], None)).numbers(), [0.6, 0.05, 0.0, 1.0]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -100,8 +100,8 @@ impl Learning {
         Self { out: Some(path.as_ref().to_owned()), ..self }
     }
 
-    /// The site's state folder, which counts what queries spend of [`Training::epsilon`]. The default is
-    /// `confero-state`, beside [`Self::out`] or in the working folder.
+    /// The site's state folder, which counts what queries spend of [`Training::epsilon`]. It is needed if
+    /// they leave this process.
     pub fn state(self, folder: impl AsRef<Path>) -> Self {
         Self { state: Some(folder.as_ref().to_owned()), ..self }
     }

@@ -77,8 +77,45 @@ pub(crate) fn refuse_follow_up(table: &Table, target: &str, framing: &Framing) -
     })
 }
 
-pub(crate) fn doubt_event(name: &str) -> Option<Notice> {
+/// A reversed event reverses every risk. `censor` and `cens` are published in both senses, so there the times decide.
+/// A dictionary that `is_described` has had its say, and gets only a warning.
+pub(crate) fn doubt_event(name: &str, signed_times: &[f64], is_described: bool) -> Result<Option<Notice>, Notice> {
+    let words = Name::new(name);
+    let says_reverse = words.has(&["censored", "cnsr", "alive", "survived"]);
+    if !says_reverse && !words.has(&["censor", "cens"]) {
+        return Ok(None);
+    }
+    if !is_described && (says_reverse || are_longest_times_events(signed_times)) {
+        let cause = format!(
+            "column {name:?} seems to be 1 where follow-up ended without the event, and must be 1 where the event was \
+             seen: make a column \"event\" with the codes reversed or, if they are right, give this one that name"
+        );
+        return Err(cause.into());
+    }
     let warning =
         format!("column {name:?} is read as 1 where the event was seen. If 1 says that it was not, reverse it");
-    Name::new(name).has(&["censor", "censored", "cens", "cnsr", "alive"]).then(|| warning.into())
+    Ok(Some(warning.into()))
+}
+
+/// A study ends while some are still followed, so its longest times are censored more often than the others.
+fn are_longest_times_events(signed_times: &[f64]) -> bool {
+    let mut times: Vec<f64> = signed_times.iter().copied().filter(|time| !time.is_nan()).collect();
+    times.sort_by(|a, b| b.abs().total_cmp(&a.abs()));
+    let share = |times: &[f64]| times.iter().filter(|&&time| time > 0.0).count() as f64 / times.len() as f64;
+    let (longest, others) = times.split_at(times.len() / 10);
+    longest.len() >= 5 && share(longest) >= (share(others) + 0.2).max(0.8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_that_is_the_wrong_way_round_is_refused() {
+        let right: Vec<f64> = (1..100).map(|day| if day < 60 { f64::from(day) } else { -60.0 }).collect();
+        let reversed: Vec<f64> = right.iter().map(|time| -time).collect();
+        assert_eq!(doubt_event("died", &reversed, false), Ok(None));
+        assert!(doubt_event("cens", &right, false).is_ok() && doubt_event("cens", &reversed, false).is_err());
+        assert!(doubt_event("is_alive", &right, false).is_err() && doubt_event("is_alive", &right, true).is_ok());
+    }
 }

@@ -9,13 +9,13 @@ use confero_task::{FOUND_PERSONS, Found, Framing, TargetError, TargetKind, Truth
 
 use crate::{
     baseline_rows::{filled_in, stranded_columns},
-    codes,
+    codes, date_codes,
     events::{doubt_event, refuse_follow_up, refuse_unnamed_event},
     findings::Findings,
     giveaway,
     persons::{Persons, is_usual},
     sample::{Sample, Ties},
-    target::{as_classes_or_numbers, is_constant},
+    target::{as_classes_or_numbers, is_constant, refuse_doubtful_na},
 };
 
 /// Fewer persons that were found are counted, but too few to hold any out.
@@ -55,7 +55,11 @@ pub fn examine_sites(
         notes: Vec::new(),
         warnings: Vec::new(),
     };
+    if !framing.is_described() {
+        refuse_doubtful_na(table, target, examined.table.column(target)?)?;
+    }
     examined.settle_target(target, table.spellings(target))?;
+    examined.empty_date_codes(target, site)?;
     let identifiers = examined.tie_rows(target, site)?;
     examined.mend_features(target, site, &identifiers)?;
 
@@ -97,7 +101,8 @@ impl Examined {
         if let Some(event) = self.framing.event() {
             self.framing.settled(&self.table, target)?;
             self.table = with_signed_times(&self.table, target, event)?;
-            self.warnings.extend(doubt_event(event));
+            let signed_times = self.table.column(target)?.numbers();
+            self.warnings.extend(doubt_event(event, &signed_times, self.framing.is_described())?);
         }
         self.framing = self.framing.settled(&self.table, target)?;
         Truths::for_training(&self.table, target, &self.framing)?;
@@ -116,6 +121,23 @@ impl Examined {
             self.table = table;
         }
         Ok(())
+    }
+
+    /// Before a time is looked for, since such codes make a linear fit err along their column.
+    fn empty_date_codes(&mut self, target: &str, site: Option<&str>) -> Result<(), TargetError> {
+        for (name, column) in self.framing.features(&self.table, target)?.without(site.as_slice())?.columns() {
+            if let Column::Dates(seconds) = column
+                && self.may_have_codes(name)
+            {
+                self.empty_codes(name, date_codes::among_dates(seconds))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn may_have_codes(&self, feature: &str) -> bool {
+        let framing = &self.framing;
+        !framing.is_described() && !framing.names_feature(feature) && !lists_name(framing.time(), feature)
     }
 
     /// Finds the identifiers, the persons and the time. Returns all identifiers, also those that stay features.
@@ -212,8 +234,7 @@ impl Examined {
             self.notes.push(note);
         }
         for (name, column) in features(self)?.columns() {
-            let framing = &self.framing;
-            if !framing.is_described() && !framing.names_feature(name) && !lists_name(framing.time(), name) {
+            if self.may_have_codes(name) {
                 self.empty_codes(name, codes::in_feature(column))?;
             }
         }

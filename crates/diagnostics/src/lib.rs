@@ -6,6 +6,7 @@
 
 mod baseline_rows;
 mod codes;
+mod date_codes;
 mod events;
 mod examination;
 mod findings;

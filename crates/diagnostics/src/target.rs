@@ -10,6 +10,8 @@ use crate::sample::Ties;
 const SHARE_NEAR_ZERO: f64 = 0.1;
 /// With fewer rows, or groups of them, little more than a class's share can be learned.
 const FEW_ROWS: usize = 5;
+/// Fewer levels that are each a number and a unit may well be meant as classes.
+const FEWEST_MEASURES: usize = 10;
 /// A warning names no more classes than this.
 const MOST_NAMED: usize = 5;
 
@@ -40,9 +42,48 @@ pub(crate) fn as_classes_or_numbers(
         note = Some(Notice::new("the target has two values, which are taken as classes", Remedy::DeclareRegression));
     }
     if let Column::Levels(levels) = &column {
+        if let Some(unit) = common_unit(levels).filter(|_| framing.task().is_none()) {
+            let cause = format!(
+                "the target {target:?} has numbers with the unit {unit:?}: take that off its cells or, if they are \
+                 classes, make the task classification"
+            );
+            return Err(Notice::from(cause).into());
+        }
         column = Column::Levels(without_needless_decimals(levels));
     }
     Ok((column, note))
+}
+
+/// What follows the number in every one of many levels, such as `29 mg`.
+fn common_unit(levels: &Levels) -> Option<&str> {
+    fn unit(text: &str) -> Option<&str> {
+        let unit = text.trim_start_matches(|it: char| it.is_ascii_digit() || ".,".contains(it));
+        (unit.len() < text.len()).then_some(unit.trim_start())
+    }
+    let first = unit(levels.texts().first()?).filter(|unit| !unit.is_empty())?;
+    let is_common = levels.texts().iter().all(|text| unit(text) == Some(first));
+    (is_common && levels.texts().len() >= FEWEST_MEASURES).then_some(first)
+}
+
+/// `NA` beside `EU` and `APAC` would lose a whole class. In a table that has `NA` elsewhere too, it is a gap. `classes`
+/// are the target's cells as training reads them.
+pub(crate) fn refuse_doubtful_na(table: &Table, target: &str, classes: &Column) -> Result<(), Notice> {
+    let is_na = |name: &str, row: usize| table.spellings(name).and_then(|it| it.text(row)) == Some("NA");
+    let is_abbreviation =
+        |text: &String| (2..=5).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_uppercase());
+    let looks_alike = matches!(classes, Column::Levels(levels) if levels.texts().len() > 1 && levels.texts().iter().all(is_abbreviation));
+    if !looks_alike {
+        return Ok(());
+    }
+    let lost = (0..table.rows()).filter(|&row| is_na(target, row) && !classes.is_filled(row)).count();
+    let has_na = |name: &str| name != target && (0..table.rows()).any(|row| is_na(name, row));
+    if lost < FEW_ROWS.max(table.rows() / 10) || table.columns().any(|(name, _)| has_na(name)) {
+        return Ok(());
+    }
+    let cause = format!(
+        "the target {target:?} is \"NA\" in {lost} rows, and its classes look like that. If it is a gap, empty those cells"
+    );
+    Err(Notice::new(cause, Remedy::ReadNaAsLevel))
 }
 
 /// A site without an event has only 0, and an odd cell among two common values is a slip.

@@ -100,6 +100,8 @@ impl<'a> Collector<'a> {
                 if let Some(&kind) = kinds.get(&name_key(name)) {
                     let mut reader = ColumnReader::new(name, if kind == Kind::Empty { *announced } else { Some(kind) });
                     reader.is_parsed = lists_name(&wanted.parsed, name);
+                    // A dictionary refuses such a cell's row alone.
+                    reader.refuses_garbled = self.is_stream() && self.options.described_kind(name).is_none();
                     self.readers.push((position, reader));
                 }
             }
@@ -113,6 +115,16 @@ impl<'a> Collector<'a> {
             }
         }
         self.twin_among(&headings).map_or(Ok(()), |name| Err(TableError::DuplicateName(name).into()))
+    }
+
+    /// Whether the rows are queries, each of which gets a row of output.
+    pub fn is_stream(&self) -> bool {
+        self.wanted.is_some_and(|wanted| !wanted.is_whole())
+    }
+
+    /// See [`ReadOptions::is_strict`].
+    pub fn is_strict(&self) -> bool {
+        self.options.is_strict
     }
 
     /// The positions in a row that [`Self::push`] asks for, ascending.

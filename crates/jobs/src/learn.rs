@@ -16,7 +16,9 @@ use confero_table::Table;
 
 use crate::{JobError, SiteTable, check_writable, drawing::drawn_queries};
 
-const STATE_FOLDER: &str = "confero-state";
+/// A folder of our own choice would start at 0 beside the site's, and know nothing of its total.
+const UNCOUNTED: &str = "differentially private queries leave only if the site's state folder counts them: name that \
+                         folder, with --state or the setting `state`";
 
 #[derive(Debug, Clone)]
 pub struct LearnSettings {
@@ -29,7 +31,7 @@ pub struct LearnSettings {
     pub skip: Vec<String>,
     /// The model file to write. Until then a hub's answers are kept beside it, and a stopped run goes on from them.
     pub out: Option<PathBuf>,
-    /// The site's state folder, which counts what queries spend of differential privacy. The default lies beside `out`.
+    /// The site's state folder, which counts what queries spend of differential privacy.
     pub state: Option<PathBuf>,
 }
 
@@ -62,16 +64,18 @@ impl Learning {
             *public = translated.map_err(|cause| cause.at("the public table"))?;
         }
         // Model files answer in this process, so nothing leaves for them but a file that is written.
-        let is_leaving = settings.out.is_some()
-            || teachers.is_none_or(|sites| sites.is_remote() || sites.local().iter().any(|it| it.model().is_none()));
-        let beside_out = settings.out.as_ref().map_or(STATE_FOLDER.into(), |out| out.with_file_name(STATE_FOLDER));
-        let state = settings.state.as_deref().or(is_leaving.then_some(&*beside_out));
+        let is_leaving =
+            teachers.is_none_or(|sites| sites.is_remote() || sites.local().iter().any(|it| it.model().is_none()));
+        let state = settings.state.as_deref();
         let is_counted = state.is_some();
         let budget = LearnOptions { budget: settings.budget, ..LearnOptions::default() }.budget();
         let drawn = match settings.public {
             None if budget >= FEWEST_QUERIES => drawn_queries(&site, budget, settings.training.seed, state)?,
             _ => None,
         };
+        if drawn.is_some() && is_leaving && !is_counted {
+            return Err(JobError::Spending(UNCOUNTED.into()));
+        }
         let member = member(&site, &settings, drawn.as_ref(), &unwatched)?;
         let queries = match teachers {
             Some(teachers) => teachers.queries_of(&member)?,
@@ -88,7 +92,7 @@ impl Learning {
     pub fn write_queries(&self, path: &Path) -> Result<(), JobError> {
         check_writable(path)?;
         if self.drawn.is_some() && !self.is_counted {
-            return Err(JobError::Spending("these queries may leave only if a state folder counts them".into()));
+            return Err(JobError::Spending(UNCOUNTED.into()));
         }
         write_table(path, &self.queries.table).map_err(|cause| JobError::writing(path, cause))?;
         if let Some(file) = path.canonicalize().ok().filter(|file| file.is_file()) {

@@ -8,6 +8,7 @@ mod dictionary;
 mod drawing;
 mod error;
 mod learn;
+mod named_persons;
 mod predict;
 mod train;
 

@@ -7,9 +7,12 @@ use confero_differential::Confidential;
 use confero_model::{Model, ModelError, OnProgress, TrainSettings, Training};
 use confero_notice::Notice;
 use confero_table::Table;
-use confero_task::{FOUND_PERSONS, Framing, with_signed_times};
+use confero_task::{Framing, with_signed_times};
 
-use crate::{Described, JobError};
+use crate::{
+    Described, JobError,
+    named_persons::{check_persons, named_persons},
+};
 
 /// A table that is fit to train on, with its site's name and its target.
 #[derive(Debug, Clone)]
@@ -81,13 +84,8 @@ impl SiteTable {
     /// Refuses at once what `protection` cannot be given to.
     pub fn protected_by(mut self, protection: Protection) -> Result<Self, ModelError> {
         self.protection = protection;
-        if self.confidential()?.is_some()
-            && self.framing.options().group.is_none()
-            && self.table.get(FOUND_PERSONS).is_some()
-        {
-            let warning = "no column names the persons, so the guarantee takes them to be those that were found: give the \
-                           dictionary a column with the role person, for a guarantee that rests on no guess";
-            self.warnings.push(warning.into());
+        if self.confidential()?.is_some() {
+            self.warnings.extend(check_persons(&self.table, &self.framing).map_err(ModelError::Differential)?);
         }
         Ok(self)
     }
@@ -110,7 +108,8 @@ impl SiteTable {
     pub fn confidential(&self) -> Result<Option<Confidential<'_>>, ModelError> {
         let Some(guarantee) = self.protection.guarantee() else { return Ok(None) };
         let dictionary = self.translation.as_ref().map(|translation| &**translation.dictionary());
-        let (table, persons) = (self.translated.as_ref().unwrap_or(&self.table), self.framing.persons(&self.table));
+        let (table, persons) =
+            (self.translated.as_ref().unwrap_or(&self.table), named_persons(&self.table, &self.framing));
         let rows = Confidential::new(table, persons, (&self.target, &self.framing), dictionary, guarantee);
         rows.map(Some).map_err(ModelError::Differential)
     }

@@ -76,6 +76,8 @@ impl TableReader {
         let mut reader = confero_cells::TableReader::new(rows, &kinds.get().notation);
         if kinds.get().are_described {
             reader.forget_strays();
+        } else {
+            reader.refuse_garbled();
         }
         Self { reader: Some(reader), kinds }
     }

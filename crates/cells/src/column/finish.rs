@@ -9,13 +9,17 @@ use super::ColumnReader;
 use crate::{
     CellError, Style,
     convention::{Doubt, Example, Shown, Side},
+    date,
     meaning::Meaning,
+    percentages::Percentages,
     stored::{Stored, Tag},
     survey::Survey,
 };
 
 const TWOFOLD_NUMBER: &str = "could be a fraction or thousands";
 const TWOFOLD_DATE: &str = "could start with the day or the month";
+const MIXED_PERCENTAGES: &str =
+    "is a hundredth of the same number without the sign, as other cells have it: give the sign to all cells or to none";
 const MISREAD_NUMBER: &str = "may part thousands, but a site with numbers in this column would take it for a fraction";
 
 /// A column's usual reading, and its second if that differs. See [`confero_table::Declared::apply`].
@@ -125,7 +129,11 @@ impl ColumnReader {
         let mut meanings = meanings.to_vec();
         let bounds = self.take_bounds(&stored, &mut meanings, style, marks);
         let of_text = self.values_of_texts(&stored, &meanings, Kind::Number, side);
+        let percentages = if self.kind.is_none() { Percentages::among(&stored, &of_text) } else { None };
         let usual = self.values(stored, &of_text, Some(side), &style.missing_numbers);
+        if let Some(example) = percentages.and_then(|percentages| percentages.beside_unsigned_ones(&usual)) {
+            return Err(self.error(example, MIXED_PERCENTAGES, None));
+        }
         let mut second = None;
         for (row, bound) in bounds {
             second.get_or_insert_with(|| usual.clone())[row] = bound;
@@ -218,19 +226,20 @@ impl ColumnReader {
     /// What each text stands for in a column of `kind`, or `None` if it is a stray there.
     fn values_of_texts(&mut self, stored: &Stored, meanings: &[Meaning], kind: Kind, side: Side) -> Vec<Option<f64>> {
         self.notes.kind = Some(kind);
+        let are_births = kind == Kind::Date && date::names_births(&self.name);
         let value = |((row, text), &meaning)| match (meaning, kind) {
             (Meaning::Missing | Meaning::Dash, _) => Some(f64::NAN),
             (Meaning::Number(readings), Kind::Number) => Some(readings.value(side)),
             (Meaning::Boolean(truth), Kind::Number) => Some(truth.into()),
             (Meaning::Letter(truth), Kind::Number) if self.tally.reads_as_boolean(text) => Some(truth.into()),
-            (Meaning::Date { readings, has_short_year }, Kind::Date) => {
-                if has_short_year {
-                    self.notes.short_year(row, text, readings.value(side));
-                }
-                Some(readings.value(side))
+            (Meaning::Date { readings, has_short_year: false }, Kind::Date) => Some(readings.value(side)),
+            (Meaning::Date { readings, has_short_year: true }, Kind::Date) => {
+                let seconds = if are_births { date::as_birth(readings.value(side)) } else { readings.value(side) };
+                self.notes.short_year(row, text, seconds);
+                Some(seconds)
             }
             _ => {
-                self.notes.first_stray.get_or_insert_with(|| Example::new(row, text));
+                self.notes.stray(row, text);
                 None
             }
         };

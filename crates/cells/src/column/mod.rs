@@ -31,6 +31,9 @@ pub struct ColumnReader {
     kind: Option<Kind>,
     /// Whether a site will take plain numbers from the levels' text. A cell that it would misread is then refused.
     pub is_parsed: bool,
+    /// Whether a cell such as `105 kg` or `1O5` is refused, where the kind is given. Its row has a value, and would get
+    /// the prediction of a row without one.
+    pub refuses_garbled: bool,
     stored: Stored,
     /// The last chunk's row count, which is reserved for the next.
     last_rows: usize,
@@ -132,6 +135,19 @@ impl ColumnReader {
     pub(crate) fn first_stray(&self) -> Option<CellError> {
         let problem = if self.notes.kind == Some(Kind::Date) { "is no date" } else { "is no number" };
         Some(self.error(self.notes.first_stray.clone()?, problem, None))
+    }
+
+    /// What the cells so far show to be misread.
+    pub(crate) fn misreading(&self) -> Option<CellError> {
+        if let Some(example) = self.notes.garbled.clone().filter(|_| self.refuses_garbled && self.kind.is_some()) {
+            let problem = match self.kind {
+                Some(Kind::Date) => "is no date: correct that cell, or empty it",
+                _ => "is no number: write the number alone, or empty that cell",
+            };
+            return Some(self.error(example, problem, None));
+        }
+        let problem = "could be of either century, to go by the other cells: write the years with four digits";
+        Some(self.error(self.notes.doubtful_century()?, problem, None))
     }
 
     pub(crate) fn shown(&self, kind: Kind) -> Shown {

@@ -6,6 +6,7 @@ mod evaluate;
 mod evidence;
 mod federation;
 mod framing;
+mod guarantee;
 mod learn;
 mod model_files;
 mod privacy;

@@ -289,3 +289,33 @@ fn each_sites_persons_are_its_own() {
     ];
     assert_eq!(groups(&examine_sites(&rows.table(columns), "y", &Framing::NONE, Some("site")).unwrap()), 60);
 }
+
+#[test]
+fn a_code_among_dates_is_missing_in_queries_too() {
+    let mut rows = Rows::new(100, 1, 0);
+    let no_end = confero_table::parse_date("9999-12-31").unwrap();
+    let ends = [&[no_end; 9][..], &rows.varying(18_000.0 * DAY, 300.0 * DAY, DAY)[9..]].concat();
+    let Examined { table, .. } = examined(&rows.table(vec![("end", Column::Dates(ends))]));
+    let query = Table::new([("end", Column::Dates(vec![no_end]))]).unwrap();
+    assert!(!table.declared().apply(&query).get("end").unwrap().is_filled(0));
+    assert!(!table.get("end").unwrap().is_filled(0) && table.get("end").unwrap().is_filled(9));
+}
+
+#[test]
+fn a_target_of_numbers_with_a_unit_is_not_taken_for_classes() {
+    let mut rows = Rows::new(100, 1, 0);
+    let table = rows.table(Vec::new()).with_column("y", rows.texts(|row| format!("{} mg", 20 + row % 12)));
+    assert!(examined_as(&table, FramingOptions::default()).err().unwrap().contains("the unit \"mg\""));
+    assert!(examined_as(&table, FramingOptions { task: Some(Task::Classification), ..Default::default() }).is_ok());
+}
+
+#[test]
+fn na_among_like_classes_is_refused_unless_the_table_writes_its_gaps_so() {
+    let regions = Column::Levels((0..90).map(|row| [Some("EU"), Some("APAC"), None][row % 3]).collect());
+    let na = || Spellings::new((0..90).map(|row| u32::from(row % 3 != 2)).collect(), vec!["NA".into()]);
+    let mut table = Rows::new(90, 1, 0).table(Vec::new()).with_column("y", regions);
+    table.set_spellings("y", na()).unwrap();
+    assert!(examined_as(&table, FramingOptions::default()).err().unwrap().contains("is \"NA\" in 30 rows"));
+    table.set_spellings("pulse", na()).unwrap();
+    assert!(examined_as(&table, FramingOptions::default()).is_ok());
+}

@@ -1,5 +1,5 @@
-//! Counts the empty rows that are skipped above a row of data. The user is told of them, since each moves the later
-//! predictions one row up from their queries.
+//! Counts the empty rows above a row of data. A whole table skips them. A stream of queries keeps them, since each
+//! would else move the later predictions one row up from their queries.
 
 use std::mem;
 
@@ -36,8 +36,11 @@ impl EmptyRows {
         }
     }
 
-    pub fn data_follows(&mut self) {
-        self.inner += mem::take(&mut self.trailing);
+    /// Returns how many lie between this row of data and the last.
+    pub fn data_follows(&mut self) -> u64 {
+        let between = mem::take(&mut self.trailing);
+        self.inner += between;
+        between
     }
 
     pub fn warning(&self) -> Option<String> {

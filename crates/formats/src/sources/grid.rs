@@ -21,6 +21,8 @@ use crate::{
 /// The sample of first rows ends early if they are this long together.
 const SAMPLE_BYTES: usize = 4 << 20;
 const WORDS_FOR_TOTAL: [&str; 5] = ["total", "totals", "total:", "grand total", "sum"];
+/// Such a row is clutter only below a total, since these are levels too.
+const WORDS_FOR_SUMMARY: [&str; 8] = ["mean", "average", "median", "count", "min", "max", "minimum", "maximum"];
 
 pub fn read(rows: &mut impl Rows, header_row: Option<u64>, collector: &mut Collector<'_>) -> Result<(), Fault> {
     let mut sample = sample(rows, header_row)?;
@@ -91,10 +93,12 @@ struct Body<'a, 'c> {
     has_even_rows: bool,
     /// The first row's width, which may differ from the header's by trailing separators.
     width: Option<usize>,
-    /// A row that is labelled as a total, held back until another follows.
-    total: Option<Row>,
+    /// A row that is labelled as a total, and any summaries below it. They are held back until data follows.
+    totals: Vec<Row>,
     has_inner_total: bool,
     empty_rows: EmptyRows,
+    /// The first row that repeats the header, as in files that were joined end to end.
+    repeated_header: Option<u64>,
     /// The first row and position with a cell that has no name above it.
     nameless_cell: Option<(u64, usize)>,
 }
@@ -112,14 +116,20 @@ impl<'a, 'c> Body<'a, 'c> {
             unnamed,
             has_even_rows,
             width: None,
-            total: None,
+            totals: Vec::new(),
             has_inner_total: false,
             empty_rows: EmptyRows::below(header),
+            repeated_header: None,
             nameless_cell: None,
         }
     }
 
     fn push(&mut self, row: &mut Row, unended_row: Option<u64>) -> Result<(), Fault> {
+        if self.is_header(row) {
+            self.repeated_header.get_or_insert(row.number);
+            self.empty_rows.see(row, self.collector.is_stream());
+            return Ok(());
+        }
         let label = row.filled().next();
         // In a single column, `""` is how an empty cell is written.
         let is_empty_cell = self.header.width() == 1 && row.width() == 1 && row.text.is_empty();
@@ -128,15 +138,27 @@ impl<'a, 'c> Body<'a, 'c> {
         if is_skipped {
             return Ok(());
         }
-        if let Some(mut total) = self.total.take() {
-            self.has_inner_total = true;
-            self.push_data(&mut total, unended_row)?;
-        }
-        if !self.has_inner_total && self.width.is_some() && label.is_some_and(is_word_for_total) {
-            self.total = Some(mem::take(row));
+        let is_among =
+            |words: &[&str]| label.is_some_and(|label| words.iter().any(|it| label.eq_ignore_ascii_case(it)));
+        let is_held = match self.totals.len() {
+            0 => !self.has_inner_total && self.width.is_some() && is_among(&WORDS_FOR_TOTAL),
+            held => held <= WORDS_FOR_SUMMARY.len() && is_among(&WORDS_FOR_SUMMARY),
+        };
+        if is_held {
+            self.totals.push(mem::take(row));
             return Ok(());
         }
+        if !self.totals.is_empty() {
+            self.has_inner_total = true;
+            mem::take(&mut self.totals).iter_mut().try_for_each(|total| self.push_data(total, unended_row))?;
+        }
         self.push_data(row, unended_row)
+    }
+
+    fn is_header(&self, row: &Row) -> bool {
+        // The second of two joined files may bring its byte-order mark.
+        let is_name = |at: usize| row.text_at(at).trim_start_matches('\u{feff}') == self.header.text_at(at);
+        self.named_width > 1 && (0..self.named_width).rev().all(is_name)
     }
 
     fn push_data(&mut self, row: &mut Row, unended_row: Option<u64>) -> Result<(), Fault> {
@@ -156,27 +178,32 @@ impl<'a, 'c> Body<'a, 'c> {
             let position = self.unnamed.iter().copied().chain(self.named_width..found).find(is_filled);
             self.nameless_cell = position.map(|position| (row.number, position));
         }
-        self.empty_rows.data_follows();
+        let empty_rows = self.empty_rows.data_follows();
+        if empty_rows > 0 && self.collector.is_stream() {
+            for _ in 0..empty_rows {
+                self.tile.push(&mut Row { number: row.number, ..Row::default() }, self.collector)?;
+            }
+        }
         self.tile.push(row, self.collector)
     }
 
     fn finish(mut self) -> Result<(), Fault> {
         self.tile.flush(self.collector)?;
-        if let Some(warning) = self.empty_rows.warning() {
+        if let Some(warning) = self.empty_rows.warning().filter(|_| !self.collector.is_stream()) {
             self.collector.warn(warning);
+        }
+        if let Some(row) = self.repeated_header {
+            self.collector.warn(format!("a row that repeats the header, as row {row} does, is not read as data"));
         }
         if let Some((row, position)) = self.nameless_cell {
             let column = position + 1;
             self.collector.warn(format!("left out cells with no name in the header, as in row {row}, column {column}"));
         }
-        if let Some(total) = &self.total {
+        if let Some(total) = self.totals.first() {
             let (row, label) = (total.number, excerpt(total.filled().next().unwrap_or_default()));
-            self.collector.warn(format!("left out the last row, {row}, which is labelled {label:?}"));
+            let rows = if self.totals.len() == 1 { "row," } else { "rows, from" };
+            self.collector.warn(format!("left out the last {rows} {row}, which is labelled {label:?}"));
         }
         Ok(())
     }
-}
-
-fn is_word_for_total(text: &str) -> bool {
-    WORDS_FOR_TOTAL.iter().any(|word| text.eq_ignore_ascii_case(word))
 }

@@ -1,7 +1,7 @@
 //! One sheet of an xlsx workbook, read a cell at a time.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, HashSet},
     fs::File,
     io::BufReader,
     iter::{self, Peekable},
@@ -25,6 +25,9 @@ const DAY_ZERO: f64 = -25_569.0;
 const DAY_ZERO_OF_1904: f64 = -24_107.0;
 /// The day after 9999-12-31.
 const DAY_PAST_LAST: f64 = 2_932_897.0;
+const ADVICE: &str = "open the file in a spreadsheet program, recalculate it and save it";
+/// So many formulas in one column may be a title or a total, and no data.
+const MOST_SUMMARIES: u64 = 2;
 
 type Workbook = Xlsx<BufReader<File>>;
 type SheetCell<'a> = calamine::Cell<DataRef<'a>>;
@@ -44,6 +47,7 @@ pub fn read(file: File, options: &ReadOptions, collector: &mut Collector<'_>) ->
         Ok(SheetCell::new(record.pos, record.value))
     });
     grid::read(&mut Sheet { cells: cells.peekable(), day_zero }, options.header_row, collector)?;
+    formulas.check_columns(&collector.positions())?;
     formulas.warning().into_iter().for_each(|warning| collector.warn(warning));
     Ok(())
 }
@@ -53,7 +57,8 @@ pub fn read(file: File, options: &ReadOptions, collector: &mut Collector<'_>) ->
 struct Formulas {
     count: u64,
     zeros: u64,
-    unsaved: u64,
+    /// By column, from 0.
+    unsaved: BTreeMap<usize, u64>,
     /// Its row and column, from 0.
     first_unsaved: Option<(u32, u32)>,
 }
@@ -63,15 +68,25 @@ impl Formulas {
         self.count += 1;
         self.zeros += u64::from(matches!(value, DataRef::Int(0) | DataRef::Float(0.0)));
         if *value == DataRef::Empty {
-            self.unsaved += 1;
+            *self.unsaved.entry(position.1 as usize).or_default() += 1;
             self.first_unsaved.get_or_insert(position);
         }
     }
 
+    /// Refuses a column that is `read`, if its values were never calculated.
+    fn check_columns(&self, read: &[usize]) -> Result<(), Fault> {
+        match self.unsaved.iter().find(|&(column, &formulas)| formulas > MOST_SUMMARIES && read.contains(column)) {
+            Some((column, formulas)) => {
+                let cause = format!("column {} has {formulas} formulas with no saved value: {ADVICE}", column + 1);
+                Err(Fault::unreadable(cause, None))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn warning(&self) -> Option<String> {
-        const ADVICE: &str = "open the file in a spreadsheet program, recalculate it and save it";
         if let Some((row, column)) = self.first_unsaved {
-            let formulas = counted(self.unsaved, "formula");
+            let formulas = counted(self.unsaved.values().sum(), "formula");
             let place = format!("row {}, column {}", u64::from(row) + 1, u64::from(column) + 1);
             return Some(format!("read as empty {formulas} with no saved value, as in {place}: {ADVICE}"));
         }

@@ -61,3 +61,17 @@ fn a_level_that_a_site_would_take_for_another_number_is_refused() {
         assert_eq!(is_read(text, decimal), expected, "{text:?} with {decimal:?}");
     }
 }
+
+#[test]
+fn every_row_above_data_keeps_its_place() {
+    for text in ["x,y\n1,a\n,\n3,b\n,\n", "x\n1\n\n3\n\n", "x,y\n1,a\nx,y\n3,b\n"] {
+        let (rows, _) = rows_of_x(text, Kind::Number).unwrap();
+        assert_eq!(rows, [numbers(&[1.0]), numbers(&[NAN]), numbers(&[3.0])], "{text:?}");
+    }
+}
+
+#[test]
+fn a_number_with_its_unit_is_not_taken_for_a_gap() {
+    let refusal = rows_of_x("x\n80\n105 kg\n", Kind::Number).unwrap_err();
+    assert_mentions(&told(&refusal), &["row 3", "\"105 kg\" is no number"]);
+}

@@ -37,3 +37,11 @@ proptest! {
         prop_assert!(rows_or_message(&text).is_none_or(|rows| rows == text.lines().count()));
     }
 }
+
+#[test]
+fn under_differential_privacy_no_line_may_bring_a_column() {
+    let strict = confero_formats::ReadOptions { is_strict: true, ..Default::default() };
+    let refusal = read_with("{\"a\":1}\n{\"a\":2,\"hiv\":1}\n", &strict).unwrap_err();
+    assert_mentions(&told(&refusal), &["row 1", "lacks \"hiv\""]);
+    assert_eq!(read_with("{\"a\":1,\"hiv\":null}\n{\"a\":2,\"hiv\":1}\n", &strict).unwrap().table.rows(), 2);
+}

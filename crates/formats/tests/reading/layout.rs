@@ -41,6 +41,8 @@ fn what_is_skipped_is_told() {
         ("a,b,c\n,,[knots]\n1,x,2.5\n3,z,4\n", "skipped row 2, which holds units"),
         (",a,b,c\n0,1,x,2.5\n1,3,z,4\n", "no name in the header, as in row 2, column 1"),
         ("a,b,c\n1,x,2.5\n3,z,4\nTotal,,6.5\n", "last row, 4, which is labelled \"Total\""),
+        ("a,b,c\n1,x,2.5\n3,z,4\nTotal,,6.5\nMean,,3.25\n", "last rows, from 4"),
+        ("a,b,c\n1,x,2.5\n\u{feff}a,b,c\n3,z,4\n", "repeats the header, as row 3 does"),
     ];
     for (text, warning) in files {
         let reading = read(text).unwrap();

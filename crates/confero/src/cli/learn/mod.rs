@@ -73,8 +73,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     dry_run: Option<PathBuf>,
 
-    /// The site's state folder, which counts what --epsilon spends [default: confero-state, beside the file that is
-    /// written]
+    /// The site's state folder, which counts what --epsilon spends. It is needed if the queries leave this process
     #[arg(long, value_name = "DIR", requires = "epsilon")]
     state: Option<PathBuf>,
     /// Print the verdict as JSON
