@@ -177,8 +177,10 @@ impl Examined {
         let may_order = !framing.is_independent() && !framing.is_described() && framing.event().is_none();
         let time = largest.time.clone().filter(|_| may_order && holds(&|found| found.time == largest.time));
 
-        // Where new rows will be of the same persons, it tells much whose row one is.
-        let of_persons = shown.filter(|persons| framing.is_independent() && is_usual(persons));
+        // Where new rows will be of the same persons, it tells much whose row one is. A dictionary's queries
+        // have only its features.
+        let are_the_same = framing.is_independent() && !framing.is_described();
+        let of_persons = shown.filter(|persons| are_the_same && is_usual(persons));
         let tells_persons = |name: &mut String| of_persons.is_some_and(|persons| persons.columns == [name.clone()]);
         let private_feature = left_out.extract_if(.., tells_persons).next();
         if let Some(column) = &private_feature {

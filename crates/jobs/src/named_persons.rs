@@ -9,16 +9,18 @@ use confero_table::{Column, Levels, Table};
 use confero_task::Framing;
 
 /// `[rows]`, by the group's column or an identifier. `None` makes each row a person.
-pub(crate) fn named_persons(table: &Table, framing: &Framing) -> Option<Vec<u32>> {
+pub(crate) fn named_persons(table: &Table, target: &str, framing: &Framing) -> Option<Vec<u32>> {
     let persons = framing.persons(table)?;
-    let sharing = framing.for_sharing();
+    let (targets, sharing) = (table.get(target)?, framing.for_sharing());
+    // Persons were looked for only among these.
+    let rows: Vec<usize> = (0..table.rows()).filter(|&row| targets.is_filled(row)).collect();
     let mut identifiers = sharing.identifiers().iter().chain(framing.named_features()).filter_map(|it| table.get(it));
-    (framing.options().group.is_some() || identifiers.any(|column| names(column, &persons))).then_some(persons)
+    (framing.options().group.is_some() || identifiers.any(|column| names(column, &persons, &rows))).then_some(persons)
 }
 
 /// Refuses a table whose rows seem to be of fewer persons, unless a column names those or the rows are said to be unrelated.
-pub(crate) fn check_persons(table: &Table, framing: &Framing) -> Result<Option<Notice>, Notice> {
-    let Some(guessed) = framing.persons(table).filter(|_| named_persons(table, framing).is_none()) else {
+pub(crate) fn check_persons(table: &Table, target: &str, framing: &Framing) -> Result<Option<Notice>, Notice> {
+    let Some(guessed) = framing.persons(table).filter(|_| named_persons(table, target, framing).is_none()) else {
         return Ok(None);
     };
     let repeats = guessed.len() - guessed.iter().collect::<HashSet<_>>().len();
@@ -34,9 +36,10 @@ pub(crate) fn check_persons(table: &Table, framing: &Framing) -> Result<Option<N
 }
 
 /// Whether rows have one person exactly if they have one filled cell.
-fn names(column: &Column, persons: &[u32]) -> bool {
+fn names(column: &Column, persons: &[u32], rows: &[usize]) -> bool {
+    let cells = column.levels();
     let (mut cell_of_person, mut person_of_cell) = (HashMap::new(), HashMap::new());
-    column.levels().codes().iter().zip(persons).all(|(&cell, &person)| match cell {
+    rows.iter().map(|&row| (cells.codes()[row], persons[row])).all(|(cell, person)| match cell {
         Levels::MISSING => cell_of_person.insert(person, cell).is_none(),
         _ => {
             *cell_of_person.entry(person).or_insert(cell) == cell

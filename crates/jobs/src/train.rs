@@ -85,7 +85,8 @@ impl SiteTable {
     pub fn protected_by(mut self, protection: Protection) -> Result<Self, ModelError> {
         self.protection = protection;
         if self.confidential()?.is_some() {
-            self.warnings.extend(check_persons(&self.table, &self.framing).map_err(ModelError::Differential)?);
+            self.warnings
+                .extend(check_persons(&self.table, &self.target, &self.framing).map_err(ModelError::Differential)?);
         }
         Ok(self)
     }
@@ -109,7 +110,7 @@ impl SiteTable {
         let Some(guarantee) = self.protection.guarantee() else { return Ok(None) };
         let dictionary = self.translation.as_ref().map(|translation| &**translation.dictionary());
         let (table, persons) =
-            (self.translated.as_ref().unwrap_or(&self.table), named_persons(&self.table, &self.framing));
+            (self.translated.as_ref().unwrap_or(&self.table), named_persons(&self.table, &self.target, &self.framing));
         let rows = Confidential::new(table, persons, (&self.target, &self.framing), dictionary, guarantee);
         rows.map(Some).map_err(ModelError::Differential)
     }

@@ -21,7 +21,9 @@ fn visits(identifier: &str) -> Folder {
 #[test]
 fn persons_must_be_named_or_the_rows_declared_unrelated() {
     let train = format!("train site.csv --out site.model {FLAGS}");
-    assert!(!visits("patient_id").run(&train).stderr.contains("no column says so"));
+    for flag in ["", " --independent"] {
+        assert_mentions(&visits("patient_id").run(&format!("{train}{flag}")).stdout, &["to go by \"patient_id\""]);
+    }
     let folder = visits("unread");
     assert_mentions(&folder.refused(&train), &["no column says so", "the role person"]);
     assert_mentions(&folder.run(&format!("{train} --independent")).stderr, &["for each row"]);
