@@ -15,6 +15,8 @@ const EPSILON: f32 = 1e-8;
 const LEAST_PARAMETER: f32 = 1e-15;
 const LEAST_MOMENTUM: f32 = 1e-25;
 const LEAST_SQUARE: f32 = 1e-33;
+/// In so many steps, nothing falls from its floor to a subnormal number.
+const STEPS_PER_FLUSH: u64 = 16;
 
 /// How weights shrink.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -56,8 +58,12 @@ impl Adam {
     pub(crate) fn update(&mut self, level: Level, step: Step, parameters: &mut [f32], range: Range<usize>) {
         let state =
             [&mut parameters[range.clone()], &mut self.momenta[range.clone()], &mut self.squares[range.clone()]];
-        let gradient = &self.gradient[range];
+        let gradient = &self.gradient[range.clone()];
         dispatch!(level, simd => kernel(simd, step, gradient, state));
+        if step.number.is_multiple_of(STEPS_PER_FLUSH) {
+            dispatch!(level, simd => flush(simd, &mut parameters[range.clone()], LEAST_PARAMETER));
+            dispatch!(level, simd => flush(simd, &mut self.momenta[range], LEAST_MOMENTUM));
+        }
     }
 }
 
@@ -72,7 +78,7 @@ fn kernel<S: Simd>(simd: S, step: Step, gradient: &[f32], state: [&mut [f32]; 3]
         Decay::Coupled(decay) => (decay, 1.0),
         Decay::Decoupled(decay) => (0.0, 1.0 - step.rate * decay),
     };
-    let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
+    let lanes = S::f32s::LEN;
     let [parameters, momenta, squares] = state.map(|values| values.chunks_exact_mut(lanes));
     for (((parameters, momenta), squares), gradient) in
         parameters.zip(momenta).zip(squares).zip(gradient.chunks_exact(lanes))
@@ -82,13 +88,16 @@ fn kernel<S: Simd>(simd: S, step: Step, gradient: &[f32], state: [&mut [f32]; 3]
         let momentum = gradient.mul_add(1.0 - BETA_1, S::f32s::from_slice(simd, momenta) * BETA_1);
         let square = S::f32s::from_slice(simd, squares).mul_add(beta_2, LEAST_SQUARE);
         let square = (gradient * (1.0 - beta_2)).mul_add(gradient, square);
-        // The root keeps the divider busy. An estimate and a step of Newton's method do without it.
-        let size = square.sqrt() + epsilon;
-        let estimate = size.approximate_recip();
-        let inverse = (-size).mul_add(estimate, 1.0).mul_add(estimate, estimate);
-        let parameter = (momentum * inverse).mul_add(-rate, parameter * kept);
-        parameter.abs().simd_lt(LEAST_PARAMETER).select(zero, parameter).store_slice(parameters);
-        momentum.abs().simd_lt(LEAST_MOMENTUM).select(zero, momentum).store_slice(momenta);
+        (momentum / (square.sqrt() + epsilon)).mul_add(-rate, parameter * kept).store_slice(parameters);
+        momentum.store_slice(momenta);
         square.store_slice(squares);
+    }
+}
+
+#[simd]
+fn flush<S: Simd>(simd: S, values: &mut [f32], least: f32) {
+    for values in values.chunks_exact_mut(S::f32s::LEN) {
+        let own = S::f32s::from_slice(simd, values);
+        own.abs().simd_lt(least).select(S::f32s::splat(simd, 0.0), own).store_slice(values);
     }
 }

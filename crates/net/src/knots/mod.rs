@@ -27,22 +27,28 @@ pub(crate) struct Knots {
     stride: usize,
     /// `[knots, stride]`.
     table: Buffer,
-    /// `[layout, rows]`: the knot at or below each float, counted from its packing's first, and how far past that it is.
-    places: Vec<(u32, f32)>,
-    rows: usize,
+    /// `[layout]` each: the range of a float, and the last knot that can lie at or below it.
+    limits: [Vec<f32>; 3],
+    /// `[rows, layout]` each: the knot at or below each float, counted from its packing's first, and how far past that
+    /// the float is.
+    below: Vec<u32>,
+    past: Vec<f32>,
 }
 
 impl Knots {
     pub(crate) fn new(level: Level, layout: &[Packing], stride: usize) -> Self {
         let table = Buffer::zeros(layout.iter().map(|packing| packing.knots() * stride).sum());
-        Self { layout: layout.to_vec(), level, stride, table, places: Vec::new(), rows: 0 }
+        let limits = [0, 1, 2].map(|limit| layout.iter().map(|packing| packing.limits()[limit]).collect());
+        Self { layout: layout.to_vec(), level, stride, table, limits, below: Vec::new(), past: Vec::new() }
     }
 
     /// Takes the rows that [`Self::forward`] and [`Self::gradient`] will work on.
     pub(crate) fn load(&mut self, packed: PackedRows<'_>, rows: &[usize]) {
-        self.rows = rows.len();
-        self.places.resize(rows.len() * self.layout.len(), (0, 0.0));
-        dispatch!(self.level, simd => find_places(simd, packed, rows, &mut self.places));
+        let floats = self.layout.len();
+        self.past.clear();
+        rows.iter().for_each(|&row| self.past.extend_from_slice(&packed.values[row * floats..][..floats]));
+        self.below.resize(self.past.len(), 0);
+        dispatch!(self.level, simd => find_knots(simd, &self.limits, &mut self.below, &mut self.past));
     }
 
     /// Fills the table from `[inputs, stride]` weights.
@@ -61,24 +67,22 @@ impl Knots {
     }
 }
 
+/// `past` comes in as the floats themselves.
 #[simd]
-fn find_places<S: Simd>(_: S, packed: PackedRows<'_>, rows: &[usize], places: &mut [(u32, f32)]) {
-    let floats = packed.layout.len();
-    for (position, &row) in rows.iter().enumerate() {
-        let values = &packed.values[row * floats..][..floats];
-        places.chunks_exact_mut(rows.len()).zip(values).for_each(|(places, &x)| places[position].1 = x);
-    }
-    for (places, packing) in places.chunks_exact_mut(rows.len().max(1)).zip(packed.layout) {
-        let (last_knot, end) = match *packing {
-            Packing::Plain => continue,
-            Packing::OneHot(count) => (count as f32, count as f32),
-            Packing::Ramps(count) => (count as f32 - 1.0, count as f32),
-        };
-        for place in places {
-            let x = place.1.max(0.0).min(end);
-            let whole = x.floor().min(last_knot);
+fn find_knots<S: Simd>(_: S, [lows, highs, lasts]: &[Vec<f32>; 3], below: &mut [u32], past: &mut [f32]) {
+    let floats = lows.len().max(1);
+    let within = |x: f32, low: f32, high: f32| {
+        let x = if x > low { x } else { low };
+        if x < high { x } else { high }
+    };
+    for (below, past) in below.chunks_exact_mut(floats).zip(past.chunks_exact_mut(floats)) {
+        let limits = lows.iter().zip(highs).zip(lasts);
+        for ((below, past), ((&low, &high), &last)) in below.iter_mut().zip(past).zip(limits) {
+            let x = within(*past, low, high);
+            let whole = within(x.floor(), 0.0, last);
             // Adding 2²³ leaves a whole number in the low bits, which is several times faster than a saturating cast.
-            *place = ((whole + 8_388_608.0).to_bits() & 0x007f_ffff, x - whole);
+            *below = (whole + 8_388_608.0).to_bits() & 0x007f_ffff;
+            *past = x - whole;
         }
     }
 }
@@ -106,15 +110,14 @@ fn forward<S: Simd>(simd: S, knots: &Knots, biases: &[f32], mask: Option<&[f32]>
 /// Adds to `LINES` lines of each row of `output`, from `column` on.
 #[inline(always)]
 fn sum_knots<S: Simd, const LINES: usize>(simd: S, knots: &Knots, column: usize, output: &mut [f32]) {
-    let Knots { stride, rows, .. } = *knots;
+    let (stride, floats) = (knots.stride, knots.layout.len());
     let mut table = &knots.table[..];
-    for (layout, places) in knots.layout.chunks(FLOATS_TOGETHER).zip(knots.places.chunks(FLOATS_TOGETHER * rows.max(1)))
-    {
+    for (layout, start) in knots.layout.chunks(FLOATS_TOGETHER).zip((0..).step_by(FLOATS_TOGETHER)) {
         for (row, output) in output.chunks_exact_mut(stride).enumerate() {
             let mut sums = Panel::<S, LINES>::load(simd, output, column);
             let mut first = column;
-            for (float, &packing) in layout.iter().enumerate() {
-                let (knot, past) = places[float * rows + row];
+            let places = knots.below[row * floats + start..].iter().zip(&knots.past[row * floats + start..]);
+            for (&packing, (&knot, &past)) in layout.iter().zip(places) {
                 let at = first + knot as usize * stride;
                 match packing {
                     Packing::Plain => sums.add(past, Panel::load(simd, table, first)),
@@ -136,14 +139,17 @@ fn sum_knots<S: Simd, const LINES: usize>(simd: S, knots: &Knots, column: usize,
 fn backward<S: Simd>(simd: S, knots: &mut Knots, deltas: &[f32], mut gradient: &mut [f32]) {
     let stride = knots.stride;
     let whole = stride - stride % (PANEL * LINE);
-    for (&packing, places) in knots.layout.iter().zip(knots.places.chunks_exact(knots.rows)) {
+    let floats = knots.layout.len();
+    for (float, &packing) in knots.layout.iter().enumerate() {
+        let rows = knots.below.chunks_exact(floats).zip(knots.past.chunks_exact(floats));
+        let places = rows.map(|(below, past)| (below[float], past[float]));
         let sums = &mut knots.table[..packing.knots() * stride];
         sums.fill(0.0);
         for column in (0..whole).step_by(PANEL * LINE) {
-            scatter::<S, PANEL>(simd, packing, places, deltas, (stride, column), sums);
+            scatter::<S, PANEL>(simd, packing, places.clone(), deltas, (stride, column), sums);
         }
         for column in (whole..stride).step_by(LINE) {
-            scatter::<S, 1>(simd, packing, places, deltas, (stride, column), sums);
+            scatter::<S, 1>(simd, packing, places.clone(), deltas, (stride, column), sums);
         }
         let own = gradient.split_off_mut(..packing.inputs() * stride).expect("there is a row for each input");
         table::untabulate(simd, packing, stride, sums, own);
@@ -155,20 +161,20 @@ fn backward<S: Simd>(simd: S, knots: &mut Knots, deltas: &[f32], mut gradient: &
 fn scatter<S: Simd, const LINES: usize>(
     simd: S,
     packing: Packing,
-    places: &[(u32, f32)],
+    places: impl Iterator<Item = (u32, f32)>,
     deltas: &[f32],
     (stride, column): (usize, usize),
     sums: &mut [f32],
 ) {
-    let rows = places.iter().zip(deltas.chunks_exact(stride));
+    let rows = places.zip(deltas.chunks_exact(stride));
     if packing == Packing::Plain {
         let mut sum = Panel::<S, LINES>::load(simd, sums, column);
-        for (&(_, x), deltas) in rows {
+        for ((_, x), deltas) in rows {
             sum.add(x, Panel::load(simd, deltas, column));
         }
         return sum.store(sums, column);
     }
-    for (&(knot, past), deltas) in rows {
+    for ((knot, past), deltas) in rows {
         let deltas = Panel::<S, LINES>::load(simd, deltas, column);
         let at = knot as usize * stride + column;
         deltas.add_to(simd, 1.0 - past, sums, at);

@@ -6,6 +6,15 @@ use fearless_simd_macros::simd;
 use crate::{Packing, buffer::LINE};
 
 impl Packing {
+    /// The least and the greatest float that it tells apart, and the last knot that can lie at or below one.
+    pub(super) fn limits(self) -> [f32; 3] {
+        match self {
+            Self::Plain => [f32::NEG_INFINITY, f32::INFINITY, 0.0],
+            Self::Ramps(count) => [0.0, count as f32, count as f32 - 1.0],
+            Self::OneHot(count) => [0.0, count as f32, count as f32],
+        }
+    }
+
     pub(super) fn knots(self) -> usize {
         match self {
             Self::Plain => 1,
