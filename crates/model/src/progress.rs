@@ -18,22 +18,27 @@ pub fn unwatched(_: f64) -> ControlFlow<()> {
 /// Counts optimiser steps over all threads.
 pub(crate) struct StepCounter<'a> {
     done: AtomicU64,
-    expected: u64,
+    expected: AtomicU64,
     progress: OnProgress<'a>,
 }
 
 impl<'a> StepCounter<'a> {
     pub(crate) fn new(expected: u64, progress: OnProgress<'a>) -> Self {
-        Self { done: AtomicU64::new(0), expected, progress }
+        Self { done: AtomicU64::new(0), expected: expected.into(), progress }
     }
 
     pub(crate) fn steps(&self) -> u64 {
         self.done.load(Relaxed)
     }
 
+    /// For expected steps that will not be taken.
+    pub(crate) fn skip(&self, steps: u64) {
+        let _ = self.expected.fetch_update(Relaxed, Relaxed, |expected| expected.checked_sub(steps));
+    }
+
     pub(crate) fn add(&self, steps: u64) -> Result<(), ModelError> {
         let done = self.done.fetch_add(steps, Relaxed) + steps;
-        let share = (done as f64 / self.expected as f64).min(1.0);
+        let share = (done as f64 / self.expected.load(Relaxed).max(1) as f64).min(1.0);
         (self.progress)(share).continue_value().ok_or(ModelError::Stopped)
     }
 }

@@ -58,6 +58,9 @@ pub struct Trainer {
     order_key: Key,
     mask_key: Key,
     steps: u64,
+    /// How far the rate has come along its schedule, and by how many steps each step takes it on.
+    scheduled: u64,
+    pace: u64,
 }
 
 impl Trainer {
@@ -74,6 +77,8 @@ impl Trainer {
             order_key: key.child(0),
             mask_key: key.child(1),
             steps: 0,
+            scheduled: 0,
+            pace: 1,
             network,
             regime,
         }
@@ -105,6 +110,11 @@ impl Trainer {
         }
     }
 
+    /// From now on, each step counts as `pace` steps of the rate's schedule.
+    pub fn set_pace(&mut self, pace: u64) {
+        self.pace = pace;
+    }
+
     /// The network as it stands.
     pub fn network(&self) -> Network {
         self.gains.as_ref().map_or_else(|| self.network.clone(), |gains| gains.folded_into(&self.network))
@@ -131,8 +141,9 @@ impl Trainer {
         let loss = self.batch.forward(&self.network, self.gains.as_mut().map(|gains| gains.gained(&self.network)));
         self.batch.backward(&self.network, &mut self.adam.gradient);
         self.steps += 1;
+        self.scheduled += self.pace;
         let Regime { decay, square_decay, .. } = self.regime;
-        let step = Step { number: self.steps, rate: self.regime.rate_at(self.steps), decay, square_decay };
+        let step = Step { number: self.steps, rate: self.regime.rate_at(self.scheduled), decay, square_decay };
         if let Some(gains) = &mut self.gains {
             gains.update(&self.network, step, &mut self.adam.gradient[shape.weights(0)]);
         }

@@ -57,6 +57,8 @@ pub(super) struct Lockstep<'a> {
     /// A round's network is the mean of this many, taken evenly over its steps.
     pub averaged: u64,
     pub counter: &'a StepCounter<'a>,
+    /// How many times shorter the next round is, from the held-out loss before each round so far.
+    pub pace: fn(&[f64]) -> u64,
 }
 
 /// The networks after their best round.
@@ -91,9 +93,8 @@ impl Lockstep<'_> {
         let mut best_loss = f64::INFINITY;
         let mut best_round = 0;
         for round in 1..=rounds {
-            let left = best_loss.min(1.0);
-            unexplained.push(left);
-            let networks = self.round(&mut runs, left, hopeless)?;
+            unexplained.push(best_loss.min(1.0));
+            let networks = self.round(&mut runs, &unexplained, hopeless)?;
             let of_run = |(network, run): (&Network, &Run<'_>)| network.predict(run.inputs, run.held_out);
             let outputs = networks.par_iter().zip(&runs).map(of_run).collect::<Vec<_>>().concat();
             let loss = self.data.mean_loss(&held_out, &outputs) / plain_loss;
@@ -111,7 +112,8 @@ impl Lockstep<'_> {
     /// Takes the rounds that led other runs to `checkpoint`. These runs' held-out rows only show divergence.
     pub(super) fn repeat(&self, mut runs: Vec<Run<'_>>, checkpoint: &Checkpoint) -> Result<Vec<Network>, ModelError> {
         let hopeless = self.hopeless_loss(&runs);
-        checkpoint.unexplained.iter().try_fold(Vec::new(), |_, &left| self.round(&mut runs, left, hopeless))
+        let unexplained = &checkpoint.unexplained;
+        (1..=unexplained.len()).try_fold(Vec::new(), |_, round| self.round(&mut runs, &unexplained[..round], hopeless))
     }
 
     fn hopeless_loss(&self, runs: &[Run<'_>]) -> f64 {
@@ -119,12 +121,17 @@ impl Lockstep<'_> {
         HOPELESS * self.data.mean_loss(&rows, &vec![0.0; rows.len() * self.data.outputs()]).max(1.0)
     }
 
-    fn round(&self, runs: &mut [Run<'_>], unexplained: f64, hopeless: f64) -> Result<Vec<Network>, ModelError> {
-        let parts = self.averaged.min(self.steps_per_round);
-        let steps_before = |part: u64| part * self.steps_per_round / parts;
+    /// `unexplained` is as in [`Checkpoint`], and ends with this round's.
+    fn round(&self, runs: &mut [Run<'_>], unexplained: &[f64], hopeless: f64) -> Result<Vec<Network>, ModelError> {
+        let pace = (self.pace)(unexplained).min(self.steps_per_round);
+        let steps = self.steps_per_round / pace;
+        self.counter.skip((self.steps_per_round - steps) * runs.len() as u64);
+        let parts = self.averaged.min(steps);
+        let steps_before = |part: u64| part * steps / parts;
         let of_run = |run: &mut Run<'_>| {
-            if let Some(regularisation) = run.regularisation {
-                regularisation.apply(unexplained, &mut run.trainer);
+            run.trainer.set_pace(pace);
+            if let Some((regularisation, &left)) = run.regularisation.zip(unexplained.last()) {
+                regularisation.apply(left, &mut run.trainer);
             }
             let advance = |part| self.advance(run, steps_before(part + 1) - steps_before(part), hopeless);
             Ok(Network::mean(&(0..parts).map(advance).collect::<Result<Vec<_>, ModelError>>()?))

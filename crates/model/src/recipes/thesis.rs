@@ -76,7 +76,7 @@ fn fit(Fitting { data, given, settings, progress }: Fitting<'_>) -> Result<Fitte
     let rounds = epochs(settings);
     let steps_per_round = settings.steps_per_epoch(fit.len());
     let counter = &StepCounter::new(rounds * (steps_per_round + refit_steps_per_round), progress);
-    let lockstep = Lockstep { data, steps_per_round, averaged: 1, counter };
+    let lockstep = Lockstep { data, steps_per_round, averaged: 1, counter, pace: |_| 1 };
     let is_over = |so_far: LossSoFar| (1..=so_far.rounds_since_best).contains(&settings.patience);
     let mut best = lockstep.train(vec![run(&fit)], rounds, is_over)?;
     let refit =

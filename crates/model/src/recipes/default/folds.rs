@@ -74,7 +74,7 @@ impl<'a> Folds<'a> {
 
     fn lockstep(&self, steps: u64, rounds: u64) -> Lockstep<'a> {
         let steps_per_round = steps.div_ceil(rounds);
-        Lockstep { data: self.fitting.data, steps_per_round, averaged: AVERAGED, counter: self.counter }
+        Lockstep { data: self.fitting.data, steps_per_round, averaged: AVERAGED, counter: self.counter, pace }
     }
 
     fn run(&self, candidate: Candidate<'a>, fit: &[usize], held_out: &'a [usize], steps: u64, stream: u64) -> Run<'a> {
@@ -88,4 +88,12 @@ impl<'a> Folds<'a> {
 /// Up to [`ROUNDS`] of equal length.
 fn rounds(steps: u64) -> u64 {
     steps.div_ceil(steps.div_ceil(ROUNDS))
+}
+
+/// Most tables are noisy, and have little more to teach long before the run ends. One without noise keeps the full time.
+fn pace(unexplained: &[f64]) -> u64 {
+    let k = confero_trees::knob;
+    let Some(earlier) = unexplained.iter().nth_back(k("BACK", 3.0) as usize) else { return 1 };
+    let is_flat = unexplained.last().is_some_and(|&last| last > (1.0 - k("DELTA", 0.03)) * earlier);
+    if is_flat && unexplained.len() > k("FROM", 6.0) as usize { k("PACE", 1.0) as u64 } else { 1 }
 }

@@ -77,15 +77,22 @@ fn fit(fitting: Fitting<'_>) -> Result<Fitted, ModelError> {
     let steps = if is_refitted { full_steps.div_ceil(2) } else { full_steps };
     let refit_steps = if is_refitted { all_steps } else { 0 };
     let trial_steps = all_steps.div_ceil(STEPS_PER_TRIAL_STEP);
-    let trial_folds = TRIAL_ROWS.div_ceil(parts[0].held_out.len()).min(parts.len());
+    // The noise of a protected part would hide what trials can tell, so it takes one of each candidate.
+    let has_trials = data.secret.is_none();
+    let trial_folds = if has_trials { TRIAL_ROWS.div_ceil(parts[0].held_out.len()).min(parts.len()) } else { 0 };
     let expected = trial_steps * (candidates.len() * trial_folds) as u64 + steps * parts.len() as u64 + refit_steps;
     let counter = &StepCounter::new(expected, progress);
     let folds = Folds { fitting, folds: &parts, counter };
 
     let try_out = |&candidate| Ok(folds.train(&vec![candidate; trial_folds], trial_steps)?.outputs);
-    let trials = candidates.par_iter().map(try_out).collect::<Result<Vec<_>, ModelError>>()?;
     let tried_on: Vec<usize> = parts[..trial_folds].iter().flat_map(|fold| &fold.held_out).copied().collect();
-    let pair = best_pair(data, &tried_on, &trials).map(|index| candidates[index]);
+    let pair = match has_trials {
+        true => {
+            best_pair(data, &tried_on, &candidates.par_iter().map(try_out).collect::<Result<Vec<_>, ModelError>>()?)
+        }
+        false => [0, 1],
+    };
+    let pair = pair.map(|index| candidates[index]);
     let halves = |count: usize| -> Vec<Candidate<'_>> { (0..count).map(|index| pair[2 * index / count]).collect() };
     let members = |networks: Vec<_>| -> Vec<EncodedNetwork> {
         let member = |(of, network): (Candidate<'_>, _)| EncodedNetwork { encoding: of.encoding.clone(), network };
