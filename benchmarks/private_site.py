@@ -81,7 +81,7 @@ def compare(program: str, cases: Path, name: str, has_classes: bool, epsilon: fl
     train, test = (site[site["split"] == part].drop(columns=["site", "split"]) for part in ["train", "test"])
     truths = test.iloc[:, -1]
     positive = max(truths) if has_classes else None
-    flags = [f"--dictionary={dictionary}", f"--epsilon={epsilon}"]
+    flags = [f"--dictionary={dictionary}", f"--epsilon={epsilon}", "--independent"]
     errors = []
     for _ in range(REPEATS):
         means = ours(program, flags + (["--task=classification"] if has_classes else []), train, test)

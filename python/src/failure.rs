@@ -45,6 +45,7 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
         Remedy::NameEvent => ": fit a `SiteSurvival` or, if every time is complete, a `SiteRegressor`",
         Remedy::NameFollowUp => ": fit a `SiteSurvival` or, if it is known beforehand, name it in `features`",
         Remedy::DeclareUnordered => "; if new rows will be of the same period, set `independent=True`",
+        Remedy::DeclareLowerMinimum => "; if it can be, set a negative `target_min`",
         Remedy::DeclareZeroMinimum => ": if it cannot be, set `target_min=0`",
         Remedy::DeclareBound => {
             ": correct a slip, or keep a true value by a `target_max` or `target_min` that holds it"

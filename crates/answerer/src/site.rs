@@ -137,7 +137,8 @@ impl<P> Site<P> {
         if !missing.is_empty() {
             return Err(Abstention::MissingColumns(missing));
         }
-        Ok(if self.declared.is_empty() { Cow::Borrowed(rows) } else { Cow::Owned(self.declared.apply(rows)) })
+        let is_plain = self.declared.is_empty() && rows.second_readings().columns().len() == 0;
+        Ok(if is_plain { Cow::Borrowed(rows) } else { Cow::Owned(self.declared.apply(rows)) })
     }
 
     /// The mean, u and the error's scales.

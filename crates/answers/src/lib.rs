@@ -20,3 +20,5 @@ pub use protection::{FEWEST_PERSONS, Guarantee, Protection, SharingOptions};
 pub use roster::{Roster, RosterError, common_outcome, parsed_columns, require_sites, unused_columns};
 pub use shared::Shared;
 pub use trend::Trend;
+mod site_summary;
+pub use site_summary::SiteSummary;

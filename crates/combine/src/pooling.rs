@@ -1,10 +1,12 @@
 //! The random-effects summary of some sites' figures, on a scale on which their errors are about normal.
 
 use confero_statistics::students_t;
-use statrs::distribution::ContinuousCDF;
+use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
 
 /// Each step halves the range in which the variance between sites lies.
 const BISECTIONS: usize = 60;
+/// The chance that τ² exceeds the upper limit for which the range at a new site allows.
+const BEYOND_LIMIT: f64 = 0.15;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Effect {
@@ -29,33 +31,37 @@ pub(crate) struct Pooled {
 }
 
 /// τ² is that of Paule and Mandel. The interval is Hartung and Knapp's, with their factor kept from falling below 1,
-/// and under this τ² it never exceeds 1. The prediction interval is that of Higgins et al. (2009).
+/// and under this τ² it never exceeds 1. The prediction interval is that of Higgins et al. (2009). That is too narrow
+/// where τ² is underestimated, so it is widened to the normal one at an upper limit of τ² (Viechtbauer, 2007).
 pub(crate) fn pool(effects: &[Effect]) -> Option<Pooled> {
     let sites = effects.len() as f64;
     let around = |mean: f64, variance: f64, freedom: f64| {
         let margin = students_t(freedom)?.inverse_cdf(0.975) * variance.sqrt();
         Some([mean - margin, mean + margin])
     };
-    let between = between_sites(effects);
+    let between = between_sites(effects, sites - 1.0);
     let (mean, total, _) = weighted(effects, between);
+    let limit = between_sites(effects, ChiSquared::new(sites - 1.0).ok()?.inverse_cdf(BEYOND_LIMIT));
+    let least_margin = Normal::standard().inverse_cdf(0.975) * (limit + weighted(effects, limit).1.recip()).sqrt();
+    let widened = |[lower, upper]: [f64; 2]| [lower.min(mean - least_margin), upper.max(mean + least_margin)];
     Some(Pooled {
         mean,
         interval: around(mean, total.recip(), sites - 1.0)?,
-        new_site: around(mean, between + total.recip(), sites - 2.0),
+        new_site: around(mean, between + total.recip(), sites - 2.0).map(widened),
         between,
         heterogeneity: (1.0 - (sites - 1.0) / weighted(effects, 0.0).2).max(0.0),
         weights: effects.iter().map(|effect| (effect.variance + between).recip() / total).collect(),
     })
 }
 
-/// The τ² at which Cochran's Q has its expected value, or 0.
-fn between_sites(effects: &[Effect]) -> f64 {
-    let freedom = effects.len() as f64 - 1.0;
+/// The τ² at which Cochran's Q has this value, or 0.
+fn between_sites(effects: &[Effect], q: f64) -> f64 {
     let mean = weighted(effects, 0.0).0;
-    let (mut low, mut high) = (0.0_f64, effects.iter().map(|effect| (effect.value - mean).powi(2)).sum());
+    let squares: f64 = effects.iter().map(|effect| (effect.value - mean).powi(2)).sum();
+    let (mut low, mut high) = (0.0_f64, squares / q);
     for _ in 0..BISECTIONS {
         let middle = low.midpoint(high);
-        if weighted(effects, middle).2 > freedom { low = middle } else { high = middle }
+        if weighted(effects, middle).2 > q { low = middle } else { high = middle }
     }
     low
 }
@@ -96,7 +102,7 @@ mod tests {
         const TRIALS: usize = 1_000;
         let mut rng = StdRng::seed_from_u64(0);
         let mut normal = move || Normal::standard().inverse_cdf(rng.random_range(1e-9..1.0));
-        for (sites, sd) in [(3, 0.0), (3, 1.0), (6, 0.5), (6, 2.0), (20, 1.0)] {
+        for (sites, sd) in [(3, 0.0), (3, 1.0), (6, 0.5), (6, 2.0), (20, 0.5), (20, 1.0)] {
             let mut held = [0; 2];
             for _ in 0..TRIALS {
                 let effect = |site: usize| {
@@ -109,7 +115,7 @@ mod tests {
                 held[1] += holds(pooled.new_site.unwrap(), sd * normal());
             }
             println!("{sites} sites, sd {sd}: {held:?} of {TRIALS}");
-            assert!(held[0] >= 925 && held[1] >= 880, "{sites} sites, sd {sd}: {held:?}");
+            assert!(held[0] >= 925 && held[1] >= 935, "{sites} sites, sd {sd}: {held:?}");
         }
     }
 }

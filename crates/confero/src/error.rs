@@ -73,6 +73,7 @@ pub(crate) fn wording(remedy: Remedy) -> &'static str {
             ": make that the target and call `Training::event` or, if it is known beforehand, `Training::feature`"
         }
         Remedy::DeclareUnordered => "; if new rows will be of the same period, call `Training::independent`",
+        Remedy::DeclareLowerMinimum => "; if it can be, give a negative `Training::target_min`",
         Remedy::DeclareZeroMinimum => ": if it cannot be, say so with `Training::target_min`",
         Remedy::DeclareBound => {
             ": correct a slip, or keep a true value by a `Training::target_max` or `target_min` that holds it"

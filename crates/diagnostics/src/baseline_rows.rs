@@ -19,15 +19,19 @@ pub(crate) fn stranded_columns(features: &Table, target: &Column) -> Vec<String>
 }
 
 /// `table` with the gaps of each of `columns` filled in from the same person's other rows, by the first of `keys` that
-/// allows it. Also gives the line that says so.
+/// allows it. Each `site` numbers its own persons. Also gives the line that says so.
 pub(crate) fn filled_in(
     table: &Table,
     target: &Column,
     columns: &[String],
     keys: &[&str],
+    site: Option<&str>,
 ) -> Result<(Table, Notice), Notice> {
     let by_key = |key: &str| {
-        let persons = Ties::of(table.get(key)?).filled();
+        let keys = Ties::of(table.get(key)?).filled();
+        let sites = site.and_then(|name| table.get(name)).map(|column| Ties::of(column).codes);
+        let site_of = |row: usize| sites.as_ref().map_or(0, |codes| u64::from(codes[row]));
+        let persons = Ties::new((0..table.rows()).map(|row| Some(site_of(row) << 32 | u64::from(keys.codes[row]))));
         let fill =
             |table: Table, name: &String| Some(table.with_column(name, fill(table.get(name)?, &persons, target)?));
         let note = format!("filled in {columns:?} from rows that have no target, but the same {key:?}");

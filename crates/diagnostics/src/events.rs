@@ -6,10 +6,9 @@ use confero_task::Framing;
 
 use crate::names::Name;
 
-const DURATIONS: [&str; 16] = [
-    "time", "futime", "survtime", "tte", "survival", "surv", "os", "pfs", "dfs", "rfs", "followup", "follow", "days",
-    "weeks", "months", "years",
-];
+const FOLLOW_UP_WORDS: [&str; 12] =
+    ["time", "futime", "survtime", "tte", "survival", "surv", "os", "pfs", "dfs", "rfs", "followup", "follow"];
+const TIME_UNITS: [&str; 4] = ["days", "weeks", "months", "years"];
 /// Whole names, without their separators.
 const FOLLOW_UPS: [&str; 12] = [
     "time",
@@ -32,7 +31,7 @@ const DEATHS: [&str; 5] = ["dead", "died", "death", "failed", "failure"];
 /// A regression on such a table would take the event for a feature, and each follow-up for a whole lifetime.
 pub(crate) fn refuse_unnamed_event(table: &Table, target: &str, framing: &Framing) -> Result<(), Notice> {
     let words = Name::new(target);
-    let is_follow_up = words.has(&DURATIONS[..12]);
+    let is_follow_up = words.has(&FOLLOW_UP_WORDS);
     let is_event = |&(name, column): &(&str, &Column)| {
         let words = Name::new(name);
         let is_named = words.has(&EVENTS) && !words.has(&["marital", "smoking", "smoker"]);
@@ -41,8 +40,9 @@ pub(crate) fn refuse_unnamed_event(table: &Table, target: &str, framing: &Framin
             && !framing.names_feature(name)
             && column.levels().texts().len() == 2
     };
-    let is_time =
-        framing.task().is_none() && words.has(&DURATIONS) && matches!(table.get(target), Some(Column::Numbers(_)));
+    let is_time = framing.task().is_none()
+        && (is_follow_up || words.has(&TIME_UNITS))
+        && matches!(table.get(target), Some(Column::Numbers(_)));
     match table.columns().filter(|_| is_time).find(is_event) {
         Some((event, _)) if table.get(target).is_some_and(|times| times.levels().texts().len() > 2) => {
             Err(Notice::new(

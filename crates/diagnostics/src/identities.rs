@@ -18,6 +18,16 @@ use crate::{
 /// A column with fewer values may hold yes, no and unknown.
 const FEWEST_VALUES: usize = 4;
 
+const PERSONS: [&str; 10] =
+    ["patient", "pat", "pt", "person", "subject", "subj", "usubj", "participant", "record", "study"];
+const ENDINGS: [&str; 9] = ["", "id", "_id", " id", ".id", "_no", "_nr", "_number", " number"];
+
+/// The usual names of a column that tells whose row it is.
+pub fn usual_person_columns() -> impl Iterator<Item = String> {
+    let joined = PERSONS.iter().flat_map(|person| ENDINGS.map(|ending| format!("{person}{ending}")));
+    joined.chain(["id", "pid", "eid", "mrn", "mrn_id"].map(String::from))
+}
+
 #[derive(Debug)]
 pub struct Identities {
     /// The columns that only name rows or persons.
@@ -32,9 +42,9 @@ pub fn identities_in(table: &Table, target: Option<&str>) -> Identities {
     let features = table.filter_columns(|name| !lists_name(target, name));
     let sample = Sample::new(&features, target.and_then(|name| table.get(name)).unwrap_or(&constant), &rows);
     let Findings { mut identifiers, persons, .. } = Findings::of(&sample, &Framing::NONE, None);
-    let named = features.columns().find(|(name, column)| names_persons(name, column, &features));
-    identifiers.extend(named.map(|(name, _)| name.to_owned()));
-    let persons = match (persons, named) {
+    let named: Vec<_> = features.columns().filter(|(name, column)| names_persons(name, column, &features)).collect();
+    identifiers.extend(named.iter().map(|&(name, _)| name.to_owned()));
+    let persons = match (persons, named.first()) {
         (Some(persons), _) if is_usual(&persons) => Some(persons.ties),
         (_, Some((_, column))) => Some(Ties::of(column).filled()),
         (persons, None) => copies(table).or(persons.map(|persons| persons.ties)),

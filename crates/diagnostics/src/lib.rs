@@ -23,6 +23,6 @@ mod target;
 
 pub use codes::without_missing_codes;
 pub use examination::{Examined, examine, examine_sites};
-pub use identities::{Identities, identities_in};
+pub use identities::{Identities, identities_in, usual_person_columns};
 pub use screening::Screened;
 pub use target::notice_target;

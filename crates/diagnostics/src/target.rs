@@ -115,6 +115,7 @@ pub(crate) fn is_constant(truths: &Truths<'_>) -> bool {
     truths.filled().all(|truth| truth == truths.values[truths.rows[0]])
 }
 
+const FEWEST_POSITIVES: usize = 20;
 const FEWEST_EVENTS: usize = 10;
 
 /// `errors` are those of a quantity on held-out rows.
@@ -128,6 +129,15 @@ pub fn notice_target(truths: &Truths<'_>, structure: &Structure, framing: &Frami
             (events < FEWEST_EVENTS).then(|| warning.into())
         }
     }
+}
+
+/// Whether a tenth of `targets` are 0, and enough others are positive to show that none is negative.
+pub(crate) fn is_often_zero(targets: &[f64]) -> bool {
+    let count = |test: fn(f64) -> bool| targets.iter().filter(|&&target| test(target)).count();
+    let (zeros, positives) = (count(|target| target == 0.0), count(|target| target > 0.0));
+    count(|target| target < 0.0) == 0
+        && positives >= FEWEST_POSITIVES
+        && zeros as f64 >= SHARE_NEAR_ZERO * (zeros + positives) as f64
 }
 
 /// Of a quantity that seems to end at zero.

@@ -6,7 +6,10 @@ use confero_answers::{Profile, Roster};
 use confero_fusion::{Absence, Predictions};
 use confero_table::{Column, Kind, Table};
 use confero_task::Horizons;
-use confero_wire::{Code, Fused, Job, Question, Refusal, Round};
+use confero_wire::{
+    Code, Fused, Job, Question, Refusal, Round,
+    absence::{NOT_CONNECTED, OWN_SITE},
+};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
@@ -64,7 +67,7 @@ impl Hub {
         question.skip.extend(self.state().sites()?.into_iter().map(|site| site.name).filter(|site| is_own(site)));
         let mut gathered = self.gather(client, question, Written::default(), ticket).await?;
         for absence in gathered.absent.iter_mut().filter(|absence| is_own(&absence.site)) {
-            absence.reason = "it is the member's own".into();
+            absence.reason = OWN_SITE.into();
         }
         let rows = gathered.rows.rows();
         let round = gathered.into_round(&*self.units()?);
@@ -81,7 +84,7 @@ impl Hub {
         let mut absent = Vec::new();
         for site in accounts {
             match online.remove(&site.id) {
-                None => absent.push(Absence { site: site.name, reason: "it is not connected".into() }),
+                None => absent.push(Absence { site: site.name, reason: NOT_CONNECTED.into() }),
                 Some(profile) => sites.push((site, profile)),
             }
         }

@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use confero_answers::{Abstention, Answers, Profile};
+use confero_answers::{Abstention, Answers, Profile, SiteSummary};
 use confero_fusion::{Absence, FusionSettings, Predictions, Reply, fuse};
 use confero_table::Table;
 use confero_task::Outcome;
-use confero_wire::{Code, Fused, Round, SiteAnswers, SiteSummary};
+use confero_wire::{Code, Fused, Round, SiteAnswers};
 
 use crate::{
     rejection::Rejection,

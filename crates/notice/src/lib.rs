@@ -56,6 +56,8 @@ pub enum Remedy {
     DeclareUnordered,
     /// Say that the target cannot be negative.
     DeclareZeroMinimum,
+    /// Say that the target can be negative.
+    DeclareLowerMinimum,
     /// Correct an outlying target, or say by a bound that it can be true.
     DeclareBound,
     /// Say that a target of two values is a quantity.

@@ -8,7 +8,7 @@ use crate::Normals;
 
 /// A noisy correlation fades to nothing within this many of its standard errors.
 const FADING_REACH: f64 = 2.0;
-/// Normals can leave a matrix that is no correlation. Its eigenvalues are raised to this.
+/// Noise can leave a matrix that is no correlation. Its eigenvalues are raised to this.
 const LEAST_EIGENVALUE: f64 = 0.05;
 
 pub(crate) struct Correlation {

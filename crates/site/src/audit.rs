@@ -96,7 +96,7 @@ fn activity(row: &Row<'_>) -> rusqlite::Result<Activity> {
 }
 
 /// The first column, from seconds since 1970.
-fn time(row: &Row<'_>) -> rusqlite::Result<String> {
+pub(crate) fn time(row: &Row<'_>) -> rusqlite::Result<String> {
     Ok(Timestamp::from_second(row.get(0)?).unwrap_or_default().to_string())
 }
 

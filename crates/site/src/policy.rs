@@ -26,7 +26,7 @@ pub struct Policy {
     pub budget: Budget,
 }
 
-/// In rows. With over two classes, a row counts once for each class but one: that many numbers tell it.
+/// In rows. A row counts once for each number that its answer is free to have, such as each class but one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Budget {

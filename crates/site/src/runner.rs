@@ -131,9 +131,10 @@ impl Runner<'_> {
     async fn start_session(&mut self) -> Result<(), SiteError> {
         // A hub that is out of reach must not make the audit list a profile as sent.
         self.link.describe().await?;
-        // A policy that cannot be read lets out the least.
-        let policy = self.responder.lock().policy().unwrap_or(Policy::STRICTEST);
-        match self.hello(self.model.clone(), Ok(policy)).await {
+        // A policy that cannot be read lets out the least. It has no budget, so it serves only a model that is paid for.
+        let policy = self.responder.lock().policy();
+        let policy = policy.or_else(|error| if self.welcomed { Ok(Policy::STRICTEST) } else { Err(error) });
+        match self.hello(self.model.clone(), policy).await {
             Err(error) if error.code() == Some(Code::Held) => {
                 tracing::error!(%error, "waiting for the operator, with no model to serve meanwhile");
                 self.control.set_online(false);

@@ -31,8 +31,7 @@ impl Spending {
     pub(crate) fn read(database: &Connection) -> rusqlite::Result<Self> {
         let mut all = database.prepare("SELECT time, kind, epsilon FROM releases ORDER BY rowid")?;
         let releases = all.query_map([], |row| {
-            let time = Timestamp::from_second(row.get(0)?).unwrap_or_default().to_string();
-            Ok(Release { time, kind: row.get(1)?, epsilon: row.get(2)? })
+            Ok(Release { time: crate::audit::time(row)?, kind: row.get(1)?, epsilon: row.get(2)? })
         });
         let epsilon = epsilon_of(spent_rho(database)?, Guarantee::DELTA);
         Ok(Self { epsilon, delta: Guarantee::DELTA, releases: releases?.collect::<Result<_, _>>()? })

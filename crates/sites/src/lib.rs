@@ -23,7 +23,7 @@ pub use error::SitesError;
 pub use hub::Hub;
 pub use local::LocalSites;
 pub use sent::SentLog;
-pub use site::{Site, SiteModel, SiteSummary};
+pub use site::{Site, SiteModel};
 pub use sites::Sites;
 pub use teaching::{Receipt, Teaching};
 pub use usual::{rarer_of_two, usual_positive, usual_row};

@@ -119,24 +119,3 @@ impl Answerer for Site {
         self.answerer.staged()
     }
 }
-
-/// What is known of any site, even through a hub.
-#[derive(Debug, Clone)]
-pub struct SiteSummary {
-    pub name: String,
-    /// How many rows its model was trained on.
-    pub rows: u64,
-    /// The hash of its model.
-    pub model: String,
-    pub protection: Protection,
-    pub summary: TargetSummary,
-    /// On rows that were held out in training.
-    pub mean_squared_error: f64,
-}
-
-impl From<&Profile> for SiteSummary {
-    fn from(profile: &Profile) -> Self {
-        let Profile { name, rows, hash: model, protection, summary, errors, .. } = profile.clone();
-        Self { name, rows, model, protection, summary, mean_squared_error: errors.mean_squared }
-    }
-}

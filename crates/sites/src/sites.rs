@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use confero_answers::{Answerer, Roster, parsed_columns};
+use confero_answers::{Answerer, Roster, SiteSummary, parsed_columns};
 use confero_dictionary::{Dictionary, Mapping, Role, Translation};
 use confero_fusion::{FusionOptions, Predictions, Reply, fuse};
 use confero_learn::{Member, Queries, Replies};
@@ -16,7 +16,7 @@ use confero_task::{TargetError, Task, with_signed_times};
 #[cfg(feature = "hub")]
 use crate::hub::{Hub, Journal};
 use crate::{
-    Acceptance, LocalSites, Receipt, Site, SiteSummary, SitesError, Teaching,
+    Acceptance, LocalSites, Receipt, Site, SitesError, Teaching,
     translation::{Teacher, joined_dictionary},
 };
 
@@ -72,7 +72,7 @@ impl Sites {
     /// Of the sites that are there now. It sends no row.
     pub fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
         match self {
-            Self::Local(local) => Ok(local.federation.profiles().map(SiteSummary::from).collect()),
+            Self::Local(local) => Ok(local.federation.profiles().map(SiteSummary::of).collect()),
             #[cfg(feature = "hub")]
             Self::Hub(hub) => hub.summaries(),
         }

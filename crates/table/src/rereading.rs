@@ -14,6 +14,9 @@ impl Declared {
         queries.replace_columns(|name, usual, second| {
             let reading = self.reading(name);
             let chosen = reading.and_then(|reading| reading.apply(usual, second));
+            // A cell such as `>104` is its limit, also to a model that has seen no such cell.
+            let are_numbers = matches!((usual, second), (Column::Numbers(_), Some(Column::Numbers(_))));
+            let chosen = chosen.or_else(|| second.filter(|_| are_numbers).cloned());
             let blanked = reading.and_then(|it| MissingCodes::new(&it.missing).blank(chosen.as_ref().unwrap_or(usual)));
             let chosen = blanked.or(chosen);
             codes.blank(chosen.as_ref().unwrap_or(usual)).or(chosen)

@@ -45,6 +45,8 @@ pub struct Found {
     pub identifiers: Vec<String>,
     /// The persons' identifier, where new rows will be of the same ones. It is a feature that must not leave the site.
     pub private_feature: Option<String>,
+    /// Whether the target is often 0 and never less. Its minimum is then 0, unless one is given.
+    pub ends_at_zero: bool,
 }
 
 /// Checked [`FramingOptions`].
@@ -108,7 +110,13 @@ impl Framing {
             independent: false,
             described: false,
             features: Vec::new(),
-            found: Found { group: None, time: None, identifiers: Vec::new(), private_feature: None },
+            found: Found {
+                group: None,
+                time: None,
+                identifiers: Vec::new(),
+                private_feature: None,
+                ends_at_zero: false,
+            },
         })
     }
 
@@ -192,7 +200,7 @@ impl Framing {
     }
 
     pub fn bounds(&self) -> Bounds {
-        Bounds { min: self.0.target_min, max: self.0.target_max }
+        Bounds { min: self.0.target_min.or(self.0.found.ends_at_zero.then_some(0.0)), max: self.0.target_max }
     }
 
     /// The task that was given. Without one, a target of words is classes, and any other is a regression.

@@ -11,9 +11,6 @@ use confero_task::{FOUND_PERSONS, Forecast, Horizons, Outcome, TargetKind};
 
 use crate::{ValidateError, ValidateOptions, sites::SiteFacts};
 
-/// A column with such a name is read too, since it may tell whose row each is.
-const PERSONS: [&str; 6] = ["patient", "person", "subject", "participant", "record", "mrn"];
-
 pub(crate) struct Panel<'a> {
     pub asked: &'a Sites,
     fusion: FusionOptions,
@@ -36,7 +33,6 @@ pub(crate) fn wanted_columns(sites: &Sites, options: &ValidateOptions) -> Vec<Fe
     let event = options.truth.as_ref().and(options.event.clone().or(sites.event()));
     let of_levels = options.categorical.iter().chain(&options.group).cloned().chain(group_columns(sites));
     let identifiers = models(sites).flat_map(|model| model.framing().identifiers()).cloned();
-    let usual = PERSONS.iter().flat_map(|person| ["", "id", "_id", " id"].map(|ending| format!("{person}{ending}")));
     let of_any_kind = options
         .by
         .iter()
@@ -44,8 +40,7 @@ pub(crate) fn wanted_columns(sites: &Sites, options: &ValidateOptions) -> Vec<Fe
         .chain(event)
         .chain(options.compare.clone())
         .chain(identifiers)
-        .chain(usual)
-        .chain(["id".to_owned()])
+        .chain(confero_diagnostics::usual_person_columns())
         .map(|name| (name, Kind::Empty));
     let mut columns = sites.used_columns();
     for (name, kind) in truth.chain(of_levels.map(|name| (name, Kind::Level))).chain(of_any_kind) {

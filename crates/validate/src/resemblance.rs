@@ -102,13 +102,14 @@ mod tests {
         let mut random = Key::new(0).rng();
         let alarm = |_: &usize| {
             let shared: Vec<f64> = (0..200).map(|_| standard_normal(&mut random)).collect();
-            let summary = confero_sites::SiteSummary {
+            let summary = confero_answers::SiteSummary {
                 name: "site".into(),
                 rows: 100,
                 model: String::new(),
                 protection: confero_answers::Protection::Private,
                 summary: confero_task::Task::Regression.summarise(&[0.0, 1.0], &[], Default::default()),
-                mean_squared_error: 1.0,
+                source: None,
+                validation_mse: 1.0,
             };
             let mut site = SiteFacts::new(summary, None);
             let mut features = Table::with_rows(rows.len());

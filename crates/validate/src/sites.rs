@@ -1,9 +1,9 @@
 //! What is known of the sites whose answers are judged.
 
-use confero_answers::{Answerer, FEWEST_PERSONS, Protection};
+use confero_answers::{Answerer, FEWEST_PERSONS, Protection, SiteSummary};
 use confero_columns::{Cells, LevelColumn};
 use confero_model::{Benefit, Lineage, Model, Sent};
-use confero_sites::{Site, SiteSummary};
+use confero_sites::Site;
 use confero_table::{Column, Table, lists_name};
 use confero_task::{Framing, TargetKind, TargetSummary};
 use serde::Serialize;
@@ -107,7 +107,7 @@ impl LevelFacts {
 impl SiteFacts {
     /// `local` is the site itself, if it is in this process.
     pub(crate) fn new(told: SiteSummary, local: Option<&Site>) -> Self {
-        let SiteSummary { name, rows, model, protection, summary, mean_squared_error } = told;
+        let SiteSummary { name, rows, model, protection, summary, validation_mse: mean_squared_error, .. } = told;
         let mut facts = Self {
             name,
             rows,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use confero_answers::{Profile, Protection};
+use confero_answers::{Profile, Protection, SiteSummary};
 use confero_task::{Outcome, TargetSummary};
 use serde::{Deserialize, Serialize};
 
@@ -57,47 +57,17 @@ pub struct Attendance {
     pub parsed: Vec<String>,
 }
 
-/// The part of a site's profile that clients see.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct SiteSummary {
-    pub name: String,
-    /// How many its model was trained on.
-    pub rows: u64,
-    /// The hash of its model.
-    pub model: String,
-    pub protection: Protection,
-    /// See [`Profile::source`].
-    pub source: Option<u16>,
-    pub summary: TargetSummary,
-    /// The mean squared error on held-out rows.
-    pub validation_mse: f64,
-}
-
-impl SiteSummary {
-    pub fn of(profile: &Profile) -> Self {
-        Self {
-            name: profile.name.clone(),
-            rows: profile.rows,
-            model: profile.hash.clone(),
-            protection: profile.protection,
-            source: profile.source,
-            summary: profile.summary.clone(),
-            validation_mse: profile.errors.mean_squared,
-        }
-    }
-
-    pub(crate) fn check(&self) -> Result<(), Malformed> {
-        self.summary.check().map_err(|_| Malformed("its summary of a site's target is unsound"))
-    }
-}
-
 impl Description {
     pub(crate) fn check(&self) -> Result<(), Malformed> {
         self.outcome.iter().try_for_each(check_outcome)?;
-        self.sites.iter().try_for_each(SiteSummary::check)
+        self.sites.iter().try_for_each(check_site)
     }
 }
 
 pub(crate) fn check_outcome(outcome: &Outcome) -> Result<(), Malformed> {
     outcome.check().map_err(|_| Malformed("its labels do not fit its task"))
+}
+
+pub(crate) fn check_site(site: &SiteSummary) -> Result<(), Malformed> {
+    site.summary.check().map_err(|_| Malformed("its summary of a site's target is unsound"))
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use confero_answers::{Abstention, Answers, FarOut};
+use confero_answers::{Abstention, Answers, FarOut, SiteSummary};
 use confero_error_model::ErrorScales;
 use confero_fusion::{Absence, Findings, Predictions, Share};
 use confero_table::{Column, Table};
@@ -11,8 +11,7 @@ use confero_units::{Doubt, Tally};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
 use crate::{
-    Batch, Fused, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Round, Secret, SiteAnswers,
-    SiteSummary, Trust,
+    Batch, Fused, Invitation, Job, Malformed, Poll, QueryOptions, Question, Reply, Round, Secret, SiteAnswers, Trust,
     frame::Writer,
     mutation::{Mutation, mutations},
 };

@@ -35,7 +35,7 @@ mod version;
 
 pub use address::HubUrl;
 pub use client::Client;
-pub use description::{Attendance, Description, LoneColumn, SiteSummary};
+pub use description::{Attendance, Description, LoneColumn};
 pub use error::{Malformed, WireError};
 pub use frame::{parse_json, to_json};
 pub use invitation::{Invitation, Join, Joined, Secret};
@@ -62,6 +62,13 @@ pub mod route {
     pub const QUERY: &str = "/wire/query";
     pub const ANSWERS: &str = "/wire/answers";
     pub const UNITS: &str = "/wire/units";
+}
+
+/// Reasons for a site's absence that a member acts on.
+pub mod absence {
+    pub const NOT_CONNECTED: &str = "it is not connected";
+    /// Of the site that has the client's name.
+    pub const OWN_SITE: &str = "it is the member's own";
 }
 
 /// Bounds that both ends rely on.

@@ -1,11 +1,12 @@
 //! Each site's own answers to one batch of rows, which nothing has fused.
 
 use confero_answers::FarOut;
+use confero_answers::SiteSummary;
 use confero_fusion::Absence;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Malformed, SiteSummary,
+    Malformed,
     frame::{self, Arrays, Reader},
     query::require_rows,
 };

@@ -53,6 +53,7 @@ pub fn wording(remedy: Remedy) -> &'static str {
             ": make that the --target and name the event with --event or, if it is known beforehand, give it to --feature"
         }
         Remedy::DeclareUnordered => "; if new rows will be of the same period, give --independent",
+        Remedy::DeclareLowerMinimum => "; if it can be, give a negative --target-min",
         Remedy::DeclareZeroMinimum => ": if it cannot be, give --target-min 0",
         Remedy::DeclareBound => {
             ": correct a slip, or keep a true value by a --target-max or --target-min that holds it"

@@ -31,7 +31,8 @@ export function resultView(response, { target, task, level, outputColumns, readi
   return [outcome(heading, headline, notes), sharesTable(row, level, figure), exact];
 }
 
-const isAnswered = (row, { answered }) => answered.length > 0 && row.prediction !== null;
+const isAnswered = (row, { answered }) => answered.length > 0 && row.prediction !== null &&
+  row.shares.some((share) => share.weight > 0);
 
 const outcome = (heading, ...parts) => element("div", { id: "outcome" }, element("h2", {}, heading), ...parts);
 

@@ -74,7 +74,9 @@ impl QueryReader {
 fn is_guess(cell: &Cell<'_>) -> bool {
     let Cell::Text(text) = cell else { return false };
     let text = text.trim();
-    text.ends_with('%') || text.eq_ignore_ascii_case(NONE_WORD) || matches!(text.as_bytes(), [b'A'..=b'z'])
+    text.ends_with('%')
+        || text.eq_ignore_ascii_case(NONE_WORD)
+        || matches!(text.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z'])
 }
 
 fn unreadable(error: CellError, rows: usize) -> Rejection {

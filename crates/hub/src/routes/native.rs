@@ -7,12 +7,12 @@ use axum::{
     body::Bytes,
     extract::{Query, rejection::QueryRejection},
 };
-use confero_answers::{Profile, parsed_columns, unused_columns};
+use confero_answers::{Profile, SiteSummary, parsed_columns, unused_columns};
 use confero_dictionary::Translation;
 use confero_task::Outcome;
 use confero_wire::{
-    Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, SiteSummary, UnitQuestion,
-    UnitVerdict, Welcome, limit, parse_json,
+    Attendance, Code, Description, Join, Joined, Poll, Question, Refusal, Reply, UnitQuestion, UnitVerdict, Welcome,
+    limit, parse_json,
 };
 
 use super::{
@@ -85,7 +85,8 @@ pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
     }
     compute(move || {
         let profile = read_profile(&body, &site.name)?;
-        let verdict = match require_fit_with_others(&hub, &site, &profile) {
+        let has_dictionary = hub.state().schema()?.is_some_and(|schema| schema.dictionary.is_some());
+        let verdict = match require_fit_with_others(&hub, &site, &profile, has_dictionary) {
             Ok(()) => hub.state().admit(&site, &profile)?,
             refused => refused,
         };
@@ -99,11 +100,11 @@ pub async fn hello(mut call: Call) -> Result<Json<Welcome>, Rejection> {
     .await
 }
 
-/// Refuses the one model that would keep the others from being fused.
-fn require_fit_with_others(hub: &Hub, site: &Account, profile: &Profile) -> Result<(), Refusal> {
+/// Refuses the one model that would keep the others from being fused. `has_dictionary` is said of the hub.
+fn require_fit_with_others(hub: &Hub, site: &Account, profile: &Profile, has_dictionary: bool) -> Result<(), Refusal> {
     let online = hub.sessions.online();
     let others = online.iter().filter(|(id, _)| **id != site.id).map(|(_, profile)| &**profile);
-    if let (None, Some(own)) = (hub.state().schema().ok().flatten().and_then(|it| it.dictionary), &profile.dictionary) {
+    if let (false, Some(own)) = (has_dictionary, &profile.dictionary) {
         for other in others.clone() {
             let conflict = |fault| Code::Schema.because(format!("against the model of site {:?}, {fault}", other.name));
             other.dictionary.iter().try_for_each(|theirs| theirs.joined(own).map(drop)).map_err(conflict)?;

@@ -3,20 +3,10 @@
 //! Protection counts persons. So a column that tells them must not go unseen just because the consortium has no use for
 //! it. It is read under its usual names, and kept only if it is an identifier, which no model uses or tells.
 
-use confero_diagnostics::examine;
+use confero_diagnostics::{examine, usual_person_columns};
 use confero_dictionary::Translation;
 use confero_table::{Column, Levels, Table, lists_name};
 use confero_task::Framing;
-
-const PERSONS: [&str; 10] =
-    ["patient", "pat", "pt", "person", "subject", "subj", "usubj", "participant", "record", "study"];
-const ENDINGS: [&str; 9] = ["", "id", "_id", " id", ".id", "_no", "_nr", "_number", " number"];
-
-/// The usual names of a column that tells whose row it is.
-pub(super) fn usual_names() -> impl Iterator<Item = String> {
-    let joined = PERSONS.iter().flat_map(|person| ENDINGS.map(|ending| format!("{person}{ending}")));
-    joined.chain(["id", "pid", "eid", "mrn"].map(String::from))
-}
 
 /// Adds to `translated` those columns of `export` that show some of its rows to be of one person.
 pub(super) fn add_record_numbers(
@@ -26,7 +16,7 @@ pub(super) fn add_record_numbers(
     target: &str,
     framing: &Framing,
 ) {
-    let (usual, read) = (Vec::from_iter(usual_names()), translation.columns());
+    let (usual, read) = (Vec::from_iter(usual_person_columns()), translation.columns());
     let has_repeats =
         |levels: &Levels| levels.codes().iter().filter(|&&code| code != Levels::MISSING).count() > levels.texts().len();
     let is_candidate = |name: &str| {

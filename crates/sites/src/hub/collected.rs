@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 
 use confero_answers::Abstention;
 use confero_learn::Reply;
+use confero_wire::absence::OWN_SITE;
 
 use super::journal::Entry;
 
 /// A site that misses this many batches in a row is asked no more in this run.
 const MOST_MISSES: usize = 3;
-
-/// What a hub says of the site that has the client's name.
-const OWN_SITE: &str = "it is the member's own";
 
 #[derive(Default)]
 pub(super) struct Collected {

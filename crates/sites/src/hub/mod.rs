@@ -8,6 +8,7 @@ mod teaching;
 use std::{path::Path, sync::Arc, time::Duration};
 
 use confero_answers::Roster;
+use confero_answers::SiteSummary;
 use confero_dictionary::Translation;
 use confero_fusion::{FusionOptions, Predictions};
 use confero_table::Table;
@@ -15,7 +16,7 @@ use confero_wire::{Client, QueryOptions};
 
 pub(crate) use journal::Journal;
 
-use crate::{SiteSummary, SitesError};
+use crate::SitesError;
 
 /// A hub that has accepted our token. A clone shares the connection.
 #[derive(Clone)]
@@ -53,10 +54,7 @@ impl Hub {
     }
 
     pub(crate) fn summaries(&self) -> Result<Vec<SiteSummary>, SitesError> {
-        let summary = |confero_wire::SiteSummary { name, rows, model, protection, summary, validation_mse, .. }| {
-            SiteSummary { name, rows, model, protection, summary, mean_squared_error: validation_mse }
-        };
-        Ok(self.client.sites()?.into_iter().map(summary).collect())
+        Ok(self.client.sites()?)
     }
 
     pub(crate) fn predict(&self, rows: &Table, fusion: FusionOptions) -> Result<Predictions, SitesError> {

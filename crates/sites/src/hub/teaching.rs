@@ -2,12 +2,13 @@
 
 use std::{collections::BTreeMap, ops::Range, thread, time::Duration};
 
+use confero_answers::SiteSummary;
 use confero_fusion::Absence;
 use confero_learn::{FEWEST_QUERIES, Member, Queries, Replies, Reply, count_unseen, telling_source};
 use confero_model::{ModelError, Sent};
 use confero_table::{Table, name_key};
 use confero_task::TargetSummary;
-use confero_wire::{Round, SiteAnswers, SiteSummary};
+use confero_wire::{Round, SiteAnswers, absence::NOT_CONNECTED};
 
 use super::{
     Hub,
@@ -20,7 +21,6 @@ use crate::{SitesError, teaching::Teaching};
 const BATCH_ROWS: usize = 250;
 /// How many seconds a run waits in all for sites that have left in the middle of it.
 const SECONDS_TO_WAIT: usize = 5;
-const NOT_CONNECTED: &str = "it is not connected";
 
 /// One run of asking.
 struct Run<'a> {
@@ -96,8 +96,9 @@ impl Hub {
                 kept_in: journal.map(|it| it.path().to_owned()),
             });
         }
-        // Without any teacher, learning fails with each site's reason.
-        let answered = if answered == 0 && can_teach < quorum { can_teach } else { answered };
+        // If none answered although enough could, learning fails later, with each site's reason.
+        let were_too_few_able = answered == 0 && can_teach < quorum;
+        let answered = if were_too_few_able { can_teach } else { answered };
         if (1..quorum).contains(&answered) {
             return Err(SitesError::NoQuorum { answered, quorum });
         }

@@ -3,11 +3,12 @@
 use std::{collections::HashMap, ops::Range};
 
 use confero_answers::FarOut;
+use confero_answers::SiteSummary;
 use confero_fusion::Absence;
 use confero_table::Table;
 
 use super::{CAME_OR_WENT, Client, Parts, joined};
-use crate::{QueryOptions, Round, SiteSummary, WireError, route};
+use crate::{QueryOptions, Round, WireError, route};
 
 impl Client {
     /// The sites that are connected now, in the order of their names.

@@ -40,7 +40,7 @@ fn a_reply_has_what_a_hub_passes_on_under_the_same_policy_and_budget() {
     let reply = ReplyFile::read(&rig.folder.path("reply.json")).unwrap();
     assert_eq!(reply.require_queries(&queries), Ok(()));
     assert_eq!((&reply.answers.mean, &reply.answers.log_density), (&through_hub.mean, &through_hub.log_density));
-    assert_eq!(confero_wire::SiteSummary::of(&reply.profile), through_hub.site);
+    assert_eq!(confero_answers::SiteSummary::of(&reply.profile), through_hub.site);
 
     let written = rig.folder.read("reply.json");
     assert_mentions(&rig.folder.refused(ANSWER), &["10 more rows", "budget", "policy.toml"]);

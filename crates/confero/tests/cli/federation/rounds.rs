@@ -1,8 +1,8 @@
 //! Asking for each site's own answers, which is how a member learns from the others.
 
 use confero_answers::FarOut;
+use confero_answers::SiteSummary;
 use confero_fusion::Absence;
-use confero_wire::SiteSummary;
 
 use super::{
     mock::{Mock, counting, tallied},
