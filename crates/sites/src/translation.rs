@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use confero_answers::{Abstention, Answerer, Answers, Profile, Query};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Staged};
 use confero_dictionary::{Dictionary, Mapping, Translation};
 use confero_model::Model;
 use confero_notice::Notice;
@@ -64,5 +64,9 @@ impl Answerer for Teacher {
         // A category that only the member's later dictionary has is missing to this site.
         let rows = Translation::plain(dictionary).loosely(query.rows).table;
         self.0.answer(Query { rows: &rows, ..query })
+    }
+
+    fn staged(&self) -> Option<&dyn Staged> {
+        self.0.staged().filter(|_| self.profile().dictionary.is_none())
     }
 }

@@ -7,7 +7,12 @@ use std::ops::Range;
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
-use crate::{Dependence, basis::Basis, ridge::Inverse, standard_normal};
+use crate::{
+    Dependence,
+    basis::Basis,
+    inverse::{Inverse, gram},
+    standard_normal,
+};
 
 /// With the two that carry the linear part, a network's width is a multiple of the widest vector.
 const UNITS: usize = 190;
@@ -184,12 +189,14 @@ impl Prior {
         let basis = self.basis();
         let signed_units = basis.signed_units(&block.values);
         let features = self.features(&basis, &block.values, &block.guides, &signed_units);
-        let precision = Inverse::of(&features * features.transpose(), self.noise()).matrix;
+        let precision = Inverse::of(gram(&features, &features.transpose()), self.noise()).matrix;
         let solved = &precision * &block.targets;
         let trust = trust(&solved.component_div(&precision.diagonal()));
         // Twice the gradient for the covariance matrix; times the features, the gradient for those.
         let for_covariance = &solved * solved.transpose() - precision;
-        let for_features = &for_covariance * &features;
+        // A noisy gradient needs no more digits than f32 has, in which this product is twice as fast.
+        let narrow = |matrix: &DMatrix<f64>| matrix.map(|entry| entry as f32);
+        let for_features = (narrow(&for_covariance) * narrow(&features)).map(f64::from);
         let for_scale = for_features.component_mul(&features).row_sum();
         let mut gradient = self.chain(&basis, &block.values, &signed_units, &for_features, for_scale.as_slice());
         gradient[NOISE] = for_covariance.trace() * (2.0 * self.logs[NOISE]).exp();

@@ -7,6 +7,7 @@
 mod basis;
 mod dependence;
 mod evidence;
+mod inverse;
 mod logistic;
 mod normal;
 mod problem;

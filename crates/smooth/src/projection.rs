@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use crate::{
     basis::{Basis, Selection},
-    ridge::Inverse,
+    inverse::{Inverse, gram},
     standard_normal,
 };
 
@@ -51,7 +51,7 @@ impl Projection {
         let outputs = lead.len() / rows.len();
         let target = |row: usize, column: usize| functions[column / outputs][row * outputs + column % outputs];
         let targets = DMatrix::from_fn(rows.len(), functions.len() * outputs, target);
-        let weights = Inverse::of(&transposed * features, NOISE).matrix * (transposed * targets);
+        let weights = Inverse::of(gram(&transposed, &features), NOISE).matrix * (transposed * targets);
         Self { selection, basis, weights, outputs }
     }
 

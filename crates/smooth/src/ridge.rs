@@ -2,46 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-/// Below this size, a factor is inverted directly.
-const SMALL: usize = 32;
-
-/// `[size, size]`.
-pub(crate) struct Inverse {
-    pub matrix: DMatrix<f64>,
-    /// Of the matrix that was inverted.
-    pub log_determinant: f64,
-}
-
-impl Inverse {
-    /// Of `gram + noise · I`, where `gram` is a matrix times its own transpose.
-    pub(crate) fn of(mut gram: DMatrix<f64>, noise: f64) -> Self {
-        // Rounding must not make the matrix indefinite, however large its entries are.
-        let noise = noise.max(1e-12 * gram.trace());
-        (0..gram.nrows()).for_each(|index| gram[(index, index)] += noise);
-        let factor = gram.cholesky().expect("a Gram matrix with noise is positive definite");
-        let log_determinant = factor.ln_determinant();
-        let inverse_factor = invert_lower(&factor.unpack());
-        Self { matrix: inverse_factor.transpose() * inverse_factor, log_determinant }
-    }
-}
-
-/// By halves, which leaves nearly all the work to fast matrix products.
-fn invert_lower(lower: &DMatrix<f64>) -> DMatrix<f64> {
-    let size = lower.nrows();
-    let mut inverse = DMatrix::identity(size, size);
-    if size <= SMALL {
-        lower.solve_lower_triangular_unchecked_mut(&mut inverse);
-        return inverse;
-    }
-    let (top, bottom) = (0..size / 2, size / 2..size);
-    let first = invert_lower(&lower.view_range(top.clone(), top.clone()).into());
-    let last = invert_lower(&lower.view_range(bottom.clone(), bottom.clone()).into());
-    let corner = -(&last * DMatrix::from(lower.view_range(bottom.clone(), top.clone())) * &first);
-    inverse.view_range_mut(top.clone(), top.clone()).copy_from(&first);
-    inverse.view_range_mut(bottom.clone(), bottom.clone()).copy_from(&last);
-    inverse.view_range_mut(bottom, top).copy_from(&corner);
-    inverse
-}
+use crate::inverse::{Inverse, gram};
 
 pub(crate) struct Ridge {
     /// `[features]`.
@@ -62,7 +23,7 @@ impl Ridge {
     /// `features` is `[rows, features]`, and `noise` the variance of a target around the fit.
     pub(crate) fn fit(features: &DMatrix<f64>, targets: &DVector<f64>, noise: f64) -> Self {
         let transposed = features.transpose();
-        let inverse = Inverse::of(&transposed * features, noise);
+        let inverse = Inverse::of(gram(&transposed, features), noise);
         let weights = &inverse.matrix * (transposed * targets);
         let errors = features * &weights - targets;
         let leverages = (features * &inverse.matrix).component_mul(features).column_sum();
@@ -101,7 +62,7 @@ impl Ridge {
     ) -> DVector<f64> {
         let kept = features.select_rows(rows);
         let transposed = kept.transpose();
-        let weights = Inverse::of(&transposed * kept, noise).matrix * (transposed * targets.select_rows(rows));
+        let weights = Inverse::of(gram(&transposed, &kept), noise).matrix * (transposed * targets.select_rows(rows));
         features * weights - targets
     }
 }

@@ -1,6 +1,7 @@
 //! Counts of rows that lie to one side. They add up over the parts of a batch, and change no prediction.
 
 use confero_answers::Answers;
+use confero_statistics::vectors::count;
 use confero_table::Table;
 use serde::{Deserialize, Serialize};
 
@@ -60,11 +61,13 @@ impl UsualRange {
     }
 
     pub fn tally(&self, queries: &Table) -> Option<Tally> {
-        let mut tally = Tally::named(&self.column);
-        for &cell in queries.get(&self.column)?.numbers().iter().filter(|cell| !cell.is_nan()) {
-            tally.count(cell > self.high, cell < self.low || 0.0 < cell && cell < self.tiny);
-        }
-        Some(tally)
+        let (cells, &Self { low, high, tiny, .. }) = (&queries.get(&self.column)?.numbers(), self);
+        Some(Tally {
+            name: self.column.clone(),
+            rows: count(cells, |cell| !cell.is_nan()) as _,
+            above: count(cells, move |cell| cell > high) as _,
+            below: count(cells, move |cell| (cell < low) | (0.0 < cell) & (cell < tiny)) as _,
+        })
     }
 }
 

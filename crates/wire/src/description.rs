@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use confero_answers::{Profile, Protection, SiteSummary};
-use confero_task::{Outcome, TargetSummary};
+use confero_answers::SiteSummary;
+use confero_task::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::{Malformed, Terms};

@@ -42,7 +42,7 @@ impl Round {
         let mut reader = Reader(bytes);
         let mut round: Self = reader.json()?;
         for answers in &round.answers {
-            answers.site.check()?;
+            crate::description::check_site(&answers.site)?;
             require_rows(answers.unseen.iter().flatten(), rows)?;
         }
         reader.fill(round.arrays(), rows)?;

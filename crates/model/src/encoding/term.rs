@@ -5,12 +5,12 @@
 
 use std::{
     f64::consts::TAU,
-    hint::select_unpredictable,
     iter::{RepeatN, repeat_n},
 };
 
 use confero_columns::{CLIP_LIMIT, Cells, Columns};
 use confero_net::Packing;
+use confero_statistics::vectors::vectorised;
 use serde::{Deserialize, Serialize};
 
 /// In deviations from the centre.
@@ -132,18 +132,24 @@ fn in_runs(mut values: impl Iterator<Item = f64>, packed: &mut [f32], pack: impl
 
 /// How many bins lie below each of up to [`RUN`] values, with the share of its own.
 fn bins_below(values: &[f64], edges: &[f64], packed: &mut [f32]) {
-    // The binary searches take each step together, so that none waits for its own last load.
-    let mut bins = [0_u32; RUN];
-    let mut candidates = edges.len() as u32 - 1;
-    while candidates > 1 {
-        let half = candidates / 2;
-        for (bin, &value) in bins.iter_mut().zip(values) {
-            *bin = select_unpredictable(edges[(*bin + half) as usize] <= value, *bin + half, *bin);
-        }
-        candidates -= half;
-    }
-    for ((packed, &value), &bin) in packed.iter_mut().zip(values).zip(&bins) {
-        let (low, high) = (edges[bin as usize], edges[bin as usize + 1]);
-        *packed = bin as f32 + ((value - low) / (high - low)).clamp(0.0, 1.0) as f32;
-    }
+    // Among so few edges, comparing with each in vectors is faster than a search.
+    vectorised(
+        #[inline(always)]
+        move || {
+            let mut bins = [0_u64; RUN];
+            for &edge in &edges[1..edges.len() - 1] {
+                for (bin, &value) in bins.iter_mut().zip(values) {
+                    *bin = bin.wrapping_add((edge <= value).into());
+                }
+            }
+            let (mut lows, mut highs) = ([0.0; RUN], [0.0; RUN]);
+            for ((low, high), &bin) in lows.iter_mut().zip(&mut highs).zip(&bins) {
+                (*low, *high) = (edges[bin as usize], edges[bin as usize + 1]);
+            }
+            let ends = bins.iter().zip(lows.iter().zip(&highs));
+            for ((packed, &value), (&bin, (low, high))) in packed.iter_mut().zip(values).zip(ends) {
+                *packed = bin as i32 as f32 + ((value - low) / (high - low)).clamp(0.0, 1.0) as f32;
+            }
+        },
+    );
 }

@@ -12,8 +12,9 @@ use crate::{
     Fit, Part, Problem,
     basis::{Basis, Selection},
     evidence::Prior,
+    inverse::{Inverse, gram},
     problem::Guides,
-    ridge::{Inverse, Ridge},
+    ridge::Ridge,
 };
 
 /// How far the inputs are expected to move the log of the odds between two classes, against a number's standard
@@ -289,7 +290,7 @@ fn curvature(probabilities: &[f64], class: usize) -> f64 {
 impl Step {
     fn solve(&self) -> (Inverse, DVector<f64>) {
         let transposed = self.features.transpose();
-        let inverse = Inverse::of(&transposed * &self.features, 1.0);
+        let inverse = Inverse::of(gram(&transposed, &self.features), 1.0);
         let weights = &inverse.matrix * (transposed * &self.targets);
         (inverse, weights)
     }
