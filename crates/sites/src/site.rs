@@ -2,10 +2,9 @@
 
 use std::{path::Path, sync::Arc};
 
-use confero_answers::{Abstention, Answerer, Answers, Profile, Protection, Query, Shared, Staged};
+use confero_answers::{Abstention, Answerer, Answers, Profile, Query, Shared, Staged};
 use confero_model::{Model, ModelError};
 use confero_table::Declared;
-use confero_task::TargetSummary;
 
 #[cfg(feature = "hub")]
 use crate::replied::Replied;

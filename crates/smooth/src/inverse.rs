@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DMatrixView};
 /// Up to this size, a matrix is not halved.
 const SMALL: usize = 24;
 /// The noise is at least this share of the trace, so that rounding cannot make a matrix indefinite.
-const LEAST_NOISE_OF_TRACE: f64 = 1e-11;
+const LEAST_NOISE_OF_TRACE: f64 = 1e-10;
 
 /// `[size, size]`.
 pub(crate) struct Inverse {

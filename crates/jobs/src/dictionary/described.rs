@@ -7,7 +7,7 @@ use confero_notice::Notice;
 use confero_table::{Column, Feature, Kind, Table, lists_name};
 use confero_task::{Framing, FramingOptions, TargetKind, Task};
 
-use super::persons::{add_record_numbers, usual_names};
+use super::persons::add_record_numbers;
 
 /// A table in the dictionary's terms, which is ready to be examined.
 pub struct Described {
@@ -111,7 +111,7 @@ fn with_target_of(task: Option<Task>, table: &Table, target: &Field) -> Table {
 /// numbers.
 pub fn described_columns<'a>(translation: &Translation, carried: impl IntoIterator<Item = &'a str>) -> Vec<Feature> {
     let mut columns = translation.columns();
-    for name in carried.into_iter().map(str::to_owned).chain(usual_names()) {
+    for name in carried.into_iter().map(str::to_owned).chain(confero_diagnostics::usual_person_columns()) {
         if !lists_name(columns.iter().map(|column| &column.name), &name) {
             columns.push(Feature { name, kind: Kind::Level });
         }
