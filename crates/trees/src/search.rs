@@ -1,6 +1,6 @@
 //! Choosing a tree's next question.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x32};
 use fearless_simd_macros::simd;
 
 use crate::forest::MOST_LEAVES;
@@ -53,13 +53,36 @@ impl Search {
         let stride = rows.leaf_count.max(LANES);
         self.sums[..groups * stride].fill([0.0; 2]);
         self.places.resize(rows.derivatives.len(), 0);
-        for ((place, &bin), &leaf) in self.places.iter_mut().zip(bins).zip(rows.leaves) {
-            *place = ((u16::from(bin) + offset as u16) >> shift).wrapping_mul(stride as u16).wrapping_add(leaf.into());
-        }
+        let grouping = Grouping { offset: offset as u16, shift, stride: stride as u16 };
+        dispatch!(self.level, simd => find_places(simd, grouping, bins, rows.leaves, &mut self.places));
         add_rows(&mut self.sums, &self.places, rows.derivatives);
         let sums = &mut self.sums[..groups * stride];
         let (group, gain) = dispatch!(self.level, simd => best_group(simd, sums, stride, self.damping));
         Cut { edge: (((group + 1) << shift) - offset - 1) as u8, gain }
+    }
+}
+
+/// A row's sum is at `((bin + offset) >> shift) * stride + leaf`.
+#[derive(Clone, Copy)]
+struct Grouping {
+    offset: u16,
+    shift: u32,
+    stride: u16,
+}
+
+/// Written out in vectors, since the compiler gives a plain loop over bytes only two lanes.
+#[simd]
+fn find_places<S: Simd>(simd: S, grouping: Grouping, bins: &[u8], leaves: &[u8], places: &mut [u16]) {
+    let Grouping { offset, shift, stride } = grouping;
+    let (runs, rest) = places.as_chunks_mut::<32>();
+    for ((places, bins), leaves) in runs.iter_mut().zip(bins.chunks_exact(32)).zip(leaves.chunks_exact(32)) {
+        let (bins, leaves) = (u8x32::from_slice(simd, bins).widen(), u8x32::from_slice(simd, leaves).widen());
+        (((bins.0 + offset) >> shift) * stride + leaves.0).store_slice(&mut places[..16]);
+        (((bins.1 + offset) >> shift) * stride + leaves.1).store_slice(&mut places[16..]);
+    }
+    let done = runs.len() * 32;
+    for ((place, &bin), &leaf) in rest.iter_mut().zip(&bins[done..]).zip(&leaves[done..]) {
+        *place = ((u16::from(bin) + offset) >> shift) * stride + u16::from(leaf);
     }
 }
 

@@ -3,7 +3,7 @@
 use confero_net::{Inputs, Network};
 use confero_split::Fold;
 
-use super::plan::regime;
+use super::plan::{MOST_ROWS_OF_SMALL_SITE, regime};
 use crate::{
     ModelError,
     encoding::Encoding,
@@ -24,6 +24,12 @@ const AVERAGED: u64 = 5;
 const ROUNDS_OF_RISE: u64 = 4;
 const RISE_OF_BEST: f64 = 0.03;
 const RISE_OF_PLAIN: f64 = 0.005;
+/// After the first rounds, a loss is flat if it has fallen by less than this share in so many rounds. A round is then
+/// this many times shorter.
+const FULL_ROUNDS: usize = 6;
+const FLAT_FALL: f64 = 0.03;
+const FLAT_ROUNDS: usize = 3;
+const FLAT_PACE: u64 = 3;
 
 /// An encoding with the site's rows in it, and how firmly its networks are regularised.
 #[derive(Clone, Copy)]
@@ -74,6 +80,9 @@ impl<'a> Folds<'a> {
 
     fn lockstep(&self, steps: u64, rounds: u64) -> Lockstep<'a> {
         let steps_per_round = steps.div_ceil(rounds);
+        // A small site has too few held-out rows to tell what is flat, and little time to save.
+        let is_small = self.fitting.rows().len() <= MOST_ROWS_OF_SMALL_SITE && self.fitting.data.secret.is_none();
+        let pace = if is_small { |_: &[f64]| 1 } else { quicker_when_flat };
         Lockstep { data: self.fitting.data, steps_per_round, averaged: AVERAGED, counter: self.counter, pace }
     }
 
@@ -90,10 +99,24 @@ fn rounds(steps: u64) -> u64 {
     steps.div_ceil(steps.div_ceil(ROUNDS))
 }
 
-/// Most tables are noisy, and have little more to teach long before the run ends. One without noise keeps the full time.
-fn pace(unexplained: &[f64]) -> u64 {
-    let k = confero_trees::knob;
-    let Some(earlier) = unexplained.iter().nth_back(k("BACK", 3.0) as usize) else { return 1 };
-    let is_flat = unexplained.last().is_some_and(|&last| last > (1.0 - k("DELTA", 0.03)) * earlier);
-    if is_flat && unexplained.len() > k("FROM", 6.0) as usize { k("PACE", 1.0) as u64 } else { 1 }
+/// Most tables are noisy, and have little more to teach long before a run ends. One without noise keeps the full time.
+fn quicker_when_flat(unexplained: &[f64]) -> u64 {
+    match unexplained.iter().nth_back(FLAT_ROUNDS).zip(unexplained.last()) {
+        Some((earlier, &last)) if unexplained.len() > FULL_ROUNDS && last > (1.0 - FLAT_FALL) * earlier => FLAT_PACE,
+        _ => 1,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounds_are_short_only_while_the_loss_is_flat() {
+        let falling: Vec<f64> = (0..12).map(|round| 0.9f64.powi(round)).collect();
+        assert_eq!(quicker_when_flat(&falling), 1);
+        assert_eq!(quicker_when_flat(&[0.5; FULL_ROUNDS]), 1);
+        assert_eq!(quicker_when_flat(&[0.5; 12]), FLAT_PACE);
+        assert_eq!(quicker_when_flat(&[&[0.5; 12][..], &[0.4]].concat()), 1);
+    }
 }
