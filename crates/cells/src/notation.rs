@@ -50,7 +50,7 @@ impl Notation {
         missing.sort();
         missing.dedup();
         let not_missing = self.not_missing.clone();
-        Declared { missing, not_missing, decimal: self.decimal, date_order: self.date_order, columns: Vec::new() }
+        Declared { missing, not_missing, decimal: self.decimal, date_order: self.date_order, ..Declared::default() }
     }
 }
 

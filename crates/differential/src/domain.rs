@@ -3,13 +3,12 @@
 use confero_answers::quoted;
 use confero_dictionary::{Bound, Dictionary, Field, FieldType};
 use confero_notice::Notice;
-use confero_table::{Kind, lists_name};
+use confero_table::{Kind, SECONDS_PER_DAY, lists_name};
 use confero_task::{Framing, TargetKind, Task};
 use serde::{Deserialize, Serialize};
 
 /// Noise would drown a model with more inputs than this, at any site that we know of.
 const MOST_INPUTS: usize = 2_000;
-const SECONDS_PER_DAY: f64 = 86_400.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Domain {

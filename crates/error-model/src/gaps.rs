@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Rows,
     probes::{Change, Effects},
-    variance::{is_variance, mean_square},
+    variance::{is_squared_scale, mean_square},
 };
 
 /// With this many held-out rows that lack a cell, their own errors say what it costs. The predictor may have learned
@@ -84,11 +84,11 @@ impl Gaps {
     /// Whether gaps that were read from a file are safe to use.
     pub fn fits(&self, columns: &Columns) -> bool {
         let is_sound = |&(gap, cost): &(Gap, f64)| match gap {
-            Gap::Number { column } => column < columns.numbers.len() && is_variance(cost),
-            Gap::Level { column, .. } => column < columns.levels.len() && is_variance(cost),
+            Gap::Number { column } => column < columns.numbers.len() && is_squared_scale(cost),
+            Gap::Level { column, .. } => column < columns.levels.len() && is_squared_scale(cost),
         };
         let (all, factor) = self.joint;
-        self.costs.iter().all(is_sound) && is_variance(all) && (1.0..=MOST_JOINT_FACTOR).contains(&factor)
+        self.costs.iter().all(is_sound) && is_squared_scale(all) && (1.0..=MOST_JOINT_FACTOR).contains(&factor)
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     probes::{Change, Effects},
-    variance::{is_variance, mean_square},
+    variance::{is_squared_scale, mean_square},
 };
 
 /// One range past the data, the error's deviation is this many times the column's effect. An interval at level 0.9 then
@@ -66,7 +66,7 @@ impl Range {
 
     /// Whether a range that was read from a file is safe to use.
     pub fn is_sound(&self) -> bool {
-        is_variance(self.variance) && self.ends.iter().all(|end| end.abs() <= 1e300)
+        is_squared_scale(self.variance) && self.ends.iter().all(|end| end.abs() <= 1e300)
     }
 }
 

@@ -10,6 +10,6 @@ pub(crate) fn mean_square(values: impl Iterator<Item = f64> + Clone) -> f64 {
     mean_and_sd(values.map(|value| value * value)).0.max(0.0)
 }
 
-pub(crate) fn is_variance(value: f64) -> bool {
+pub(crate) fn is_squared_scale(value: f64) -> bool {
     (0.0..=MOST_SCALE * MOST_SCALE).contains(&value)
 }

@@ -10,6 +10,8 @@ use crate::replies::Reply;
 const TEMPER: f64 = 0.4;
 /// What a level that a teacher does not know leaves of its weight in that row.
 const UNSEEN_FACTOR: f64 = 0.1;
+/// Among fewer teachers, the one that strays is as often the only one that has learned much.
+const FEWEST_TO_AGREE: usize = 5;
 
 /// `answers` are `[teachers][rows, outputs]`, and each output has mean 0. `sizes` say how much each has had to learn
 /// from. `weigh` gives a teacher's weight in a row from its claim to that row and its size, both as shares of all
@@ -58,6 +60,11 @@ pub(crate) fn agreement(answers: &[Vec<f64>]) -> Vec<f64> {
     let distances: Vec<f64> = answers.iter().map(distance).collect();
     let usual = median(distances.iter().copied()).max(1e-9);
     distances.iter().map(|distance| (2.0 * usual / (distance + usual)).min(1.0).powi(2)).collect()
+}
+
+/// As [`agreement`], for teachers that learn from little, as from classes or events.
+pub(crate) fn agreement_of_many(answers: &[Vec<f64>]) -> Vec<f64> {
+    if answers.len() < FEWEST_TO_AGREE { vec![1.0; answers.len()] } else { agreement(answers) }
 }
 
 /// `[teachers]`: how likely the row is to be each one's. Those that withhold their density keep their share of all

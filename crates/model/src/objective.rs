@@ -1,4 +1,4 @@
-//! A task's loss in the terms of networks and smooth fits. No other file of this crate names a loss.
+//! A task's loss in the terms of networks and smooth fits.
 
 use confero_baselines::Linear;
 use confero_net::{Head, hazard_loss, log_loss, softmax};

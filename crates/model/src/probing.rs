@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use confero_columns::{Columns, NumberColumn};
 use confero_equation::{Equation, Input, Reading};
-use confero_table::{Column, Table};
+use confero_table::{Column, SECONDS_PER_DAY, Table};
 
 use crate::{blend::Blend, supplement::Supplement};
 
 /// Every number of an equation has at most so many significant digits, so that its printed form is exact.
 const DIGITS: usize = 5;
-const SECONDS_PER_DAY: f64 = 86_400.0;
 /// No table has this level.
 const OTHER_LEVEL: &str = "\u{1}other";
 

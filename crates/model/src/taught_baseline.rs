@@ -16,6 +16,7 @@ pub(crate) fn expected_baseline(
     weights: &[f64],
     horizons: &Horizons,
     offset: f64,
+    events: f64,
 ) -> Option<ExpectedBaseline> {
     let mean = |of: &dyn Fn(&[f64]) -> f64| {
         let told = || curves.iter().zip(weights).map(|(curve, weight)| (of(curve), weight)).filter(|it| !it.0.is_nan());
@@ -36,5 +37,5 @@ pub(crate) fn expected_baseline(
     let variance = mean(&|curve| (height(curve) - shift).powi(2)) + concentration * USUAL_SD.powi(2);
     let baseline = Baseline(logs.iter().map(|log| (log + shift + offset).exp()).collect());
     let sd = (variance * (1.0 + concentration)).sqrt().clamp(LEAST_SD, MOST_SD);
-    shift.is_finite().then_some(ExpectedBaseline { baseline, sd, events: 0.0 })
+    shift.is_finite().then_some(ExpectedBaseline { baseline, sd, events })
 }

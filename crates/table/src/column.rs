@@ -88,6 +88,16 @@ impl Column {
         }
     }
 
+    /// The cells, as `other` holds its own.
+    #[must_use]
+    pub fn in_kind_of(&self, other: &Self) -> Self {
+        match other {
+            Self::Numbers(_) => Self::Numbers(self.numbers().into_owned()),
+            Self::Dates(_) => Self::Dates(self.dates().into_owned()),
+            Self::Levels(_) => Self::Levels(self.levels().into_owned()),
+        }
+    }
+
     /// The cells as text: numbers in their shortest exact form, dates in ISO 8601.
     pub fn levels(&self) -> Cow<'_, Levels> {
         let number_text = |value: &f64| value.is_finite().then(|| value.to_string());

@@ -34,6 +34,8 @@ pub struct Declared {
     pub date_order: Option<DateOrder>,
     /// The columns that are not taken in their usual reading.
     pub columns: Vec<ColumnReading>,
+    /// Whether a query's `<10` is 10 in every column of numbers, and not only in those that had such cells in training.
+    pub bounds: bool,
 }
 
 /// How one column departs from its usual reading.
@@ -69,8 +71,9 @@ pub enum DateOrder {
 }
 
 impl Declared {
+    /// Whether the training table was taken in its usual reading.
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        *self == Self { bounds: self.bounds, ..Self::default() }
     }
 
     pub fn reading(&self, column: &str) -> Option<&ColumnReading> {

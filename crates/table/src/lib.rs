@@ -21,3 +21,6 @@ pub use rereading::NONE_WORD;
 pub use spellings::Spellings;
 pub use structure::{FEWEST_GROUPS, Structure, has_later_rows, looks_like_time};
 pub use table::{Table, TableError};
+
+/// Dates are held in seconds.
+pub const SECONDS_PER_DAY: f64 = 86_400.0;

@@ -14,9 +14,8 @@ impl Declared {
         queries.replace_columns(|name, usual, second| {
             let reading = self.reading(name);
             let chosen = reading.and_then(|reading| reading.apply(usual, second));
-            // A cell such as `>104` is its limit, also to a model that has seen no such cell.
             let are_numbers = matches!((usual, second), (Column::Numbers(_), Some(Column::Numbers(_))));
-            let chosen = chosen.or_else(|| second.filter(|_| are_numbers).cloned());
+            let chosen = chosen.or_else(|| second.filter(|_| self.bounds && are_numbers).cloned());
             let blanked = reading.and_then(|it| MissingCodes::new(&it.missing).blank(chosen.as_ref().unwrap_or(usual)));
             let chosen = blanked.or(chosen);
             codes.blank(chosen.as_ref().unwrap_or(usual)).or(chosen)
@@ -27,7 +26,7 @@ impl Declared {
 impl Table {
     /// The table to train on. Its [`Table::declared`] is what the model must keep.
     pub fn for_training(&self) -> Self {
-        let mut declared = self.declared().clone();
+        let mut declared = Declared { bounds: true, ..self.declared().clone() };
         let mut table = self.replace_columns(|name, usual, second| {
             let reading = ColumnReading::choose(name, usual, second?, &declared.not_missing)?;
             let column = reading.apply(usual, second);

@@ -86,9 +86,9 @@ impl Audit {
     fn describe_subject(&self) -> String {
         let sharing = match (&self.told, self.protection.fewest_persons()) {
             (None, _) => {
-                "The model was learned from other sites, and answers nobody else, so only the made-up rows that \
-                          the site sent in order to learn are attacked."
-                    .to_owned()
+                "The model was learned from other sites, and answers nobody else. So the attacks get only made-up rows, \
+                 such as the site sends in order to learn unless it asks about a public table."
+.to_owned()
             }
             (Some(_), Some(fewest)) => format!(
                 "Others hear only a protected copy of the model, which has noise in it and names nothing that fewer \

@@ -9,7 +9,7 @@ use confero_dictionary::{
 };
 use confero_notice::Notice;
 use confero_protection::{Persons, Purpose, made_up_rows};
-use confero_table::{Column, Levels, Table, level_key, lists_name};
+use confero_table::{Column, Levels, SECONDS_PER_DAY, Table, level_key, lists_name};
 use confero_task::{FOUND_PERSONS, TargetKind};
 
 use crate::SiteTable;
@@ -21,7 +21,6 @@ const LEAST_COMMON_SHARE: f64 = 0.6;
 const REACH: f64 = 2.5;
 /// Whole numbers that usually lie no further apart are counts or grades.
 const WIDEST_COUNT: f64 = 20.0;
-const SECONDS_PER_DAY: f64 = 86_400.0;
 
 pub struct Draft {
     pub dictionary: Dictionary,

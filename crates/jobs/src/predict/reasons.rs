@@ -95,15 +95,7 @@ impl<'a> Explainer<'a> {
     /// The usual row and then the queries, as the model reads them.
     fn beneath_usual(&self, queries: &Table) -> Table {
         let queries = self.model.declared().apply(queries);
-        let read = |(name, usual): (&'_ str, &Column)| {
-            let cells = queries.get(name)?;
-            let cells = match usual {
-                Column::Numbers(_) => Column::Numbers(cells.numbers().into_owned()),
-                Column::Dates(_) => Column::Dates(cells.dates().into_owned()),
-                Column::Levels(_) => Column::Levels(cells.levels().into_owned()),
-            };
-            Some((name.to_owned(), cells))
-        };
+        let read = |(name, usual): (&'_ str, &Column)| Some((name.to_owned(), queries.get(name)?.in_kind_of(usual)));
         let mut table = Table::with_rows(queries.rows());
         for (name, cells) in self.usual.columns().filter_map(read) {
             table.push(name, cells).expect("they are the columns of one table");

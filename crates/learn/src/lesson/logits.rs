@@ -5,14 +5,12 @@ use confero_net::outputs_for;
 use confero_task::{ClassAnswers, Classes, Loss, Summary, complete_classes, label_positions};
 
 use crate::{
-    consensus::{agreed, agreement, centre, shift},
+    consensus::{agreed, agreement_of_many, centre, shift},
     replies::Reply,
 };
 
 /// This multiple of a class's share is added to its probability. A site may round, and 0 has no logit.
 const FLOOR: f64 = 0.005;
-/// Among fewer classifiers, the one that strays is as often the only one that has learned much.
-const FEWEST_CLASSIFIERS_TO_AGREE: usize = 5;
 
 /// `own` are the member's classes. A teacher's intercepts, which its prevalences set, are kept apart
 /// from what it says of the rows, so that another prevalence neither counts as straying nor bends the consensus.
@@ -22,8 +20,7 @@ pub(super) fn lesson(teachers: &[Reply], own: &Classes) -> Lesson {
     let mut answers = logits(teachers, &Classes::union(&theirs), &all);
     let outputs = answers[0].len() / teachers[0].answered();
     let intercepts: Vec<Vec<f64>> = answers.iter_mut().map(|answers| centre(answers, outputs)).collect();
-    let agreement =
-        if teachers.len() < FEWEST_CLASSIFIERS_TO_AGREE { vec![1.0; teachers.len()] } else { agreement(&answers) };
+    let agreement = agreement_of_many(&answers);
     // A classifier's rows count for little where nearly all have one class.
     let sizes = teachers.iter().map(|teacher| (teacher.rows as f64 * teacher.summary.sd().powi(2)).max(1.0)).collect();
     let loss = Loss::LogLoss { classes: all.width() };

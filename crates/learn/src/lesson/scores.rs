@@ -5,19 +5,17 @@ use confero_statistics::{evenly, mean_and_sd};
 use confero_task::{Horizons, Loss, hazard_of, risk_at};
 
 use crate::{
-    consensus::{agreed, agreement, centre},
+    consensus::{agreed, agreement_of_many, centre},
     replies::Reply,
 };
 
-/// Among fewer teachers, the one that strays is as often the only one that has learned much.
-const FEWEST_TO_AGREE: usize = 5;
 /// How many queries settle the height of a teacher's curve.
 const SAMPLE_ROWS: usize = 1_000;
 
 /// `horizons` are the member's.
 pub(super) fn lesson(teachers: &[Reply], horizons: &Horizons) -> Lesson {
     let scores: Vec<Vec<f64>> = teachers.iter().map(scores).collect();
-    let agreement = if teachers.len() < FEWEST_TO_AGREE { vec![1.0; teachers.len()] } else { agreement(&scores) };
+    let agreement = agreement_of_many(&scores);
     let events: Vec<f64> = teachers.iter().map(|teacher| teacher.summary.events().unwrap_or(0) as f64 + 0.5).collect();
     let loss = Loss::Hazard { horizons: horizons.times().len() };
     let lesson = agreed(loss, teachers, events.clone(), &scores, &agreement, |claim, size| claim + size);

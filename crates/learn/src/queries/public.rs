@@ -30,13 +30,7 @@ pub(super) fn select(
     let gaps = Column::Numbers(vec![f64::NAN; public.rows()]);
     let table = Table::new(features.columns().map(|(name, own)| {
         let column = public.get(name).unwrap_or(&gaps);
-        let column = match own {
-            _ if own.kind() == Kind::Empty => column.clone(),
-            Column::Numbers(_) => Column::Numbers(column.numbers().into_owned()),
-            Column::Dates(_) => Column::Dates(column.dates().into_owned()),
-            Column::Levels(_) => Column::Levels(column.levels().into_owned()),
-        };
-        (name, column)
+        (name, if own.kind() == Kind::Empty { column.clone() } else { column.in_kind_of(own) })
     }))?;
     let is_given = |name: &str| public.get(name).is_some();
     let (given, own) = (table.filter_columns(is_given), features.filter_columns(is_given));

@@ -3,6 +3,7 @@
 mod packed;
 mod term;
 
+use confero_table::SECONDS_PER_DAY;
 use std::f64::consts::SQRT_2;
 
 use confero_columns::{CLIP_LIMIT, Cells, Columns, LevelColumn, NumberColumn};
@@ -17,9 +18,8 @@ pub(crate) use packed::BLOCK_ROWS;
 use packed::Packed;
 use term::Term;
 
-const DAY: f64 = 86_400.0;
 /// The cycles of a date, in seconds.
-const PERIODS: [f64; 3] = [DAY, 7.0 * DAY, 365.2425 * DAY];
+const PERIODS: [f64; 3] = [SECONDS_PER_DAY, 7.0 * SECONDS_PER_DAY, 365.2425 * SECONDS_PER_DAY];
 /// Training holds up to this many packed floats.
 const MOST_HELD: usize = 32 << 20;
 /// How many rows settle the edges of bins, and which cycles a date has.

@@ -99,8 +99,7 @@ impl Guidance<'_> {
                 .zip(&self.student.events)
                 .map(|(weight, events)| weight * weight / events)
                 .sum::<f64>();
-        expected_baseline(&curves, self.weights, &times, offset)
-            .map(|it| ExpectedBaseline { events: share * events, ..it })
+        expected_baseline(&curves, self.weights, &times, offset, share * events)
     }
 
     pub(crate) fn guides(&self, table: &Table, rows: &[usize]) -> Vec<Guide> {

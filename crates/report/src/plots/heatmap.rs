@@ -6,8 +6,6 @@ use super::figure::{Figure, Key, Panel};
 
 /// A larger map shows only its first rows and columns, which is all that fits across A4.
 const MOST_NAMES: usize = 40;
-/// In characters. Names that are all this short head the columns themselves.
-const LONGEST_KEY: usize = 2;
 /// Where each darker shade starts, in percent. The steps grow, so that an even share among 40 names has a colour too.
 const SHADES: [u8; 6] = [1, 2, 5, 10, 20, 50];
 /// Smaller shares are only shaded.
@@ -47,7 +45,7 @@ impl Heatmap {
             title += &format!(" (the first {shown} of {})", self.names.len());
         }
         let longest_name = self.names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-        let keys = if longest_name <= LONGEST_KEY { self.names.clone() } else { (0..shown).map(letters).collect() };
+        let keys = (0..shown).map(letters).collect();
         Panel { title, html: Html { map: self, shown, keys, longest_name }.to_string() }
     }
 }

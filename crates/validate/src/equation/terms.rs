@@ -4,10 +4,9 @@ use confero_answers::Answerer;
 use confero_equation::{Input, Reading};
 use confero_model::Model;
 use confero_sites::usual_row;
-use confero_table::{Table, date_text};
+use confero_table::{SECONDS_PER_DAY, Table, date_text};
 use serde::Serialize;
 
-const SECONDS_PER_DAY: f64 = 86_400.0;
 /// A difference of two of the model's numbers keeps so many digits, which drops only the error of subtracting.
 const DIGITS: usize = 10;
 

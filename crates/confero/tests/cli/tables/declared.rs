@@ -57,10 +57,10 @@ fn the_order_of_dates_is_remembered() {
 }
 
 #[test]
-fn a_model_that_saw_neither_takes_none_for_a_gap_and_a_bound_for_its_number() {
+fn a_released_model_takes_none_and_bounds_for_gaps() {
     let folder = Folder::new();
     folder.write("north.model", include_bytes!("../../released/format-1/north.model"));
-    folder.write("q.csv", "size,gappy,day,colour\n1,<10,2024-01-01,None\n1,10,2024-01-01,\n1,,2024-01-01,\n");
+    folder.write("q.csv", "size,gappy,day,colour\n1,<10,2024-01-01,None\n1,,2024-01-01,\n1,10,2024-01-01,other\n");
     let predictions = numbers(&folder.run("predict q.csv --model north.model").stdout, "prediction");
     assert_eq!(predictions[0], predictions[1]);
     assert_ne!(predictions[0], predictions[2]);
