@@ -21,7 +21,7 @@ pub use error::{FEWEST_QUERIES, LearnError};
 pub use gain::{DecidingRow, Finding, Gain, Pair};
 pub use member::{LearnOptions, Learned, Member};
 pub use queries::Queries;
-pub use recognition::{OwnSite, telling_source};
+pub use recognition::OwnSite;
 pub use replies::{Replies, Reply, count_unseen};
 pub use sampling::Draw;
 pub use summary::{Summary, TeacherSummary};

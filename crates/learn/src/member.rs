@@ -18,7 +18,6 @@ use rayon::prelude::*;
 use crate::{
     FEWEST_QUERIES, LearnError, OwnSite, Queries, Replies, Verdict,
     queries::{DEFAULT_BUDGET, MADE_UP_ROWS, OwnRows},
-    telling_source,
 };
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -117,15 +116,9 @@ impl<'a> Member<'a> {
         self.own_site.recognise(site, source, rows, summary, &[]).filter(|_| may_tell)
     }
 
-    /// `[profiles]`: why each is the member's own, if it is.
-    fn recognise(&self, profiles: &[&Profile]) -> Vec<Option<Absence>> {
-        let recognise = |profile: &&Profile| {
-            let Profile { name, rows, summary, scales, source, .. } = profile;
-            let source = telling_source(*source, profiles.iter().map(|profile| profile.source));
-            let reason = self.own_site.recognise(name, source, *rows, summary, scales)?;
-            Some(Absence { site: name.clone(), reason: reason.to_owned() })
-        };
-        profiles.iter().map(recognise).collect()
+    fn recognise_profile(&self, Profile { name, rows, summary, scales, source, .. }: &Profile) -> Option<Absence> {
+        let reason = self.own_site.recognise(name, *source, *rows, summary, scales)?;
+        Some(Absence { site: name.clone(), reason: reason.to_owned() })
     }
 
     /// How many rows a site with this target may be asked about. Its budget counts each free number of an answer.
@@ -135,7 +128,7 @@ impl<'a> Member<'a> {
 
     /// Of the sites that are not the member's own.
     fn roster(&self, profiles: &[&Profile]) -> Result<Roster, LearnError> {
-        let own = self.recognise(profiles);
+        let own: Vec<_> = profiles.iter().map(|profile| self.recognise_profile(profile)).collect();
         if own.iter().all(Option::is_some) {
             return Err(LearnError::NoTeacher(own.into_iter().flatten().collect()));
         }
@@ -216,7 +209,7 @@ impl<'a> Member<'a> {
     ) -> Result<Replies, LearnError> {
         let profiles: Vec<&Profile> = sites.iter().map(|site| site.profile()).collect();
         let query = Query { rows: &queries.table, uncompared: &self.roster(&profiles)?.uncompared };
-        let own = self.recognise(&profiles);
+        let own: Vec<_> = profiles.iter().map(|profile| self.recognise_profile(profile)).collect();
         let others = (0..profiles.len()).into_par_iter().filter(|&site| own[site].is_none());
         let answers: Vec<_> =
             others.map(|site| (profiles[site], answers_to_learn_from(&*sites[site], query))).collect();

@@ -4,6 +4,11 @@ use confero_columns::ColumnScale;
 use confero_table::name_key;
 use confero_task::{TargetSummary, label_positions};
 
+/// The mean target of the member's own site is off by at most the first number of standard deviations, as its table
+/// grows, plus the second over the root of its rows, by the noise of protection.
+const DRIFT_SDS: f64 = 0.5;
+const CHANCE_SDS: f64 = 5.0;
+
 /// What a site that was trained on the member's rows would tell.
 pub struct OwnSite {
     pub(crate) name: String,
@@ -35,7 +40,7 @@ impl OwnSite {
     ) -> Option<&'static str> {
         // Two sites may well have as many rows of each label, so without a mean the columns must match too.
         let has_our_columns = !scales.is_empty() && scales.iter().all(|scale| self.scales.contains(scale));
-        let is_same = source == Some(self.source)
+        let is_same = source == Some(self.source) && self.has_similar_target(rows, summary)
             || self.has_target(rows, summary) && (summary.mean().is_some() || has_our_columns);
         self.has_name(site)
             .then_some("it is the member's own")
@@ -53,6 +58,14 @@ impl OwnSite {
         })
     }
 
+    /// Sites that follow one design, such as a calendar, have the same tag. It leaves the targets out, since anyone who
+    /// knows the design could else test guesses at them.
+    fn has_similar_target(&self, rows: u64, theirs: &TargetSummary) -> bool {
+        let sds = DRIFT_SDS + CHANCE_SDS / (rows.min(self.summaries[0].0) as f64).sqrt();
+        let sd = self.summaries[1].1.sd().max(theirs.sd());
+        self.summary().mean().zip(theirs.mean()).is_none_or(|(ours, theirs)| (ours - theirs).abs() <= sds * sd)
+    }
+
     fn has_target(&self, rows: u64, theirs: &TargetSummary) -> bool {
         self.summaries.iter().any(|(own_rows, ours)| {
             let moments = |summary: &TargetSummary| [summary.mean().unwrap_or_default(), summary.sd()];
@@ -67,8 +80,18 @@ impl OwnSite {
     }
 }
 
-/// A site's `source`, unless several of `all` sites have it. Their first rows then follow one design, such as a calendar
-/// or a grid of doses. Tagging the targets too would let anyone who knows the design test guesses at them.
-pub fn telling_source(source: Option<u16>, all: impl Iterator<Item = Option<u16>>) -> Option<u16> {
-    source.filter(|_| all.filter(|&other| other == source).count() == 1)
+#[cfg(test)]
+mod tests {
+    use confero_task::Task;
+
+    use super::*;
+
+    #[test]
+    fn a_site_of_the_same_design_with_other_targets_is_not_the_members_own() {
+        let around = |mean: f64| Task::Regression.summarise(&[mean - 1.0, mean + 1.0], &[], Default::default());
+        let summaries = [(400, around(10.0)), (400, around(10.0))];
+        let own = OwnSite { name: "north".into(), summaries, scales: Vec::new(), source: 7 };
+        let is_own = |source, mean| own.recognise("south", Some(source), 390, &around(mean), &[]).is_some();
+        assert_eq!([is_own(7, 10.3), is_own(7, 12.0), is_own(8, 10.3)], [true, false, false]);
+    }
 }

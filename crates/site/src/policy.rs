@@ -53,12 +53,21 @@ impl Policy {
     }
 
     pub fn read(folder: &Path) -> Result<Self, SiteError> {
+        Self::read_again(folder, &mut None)
+    }
+
+    /// Parses the file only if its text is not that of `last`, which is then replaced.
+    pub(crate) fn read_again(folder: &Path, last: &mut Option<(String, Self)>) -> Result<Self, SiteError> {
         let path = Self::path(folder);
         let text = read_text(&path).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => "it is missing; the line `version = 1` alone gives the defaults".into(),
             _ => error.to_string(),
         });
-        text.and_then(|text| Self::parse(&text)).map_err(|cause| SiteError::Policy { path, cause })
+        let parsed = |text: String| match last {
+            Some((known, policy)) if *known == text => Ok(*policy),
+            _ => Self::parse(&text).inspect(|&policy| *last = Some((text, policy))),
+        };
+        text.and_then(parsed).map_err(|cause| SiteError::Policy { path, cause })
     }
 
     fn parse(text: &str) -> Result<Self, String> {

@@ -21,15 +21,16 @@ pub(crate) struct Responder {
     ledger: Ledger,
     /// Its policy is read again for each batch.
     folder: PathBuf,
+    last_policy: Option<(String, Policy)>,
 }
 
 impl Responder {
     pub fn new(folder: &Path, database: Connection) -> Self {
-        Self { ledger: Ledger(database), folder: folder.to_owned() }
+        Self { ledger: Ledger(database), folder: folder.to_owned(), last_policy: None }
     }
 
-    pub fn policy(&self) -> Result<Policy, SiteError> {
-        Policy::read(&self.folder)
+    pub fn policy(&mut self) -> Result<Policy, SiteError> {
+        Policy::read_again(&self.folder, &mut self.last_policy)
     }
 
     fn admit(&self, policy: &Policy, profile: &Profile) -> Result<(), SiteError> {

@@ -35,6 +35,7 @@ pub struct Declared {
     /// The columns that are not taken in their usual reading.
     pub columns: Vec<ColumnReading>,
     /// Whether a query's `<10` is 10 in every column of numbers, and not only in those that had such cells in training.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub bounds: bool,
 }
 

@@ -319,3 +319,16 @@ fn na_among_like_classes_is_refused_unless_the_table_writes_its_gaps_so() {
     table.set_spellings("pulse", na()).unwrap();
     assert!(examined_as(&table, FramingOptions::default()).is_ok());
 }
+
+#[test]
+fn a_target_that_is_often_0_and_never_less_gets_that_minimum() {
+    let minimum = |least: f64, target_min| {
+        let mut rows = Rows::new(100, 1, 0);
+        let costs = rows.varying(1.0, 2.0, 0.01).into_iter().map(|cost| cost.max(least)).collect();
+        let table = rows.table(Vec::new()).with_column("y", numbers(costs));
+        examined_as(&table, FramingOptions { target_min, ..Default::default() }).unwrap().framing.bounds().min
+    };
+    assert_eq!(minimum(0.0, None), Some(0.0));
+    assert_eq!(minimum(0.0, Some(-5.0)), Some(-5.0));
+    assert_eq!([minimum(-1.0, None), minimum(0.5, None)], [None; 2]);
+}

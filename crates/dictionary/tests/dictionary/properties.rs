@@ -46,6 +46,10 @@ proptest! {
 
     #[test]
     fn any_cells_become_cells_that_the_dictionary_allows(cells in vec("(yes|No|None|NA|male|F|[0-2]|99|-|é|%|<|e9|\"){0,2}", 4)) {
+        // A percentage among plain numbers is refused when the table is read.
+        let is_number = |cell: &str| cell.parse::<f64>().is_ok();
+        let has_percentage = cells.iter().any(|cell| cell.strip_suffix('%').is_some_and(is_number));
+        prop_assume!(!has_percentage || !cells.iter().any(|cell| is_number(cell)));
         let columns = ["a", "sex", "weight", "pain", "smoker", "seen", "death"].map(|name| format!("{name}|{}", cells.join("|")));
         let (export, mapped) = (table(&columns.each_ref().map(String::as_str), &[]), translation(MAPPING));
         let translated = mapped.translate(&export).table;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, thread, time::Duration};
 
 use confero_answers::SiteSummary;
 use confero_fusion::Absence;
-use confero_learn::{FEWEST_QUERIES, Member, Queries, Replies, Reply, count_unseen, telling_source};
+use confero_learn::{FEWEST_QUERIES, Member, Queries, Replies, Reply, count_unseen};
 use confero_model::{ModelError, Sent};
 use confero_table::{Table, name_key};
 use confero_task::TargetSummary;
@@ -136,9 +136,8 @@ impl Run<'_> {
     fn see(&mut self, online: Vec<SiteSummary>) {
         let answered: Vec<Reply> = self.collected.sites.values().filter_map(|site| site.reply()).collect();
         let known = answered.iter().map(|it| (&it.site, None, it.rows, &it.summary));
-        let source = |site: &SiteSummary| telling_source(site.source, online.iter().map(|other| other.source));
         for (site, source, rows, summary) in
-            known.chain(online.iter().map(|it| (&it.name, source(it), it.rows, &it.summary)))
+            known.chain(online.iter().map(|it| (&it.name, it.source, it.rows, &it.summary)))
         {
             let reason = exclusion(self.member, self.how, site, source, rows, summary);
             self.excluded.extend(reason.map(|reason| (site.clone(), reason)));

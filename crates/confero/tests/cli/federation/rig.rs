@@ -38,10 +38,10 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// Below the range of outgoing ports, so that nothing takes it while a hub restarts.
+/// Below the range of outgoing ports, so that nothing takes it while a hub restarts, and below that of the stored hubs.
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
-    let next = |_| (10_000 + (std::process::id() % 100 * 200 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;
+    let next = |_| (10_000 + (std::process::id() % 100 * 200 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 19_400) as u16;
     (0..1000).map(next).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
 }
 

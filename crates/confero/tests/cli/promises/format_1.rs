@@ -34,7 +34,7 @@ fn fused_models_each_give_the_answers_that_they_gave() {
 fn a_hub_and_its_site_go_on_with_their_credentials_cap_budget_and_audit() {
     let rig = stored_hub("format-1");
     assert_mentions(&rig.operate("status"), &["north", "analyst", "south", "0.75", "colour"]);
-    assert_same_audit(&rig.folder);
+    assert_same_audit(&rig.folder, "north");
     rig.operate("token guest --valid-for 1d");
 
     // The budget is ten rows, and the four queries were asked once before the state was stored.

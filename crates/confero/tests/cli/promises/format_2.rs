@@ -50,7 +50,7 @@ fn an_acceptance_still_holds() {
 fn a_hub_and_its_sites_go_on_with_their_units_schema_tokens_budget_and_audit() {
     let mut rig = stored_hub("format-2");
     assert_mentions(&rig.operate("status"), &["which is held", "accepted: west", "Optional in queries: gappy"]);
-    assert_same_audit(&rig.folder);
+    assert_same_audit(&rig.folder, "north");
 
     // These answers depend on the cap, the acceptance, the optional column and the policy.
     let _sites = ["north", "south", "west"].map(|site| serve_as_exact(&rig, site));

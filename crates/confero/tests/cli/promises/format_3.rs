@@ -1,4 +1,4 @@
-//! What the files of format 3 must still do. Only model files changed with it.
+//! What the model files of format 3 must still do.
 
 use std::{collections::BTreeMap, env, fs};
 

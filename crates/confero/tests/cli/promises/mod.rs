@@ -4,6 +4,7 @@ mod format_1;
 mod format_2;
 mod format_3;
 mod rust_signatures;
+mod state_3;
 mod stored;
 mod surface;
 

@@ -84,7 +84,10 @@ pub fn assert_same_predictions(format: &str) {
 
 /// The stored hub, serving.
 pub fn stored_hub(format: &str) -> Rig {
-    let port = free_port();
+    stored_hub_at(format, free_port())
+}
+
+pub fn stored_hub_at(format: &str, port: u16) -> Rig {
     let folder = stored_at(format, port);
     let token = text(&folder, "token").trim().to_owned();
     Rig { hub: None, folder, port, url: format!("https://localhost:{port}"), token }.serving("")
@@ -111,8 +114,8 @@ pub fn serve_as_exact(rig: &Rig, name: &str) -> Site {
 }
 
 #[track_caller]
-pub fn assert_same_audit(folder: &Folder) {
-    let audits = [folder.run("site audit --state north --json").stdout, text(folder, "audit.json")];
+pub fn assert_same_audit(folder: &Folder, site: &str) {
+    let audits = [folder.run(&format!("site audit --state {site} --json")).stdout, text(folder, "audit.json")];
     let [found, stored] = audits.map(|json| serde_json::from_str::<Value>(&json).unwrap());
     for (key, value) in stored.as_object().unwrap() {
         assert_eq!(found[key], *value, "{key}");

@@ -49,6 +49,13 @@ fn a_code_for_missing_is_remembered_by_its_own_model() {
 }
 
 #[test]
+fn a_bound_in_a_query_is_its_number_although_training_had_none() {
+    let folder = Folder::new();
+    train(&folder, "plain", "", &[("10", 1.0), ("40", 4.0), ("80", 8.0)]);
+    assert_near(&predict(&folder, "--model plain.model", &[">80", "<10"]), "prediction", &[8.0, 1.0]);
+}
+
+#[test]
 fn the_order_of_dates_is_remembered() {
     let folder = Folder::new();
     train(&folder, "us", "--date-order month-first", &[("01/12/2020", 0.0), ("12/01/2020", 10.0)]);
