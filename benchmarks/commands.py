@@ -1,21 +1,18 @@
 """Times confero's commands on simulated tables, in processor seconds on one thread. It needs GNU time.
 
-python benchmarks/commands.py target/release/confero [learn] [classes] [events] [epsilon] [validate] [privacy] [threads]
+python benchmarks/commands.py target/release/confero PART...
+
+The parts are learn, classes, events, validate, privacy and evaluate.
 """
 
 import argparse
 import contextlib
-import json
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from accuracy import confero
-
-FARMS = Path(__file__).resolve().parents[1] / "examples/farms.csv"
 
 
 def signal(frame: pd.DataFrame) -> pd.Series:
@@ -33,12 +30,18 @@ def cut(values: pd.Series) -> np.ndarray:
     return np.where(values > values.median(), "high", "low")
 
 
-def seconds(*command: object) -> float:
-    words = ["time", "-qf", "%U %S", *map(str, command), "--threads", "1"]
+def usage(*command: object) -> tuple[float, float]:
+    """Processor seconds on one thread, and the peak memory in MB."""
+    words = ["time", "-qf", "%U %S %M", *map(str, command), "--threads", "1"]
     done = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(words)} failed: {done.stderr}")
-    return sum(map(float, done.stderr.splitlines()[-1].split()))
+    user, system, kibibytes = map(float, done.stderr.splitlines()[-1].split())
+    return user + system, kibibytes * 1024 / 1e6
+
+
+def seconds(*command: object) -> float:
+    return usage(*command)[0]
 
 
 def train(program: str, name: str, frame: pd.DataFrame, *flags: str) -> float:
@@ -83,18 +86,6 @@ def events(program: str) -> None:
         print(f"{rows} rows, times over classes: training {ratios[0]:.2f}, an answer {ratios[1]:.2f}")
 
 
-def epsilon(program: str) -> None:
-    """Training under differential privacy, beside the default protection."""
-    number = {"type": "number", "constraints": {"minimum": -30, "maximum": 30}}
-    levels = {"type": "string", "categories": ["a", "b", "c", "d"]}
-    fields = [{"name": name} | (levels if name == "kind" else number) for name in table(1, 0)]
-    Path("terms.json").write_text(json.dumps({"fields": fields}))
-    for rows in [100, 1000, 10_000]:
-        default = train(program, "site", table(rows, 0), "--dictionary=terms.json")
-        private = train(program, "site", table(rows, 0), "--dictionary=terms.json", "--epsilon=3")
-        print(f"{rows} rows: training with --epsilon takes {private / default:.2f} times as long")
-
-
 def validate(program: str) -> None:
     """One model, on 10,000 rows of 20 columns, with subgroups and a model card."""
     frame = table(12_000, 0, numbers=19)
@@ -112,18 +103,18 @@ def privacy(program: str) -> None:
         print(f"privacy, 500 rows of {kind}: {seconds(program, 'privacy', 'own.csv', '--model=own.model'):.1f} s")
 
 
-def threads(program: str) -> None:
-    """`evaluate` on one thread and on two, by the clock."""
-    spent = []
-    for count in [1, 2]:
-        start = time.perf_counter()
-        confero(program, "evaluate", FARMS, "--target=harvest", "--site-column=farm", f"--threads={count}")
-        spent.append(time.perf_counter() - start)
-    print(f"evaluate: {spent[0]:.1f} s on one thread, and {spent[0] / spent[1]:.2f} times as fast on two")
+def evaluate(program: str) -> None:
+    """With one seed, and 200 rows at each site."""
+    costs = []
+    for count in [10, 100]:
+        pd.concat(table(200, site).assign(site=f"site {site}") for site in range(count)).to_csv("all.csv", index=False)
+        costs.append(usage(program, "evaluate", "all.csv", "--target=y", "--site-column=site", "--seeds=1"))
+        print(f"evaluate, {count} sites: {costs[-1][0]:.1f} s and {costs[-1][1]:.0f} MB")
+    print(f"it takes {costs[1][0] / costs[0][0]:.1f} times as long")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [learn, classes, events, epsilon, validate, privacy, threads]}
+    parts = {part.__name__: part for part in [learn, classes, events, validate, privacy, evaluate]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("confero", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)

@@ -92,7 +92,9 @@ def main() -> None:
 
     def flags(name: object) -> list[str]:
         dictionary = options.cases / f"{name}.dictionary.json"
-        return [f"--epsilon={options.epsilon}", f"--dictionary={dictionary}", "--independent"] if options.epsilon else []
+        return (
+            [f"--epsilon={options.epsilon}", f"--dictionary={dictionary}", "--independent"] if options.epsilon else []
+        )
 
     if options.splits and (options.epsilon or not options.only):
         parser.error("--splits needs --only, and takes no --epsilon")
