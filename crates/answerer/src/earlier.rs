@@ -50,7 +50,7 @@ impl From<EarlierSite> for StoredSite {
         let EarlierSite { profile: told, population, declared, classifier, log_loss, bounds, errors } = site;
         let (distribution, error_model) = errors.map(|errors| (errors.law, errors.model)).unzip();
         let [min, max] = bounds.unwrap_or_default();
-        let bounds = Bounds { min, max };
+        let bounds = Bounds::declared(min, max);
         let (summary, calibration) = match classifier {
             Some((classes, tempering)) => {
                 let calibration = ClassCalibration { shares: classes.shares(), tempering, log_loss };

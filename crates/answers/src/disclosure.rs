@@ -62,6 +62,10 @@ pub const PROFILE_FIELDS: &[Field<Profile, Option<Value>>] = &[
     .only_for(TargetKind::Quantity),
     OfProfile::new("target_min", "the target's declared minimum", |it| told(it.summary.bounds().min?))
         .only_for(TargetKind::Quantity),
+    OfProfile::new("target_min_found", "that the minimum was not declared, but found in the rows", |it| {
+        told(Some(it.summary.bounds().is_min_found).filter(|&is_found| is_found)?)
+    })
+    .only_for(TargetKind::Quantity),
     OfProfile::new("target_max", "the target's declared maximum", |it| told(it.summary.bounds().max?))
         .only_for(TargetKind::Quantity),
 ];
@@ -204,7 +208,7 @@ mod tests {
                 summary: task.summarise(
                     &[0.0, 0.0, 1.0, 1.0, 1.0],
                     &labels,
-                    Bounds { min: Some(-8.0), max: Some(9.0) },
+                    Bounds { min: Some(-8.0), max: Some(9.0), is_min_found: true },
                 ),
                 mean_uncertainty: Some(0.11),
                 errors: HeldOutErrors {

@@ -90,8 +90,8 @@ impl Notes {
         // A training table's listing tells of its bounds.
         if let Some(example) = self.first_bound.as_ref().filter(|_| is_given) {
             let cause = format!(
-                "column {column:?} has a bound for a number in {}, such as {example}. Training reads each as the bound \
-                 itself, and a model whose own column had none reads them as missing",
+                "column {column:?} has a bound for a number in {}, such as {example}. Each is read as the bound \
+                 itself, although a model of release 0.1 or 0.2 may read it as missing",
                 counted(self.bounds, "cell")
             );
             notices.push(cause.into());

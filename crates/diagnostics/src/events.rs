@@ -82,13 +82,13 @@ pub(crate) fn refuse_follow_up(table: &Table, target: &str, framing: &Framing) -
 pub(crate) fn doubt_event(name: &str, signed_times: &[f64], is_described: bool) -> Result<Option<Notice>, Notice> {
     let words = Name::new(name);
     let says_reverse = words.has(&["censored", "cnsr", "alive", "survived"]);
-    if !says_reverse && !words.has(&["censor", "cens"]) {
+    if words.has(&["not", "non", "no"]) || !says_reverse && !words.has(&["censor", "cens"]) {
         return Ok(None);
     }
     if !is_described && (says_reverse || are_longest_times_events(signed_times)) {
         let cause = format!(
-            "column {name:?} seems to be 1 where follow-up ended without the event, and must be 1 where the event was \
-             seen: make a column \"event\" with the codes reversed or, if they are right, give this one that name"
+            "column {name:?} may be 1 where follow-up ended without the event, and must be 1 where the event was seen. If \
+             1 means the event, name it \"event\". If not, make a column \"event\" with the codes reversed"
         );
         return Err(cause.into());
     }
@@ -115,6 +115,7 @@ mod tests {
         let right: Vec<f64> = (1..100).map(|day| if day < 60 { f64::from(day) } else { -60.0 }).collect();
         let reversed: Vec<f64> = right.iter().map(|time| -time).collect();
         assert_eq!(doubt_event("died", &reversed, false), Ok(None));
+        assert_eq!(doubt_event("not_censored", &right, false), Ok(None));
         assert!(doubt_event("cens", &right, false).is_ok() && doubt_event("cens", &reversed, false).is_err());
         assert!(doubt_event("is_alive", &right, false).is_err() && doubt_event("is_alive", &right, true).is_ok());
     }

@@ -115,7 +115,7 @@ impl Examined {
             && !framing.is_described();
         if is_open && is_often_zero(&table.column(target)?.numbers()) {
             *framing = framing.with_found(Found { ends_at_zero: true, ..framing.options().found.clone() });
-            let cause = "the target is often 0 and never less, so no prediction will be negative";
+            let cause = "the target is often 0 and never less, so none of the site's own predictions will be negative";
             notes.push(Notice::new(cause, Remedy::DeclareLowerMinimum));
         }
         Ok(())

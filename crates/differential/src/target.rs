@@ -38,7 +38,7 @@ impl Start {
     fn of(Marginal { centre, sd, shares, .. }: &Marginal, values: &Values, persons: f64) -> Self {
         let Values::Levels(names) = values else {
             let bounds = if let Values::Range(it) = values { (Some(it.low), Some(it.high)) } else { (None, None) };
-            let summary = NumberSummary { mean: *centre, sd: *sd, bounds: Bounds { min: bounds.0, max: bounds.1 } };
+            let summary = NumberSummary { mean: *centre, sd: *sd, bounds: Bounds::declared(bounds.0, bounds.1) };
             let summary = TargetSummary::Regression(summary);
             return Self {
                 summary,

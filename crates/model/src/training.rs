@@ -57,8 +57,10 @@ impl Model {
     pub fn train(training: Training<'_>) -> Result<Self, ModelError> {
         let table = &training.table.for_training();
         Truths::for_training(table, training.target, training.framing)?;
+        let mut draft = Draft::new(Training { table, ..training })?;
         // Each fold lists every row, which would be much to hold while the shared part trains.
-        Draft { folds: Vec::new(), ..Draft::new(Training { table, ..training })? }.shared(training)
+        draft.folds = Vec::new();
+        draft.shared(training)
     }
 }
 

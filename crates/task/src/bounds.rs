@@ -3,14 +3,21 @@
 use confero_notice::{Notice, require};
 use serde::{Deserialize, Serialize};
 
-/// As a site declared them.
+/// Those of a site's target.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     pub min: Option<f64>,
     pub max: Option<f64>,
+    /// Whether nobody declared the minimum, and the site's own targets only suggested it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_min_found: bool,
 }
 
 impl Bounds {
+    pub fn declared(min: Option<f64>, max: Option<f64>) -> Self {
+        Self { min, max, is_min_found: false }
+    }
+
     /// NaN stays NaN.
     pub fn clamp(self, value: f64) -> f64 {
         match self {

@@ -135,10 +135,11 @@ impl Framing {
         &self.0
     }
 
-    /// For what leaves the site, which has no identifier among its features.
+    /// For what leaves the site, which has no identifier among its features. Nor has it a minimum that was found, which
+    /// would tell whether any one person's target is negative.
     #[must_use]
     pub fn for_sharing(&self) -> Self {
-        let mut found = self.0.found.clone();
+        let mut found = Found { ends_at_zero: false, ..self.0.found.clone() };
         found.identifiers.extend(found.private_feature.take());
         self.with_found(found)
     }
@@ -200,7 +201,9 @@ impl Framing {
     }
 
     pub fn bounds(&self) -> Bounds {
-        Bounds { min: self.0.target_min.or(self.0.found.ends_at_zero.then_some(0.0)), max: self.0.target_max }
+        let FramingOptions { target_min, target_max, ref found, .. } = self.0;
+        let is_min_found = target_min.is_none() && found.ends_at_zero;
+        Bounds { min: target_min.or(is_min_found.then_some(0.0)), max: target_max, is_min_found }
     }
 
     /// The task that was given. Without one, a target of words is classes, and any other is a regression.

@@ -326,7 +326,9 @@ fn a_target_that_is_often_0_and_never_less_gets_that_minimum() {
         let mut rows = Rows::new(100, 1, 0);
         let costs = rows.varying(1.0, 2.0, 0.01).into_iter().map(|cost| cost.max(least)).collect();
         let table = rows.table(Vec::new()).with_column("y", numbers(costs));
-        examined_as(&table, FramingOptions { target_min, ..Default::default() }).unwrap().framing.bounds().min
+        let framing = examined_as(&table, FramingOptions { target_min, ..Default::default() }).unwrap().framing;
+        assert_eq!(framing.for_sharing().bounds().min, target_min);
+        framing.bounds().min
     };
     assert_eq!(minimum(0.0, None), Some(0.0));
     assert_eq!(minimum(0.0, Some(-5.0)), Some(-5.0));

@@ -43,9 +43,14 @@ impl EmptyRows {
         between
     }
 
-    pub fn warning(&self) -> Option<String> {
+    /// `are_kept` is said of queries, whose predictions must stay beside them.
+    pub fn warning(&self, are_kept: bool) -> Option<String> {
         let (first, rows) = (self.first.filter(|_| self.inner > 0)?, counted(self.inner, "row"));
-        Some(format!("skipped {rows} whose cells are all empty, starting with row {first}: the rows below move up"))
+        let found = format!("{rows} whose cells are all empty, starting with row {first}");
+        Some(match are_kept {
+            true => format!("kept {found}: what is predicted for such a row rests on no value"),
+            false => format!("skipped {found}: the rows below move up"),
+        })
     }
 
     fn skip(&mut self, first: u64, count: u64) {

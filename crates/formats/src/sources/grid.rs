@@ -189,7 +189,7 @@ impl<'a, 'c> Body<'a, 'c> {
 
     fn finish(mut self) -> Result<(), Fault> {
         self.tile.flush(self.collector)?;
-        if let Some(warning) = self.empty_rows.warning().filter(|_| !self.collector.is_stream()) {
+        if let Some(warning) = self.empty_rows.warning(self.collector.is_stream()) {
             self.collector.warn(warning);
         }
         if let Some(row) = self.repeated_header {

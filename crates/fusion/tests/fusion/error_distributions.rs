@@ -88,8 +88,8 @@ fn a_site_that_is_unsure_of_a_row_has_less_of_the_mixture_than_one_that_is_alway
 #[test]
 fn nothing_passes_bounds_that_every_site_declares() {
     let mut sites = [site("a", 1.0, 1.0), site("b", 3.0, 1.0)];
-    sites[0].summary().bounds = Bounds { min: Some(0.0), max: Some(4.0) };
-    sites[1].summary().bounds = Bounds { min: Some(-2.0), max: Some(5.0) };
+    sites[0].summary().bounds = Bounds::declared(Some(0.0), Some(4.0));
+    sites[1].summary().bounds = Bounds::declared(Some(-2.0), Some(5.0));
     let predictions = fused(&sites, options("mean"));
     assert_eq!((predictions.forecast.mean[0], ends(&predictions.forecast)), (2.0, [-2.0, 5.0]));
     assert_eq!(ends(&predictions.shares[0].alone), [0.0, 4.0]);
@@ -108,9 +108,10 @@ fn of_one_sites_bounds_only_a_minimum_of_zero_holds_for_the_others() {
         sites
     };
     let free = interval(&with_first(Bounds::default(), 0.0), "mean");
-    assert_eq!(interval(&with_first(Bounds { min: Some(-1.0), max: Some(5.0) }, 0.0), "mean"), free);
-    let amount = Bounds { min: Some(0.0), max: None };
+    assert_eq!(interval(&with_first(Bounds::declared(Some(-1.0), Some(5.0)), 0.0), "mean"), free);
+    let amount = Bounds::declared(Some(0.0), None);
     assert_eq!(interval(&with_first(amount, 0.0), "mean"), [0.0, free[1]]);
+    assert_eq!(interval(&with_first(Bounds { is_min_found: true, ..amount }, 0.0), "mean"), free);
 
     let mut negative = with_first(amount, 0.0);
     negative[1].summary().mean = -1.0;
@@ -127,7 +128,7 @@ fn unsound_distributions_and_scales_are_refused() {
     let spoil_profile: [fn(&mut Site); 4] = [
         |site| site.profile.errors.distribution.as_mut().unwrap().count = 20,
         |site| site.profile.errors.distribution.as_mut().unwrap().scores.swap(0, 1),
-        |site| site.summary().bounds = Bounds { min: Some(1.0), max: Some(0.0) },
+        |site| site.summary().bounds = Bounds::declared(Some(1.0), Some(0.0)),
         |site| site.summary().bounds.max = Some(f64::NAN),
     ];
     sound().profile.check().unwrap();

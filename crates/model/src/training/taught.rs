@@ -23,7 +23,7 @@ const SHARE_OF_DIFFERENCE: f64 = 0.5;
 
 impl Draft<'_> {
     /// The draft's held-out errors have steered its choices. `honest_error` is the mean absolute error of such a model
-    /// on rows that steered none, if that is known, and widens the intervals to match.
+    /// in a cross-validation, if that is known, and widens the intervals to match.
     pub fn taught(
         &self,
         student: &Student,

@@ -10,7 +10,8 @@ use crate::cli::{figure::figure, service::printable};
 pub fn text(summary: &Summary, out: &Path) -> String {
     let verdict = summary.verdict.as_ref().map_or_else(
         || {
-            "There is no verdict: the table has too few rows, or too few events or rows outside its most common class."
+            "There is no verdict: the table has too few rows or persons, or too few events or rows outside its most \
+             common class."
                 .to_owned()
         },
         verdict,

@@ -80,10 +80,13 @@ impl<'a> Folds<'a> {
 
     fn lockstep(&self, steps: u64, rounds: u64) -> Lockstep<'a> {
         let steps_per_round = steps.div_ceil(rounds);
-        // A small site has too few held-out rows to tell what is flat, and little time to save.
-        let is_small = self.fitting.rows().len() <= MOST_ROWS_OF_SMALL_SITE && self.fitting.data.secret.is_none();
-        let pace = if is_small { |_: &[f64]| 1 } else { quicker_when_flat };
-        Lockstep { data: self.fitting.data, steps_per_round, averaged: AVERAGED, counter: self.counter, pace }
+        // A small site has too few held-out rows to tell what is flat, and little time to save. Epochs that a user
+        // counts are whole ones.
+        let Fitting { data, settings, .. } = self.fitting;
+        let is_small = self.fitting.rows().len() <= MOST_ROWS_OF_SMALL_SITE;
+        let keeps_length = (is_small || settings.epochs.is_some()) && data.secret.is_none() || settings.patience > 0;
+        let pace = if keeps_length { |_: &[f64]| 1 } else { quicker_when_flat };
+        Lockstep { data, steps_per_round, averaged: AVERAGED, counter: self.counter, pace }
     }
 
     fn run(&self, candidate: Candidate<'a>, fit: &[usize], held_out: &'a [usize], steps: u64, stream: u64) -> Run<'a> {

@@ -132,15 +132,15 @@ fn forecast(rows: impl Iterator<Item = [f64; 3]>) -> Forecast {
 }
 
 /// The widest of the sites' bounds, where each site declares one: a site's own range must not cut off another's
-/// answers. A minimum of 0 says that the target is an amount, so there one site's word is enough, unless a mean is
+/// answers. A declared minimum of 0 says that the target is an amount, so there one site's word is enough, unless a mean is
 /// negative.
 fn common_bounds(sites: &[NumberSummary]) -> Bounds {
-    let is_amount = sites.iter().any(|site| site.bounds.min == Some(0.0));
+    let is_amount = sites.iter().any(|site| site.bounds.min == Some(0.0) && !site.bounds.is_min_found);
     let min_of = |site: &NumberSummary| site.bounds.min.or((is_amount && site.mean >= 0.0).then_some(0.0));
     let mins: Option<Vec<f64>> = sites.iter().map(min_of).collect();
     let maxes: Option<Vec<f64>> = sites.iter().map(|site| site.bounds.max).collect();
-    Bounds {
-        min: mins.and_then(|mins| mins.into_iter().reduce(f64::min)),
-        max: maxes.and_then(|maxes| maxes.into_iter().reduce(f64::max)),
-    }
+    Bounds::declared(
+        mins.and_then(|mins| mins.into_iter().reduce(f64::min)),
+        maxes.and_then(|maxes| maxes.into_iter().reduce(f64::max)),
+    )
 }
