@@ -18,9 +18,9 @@ class Service:
     """What a site's `serve` returns. The site answers until `stop`, the end of a `with` block, or Python's exit."""
 
     def __init__(
-        self, site: FittedSite, state: Path, ca: Path | None, keywords: dict[str, Any], timeout: float | None
+        self, member: FittedSite, state: Path, ca: Path | None, keywords: dict[str, Any], timeout: float | None
     ) -> None:
-        self._site = site
+        self._site = member
         self._control = _native.Control()
         self._error: Exception | None = None
         self._ended = threading.Event()

@@ -1,4 +1,4 @@
-"""Estimators that a release pickled, which `make.py` beside them wrote, give the answers that they gave."""
+"""Estimators that a release pickled, which a script beside them wrote, give the answers that they gave."""
 
 import io
 import pickle
@@ -7,12 +7,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-SAMPLE = Path(__file__).parents[2] / "crates/confero/tests/released/format-2/estimators.pickle"
+RELEASED = Path(__file__).parents[2] / "crates/confero/tests/released"
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning", "ignore::UserWarning")
-def test_they_open_and_answer_as_they_did():
-    queries, answered = pickle.loads(SAMPLE.read_bytes())
+@pytest.mark.parametrize("folder", ["format-2", "state-3"])
+def test_they_open_and_answer_as_they_did(folder):
+    queries, answered = pickle.loads((RELEASED / folder / "estimators.pickle").read_bytes())
     assert answered
     for estimator, stored in answered:
         found = estimator.explain(queries).to_csv(index=False)
