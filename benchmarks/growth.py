@@ -111,7 +111,8 @@ def main() -> None:
         before = measure(program, size, grown)
         after = measure(program, replace(size, **{grown: 10 * getattr(size, grown)}), grown)
         print(f"\nFrom {size}, with ten times the {grown}:")
-        print(before.join(after / before, rsuffix=" grow by").to_string(float_format="{:.2f}".format), flush=True)
+        both = pd.concat({"before": before, "after": after}, axis="columns")
+        print(both.to_string(float_format="{:.2f}".format), flush=True)
 
 
 if __name__ == "__main__":
