@@ -93,3 +93,17 @@ fn a_site_gets_its_own_readings_through_a_hub() {
         assert_eq!(from_json.collect::<Vec<_>>(), numbers(&remote.stdout, "prediction"));
     }
 }
+
+#[test]
+fn a_minimum_that_was_found_cuts_off_predictions_and_moves_no_other() {
+    let folder = Folder::new();
+    let line = |row: i32| format!("{},{}\n", row % 50, (row % 50 - 25 + row * 37 % 11 - 5).max(0));
+    folder.write("site.csv", format!("x,y\n{}", (0..200).map(line).collect::<String>()));
+    folder.write("q.csv", format!("x\n{}", (0..50).map(|x| format!("{x}\n")).collect::<String>()));
+    let [found, free] = ["", "--target-min=-1000"].map(|flag| {
+        folder.run(&format!("train site.csv --target y --independent --recipe equation --out site.model {flag}"));
+        numbers(&folder.run("predict q.csv --model site.model").stdout, "prediction")
+    });
+    assert!(free.iter().any(|&prediction| prediction < 0.0));
+    assert_eq!(found, free.iter().map(|prediction| prediction.max(0.0)).collect::<Vec<_>>());
+}
