@@ -18,6 +18,12 @@ impl Bounds {
         Self { min, max, is_min_found: false }
     }
 
+    /// Without a minimum that was found, which only cuts off the site's own predictions.
+    #[must_use]
+    pub fn only_declared(self) -> Self {
+        Self::declared(self.min.filter(|_| !self.is_min_found), self.max)
+    }
+
     /// NaN stays NaN.
     pub fn clamp(self, value: f64) -> f64 {
         match self {

@@ -7,7 +7,7 @@ use confero_columns::Cells;
 use confero_error_model::own_share;
 use confero_net::Diverged;
 use confero_statistics::evenly;
-use confero_task::{Bounds, ExpectedBaseline, HeldOut, Surroundings};
+use confero_task::{ExpectedBaseline, HeldOut, Surroundings};
 
 use super::{Draft, Mix};
 use crate::{Lineage, Model, ModelError, blend::Blend, hyperparameters::Stream, supplement::Supplement};
@@ -107,9 +107,7 @@ impl Draft<'_> {
     /// large targets push about, can miss that by far.
     fn shift_to_means(&self, blend: &Blend) -> Result<f64, ModelError> {
         let data = &self.data;
-        // Making up for a minimum that was only found would move the narrow intervals of other rows off their targets.
-        let options = data.framing.options();
-        let bounds = Bounds::declared(options.target_min, options.target_max);
+        let bounds = data.framing.bounds().only_declared();
         let rows = evenly(&self.rows, ROWS_FOR_CENTRING);
         let table = data.table.take(rows.iter().copied());
         let cells = Cells::new(&data.columns, &table);

@@ -22,7 +22,7 @@ impl NumberCalibration {
         let mut calibration = Self { bounds, error_model: None };
         // Where many targets are 0, cutting off at a minimum that was found leaves errors of exactly 0, and intervals
         // near it would shrink to nothing.
-        let mean = within(Bounds { min: bounds.min.filter(|_| !bounds.is_min_found), ..bounds }, mean);
+        let mean = within(bounds.only_declared(), mean);
         let errors: Vec<f64> = rows.iter().zip(&mean).map(|(&row, mean)| error_factor * (truths[row] - mean)).collect();
         let mut told = HeldOutErrors {
             mean_squared: errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64,

@@ -135,7 +135,7 @@ fn forecast(rows: impl Iterator<Item = [f64; 3]>) -> Forecast {
 /// answers. A declared minimum of 0 says that the target is an amount, so there one site's word is enough, unless a mean is
 /// negative.
 fn common_bounds(sites: &[NumberSummary]) -> Bounds {
-    let is_amount = sites.iter().any(|site| site.bounds.min == Some(0.0) && !site.bounds.is_min_found);
+    let is_amount = sites.iter().any(|site| site.bounds.only_declared().min == Some(0.0));
     let min_of = |site: &NumberSummary| site.bounds.min.or((is_amount && site.mean >= 0.0).then_some(0.0));
     let mins: Option<Vec<f64>> = sites.iter().map(min_of).collect();
     let maxes: Option<Vec<f64>> = sites.iter().map(|site| site.bounds.max).collect();
