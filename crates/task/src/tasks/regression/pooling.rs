@@ -101,13 +101,19 @@ impl<'a> Regressor<'a> {
         Self { summary, told, distribution: signed.map_or_else(symmetric, Cow::Borrowed), scales }
     }
 
-    /// `[rows]`.
+    /// `[rows]`. No error is drawn whose square exceeds the sum of all held-out ones. Where scales differ much between
+    /// rows, the extreme score of a sure row would otherwise meet the scale of an unsure one.
     pub fn draw(&self, rng: &mut dyn Rng) -> Vec<f64> {
+        let rows = self.told.mean.len();
+        let reach = (rows as f64 * self.told.errors.mean_squared).sqrt();
         let of_row = |row| {
             let component = self.component(row, 1.0);
-            self.summary.bounds.clamp(component.atom(1.0, rng.random_range(0..component.atoms())))
+            let ends = [component.mean - reach, component.mean + reach];
+            let [first, end] = ends.map(|bound| component.atoms_up_to(1.0, bound));
+            let truth = if first < end { component.atom(1.0, rng.random_range(first..end)) } else { component.mean };
+            self.summary.bounds.clamp(truth)
         };
-        (0..self.told.mean.len()).map(of_row).collect()
+        (0..rows).map(of_row).collect()
     }
 
     fn component(&self, row: usize, share: f64) -> Component<'_> {
@@ -143,4 +149,44 @@ fn common_bounds(sites: &[NumberSummary]) -> Bounds {
         mins.and_then(|mins| mins.into_iter().reduce(f64::min)),
         maxes.and_then(|maxes| maxes.into_iter().reduce(f64::max)),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use confero_error_model::{HeldOutErrors, Residuals};
+    use rand::{SeedableRng, rngs::ChaCha8Rng};
+
+    use super::*;
+
+    #[test]
+    fn drawn_errors_are_about_as_large_as_the_held_out_ones() {
+        // Nine rows in ten are sure, but a few of those miss by far.
+        let scale = |row: u32| if row.is_multiple_of(10) { 10.0 } else { 0.01 };
+        let score = |row: u32| if row % 20 == 1 { 1_000.0 } else { 1.0 };
+        let errors: Vec<f64> = (0..1_000).map(|row| scale(row) * score(row)).collect();
+        let held_out = HeldOutErrors {
+            mean_squared: errors.iter().map(|error| error * error).sum::<f64>() / 1_000.0,
+            residuals: Residuals::fit(&errors, None),
+            distribution: Some(ErrorDistribution::new(
+                1_000,
+                |level| if level > 0.95 { [-1e3, 1e3] } else { [-1.0, 1.0] },
+            )),
+        };
+        let scales: Vec<f64> = (0..1_000).map(scale).collect();
+        let told = SiteAnswers {
+            name: "site",
+            rows: 1_000,
+            errors: &held_out,
+            mean_uncertainty: None,
+            mean: &[0.0; 1_000],
+            uncertainty: None,
+            log_density: None,
+            familiar: None,
+            error_scales: Some(&ErrorScales { below: scales.clone(), above: scales, own_share: vec![0.0; 1_000] }),
+        };
+        let summary = NumberSummary { mean: 0.0, sd: 4.0, bounds: Bounds::default() };
+        let drawn = Regressor::new(summary, told).draw(&mut ChaCha8Rng::seed_from_u64(0));
+        let ratio = drawn.iter().map(|error| error * error).sum::<f64>() / 1_000.0 / held_out.mean_squared;
+        assert!((0.8..1.25).contains(&ratio), "{ratio}");
+    }
 }
