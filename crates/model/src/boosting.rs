@@ -30,7 +30,7 @@ const RATE: f32 = 0.3;
 const TREES_PER_ROUND: usize = 10;
 const MOST_ROUNDS: usize = 16;
 const PATIENCE: usize = 3;
-/// The trees that answer are grown on all rows, which bear more fitting, and in smaller steps.
+/// The trees that answer are fitted to all rows, which bear more fitting, and in smaller steps.
 const FINAL_FIT: f32 = 1.5;
 const FINAL_TREES_PER_TREE: usize = 4;
 const MOST_FINAL_TREES: usize = 320;
@@ -88,12 +88,16 @@ pub(crate) fn boost(
     held_out.mix_in(share, &unseen, &seen);
 
     let chosen = forests[0].trees();
+    let trees = (FINAL_TREES_PER_TREE * chosen).min(MOST_FINAL_TREES);
+    let mut last = booster(members.len(), fitting.rows(), &[], FINAL_FIT * RATE * chosen as f32 / trees as f32);
+    for tree in 0..trees {
+        go_on()?;
+        // Searching for questions is most of the work, and the folds' questions, taken in turn, serve as well as new ones.
+        last.grow(forests[tree % forests.len()].questions_of(tree * chosen / trees));
+    }
     for (judged, forest) in members.iter_mut().zip(forests) {
         judged.trees = Some(Trees { share, forest, encoding: encoding.clone() });
     }
-    let trees = (FINAL_TREES_PER_TREE * chosen).min(MOST_FINAL_TREES);
-    let mut last = booster(members.len(), fitting.rows(), &[], FINAL_FIT * RATE * chosen as f32 / trees as f32);
-    (0..trees).try_for_each(|_| go_on().map(|()| last.grow()))?;
     Ok(Some(Trees { share, forest: last.forest(trees), encoding: encoding.clone() }))
 }
 
@@ -107,7 +111,7 @@ fn grow_in_step(
     let mut best_round = 1;
     for round in 1..=MOST_ROUNDS {
         go_on()?;
-        boosters.par_iter_mut().for_each(|booster| (0..TREES_PER_ROUND).for_each(|_| booster.grow()));
+        boosters.par_iter_mut().for_each(|booster| (0..TREES_PER_ROUND).for_each(|_| booster.grow(&[])));
         let loss = loss(boosters.iter().flat_map(Booster::held_out_outputs).copied().map(f64::from).collect());
         if loss < best_loss {
             best_loss = loss;

@@ -25,9 +25,14 @@ impl Edges {
         (0..self.0.len()).filter(|&input| !self.0[input].is_empty()).collect()
     }
 
-    /// `[inputs][rows]`: how many edges lie below each value.
+    /// How many of an input's edges lie below `value`.
+    pub(crate) fn bin(&self, input: usize, value: f32) -> u8 {
+        self.0[input].partition_point(|&edge| edge < value) as u8
+    }
+
+    /// `[inputs][rows]`.
     pub(crate) fn bins(&self, inputs: &dyn Inputs, rows: &[usize]) -> Vec<Vec<u8>> {
-        by_input(inputs, rows, |input, value| self.0[input].partition_point(|&edge| edge < value) as u8)
+        by_input(inputs, rows, |input, value| self.bin(input, value))
     }
 }
 

@@ -104,13 +104,17 @@ impl<'a> Booster<'a> {
         Forest::from_parts(self.depth, questions, &mut &values[..]).expect("each tree has all its values")
     }
 
-    pub fn grow(&mut self) {
+    /// Adds a tree that starts with the `given` questions, which are those of a tree with the same [`Edges`].
+    pub fn grow(&mut self, given: &[Question]) {
         for (own, (&output, &target)) in self.derivatives.iter_mut().zip(self.outputs.iter().zip(&self.targets)) {
             *own = derivatives_of(self.examples.head, output, target);
         }
         self.leaves.fill(0);
         for bit in 0..self.depth {
-            let (input, edge) = self.best_question(1 << bit);
+            let (input, edge) = match given.get(bit) {
+                Some(&Question { input, threshold }) => (input, self.examples.edges.bin(input, threshold)),
+                None => self.best_question(1 << bit),
+            };
             for (leaf, &bin) in self.leaves.iter_mut().zip(&self.bins[input]) {
                 *leaf |= u8::from(bin > edge) << bit;
             }

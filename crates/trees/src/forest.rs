@@ -51,6 +51,11 @@ impl Forest {
         &self.questions
     }
 
+    /// `[depth]`.
+    pub fn questions_of(&self, tree: usize) -> &[Question] {
+        &self.questions[tree * self.depth..][..self.depth]
+    }
+
     /// `[trees, leaves]`.
     pub fn values(&self) -> &[f32] {
         &self.values[..self.values.len() - MOST_LEAVES]

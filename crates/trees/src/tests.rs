@@ -17,7 +17,7 @@ fn grown(head: Head, targets: &[f32], trees: usize) -> (Forest, Vec<f32>) {
     let (fit, held_out) = rows.split_at(900);
     let examples = Examples { head, inputs: &inputs, edges: &Edges::new(&inputs, fit), targets, start: 0.25 };
     let mut booster = Booster::new(examples, Growth { fit, held_out, rate: 0.3, key: Key::new(2) });
-    (0..trees).for_each(|_| booster.grow());
+    (0..trees).for_each(|_| booster.grow(&[]));
     (booster.forest(trees), booster.held_out_outputs().to_vec())
 }
 
@@ -33,6 +33,24 @@ fn trees_learn_a_corner_and_answer_as_they_were_judged() {
         let loss = losses.sum::<f64>() / 300.0;
         assert!(loss < most_loss, "{head:?}: {loss}");
     }
+}
+
+#[test]
+fn a_deeper_tree_starts_with_the_questions_that_it_is_given() {
+    let targets: Vec<f32> = values().chunks(3).map(|row| row[0] * row[1] + row[2]).collect();
+    let (inputs, rows) = (Matrix::new(3, values()), Vec::from_iter(0..ROWS));
+    let edges = &Edges::new(&inputs, &rows);
+    let examples = Examples { head: Head::NUMBER, inputs: &inputs, edges, targets: &targets, start: 0.0 };
+    let tree = |fit: &[usize], given: &[Question]| {
+        let mut booster = Booster::new(examples, Growth { fit, held_out: &[], rate: 0.3, key: Key::new(2) });
+        booster.grow(given);
+        booster.forest(1)
+    };
+    let shallow = tree(&rows[..100], &[]);
+    let deep = tree(&rows, shallow.questions());
+    assert_eq!((shallow.depth(), deep.depth()), (3, 6));
+    assert_eq!(&deep.questions()[..3], shallow.questions());
+    assert_ne!(&tree(&rows, &[]).questions()[..3], shallow.questions());
 }
 
 #[test]

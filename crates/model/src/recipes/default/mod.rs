@@ -5,7 +5,6 @@ mod folds;
 mod plan;
 
 use confero_split::{Fold, Split};
-use confero_table::Structure;
 use rayon::prelude::*;
 
 use super::{Fitted, Fitting, Judged, Plainest, Recipe, regularisation::Regularisation};
@@ -48,7 +47,7 @@ pub(super) const DEFAULT: Recipe = Recipe {
     fit,
     plainest: Plainest {
         style: Style::Clipped,
-        steps: |settings, rows| Plan::new(settings, rows, &Structure::NONE).steps,
+        steps: |settings, rows| Plan::new(settings, rows, rows).steps,
         regime: |settings, rows, steps| plan::regime(settings, rows, steps, STEADY_LASSO),
     },
 };
@@ -56,7 +55,8 @@ pub(super) const DEFAULT: Recipe = Recipe {
 fn fit(fitting: Fitting<'_>) -> Result<Fitted, ModelError> {
     let Fitting { data, settings, progress, .. } = fitting;
     let rows = fitting.rows().len();
-    let Plan { networks, most_held_out, steps: full_steps } = Plan::new(settings, rows, &data.structure);
+    let groups = if data.structure.times.is_some() { 1 } else { data.structure.count_groups(fitting.rows()) };
+    let Plan { networks, most_held_out, steps: full_steps } = Plan::new(settings, rows, groups);
     let encodings = encodings(data);
     encodings.iter().try_for_each(|(each, _)| check_size(settings, each.width(), data.objective.head, networks))?;
     let inputs: Vec<_> = encodings.iter().map(|(encoding, _)| encoding.for_training(data)).collect();

@@ -1,17 +1,18 @@
 //! How many networks a table gets, and how long each trains.
 
 use confero_net::{Decay, Regime};
-use confero_table::Structure;
 
 use crate::Hyperparameters;
 
-/// Up to this many rows, and wherever rows depend on each other, there are [`FOLDS`] networks.
+/// Up to this many rows, and with times or few groups, there are [`FOLDS`] networks.
 pub(super) const MOST_ROWS_OF_SMALL_SITE: usize = 4_000;
 pub(crate) const FOLDS: usize = 4;
 /// Other sites have half as many, which train twice as long. Each holds out one row in this many, within limits.
 const ROWS_PER_HELD_OUT: usize = 8;
 const FEWEST_HELD_OUT: usize = 600;
 const MOST_HELD_OUT: usize = 5_000;
+/// Those must be of this many groups.
+const FEWEST_HELD_OUT_GROUPS: usize = 400;
 
 const MOST_EPOCHS: u64 = 250;
 /// Past some 200 rows, the steps of all networks together are this multiple of the root of the rows.
@@ -31,13 +32,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(settings: &Hyperparameters, rows: usize, structure: &Structure) -> Self {
-        let are_dependent = structure.groups.is_some() || structure.times.is_some();
-        let (networks, most_held_out) = if rows <= MOST_ROWS_OF_SMALL_SITE || are_dependent {
-            (FOLDS, MOST_HELD_OUT)
-        } else {
-            (FOLDS / 2, (rows / ROWS_PER_HELD_OUT).clamp(FEWEST_HELD_OUT, MOST_HELD_OUT))
-        };
+    /// The `rows` are of this many `groups`, which do not depend on each other. Rows in time are one.
+    pub(super) fn new(settings: &Hyperparameters, rows: usize, groups: usize) -> Self {
+        let held_out = (rows / ROWS_PER_HELD_OUT).clamp(FEWEST_HELD_OUT, MOST_HELD_OUT);
+        let is_large = rows > MOST_ROWS_OF_SMALL_SITE && held_out * groups / rows >= FEWEST_HELD_OUT_GROUPS;
+        let (networks, most_held_out) = if is_large { (FOLDS / 2, held_out) } else { (FOLDS, MOST_HELD_OUT) };
         let epoch = settings.steps_per_epoch(rows);
         let usual = (STEPS_PER_ROOT * rows.isqrt() as u64 / networks as u64).min(MOST_EPOCHS * epoch);
         let steps = settings.epochs.map_or(usual.clamp(STEP_LIMITS.0, STEP_LIMITS.1), |epochs| epochs * epoch);
@@ -54,5 +53,19 @@ pub(super) fn regime(settings: &Hyperparameters, rows: usize, steps: u64, lasso:
         anneal_steps: Some(steps),
         phase_in_steps: settings.phase_in * settings.steps_per_epoch(rows),
         lasso: Some(lasso),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::TrainOptions;
+
+    #[test]
+    fn a_large_site_has_two_networks_unless_it_would_hold_out_few_groups() {
+        let settings = TrainOptions::default().check().unwrap();
+        let networks = |(rows, groups)| Plan::new(&settings, rows, groups).networks;
+        let sites = [(4_000, 4_000), (5_000, 4_300), (5_000, 1_000), (100_000, 10_000), (100_000, 1)];
+        assert_eq!(sites.map(networks), [4, 2, 4, 2, 4]);
     }
 }
