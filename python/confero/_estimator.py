@@ -185,7 +185,7 @@ class Site(Estimator):
         out : path
             The reply to write, as JSON that you can read before you send it.
         """
-        _native.answer_file(self._shared(), queries, state, out, self._keywords())
+        warn(_native.answer_file(self._shared(), queries, state, out, self._keywords()))
 
     def _shared(self) -> FittedSite:
         """The site, for other sites to hear."""

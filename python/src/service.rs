@@ -10,7 +10,7 @@ use rayon::ThreadPool;
 
 use crate::{
     estimator::Estimator,
-    failure::Outcome,
+    failure::{Outcome, worded},
     keywords::Keywords,
     sites::FittedSite,
     threads::{pool, without_panic},
@@ -50,13 +50,15 @@ pub(crate) fn answer_file(
     state: PathBuf,
     out: PathBuf,
     keywords: Keywords<'_>,
-) -> Outcome<()> {
+) -> Outcome<Vec<String>> {
     let site = shared(py, site, &keywords)?;
     let answer = || {
         check_writable(&out)?;
-        let reply = confero_site::answer(&state, &site, &read_queries(&queries, site.profile())?, &Default::default())?;
-        Ok(confero_formats::replace_file(&out, reply.to_json().as_bytes())
-            .map_err(|cause| JobError::writing(&out, cause))?)
+        let queries = read_queries(&queries, &Default::default(), site.profile())?;
+        let reply = confero_site::answer(&state, &site, &queries.table, &Default::default())?;
+        let written = confero_formats::replace_file(&out, reply.to_json().as_bytes());
+        written.map_err(|cause| JobError::writing(&out, cause))?;
+        Ok(queries.notices.into_iter().map(worded).collect())
     };
     py.detach(|| without_panic(answer))
 }

@@ -84,6 +84,9 @@ def test_replies_by_file_teach_as_their_sites_do(large):
     assert rmse(learner([], replies=["large.json"]).fit(*split(SMALL))) == rmse(learner([large]).fit(*split(SMALL)))
     with pytest.raises(ValueError, match=r"large\.json.*other queries"):
         learner([], replies=["large.json"], random_state=1).fit(*split(SMALL))
+    pd.read_csv("queries.csv").drop(columns="b").to_csv("narrow.csv", index=False)
+    with pytest.warns(UserWarning, match='no column "b"'):
+        large.answer("narrow.csv", state="state", out="narrow.json")
 
 
 def test_an_own_and_a_learned_model_of_one_name_are_told_apart(large):

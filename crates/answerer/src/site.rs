@@ -137,7 +137,7 @@ impl<P> Site<P> {
         if !missing.is_empty() {
             return Err(Abstention::MissingColumns(missing));
         }
-        let is_plain = self.declared.is_empty() && rows.second_readings().columns().len() == 0;
+        let is_plain = self.declared.is_empty() && !rows.has_second_readings();
         Ok(if is_plain { Cow::Borrowed(rows) } else { Cow::Owned(self.declared.apply(rows)) })
     }
 

@@ -123,6 +123,8 @@ pub struct Convention {
     used: Option<Side>,
     /// Whether some chunk had nothing but [`Hints::remembered`] to go by.
     is_remembered: bool,
+    /// Whether a strict reading would have left it unsettled.
+    pub is_inferred: bool,
 }
 
 impl Convention {
@@ -149,6 +151,7 @@ impl Convention {
             return Err(Doubt::Contradicted(example.clone()));
         }
         let side = self.likeliest(hints, table, self.has_twofold_comma);
+        self.is_inferred |= self.likeliest(Hints { is_strict: true, ..hints }, table, self.has_twofold_comma).is_none();
         let side = side.filter(|&side| *self.used.get_or_insert(side) == side);
         let is_unshown = self.shown.only().or(table.only()).is_none();
         self.is_remembered |= is_unshown && hints.told.is_none() && hints.remembered.is_some();

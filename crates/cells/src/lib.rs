@@ -28,4 +28,4 @@ pub use error::{CELL_BYTES, CellError, counted, excerpt};
 pub use meaning::{is_value, is_word_for_missing};
 pub use notation::{Notation, Style};
 pub use short::Short;
-pub use table::{Reading, TableReader, finish_table};
+pub use table::{Reading, TableReader, finish_table, refuse_garbled};

@@ -1,7 +1,7 @@
 //! Columns that are read together, since one may show how another is written.
 
 use confero_notice::Notice;
-use confero_table::{Column, Kind, Table};
+use confero_table::{Column, Feature, Kind, Table};
 
 use crate::{Cell, CellError, ColumnReader, Notation, Style, convention::Shown};
 
@@ -122,6 +122,22 @@ impl TableReader {
     }
 }
 
+/// Refuses a cell such as `105 kg` in queries that were read before the kinds of their `wanted` columns were known.
+pub fn refuse_garbled<'a>(queries: &Table, wanted: impl Iterator<Item = &'a Feature>) -> Result<(), CellError> {
+    let mut reader = TableReader::new(queries.rows(), &Notation::default());
+    reader.refuse_garbled();
+    let cell = |text| Option::map_or(text, Cell::Empty, Cell::Text);
+    let rows = || 0..queries.rows();
+    for Feature { name, kind } in wanted.filter(|column| matches!(column.kind, Kind::Number | Kind::Date)) {
+        if let Some(Column::Levels(levels)) = queries.get(name) {
+            reader.add(name, Some(*kind), rows().map(|row| cell(levels.text(row))))?;
+        } else if let Some(spellings) = queries.spellings(name) {
+            reader.add(name, Some(*kind), rows().map(|row| cell(spellings.text(row))))?;
+        }
+    }
+    reader.finish().map(drop)
+}
+
 /// Takes the `rows` cells that each reader has gathered since the last call. A column that does not show its own
 /// decimal mark or order of day and month follows the others.
 pub fn finish_table(rows: usize, readers: &mut [&mut ColumnReader], style: &Style) -> Result<Table, CellError> {
@@ -139,6 +155,7 @@ pub fn finish_table(rows: usize, readers: &mut [&mut ColumnReader], style: &Styl
         let (usual, second) = reader.finish(&survey, style, marks, orders)?;
         reader.misreading().map_or(Ok(()), Err)?;
         table.push(reader.name(), usual)?;
+        table.set_inferred(reader.name(), reader.is_inferred())?;
         spellings.map_or(Ok(()), |spellings| table.set_spellings(reader.name(), spellings))?;
         if let Some(second) = second {
             seconds.push(reader.name(), second)?;

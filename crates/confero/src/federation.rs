@@ -64,7 +64,7 @@ impl Fusion {
 
     fn predict(&self, sites: &Sites, queries: &Table) -> Result<Predictions, Error> {
         let mut batch = self.batch(sites)?;
-        let fused = batch.predict(sites, &queries.cells).map_err(Error::of_job)?;
+        let fused = batch.predict(sites, queries.asked_of(sites)?).map_err(Error::of_job)?;
         let cautions = batch.last_warnings().into_iter().map(|caution| caution.to_string());
         Ok(Predictions::new(fused, cautions.chain(sites.warnings()).collect()))
     }

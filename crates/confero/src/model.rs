@@ -169,6 +169,9 @@ impl Training {
         let task = self.task.as_deref().map(str::parse).transpose().map_err(Error::input)?;
         let framing = FramingOptions { task, ..self.framing.clone() }.check().map_err(Error::input)?;
         let protection = self.sharing.check().map_err(Error::input)?;
+        if let Some(translation) = self.translation.as_ref().filter(|_| protection.guarantee().is_some()) {
+            table.check_strict(translation)?;
+        }
         let site =
             SiteTable::under(self.translation.as_ref(), self.site.clone(), &table.cells, self.target.clone(), framing);
         site.map_err(Error::of_job)?.protected_by(protection).map_err(Error::of_job)
@@ -209,21 +212,24 @@ impl Model {
     }
 
     /// Answers a member's file of `queries` with the shared part, and writes the reply to `out`, as `confero site
-    /// answer` does. The folder `state` holds the site's policy, budget and audit, and is made if there is none.
+    /// answer` does. The folder `state` holds the site's policy, budget and audit, and is made if there is none. Returns
+    /// the warnings, such as of a column that the queries lack.
     #[cfg(feature = "cli")]
     pub fn answer(
         &self,
         queries: impl AsRef<Path>,
         state: impl AsRef<Path>,
         out: impl AsRef<Path>,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<String>, Error> {
         let (shared, out) = (self.site.model.shared().map_err(Error::of_job)?, out.as_ref());
         confero_jobs::check_writable(out).map_err(Error::of_job)?;
-        let queries = confero_jobs::read_queries(queries.as_ref(), shared.profile()).map_err(Error::of_job)?;
-        let reply = confero_site::answer(state.as_ref(), &shared, &queries, &Default::default());
+        let queries = confero_jobs::read_queries(queries.as_ref(), &Default::default(), shared.profile());
+        let queries = queries.map_err(Error::of_job)?;
+        let reply = confero_site::answer(state.as_ref(), &shared, &queries.table, &Default::default());
         let reply = reply.map_err(|cause| Error::worded(cause.is_input(), &cause))?.to_json();
         confero_formats::replace_file(out, reply.as_bytes())
-            .map_err(|cause| Error::of_job(confero_jobs::JobError::writing(out, cause)))
+            .map_err(|cause| Error::of_job(confero_jobs::JobError::writing(out, cause)))?;
+        Ok(queries.notices.iter().map(|notice| notice.worded(wording)).collect())
     }
 
     /// The name of its site.

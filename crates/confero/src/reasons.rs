@@ -39,7 +39,7 @@ impl Federation {
     pub fn reasons(&self, queries: &Table, fusion: &Fusion, positive: Option<&str>) -> Result<Reasons, Error> {
         let sites = self.sites();
         let explainer = Explainer::new(&sites, positive).map_err(Error::of_job)?;
-        let predictions = fusion.batch(&sites)?.predict(&sites, &queries.cells).map_err(Error::of_job)?;
+        let predictions = fusion.batch(&sites)?.predict(&sites, queries.asked_of(&sites)?).map_err(Error::of_job)?;
         let confero_jobs::Reasons { shares, baseline } =
             explainer.reasons(&queries.cells, &predictions).map_err(Error::of_job)?;
         Ok(Reasons { shares, baseline })

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use confero_cells::{Cell, Notation, TableReader};
+use confero_cells::{Cell, Notation, TableReader, refuse_garbled};
+use confero_dictionary::Translation;
 use confero_formats::{ReadOptions, read_table};
 use confero_notice::Notice;
+use confero_sites::Sites;
 use confero_table::{Column, Kind};
 
 use crate::{Error, error::wording};
@@ -56,6 +58,26 @@ impl Table {
     /// What was doubtful in the cells, such as a word among numbers that was read as empty.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Its cells, as queries to `sites`. A dictionary judges the cells itself, row by row.
+    pub(crate) fn asked_of(&self, sites: &Sites) -> Result<&confero_table::Table, Error> {
+        if sites.translation().map_err(Error::of_job)?.is_none() {
+            refuse_garbled(&self.cells, sites.columns()).map_err(Error::of_reading)?;
+        }
+        Ok(&self.cells)
+    }
+
+    /// Refuses a column of `translation` in which one person's cell could change how the others are read.
+    pub(crate) fn check_strict(&self, translation: &Translation) -> Result<(), Error> {
+        match translation.columns().into_iter().find(|column| self.cells.is_inferred(&column.name)) {
+            Some(column) => Err(Error::input(format_args!(
+                "column {:?} was read as its other rows suggest, which differential privacy forbids: write numbers as \
+                 1250.5, dates as 2024-03-01, and every key in every line of JSON",
+                column.name
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn with_texts(mut self, name: &str, cells: impl IntoIterator<Item: AsRef<str>>, kind: Kind) -> Result<Self, Error> {

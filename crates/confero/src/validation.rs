@@ -142,7 +142,7 @@ impl Validation {
     }
 
     fn run(&self, table: &Table, sites: &Sites) -> Result<Validated, Error> {
-        let plan = Plan::new(&table.cells, sites, self.fusion.options()?, &self.options);
+        let plan = Plan::new(table.asked_of(sites)?, sites, self.fusion.options()?, &self.options);
         let found = plan.and_then(|plan| plan.run(&confero_model::unwatched)).map_err(Error::of_validation)?;
         let estimate = |confero_validate::Estimate { value, lower, upper }| Estimate { value, lower, upper };
         Ok(Validated {

@@ -30,8 +30,8 @@ pub(crate) fn filled_in(
     let by_key = |key: &str| {
         let keys = Ties::of(table.get(key)?).filled();
         let sites = site.and_then(|name| table.get(name)).map(|column| Ties::of(column).codes);
-        let site_of = |row: usize| sites.as_ref().map_or(0, |codes| u64::from(codes[row]));
-        let persons = Ties::new((0..table.rows()).map(|row| Some(site_of(row) << 32 | u64::from(keys.codes[row]))));
+        let site_of = |row: usize| sites.as_ref().map_or(0, |codes| codes[row]);
+        let persons = Ties::of_pairs((0..table.rows()).map(|row| Some((site_of(row), keys.codes[row]))));
         let fill =
             |table: Table, name: &String| Some(table.with_column(name, fill(table.get(name)?, &persons, target)?));
         let note = format!("filled in {columns:?} from rows that have no target, but the same {key:?}");

@@ -91,6 +91,11 @@ impl Ties {
         Self { codes: keys.map(|key| key.map_or(Self::GAP, &mut code)).collect(), sizes }
     }
 
+    /// Rows tie where both of their codes do.
+    pub fn of_pairs(pairs: impl Iterator<Item = Option<(u32, u32)>>) -> Self {
+        Self::new(pairs.map(|pair| pair.map(|(first, second)| u64::from(first) << 32 | u64::from(second))))
+    }
+
     pub fn of(column: &Column) -> Self {
         Self::new(values_of(column).into_iter().map(|value| (!value.is_nan()).then(|| (value + 0.0).to_bits())))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use confero_cells::{CellSource, ColumnReader, Style, finish_table};
+use confero_cells::{CellSource, ColumnReader, Style, excerpt, finish_table};
 use confero_notice::Notice;
 use confero_table::{Kind, Table, TableError, lists_name, name_key};
 
@@ -101,7 +101,7 @@ impl<'a> Collector<'a> {
                     let mut reader = ColumnReader::new(name, if kind == Kind::Empty { *announced } else { Some(kind) });
                     reader.is_parsed = lists_name(&wanted.parsed, name);
                     // A dictionary refuses such a cell's row alone.
-                    reader.refuses_garbled = self.is_stream() && self.options.described_kind(name).is_none();
+                    reader.refuses_garbled = self.options.described_kind(name).is_none();
                     self.readers.push((position, reader));
                 }
             }
@@ -122,9 +122,19 @@ impl<'a> Collector<'a> {
         self.wanted.is_some_and(|wanted| !wanted.is_whole())
     }
 
-    /// See [`ReadOptions::is_strict`].
-    pub fn is_strict(&self) -> bool {
-        self.options.is_strict
+    /// For a `row` that names only the columns whose positions pass `is_named`. A strict reading refuses any other, since
+    /// one person's row could then decide which columns the site has.
+    pub fn note_named(&mut self, row: u64, is_named: impl Fn(usize) -> bool) -> Result<(), Fault> {
+        for (_, reader) in self.readers.iter_mut().filter(|(position, _)| !is_named(*position)) {
+            if self.options.is_strict {
+                let key = excerpt(reader.name());
+                let problem =
+                    format!("it lacks {key:?}. Differential privacy needs every key in every line: write null");
+                return Err(Fault::Row { row, problem });
+            }
+            reader.is_unnamed_in_a_row = true;
+        }
+        Ok(())
     }
 
     /// The positions in a row that [`Self::push`] asks for, ascending.

@@ -5,9 +5,8 @@ use std::{
     sync::Arc,
 };
 
-use confero_answers::Profile;
 use confero_dictionary::Translation;
-use confero_formats::{ReadOptions, Wanted, read_columns, write_table};
+use confero_formats::write_table;
 use confero_fusion::Absence;
 use confero_learn::{FEWEST_QUERIES, LearnError, LearnOptions, Learned, Member, Queries};
 use confero_model::{OnProgress, TrainSettings, unwatched};
@@ -129,13 +128,6 @@ impl Learning {
         receipt.release()?;
         Ok(learned)
     }
-}
-
-/// A member's file of queries, as the site of `profile` reads it.
-pub fn read_queries(path: &Path, profile: &Profile) -> Result<Table, JobError> {
-    let columns = profile.columns.iter().map(|column| (column.name.clone(), column.kind)).collect();
-    let wanted = Wanted { columns, parsed: Vec::new(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
-    Ok(read_columns(path, &ReadOptions::default(), &wanted, &[])?.table)
 }
 
 fn member<'a>(

@@ -10,11 +10,13 @@ mod error;
 mod learn;
 mod named_persons;
 mod predict;
+mod queries;
 mod train;
 
 pub use dictionary::{Described, Draft, describe_columns, described_columns};
 pub use drawing::drawn_queries;
 pub use error::{JobError, check_writable};
-pub use learn::{LearnSettings, Learning, Watcher, read_queries};
+pub use learn::{LearnSettings, Learning, Watcher};
 pub use predict::{Batch, Explainer, FilePrediction, Reasons, Scoreboard, chunk_rows};
+pub use queries::read_queries;
 pub use train::SiteTable;

@@ -60,8 +60,8 @@ pub struct Member<'a> {
     table: Table,
     /// The rows that have a target.
     rows: Arc<[usize]>,
-    /// `[table rows]`.
-    truths: Vec<f64>,
+    /// Those of an answer, by which the budget is divided.
+    free_numbers: usize,
     own_site: OwnSite,
     structure: Structure,
 }
@@ -84,7 +84,8 @@ impl<'a> Member<'a> {
         );
         let own_site =
             OwnSite { name: training.name.to_owned(), summaries: [summary(&kept), with_outliers], scales, source };
-        Ok(Self { training, options, truths: kept.values.to_vec(), rows: kept.rows, own_site, structure, table })
+        let free_numbers = free_numbers(&kept, &table, training);
+        Ok(Self { training, options, free_numbers, rows: kept.rows, own_site, structure, table })
     }
 
     pub fn own_site(&self) -> &OwnSite {
@@ -146,25 +147,11 @@ impl<'a> Member<'a> {
         }
         let own = &self.own_rows()?;
         match (self.training.protection.guarantee(), self.options.queries, self.options.drawn) {
-            (None, public, _) => {
-                Queries::new(own, wanted, public, (budget / self.free_numbers(own)).max(FEWEST_QUERIES))
-            }
+            (None, public, _) => Queries::new(own, wanted, public, (budget / self.free_numbers).max(FEWEST_QUERIES)),
             (Some(_), Some(public), _) => Queries::all_of(public, own, wanted, budget),
             (Some(guarantee), None, Some(drawn)) => Queries::drawn(drawn, wanted, guarantee),
             (Some(_), None, None) => Err(LearnError::NothingToSend),
         }
-    }
-
-    /// Those of an answer. Others see how many rows are asked, so a class that too few persons have does not count.
-    fn free_numbers(&self, own: &OwnRows) -> usize {
-        let summary = self.own_site.summary();
-        if summary.task().kind() != TargetKind::Category {
-            return summary.free_numbers();
-        }
-        let holders = |class: usize| {
-            own.persons.count_among((0..self.rows.len()).filter(|&at| self.truths[self.rows[at]] as usize == class))
-        };
-        (0..summary.labels().len()).filter(|&class| holders(class) >= own.fewest_persons).count().max(2) - 1
     }
 
     /// The rows that release 0.2 may have made up for the same run. It found neither persons nor identifiers by itself.
@@ -229,4 +216,16 @@ fn answers_to_learn_from(site: &dyn Answerer, query: Query<'_>) -> Result<Answer
         Some(staged) => Ok(Answers { mean: staged.means(query.rows)?, ..staged.recognise(query)? }),
         None => site.answer(query),
     }
+}
+
+/// Those of an answer. Others see how many rows are asked, so a class that too few persons have does not count.
+fn free_numbers(truths: &Truths<'_>, table: &Table, training: Training<'_>) -> usize {
+    if truths.outcome.task.kind() != TargetKind::Category {
+        return truths.summary(training.framing.bounds()).free_numbers();
+    }
+    let persons = Persons::of_rows(training.framing.persons(table).as_deref(), &truths.rows);
+    let labelled = truths.filled().map(|truth| truth as usize).enumerate();
+    let fewest = training.protection.fewest_persons().unwrap_or(FEWEST_PERSONS);
+    let is_common = persons.common_classes(labelled, truths.outcome.labels.len(), fewest);
+    is_common.into_iter().filter(|&is_common| is_common).count().max(2) - 1
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use confero_model::Benefit;
-use confero_statistics::mean_and_sd;
+use confero_statistics::{correlation, mean_and_sd};
 use confero_table::Structure;
 use confero_task::{Loss, Measure, Truths, hazard_of};
 use serde::Serialize;
@@ -163,16 +163,6 @@ fn centred(values: &[f64], width: usize) -> Vec<f64> {
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn correlation(first: &[f64], second: &[f64]) -> f64 {
-    let (first_centre, first_sd) = mean_and_sd(first.iter().copied());
-    let (second_centre, second_sd) = mean_and_sd(second.iter().copied());
-    if first_sd == 0.0 || second_sd == 0.0 {
-        return 0.0;
-    }
-    let products = first.iter().zip(second).map(|(a, b)| (a - first_centre) / first_sd * (b - second_centre));
-    (products.sum::<f64>() / second_sd / first.len() as f64).clamp(-1.0, 1.0)
 }
 
 /// `values` less their straight-line fit to `known`, up to a constant.

@@ -17,9 +17,7 @@ pub(crate) fn correlation(first: &[f64], second: &[f64], outputs: usize) -> f64 
             (0..outputs).map(|at| mean_and_sd(values[at..].iter().step_by(outputs).copied()).0).collect();
         values.iter().zip(means.iter().cycle()).map(|(value, mean)| value - mean).collect::<Vec<_>>()
     };
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let (first, second) = (centred(first), centred(second));
-    dot(&first, &second) / (dot(&first, &first) * dot(&second, &second)).sqrt().max(1e-12)
+    confero_statistics::correlation(&centred(first), &centred(second))
 }
 
 /// `[teachers]`: the posterior chance that a teacher correlates with the target as the best one does, rather than not

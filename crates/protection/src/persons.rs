@@ -1,6 +1,6 @@
 //! Whose row each is.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use confero_statistics::evenly;
 use rand::{
@@ -29,11 +29,28 @@ impl Persons {
         rows.into_iter().map(|row| self.0[row]).collect::<HashSet<_>>().len()
     }
 
+    /// `[classes]`: whether `fewest` persons have each. `labelled` gives rows with the positions of their classes.
+    pub fn common_classes(
+        &self,
+        labelled: impl Iterator<Item = (usize, usize)>,
+        classes: usize,
+        fewest: usize,
+    ) -> Vec<bool> {
+        let mut holders = vec![HashSet::new(); classes];
+        for (row, class) in labelled {
+            if holders[class].len() < fewest {
+                holders[class].insert(self.0[row]);
+            }
+        }
+        holders.iter().map(|holders| holders.len() == fewest).collect()
+    }
+
     /// The rows, ascending, of the persons who are each kept with the chance `share`. Nobody keeps more rows than
     /// `fewest` persons have, so that a few cannot outweigh the rest.
     pub fn sample(&self, share: f64, fewest: usize, rng: &mut impl Rng) -> Vec<usize> {
-        let persons = self.sampled(share, rng);
-        let mut sizes: Vec<usize> = persons.iter().map(Vec::len).collect();
+        let rows = self.rows_by_person();
+        let persons = self.sampled(&rows, share, rng);
+        let mut sizes: Vec<usize> = persons.iter().map(|rows| rows.len()).collect();
         sizes.sort_unstable();
         let most = sizes.iter().nth_back(fewest - 1).copied().unwrap_or(1);
         let mut rows: Vec<usize> = persons.iter().flat_map(|rows| evenly(rows, most)).collect();
@@ -43,15 +60,19 @@ impl Persons {
 
     /// One row of each such person, so that whatever is fitted to them counts persons.
     pub fn sample_one_row_each(&self, share: f64, rng: &mut impl Rng) -> Vec<usize> {
-        let persons = self.sampled(share, rng);
-        persons.iter().filter_map(|rows| rows.choose(rng).copied()).collect()
+        let rows = self.rows_by_person();
+        self.sampled(&rows, share, rng).iter().filter_map(|rows| rows.choose(rng).copied()).collect()
     }
 
-    /// Each kept person's rows.
-    fn sampled(&self, share: f64, rng: &mut impl Rng) -> Vec<Vec<usize>> {
-        let mut rows_of: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
-        self.0.iter().enumerate().for_each(|(row, &person)| rows_of.entry(person).or_default().push(row));
-        let mut persons: Vec<Vec<usize>> = rows_of.into_values().collect();
+    fn rows_by_person(&self) -> Vec<usize> {
+        let mut rows: Vec<usize> = (0..self.0.len()).collect();
+        rows.sort_by_key(|&row| self.0[row]);
+        rows
+    }
+
+    /// Each kept person's stretch of [`Self::rows_by_person`].
+    fn sampled<'r>(&self, rows: &'r [usize], share: f64, rng: &mut impl Rng) -> Vec<&'r [usize]> {
+        let mut persons: Vec<&[usize]> = rows.chunk_by(|&a, &b| self.0[a] == self.0[b]).collect();
         let kept = (0..persons.len()).filter(|_| rng.random_bool(share)).count();
         persons.shuffle(rng);
         persons.truncate(kept.max(FEWEST_SAMPLED));

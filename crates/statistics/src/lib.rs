@@ -15,6 +15,6 @@ pub use class_shares::{ADDED_CLASS_ROWS, class_counts, class_shares};
 pub use knots::Knots;
 pub use magnitude::{LARGEST, is_moderate, is_variance};
 pub use ranking::Ranking;
-pub use sampling::{ROWS_PER_MEAN, evenly, mean_and_sd, mean_around, stretches_of};
+pub use sampling::{ROWS_PER_MEAN, correlation, evenly, mean_and_sd, mean_around, stretches_of};
 pub use students_t::students_t;
 pub use weights::{normalise, softmax_in_place};

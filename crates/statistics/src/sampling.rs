@@ -24,6 +24,17 @@ pub fn mean_and_sd(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
     (mean, (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count.max(1.0)).sqrt())
 }
 
+/// Pearson's. It is 0 if either is constant.
+pub fn correlation(first: &[f64], second: &[f64]) -> f64 {
+    let (first_centre, first_sd) = mean_and_sd(first.iter().copied());
+    let (second_centre, second_sd) = mean_and_sd(second.iter().copied());
+    if first_sd == 0.0 || second_sd == 0.0 {
+        return 0.0;
+    }
+    let products = first.iter().zip(second).map(|(a, b)| (a - first_centre) / first_sd * (b - second_centre));
+    (products.sum::<f64>() / second_sd / first.len() as f64).clamp(-1.0, 1.0)
+}
+
 /// The mean of the few `sorted` values nearest to `rank`.
 pub fn mean_around(sorted: &[f64], rank: usize) -> f64 {
     let start = rank.saturating_sub(ROWS_PER_MEAN / 2).min(sorted.len().saturating_sub(ROWS_PER_MEAN));

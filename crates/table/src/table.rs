@@ -37,11 +37,12 @@ struct Named {
     /// The second reading, which [`Declared`] may take in place of `cells`.
     second: Option<Arc<Column>>,
     spellings: Option<Arc<Spellings>>,
+    is_inferred: bool,
 }
 
 impl Named {
     fn new(name: String, cells: Arc<Column>) -> Self {
-        Self { name, cells, second: None, spellings: None }
+        Self { name, cells, second: None, spellings: None, is_inferred: false }
     }
 }
 
@@ -89,6 +90,10 @@ impl Table {
         table
     }
 
+    pub fn has_second_readings(&self) -> bool {
+        self.columns.iter().any(|column| column.second.is_some())
+    }
+
     /// The inverse of [`Self::second_readings`].
     pub fn with_second_readings(mut self, seconds: Self) -> Result<Self, TableError> {
         for Named { name, cells, .. } in seconds.columns {
@@ -107,6 +112,17 @@ impl Table {
     pub fn set_spellings(&mut self, name: &str, spellings: Spellings) -> Result<(), TableError> {
         let position = self.position(name)?;
         self.columns[position].spellings = Some(spellings.into());
+        Ok(())
+    }
+
+    /// Whether some rows decided how the cells of others were read, as `31/01/2024` does for `01/02/2024`.
+    pub fn is_inferred(&self, name: &str) -> bool {
+        self.position(name).is_ok_and(|position| self.columns[position].is_inferred)
+    }
+
+    pub fn set_inferred(&mut self, name: &str, is_inferred: bool) -> Result<(), TableError> {
+        let position = self.position(name)?;
+        self.columns[position].is_inferred = is_inferred;
         Ok(())
     }
 
@@ -171,10 +187,14 @@ impl Table {
         table
     }
 
-    /// A copy of the given rows, in the given order.
+    /// The given rows, in the given order. If those are all rows as they stand, no numbers are copied.
     pub fn take(&self, rows: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator + Clone>) -> Self {
         let rows = rows.into_iter();
-        let take = |cells: &Arc<Column>| Arc::new(cells.take(rows.clone()));
+        let is_whole = rows.clone().eq(0..self.rows);
+        let take = |cells: &Arc<Column>| match **cells {
+            Column::Numbers(_) | Column::Dates(_) if is_whole => Arc::clone(cells),
+            _ => Arc::new(cells.take(rows.clone())),
+        };
         let mut table = Self { rows: rows.len(), ..self.clone() };
         for column in &mut table.columns {
             column.cells = take(&column.cells);
@@ -185,10 +205,14 @@ impl Table {
     }
 
     /// Its rows and then those of `later`, without second readings. A column that `later` lacks is empty there.
-    pub fn stacked(&self, later: &Self) -> Self {
+    pub fn stacked(self, later: &Self) -> Self {
         let gaps = Column::Numbers(vec![f64::NAN; later.rows]);
-        let stacked = self.replace_columns(|name, cells, _| Some(cells.stacked(later.get(name).unwrap_or(&gaps))));
-        Self { rows: self.rows + later.rows, ..stacked }
+        let stack = |Named { name, cells, .. }| {
+            let cells = cells.stacked(later.get(&name).unwrap_or(&gaps));
+            Named::new(name, cells.into())
+        };
+        // Each column is freed before the next is copied.
+        Self { rows: self.rows + later.rows, columns: self.columns.into_iter().map(stack).collect(), ..self }
     }
 
     /// The table without second readings or spellings. From a column's name and its two readings, `replace` may give it
@@ -198,7 +222,7 @@ impl Table {
         mut replace: impl FnMut(&str, &Column, Option<&Column>) -> Option<Column>,
     ) -> Self {
         let mut table = self.clone();
-        for Named { name, cells, second, spellings } in &mut table.columns {
+        for Named { name, cells, second, spellings, .. } in &mut table.columns {
             *spellings = None;
             if let Some(replacement) = replace(name, cells, second.take().as_deref()) {
                 *cells = Arc::new(replacement);

@@ -34,6 +34,8 @@ pub struct ColumnReader {
     /// Whether a cell such as `105 kg` or `1O5` is refused, where the kind is given. Its row has a value, and would get
     /// the prediction of a row without one.
     pub refuses_garbled: bool,
+    /// Whether some row does not even name the column, so that other rows decide that the table has it.
+    pub is_unnamed_in_a_row: bool,
     stored: Stored,
     /// The last chunk's row count, which is reserved for the next.
     last_rows: usize,
@@ -57,6 +59,11 @@ impl ColumnReader {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// See [`Table::is_inferred`](confero_table::Table::is_inferred).
+    pub(crate) fn is_inferred(&self) -> bool {
+        self.is_unnamed_in_a_row || self.mark.is_inferred || self.order.is_inferred
     }
 
     pub fn given_kind(&self) -> Option<Kind> {

@@ -109,3 +109,30 @@ fn no_cell_decides_how_other_persons_cells_are_read() {
     folder.write("north.csv", format!("a,b,colour,y\n{rows}\"0,5\",0,red,1\n"));
     assert_mentions(&folder.refused(&train), &["--decimal"]);
 }
+
+#[test]
+fn rust_refuses_a_column_that_was_read_as_other_rows_suggest() {
+    use confero::{Dictionary, Model, Table, Training};
+
+    let folder = folder(100);
+    let dictionary = Dictionary::read(folder.path("terms.json")).unwrap();
+    let training = Training::new("north", "y").dictionary(&dictionary).width(8).epochs(3);
+    let train = |text: String, training: &Training| {
+        folder.write("rows", text);
+        Model::train(&Table::read(folder.path("rows")).unwrap(), training).map(drop).map_err(|it| it.to_string())
+    };
+    let csv = |first: &str| {
+        (0..60).fold(format!("a;b;colour;y\n{first};0;red;0\n"), |csv, row| {
+            csv + &format!("1,{row:03};1;red;{}\n", row % 9)
+        })
+    };
+    let line =
+        |row: usize| format!("{{\"a\": {}, \"b\": 1, \"colour\": \"red\", \"y\": {}}}\n", row as f64 / 9.0, row % 9);
+    let lines: String = (0..60).map(line).collect();
+    let private = training.clone().epsilon(3.0).independent();
+    for text in [csv("0,5"), lines.clone() + "{\"b\": 1, \"colour\": \"red\", \"y\": 2}\n"] {
+        assert_eq!(train(text.clone(), &training), Ok(()));
+        assert_mentions(&train(text, &private).unwrap_err(), &["column \"a\"", "other rows suggest"]);
+    }
+    assert_eq!(train(lines, &private), Ok(()));
+}

@@ -76,3 +76,26 @@ fn bad_input_is_told_as_such() {
     }
     assert_mentions(&table().with_dates("day", ["2024-03-01", "soon"]).unwrap().warnings()[0], &["soon"]);
 }
+
+#[test]
+fn a_number_with_a_unit_is_refused_wherever_rows_are_predicted() -> Result<(), Error> {
+    let folder = Folder::new();
+    folder.write("site.csv", site_csv(80, 0.0));
+    let model = Model::train(&Table::read(folder.path("site.csv"))?, &quick("north"))?;
+    model.save(folder.path("north.model"))?;
+    let federation = Federation::new([model])?;
+    // The cell is a stray among numbers in the first file, and makes a column of levels in the second.
+    for rows in [site_csv(80, 0.0), site_csv(0, 0.0)] {
+        folder.write("rows.csv", rows.clone() + "105 kg,0.5,red,1\n");
+        let table = Table::read(folder.path("rows.csv"))?;
+        let refusals = [
+            federation.predict(&table, &Fusion::default()).unwrap_err().to_string(),
+            confero::Validation::default().of_federation(&table, &federation).unwrap_err().to_string(),
+            folder.refused("validate rows.csv --model north.model --truth y"),
+        ];
+        refusals.iter().for_each(|refusal| assert_mentions(refusal, &["\"105 kg\" is no number"]));
+        folder.write("rows.csv", rows + "unknown,0.5,red,1\n");
+        federation.predict(&Table::read(folder.path("rows.csv"))?, &Fusion::default())?;
+    }
+    Ok(())
+}

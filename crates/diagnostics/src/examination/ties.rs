@@ -115,13 +115,13 @@ fn rows_of_sites(targets: &Column, sites: Option<&Column>) -> Vec<Vec<usize>> {
 /// Over all `rows` of the table, with a gap for those that no site examined.
 fn joined_persons(findings: &[Findings], sites: &[Vec<usize>], rows: usize) -> Ties {
     let mut keys = vec![None; rows];
-    for (site, (found, rows)) in (0_u64..).zip(findings.iter().zip(sites)) {
+    for (site, (found, rows)) in (0..).zip(findings.iter().zip(sites)) {
         for (place, &row) in rows.iter().enumerate() {
             let person = found.persons.as_ref().map_or(place as u32, |persons| persons.ties.codes[place]);
-            keys[row] = Some(site << 32 | u64::from(person));
+            keys[row] = Some((site, person));
         }
     }
-    Ties::new(keys.into_iter())
+    Ties::of_pairs(keys.into_iter())
 }
 
 /// Nothing is said of the odd row that repeats.

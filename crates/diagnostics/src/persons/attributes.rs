@@ -223,7 +223,6 @@ fn refined(persons: &Ties, column: &Ties) -> Ties {
     let cells = || persons.codes.iter().zip(&column.codes).map(|(&person, &code)| (person as usize, code));
     let mut first_codes = vec![Ties::GAP; persons.values()];
     cells().rev().filter(|&(_, code)| code != Ties::GAP).for_each(|(person, code)| first_codes[person] = code);
-    let key =
-        |(person, code)| (person as u64) << 32 | u64::from(if code == Ties::GAP { first_codes[person] } else { code });
-    Ties::new(cells().map(key).map(Some))
+    let key = |(person, code)| (person as u32, if code == Ties::GAP { first_codes[person] } else { code });
+    Ties::of_pairs(cells().map(key).map(Some))
 }

@@ -46,12 +46,7 @@ pub fn read(text: Text, collector: &mut Collector<'_>) -> Result<(), Fault> {
                 }
             }
         }
-        // Else one person's line could decide which columns the site has.
-        if let Some(&lacked) = positions.iter().find(|&&position| collector.is_strict() && cells[position].is_none()) {
-            let key = excerpt(&keys.names[lacked]);
-            let problem = format!("it lacks {key:?}. Differential privacy needs every key in every line: write null");
-            return Err(Fault::Row { row, problem });
-        }
+        collector.note_named(row, |position| cells[position].is_some())?;
         collector.push(&[row], |_, position| cells[position].unwrap_or(Cell::Empty))
     })
 }

@@ -100,7 +100,7 @@ impl<'a> Explainer<'a> {
         for (name, cells) in self.usual.columns().filter_map(read) {
             table.push(name, cells).expect("they are the columns of one table");
         }
-        self.usual.stacked(&table)
+        self.usual.clone().stacked(&table)
     }
 
     /// `[rows, labels]`. Unless noisy passes make the mean, one pass gives it, and saves the work for u.

@@ -21,6 +21,8 @@ use crate::{Model, ModelError, model::ProtectedPart, site_data::SiteData, smooth
 /// The sample lacks this share of the persons on average, but not more than this many.
 const LEFT_OUT_SHARE: f64 = 0.15;
 const MOST_LEFT_OUT: f64 = 60.0;
+/// The sample is a copy, so it has about this many rows at most. More would teach its small networks next to nothing.
+const MOST_SAMPLED_ROWS: f64 = 1e6;
 /// There are as many made-up rows as the site has, within these limits.
 const OUTLINE_ROWS: [usize; 2] = [300, 20_000];
 /// Networks and trees remember single rows more than a smooth fit does. So they share in the mean only with this many
@@ -60,7 +62,8 @@ impl Draft<'_> {
         let features = framing.features(&own, &data.truths.name)?;
         let persons = Persons::of_rows(data.framing.persons(data.table).as_deref(), rows);
         let secret = Secret::of(&own.filter_columns(|name| name != FOUND_PERSONS), training.settings.seed);
-        let sampled_share = 1.0 - LEFT_OUT_SHARE.min(MOST_LEFT_OUT / persons.count() as f64);
+        let left_out_share = LEFT_OUT_SHARE.min(MOST_LEFT_OUT / persons.count() as f64);
+        let sampled_share = (1.0 - left_out_share).min(MOST_SAMPLED_ROWS / rows.len() as f64);
         let mut sample = persons.sample(sampled_share, fewest, &mut secret.fresh("persons"));
         keep_common_labels(&mut sample, &data.truths.take(rows), &persons, fewest);
         if persons.count_among(sample.iter().copied()) < fewest {
@@ -70,7 +73,10 @@ impl Draft<'_> {
         let told_rows = two_digits(sample.len() as f64 / sampled_share);
         let outline_rows = (told_rows as usize).clamp(OUTLINE_ROWS[0], OUTLINE_ROWS[1]);
         let made_up = made_up_rows(&features, &persons, fewest, Purpose::Outline, outline_rows, training.settings.seed);
-        let table = &own.take(sample.iter().copied()).stacked(&made_up);
+        let (source, declared) = (Secret::source_tag(&features), features.declared().clone());
+        drop((own, features));
+        let sampled_rows: Vec<usize> = sample.iter().map(|&position| rows[position]).collect();
+        let table = &data.table.take(sampled_rows.iter().copied()).stacked(&made_up);
         let outline: Arc<[usize]> = (sample.len()..table.rows()).collect();
         let structure = stacked_structure(&data.structure.take(rows), &persons, &sample, table, data.framing.time());
         let Some(truths) = shared_truths(table, &data.truths, &structure, fewest) else { return Ok(None) };
@@ -82,7 +88,6 @@ impl Draft<'_> {
             settings.hyperparameters.epochs = Some(BRIEF_EPOCHS);
             settings.recipe.boosts = false;
         }
-        let sampled_rows: Vec<usize> = sample.iter().map(|&position| rows[position]).collect();
         let bounded = match truths.outcome.task.kind() {
             TargetKind::Quantity => self.bounded_truths(&truths, &sampled_rows, &reference, mean, &secret),
             TargetKind::Duration => unlinked_if_few(&truths, &structure, fewest, &secret),
@@ -97,8 +102,8 @@ impl Draft<'_> {
         let sampled_persons = persons.count_among(sample.iter().copied());
         site.profile.trends.iter_mut().for_each(|trend| trend.discount(sampled_persons, sample.len()));
         site.profile.protection = training.protection;
-        site.profile.source = Some(Secret::source_tag(&features));
-        site.declared = features.declared().clone();
+        site.profile.source = Some(source);
+        site.declared = declared;
         Ok(Some(ProtectedPart::hashed(site, draft.settings)))
     }
 
@@ -153,10 +158,8 @@ fn informative(truths: &Truths<'_>, persons: usize) -> usize {
 /// Leaves out the rows of a label that fewer than `fewest` persons of the sample have.
 fn keep_common_labels(sample: &mut Vec<usize>, truths: &Truths<'_>, persons: &Persons, fewest: usize) {
     if truths.outcome.task.kind() == TargetKind::Category {
-        let holders = |label: usize| {
-            persons.count_among(sample.iter().copied().filter(|&row| truths.values[row] as usize == label))
-        };
-        let is_common: Vec<bool> = (0..truths.outcome.labels.len()).map(|label| holders(label) >= fewest).collect();
+        let labelled = sample.iter().map(|&row| (row, truths.values[row] as usize));
+        let is_common = persons.common_classes(labelled, truths.outcome.labels.len(), fewest);
         sample.retain(|&row| is_common[truths.values[row] as usize]);
     }
 }

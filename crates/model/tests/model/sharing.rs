@@ -71,7 +71,7 @@ fn a_person_with_an_unusual_row_and_target_does_not_bend_the_mean() {
         let of_seed = |seed| {
             let others = patients(60, seed);
             let mean = |table: &Table| ask(&shared(table, protection), &unusual).mean[0];
-            mean(&others) - mean(&others.stacked(&unusual))
+            mean(&others) - mean(&others.clone().stacked(&unusual))
         };
         (0..8).map(of_seed).sum::<f64>() / 8.0
     };

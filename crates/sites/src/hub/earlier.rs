@@ -64,7 +64,8 @@ impl Earlier {
         let followed =
             |first: &Reply| first.clone().followed_by(later.teachers.iter().find(|it| it.site == first.site)?);
         let both: Vec<Reply> = self.teachers.iter().filter_map(followed).collect();
-        let options = [Some((both, self.asked.stacked(&later.asked))), alone.then_some((self.teachers, self.asked))];
+        let options =
+            [Some((both, self.asked.clone().stacked(&later.asked))), alone.then_some((self.teachers, self.asked))];
         let value = |(teachers, asked): &(Vec<Reply>, Table)| worth(teachers.len(), asked.rows());
         let to_beat = worth(later.teachers.len(), later.asked.rows());
         let best = options.into_iter().flatten().max_by_key(value).filter(|best| value(best) > to_beat);

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use confero_answers::quoted;
-use confero_formats::{Wanted, read_columns};
+use confero_jobs::read_queries;
 use confero_model::Model;
 use confero_site::{FileRequest, Policy};
 
@@ -48,20 +47,13 @@ pub fn run(args: Args) -> Result<(), Failure> {
     check_output(&args.out, [&args.queries, &args.model, &policy])?;
     let model = Model::load(&args.model).map_err(Failure::input)?;
     let shared = model.shared()?;
-    // A cell counts in the density also where the site's column is empty.
-    let columns = shared.profile().columns.iter().map(|column| (column.name.clone(), column.kind)).collect();
-    let wanted = Wanted { columns, parsed: Vec::new(), kept: Vec::new(), rows: Wanted::ALL_ROWS };
-    let queries = read_columns(&args.queries, &args.reading.options(), &wanted, &[])?;
-    queries.notices.iter().for_each(warn);
+    let queries = read_queries(&args.queries, &args.reading.options(), shared.profile())?;
 
     let had_policy = policy.exists();
     let request = FileRequest { client: args.client, uncompared: args.uncompared };
     let reply = confero_site::answer(&args.folder.state, &shared, &queries.table, &request)?;
     write_file(&args.out, &reply.to_json())?;
-    let missing = shared.profile().missing_from(&queries.table);
-    if !missing.is_empty() {
-        warn(format_args!("the queries have no column {}, whose cells were taken as empty", quoted(&missing)));
-    }
+    queries.notices.iter().for_each(warn);
     if !had_policy {
         note(format_args!("Made {}, with the default policy.", policy.display()));
     }

@@ -213,7 +213,10 @@ fn replies_by_file_give_the_model_of_a_hub_and_wrong_ones_are_named() {
     Printed::expecting(0, learn("--dry-run queries.csv"));
     rig.folder.run("site answer queries.csv --model north.model --state by-file --out north.json");
     let [queries, state, out] = ["queries.csv", "from-rust", "south.json"].map(|name| rig.folder.path(name));
-    confero::Model::load(rig.folder.path("south.model")).unwrap().answer(queries, state, out).unwrap();
+    let south = confero::Model::load(rig.folder.path("south.model")).unwrap();
+    rig.folder.write("narrow.csv", "a,colour\n1,red\n");
+    assert_mentions(&south.answer(rig.folder.path("narrow.csv"), &state, &out).unwrap()[0], &["no column \"b\""]);
+    assert!(south.answer(queries, state, out).unwrap().is_empty());
     Printed::expecting(0, learn("--out files.model --reply south.json north.json"));
     assert!(rig.folder.read("files.model") == rig.folder.read("hub.model"));
 

@@ -14,10 +14,8 @@ fn no_output_holds_a_row_a_rare_level_or_an_extreme_cell() {
     let folder = of_doses();
     let mut rows = patients(300, 1);
     rows[7] = Patient { weight: 7_654.321, age: 131.313, ward: "Erika's room", ..rows[7] };
-    folder.write(
-        "new.csv",
-        csv(&rows).replacen("2031-04-15", "2077-07-07", 1).replacen("p0,2031-01-15,", "p0,2031-01-15,Mustermann", 1),
-    );
+    let cells = csv(&rows).replacen("2031-04-15", "2077-07-07", 1);
+    folder.write("new.csv", cells.replacen(&format!("-15,{:.3}", rows[0].weight), "-15,Mustermann", 1));
     let line =
         "validate new.csv --model old.model --truth dose --by ward --by weight --by seen --by person --budget 8000";
     let text = folder.run(&format!("{line} --report card.html"));
