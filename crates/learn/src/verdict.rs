@@ -1,4 +1,4 @@
-//! Whether learning helps, by the errors on rows that steered no choice.
+//! Whether learning helps, by the errors on held-out rows.
 
 use std::collections::HashSet;
 
