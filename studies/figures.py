@@ -1,4 +1,4 @@
-"""Prints the figures of docs/studies.md, and those of the stress table in docs/benchmarks.md, from studies' results.
+"""Prints the figures of docs/studies.md from studies' results.
 
     python studies/figures.py OUT
 
@@ -105,17 +105,6 @@ def ensembles(results: pd.DataFrame) -> None:
     show("Each site on its own rows", pd.DataFrame(figures))
 
 
-def stress(results: pd.DataFrame) -> None:
-    results = results.astype({"variant": "string"}).fillna({"variant": "as it is"})
-    default = results[results["rule"] == DEFAULT]
-    measures = ["coverage", "unbounded", "unfamiliar", "finite"]
-    show("The default rule", default.groupby(["variant", "dataset"], sort=False)[measures].mean())
-    errors = per_dataset(default, "rmse", "variant")
-    show("Its RMSE over that in the first variant", errors.div(errors.iloc[:, 0], axis=0))
-    rules = per_dataset(results[results["variant"] == results["variant"].iloc[0]], "rmse", "rule")
-    show("Its RMSE there over that of each rule", rules.rdiv(rules[DEFAULT], axis=0))
-
-
 PLANS: dict[str, Callable[[pd.DataFrame], None]] = {
     "thesis": thesis,
     "open-differences": open_differences,
@@ -125,7 +114,6 @@ PLANS: dict[str, Callable[[pd.DataFrame], None]] = {
     "more-noises": arms,
     "sweeps": arms,
     "ensembles*": ensembles,
-    "stress-*": stress,
 }
 
 if __name__ == "__main__":
