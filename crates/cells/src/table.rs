@@ -123,8 +123,12 @@ impl TableReader {
 }
 
 /// Refuses a cell such as `105 kg` in queries that were read before the kinds of their `wanted` columns were known.
-pub fn refuse_garbled<'a>(queries: &Table, wanted: impl Iterator<Item = &'a Feature>) -> Result<(), CellError> {
-    let mut reader = TableReader::new(queries.rows(), &Notation::default());
+pub fn refuse_garbled<'a>(
+    queries: &Table,
+    wanted: impl Iterator<Item = &'a Feature>,
+    notation: &Notation,
+) -> Result<(), CellError> {
+    let mut reader = TableReader::new(queries.rows(), notation);
     reader.refuse_garbled();
     let cell = |text| Option::map_or(text, Cell::Empty, Cell::Text);
     let rows = || 0..queries.rows();

@@ -63,7 +63,8 @@ impl Table {
     /// Its cells, as queries to `sites`. A dictionary judges the cells itself, row by row.
     pub(crate) fn asked_of(&self, sites: &Sites) -> Result<&confero_table::Table, Error> {
         if sites.translation().map_err(Error::of_job)?.is_none() {
-            refuse_garbled(&self.cells, sites.columns()).map_err(Error::of_reading)?;
+            let notation = Notation::remembering(sites.declared());
+            refuse_garbled(&self.cells, sites.columns(), &notation).map_err(Error::of_reading)?;
         }
         Ok(&self.cells)
     }

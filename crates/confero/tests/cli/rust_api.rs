@@ -97,5 +97,11 @@ fn a_number_with_a_unit_is_refused_wherever_rows_are_predicted() -> Result<(), E
         folder.write("rows.csv", rows + "unknown,0.5,red,1\n");
         federation.predict(&Table::read(folder.path("rows.csv"))?, &Fusion::default())?;
     }
+
+    folder.run("train site.csv --target y --missing E42 --width 8 --epochs 2 --out coded.model");
+    folder.write("rows.csv", site_csv(80, 0.0) + "E42,0.5,red,1\n,0.5,red,1\n");
+    let federation = Federation::new([Model::load(folder.path("coded.model"))?])?;
+    let fused = federation.predict(&Table::read(folder.path("rows.csv"))?, &Fusion::default())?;
+    assert_eq!(fused.prediction[80], fused.prediction[81]);
     Ok(())
 }
