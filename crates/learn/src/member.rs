@@ -37,9 +37,14 @@ impl LearnOptions<'_> {
         self.budget.unwrap_or(DEFAULT_BUDGET)
     }
 
-    /// How many rows to make up, for sites whose answer to a row has this many free numbers.
+    /// How many rows may be asked of a site whose answer to a row has this many free numbers.
+    fn most_rows(&self, free_numbers: usize) -> usize {
+        (self.budget() / free_numbers).max(FEWEST_QUERIES)
+    }
+
+    /// How many rows to make up for such sites.
     pub fn rows_to_make_up(&self, free_numbers: usize) -> usize {
-        (self.budget() / free_numbers).clamp(FEWEST_QUERIES, MADE_UP_ROWS)
+        self.most_rows(free_numbers).min(MADE_UP_ROWS)
     }
 }
 
@@ -84,7 +89,10 @@ impl<'a> Member<'a> {
         );
         let own_site =
             OwnSite { name: training.name.to_owned(), summaries: [summary(&kept), with_outliers], scales, source };
-        let free_numbers = free_numbers(&kept, &table, training);
+        let free_numbers = match kept.outcome.task.kind() {
+            TargetKind::Category => count_common_classes(&kept, &table, training).max(2) - 1,
+            TargetKind::Quantity | TargetKind::Duration => own_site.summary().free_numbers(),
+        };
         Ok(Self { training, options, free_numbers, rows: kept.rows, own_site, structure, table })
     }
 
@@ -124,7 +132,7 @@ impl<'a> Member<'a> {
 
     /// How many rows a site with this target may be asked about. Its budget counts each free number of an answer.
     pub fn most_rows(&self, summary: &TargetSummary) -> usize {
-        (self.options.budget() / summary.free_numbers()).max(FEWEST_QUERIES)
+        self.options.most_rows(summary.free_numbers())
     }
 
     /// Of the sites that are not the member's own.
@@ -147,7 +155,7 @@ impl<'a> Member<'a> {
         }
         let own = &self.own_rows()?;
         match (self.training.protection.guarantee(), self.options.queries, self.options.drawn) {
-            (None, public, _) => Queries::new(own, wanted, public, (budget / self.free_numbers).max(FEWEST_QUERIES)),
+            (None, public, _) => Queries::new(own, wanted, public, self.options.most_rows(self.free_numbers)),
             (Some(_), Some(public), _) => Queries::all_of(public, own, wanted, budget),
             (Some(guarantee), None, Some(drawn)) => Queries::drawn(drawn, wanted, guarantee),
             (Some(_), None, None) => Err(LearnError::NothingToSend),
@@ -172,12 +180,12 @@ impl<'a> Member<'a> {
     }
 
     fn own_rows(&self) -> Result<OwnRows, LearnError> {
-        let Training { framing, target, protection, settings, .. } = self.training;
+        let Training { framing, target, settings, .. } = self.training;
         Ok(OwnRows {
             features: framing.for_sharing().features(&self.table, target)?.take(self.rows.iter().copied()),
             structure: self.structure.take(&self.rows),
             persons: Persons::of_rows(framing.persons(&self.table).as_deref(), &self.rows),
-            fewest_persons: protection.fewest_persons().unwrap_or(FEWEST_PERSONS),
+            fewest_persons: fewest_persons(self.training),
             seed: settings.seed,
         })
     }
@@ -218,14 +226,14 @@ fn answers_to_learn_from(site: &dyn Answerer, query: Query<'_>) -> Result<Answer
     }
 }
 
-/// Those of an answer. Others see how many rows are asked, so a class that too few persons have does not count.
-fn free_numbers(truths: &Truths<'_>, table: &Table, training: Training<'_>) -> usize {
-    if truths.outcome.task.kind() != TargetKind::Category {
-        return truths.summary(training.framing.bounds()).free_numbers();
-    }
+/// Others see how many rows are asked, so a class that too few persons have must not count.
+fn count_common_classes(truths: &Truths<'_>, table: &Table, training: Training<'_>) -> usize {
     let persons = Persons::of_rows(training.framing.persons(table).as_deref(), &truths.rows);
     let labelled = truths.filled().map(|truth| truth as usize).enumerate();
-    let fewest = training.protection.fewest_persons().unwrap_or(FEWEST_PERSONS);
-    let is_common = persons.common_classes(labelled, truths.outcome.labels.len(), fewest);
-    is_common.into_iter().filter(|&is_common| is_common).count().max(2) - 1
+    let is_common = persons.common_classes(labelled, truths.outcome.labels.len(), fewest_persons(training));
+    is_common.into_iter().filter(|&is_common| is_common).count()
+}
+
+fn fewest_persons(training: Training<'_>) -> usize {
+    training.protection.fewest_persons().unwrap_or(FEWEST_PERSONS)
 }
